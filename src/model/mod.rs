@@ -1,0 +1,202 @@
+//! A whole scene as plain data: what import and the built-in scenes make, and what checking,
+//! baking and the renderer take.
+
+use std::collections::BTreeMap;
+
+use glam::{Affine3A, Vec2, Vec3};
+
+use crate::{Aabb, Material, Mesh, Obb};
+
+/// A scene as plain data. Every transform is from local space to the world.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Model {
+    /// The materials that `primitives` refer to.
+    pub materials: Vec<Material>,
+    /// The geometry that `placements` refer to.
+    pub primitives: Vec<Primitive>,
+    /// The instances.
+    pub placements: Vec<Placement>,
+    /// The authored occluders.
+    pub occluders: Vec<OccluderMark>,
+    /// The rooms.
+    pub rooms: Vec<RoomMark>,
+    /// The openings between rooms.
+    pub portals: Vec<PortalMark>,
+    /// The scene's own cameras.
+    pub cameras: Vec<CameraMark>,
+    /// A path that shows the scene, if it has one.
+    pub tour: Vec<Pose>,
+    /// The names of the nodes that have one.
+    pub names: BTreeMap<u32, String>,
+    /// What was left out or stood in for while loading.
+    pub warnings: Vec<String>,
+}
+
+/// A mesh with its material.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Primitive {
+    /// The geometry.
+    pub mesh: Mesh,
+    /// An index into [`Model::materials`].
+    pub material: usize,
+    /// Skinned or morphed: it is shown at rest and never becomes a proxy.
+    pub deforms: bool,
+}
+
+impl Primitive {
+    /// A rigid primitive.
+    pub fn new(mesh: Mesh, material: usize) -> Self {
+        Self { mesh, material, deforms: false }
+    }
+}
+
+/// One instance of a primitive.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The node that places it. A node may place several.
+    pub node: u32,
+    /// An index into [`Model::primitives`].
+    pub primitive: usize,
+    /// Where it is.
+    pub transform: Affine3A,
+    /// Occlusion never refuses it.
+    pub never_cull: bool,
+    /// A proxy may be generated for it, if its node has no authored one.
+    pub may_occlude: bool,
+    /// It is animated, so a bake neither hides it nor hides anything behind it.
+    pub moves: bool,
+}
+
+impl Placement {
+    /// A still instance with no markup.
+    pub fn new(node: u32, primitive: usize, transform: Affine3A) -> Self {
+        Self { node, primitive, transform, never_cull: false, may_occlude: true, moves: false }
+    }
+}
+
+/// The form of an authored occluder.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum OccluderShape {
+    /// A box with these half extents in world units. The transform's scale is not read.
+    Box(Vec3),
+    /// This primitive, which the node also draws.
+    Mesh(usize),
+    /// This primitive, which is not drawn.
+    Only(usize),
+}
+
+/// An authored occluder.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct OccluderMark {
+    /// The node that carries it.
+    pub node: u32,
+    /// The node's transform.
+    pub transform: Affine3A,
+    /// Its form.
+    pub shape: OccluderShape,
+    /// It is animated, so a bake hides nothing behind it.
+    pub moves: bool,
+}
+
+impl OccluderMark {
+    /// A still occluder.
+    pub fn new(node: u32, transform: Affine3A, shape: OccluderShape) -> Self {
+        Self { node, transform, shape, moves: false }
+    }
+}
+
+/// A box that can be seen out of, or into, only through its portals.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct RoomMark {
+    /// The node that carries it.
+    pub node: u32,
+    /// The node's transform. Its scale is not read.
+    pub transform: Affine3A,
+    /// Half its size in world units.
+    pub half_extents: Vec3,
+    /// It is animated, so a bake does not use it.
+    pub moves: bool,
+}
+
+impl RoomMark {
+    /// A still room.
+    pub fn new(node: u32, transform: Affine3A, half_extents: Vec3) -> Self {
+        Self { node, transform, half_extents, moves: false }
+    }
+
+    /// The room's box in the world.
+    pub fn bounds(&self) -> Obb {
+        Obb::on_owner(self.transform, self.half_extents)
+    }
+}
+
+/// A rectangular opening in its node's XY plane.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct PortalMark {
+    /// The node that carries it.
+    pub node: u32,
+    /// The node's transform. Its scale is not read.
+    pub transform: Affine3A,
+    /// Half its size in world units.
+    pub half_extents: Vec2,
+    /// It is animated, so a bake cannot rely on where it is.
+    pub moves: bool,
+}
+
+impl PortalMark {
+    /// A still portal.
+    pub fn new(node: u32, transform: Affine3A, half_extents: Vec2) -> Self {
+        Self { node, transform, half_extents, moves: false }
+    }
+}
+
+/// A camera that the scene places.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct CameraMark {
+    /// The node that carries it.
+    pub node: u32,
+    /// Where it is and what it faces.
+    pub pose: Pose,
+    /// Its vertical field of view in radians, unless it is orthographic.
+    pub fov_y: Option<f32>,
+}
+
+/// Where a camera is and what it looks at, with +Y up.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Pose {
+    /// Where the camera is.
+    pub eye: Vec3,
+    /// A point in the middle of the picture.
+    pub target: Vec3,
+}
+
+impl Model {
+    /// How many triangles the instances have between them.
+    pub fn triangles(&self) -> u64 {
+        let of = |placed: &Placement| Some(self.primitives.get(placed.primitive)?.mesh.triangles() as u64);
+        self.placements.iter().filter_map(of).sum()
+    }
+
+    /// A box round every instance's bounds: quick, and a little loose round turned meshes.
+    pub fn bounds(&self) -> Aabb {
+        let local: Vec<Aabb> = self.primitives.iter().map(|primitive| primitive.mesh.bounds()).collect();
+        let world = |placed: &Placement| {
+            let bounds = local.get(placed.primitive).filter(|bounds| !bounds.is_empty())?;
+            Some(bounds.transformed(placed.transform).aabb())
+        };
+        self.placements.iter().filter_map(world).fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    /// The node's name, or an empty string.
+    pub fn name(&self, node: u32) -> &str {
+        self.names.get(&node).map_or("", String::as_str)
+    }
+}

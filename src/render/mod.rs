@@ -1,0 +1,4 @@
+//! The renderer.
+
+pub(crate) mod material;
+pub(crate) mod mesh;
