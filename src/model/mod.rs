@@ -1,7 +1,10 @@
 //! A whole scene as plain data: what import and the built-in scenes make, and what checking,
 //! baking and the renderer take.
 
+mod extent;
+
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 
@@ -43,12 +46,15 @@ pub struct Primitive {
     pub material: usize,
     /// Skinned or morphed: it is shown at rest and never becomes a proxy.
     pub deforms: bool,
+    /// The file's whole vertex array, if `mesh` uses only part of it. Only the scene's extent reads
+    /// it, so that the bounds which are culled stay tight.
+    pub(crate) listed: Option<Arc<[Vec3]>>,
 }
 
 impl Primitive {
     /// A rigid primitive.
     pub fn new(mesh: Mesh, material: usize) -> Self {
-        Self { mesh, material, deforms: false }
+        Self { mesh, material, deforms: false, listed: None }
     }
 }
 

@@ -1,0 +1,107 @@
+//! Buffers and buffer views, each read or decompressed once and only if something needs it.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::path::Path;
+
+use super::error::{At, Result, refuse};
+use super::limits::{Budget, DATA_BYTES};
+use super::schema::{Document, Int};
+use super::{meshopt, uri};
+
+/// The binary data of a document.
+pub(super) struct Buffers<'a> {
+    pub document: &'a Document<'a>,
+    pub budget: Budget,
+    bin: Option<&'a [u8]>,
+    folder: Option<&'a Path>,
+    loaded: Cache,
+    decompressed: Cache,
+    /// For accessors that are sparse or have no view.
+    pub expanded: Cache,
+}
+
+/// Bytes that are made when first asked for, one slot for each entry of a list.
+pub(super) struct Cache(Vec<OnceCell<Vec<u8>>>);
+
+impl Cache {
+    fn new(slots: usize) -> Self {
+        Self(vec![OnceCell::new(); slots])
+    }
+
+    pub fn get(&self, slot: Int, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
+        let cell = &self.0[slot.index()];
+        if let Some(bytes) = cell.get() {
+            return Ok(bytes);
+        }
+        let bytes = make()?;
+        Ok(cell.get_or_init(|| bytes))
+    }
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(document: &'a Document<'a>, bin: Option<&'a [u8]>, folder: Option<&'a Path>) -> Self {
+        Self {
+            document,
+            budget: Budget::new(DATA_BYTES),
+            bin,
+            folder,
+            loaded: Cache::new(document.buffers.len()),
+            decompressed: Cache::new(document.buffer_views.len()),
+            expanded: Cache::new(document.accessors.len()),
+        }
+    }
+
+    /// A view's bytes, and its stride or zero.
+    pub fn view(&self, index: Int) -> Result<(&[u8], usize)> {
+        let view = index.of(&self.document.buffer_views, "bufferViews")?;
+        let bytes = match &view.extensions.meshopt {
+            None => self.range(view.buffer, view.byte_offset, view.byte_length),
+            Some(packed) => self.decompressed.get(index, || {
+                let source = self.range(packed.buffer, packed.byte_offset, packed.byte_length)?;
+                meshopt::decode(packed, source, &self.budget).at("meshopt")
+            }),
+        };
+        Ok((bytes.at(format_args!("bufferViews[{index}]"))?, view.byte_stride.index()))
+    }
+
+    /// An image's file.
+    pub fn image(&self, image: &super::schema::Image<'_>) -> Result<Cow<'_, [u8]>> {
+        match (image.buffer_view, &image.uri) {
+            (Some(view), _) => Ok(self.view(view)?.0.into()),
+            (None, Some(uri)) => Ok(uri::read(&uri.0, self.folder, &self.budget)?.into()),
+            (None, None) => refuse!("it has neither a URI nor a buffer view"),
+        }
+    }
+
+    fn range(&self, index: Int, offset: Int, length: Int) -> Result<&[u8]> {
+        let (bytes, end) = (self.buffer(index)?, offset.wide() + length.wide());
+        if end > bytes.len() as u64 {
+            refuse!("it ends at byte {end}, past the {} bytes of buffers[{index}]", bytes.len());
+        }
+        Ok(&bytes[offset.index()..end as usize])
+    }
+
+    fn buffer(&self, index: Int) -> Result<&[u8]> {
+        let buffer = index.of(&self.document.buffers, "buffers")?;
+        let (bytes, name) = match (&buffer.uri, self.bin) {
+            (Some(uri), _) => {
+                let read =
+                    || uri::read(&uri.0, self.folder, &self.budget).at(format_args!("buffers[{index}]"));
+                (
+                    self.loaded.get(index, read)?,
+                    if uri.0.starts_with("data:") { "the data URI" } else { &uri.0 },
+                )
+            }
+            (None, Some(bin)) if index.0 == 0 => (bin, "the GLB's binary chunk"),
+            (None, _) => refuse!("buffers[{index}] has no URI and is not a GLB's binary chunk"),
+        };
+        let length = buffer.byte_length;
+        match bytes.get(..length.index()) {
+            Some(bytes) => Ok(bytes),
+            None => {
+                refuse!("buffers[{index}]: {name} is truncated: it has {} of {length} bytes", bytes.len())
+            }
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! What goes wrong with a file, and how it is told.
+
+use std::fmt::{self, Display};
+use std::path::{Path, PathBuf};
+
+/// The kind of an [`ImportError`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The system could not read or write a file.
+    Io(std::io::ErrorKind),
+    /// The contents are damaged, ambiguous or break the format's rules.
+    Invalid,
+    /// The file needs a version, an extension or a kind of URI that Occlux does not read.
+    Unsupported,
+    /// The contents pass one of the stated limits, or the memory that there is.
+    Limit,
+}
+
+/// Why a file could not be read or written. It displays as one line that names the file, the place
+/// in it and the cause, with control characters escaped.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ImportError {
+    path: Option<PathBuf>,
+    fault: Fault,
+}
+
+impl ImportError {
+    /// The kind of fault.
+    pub fn kind(&self) -> ErrorKind {
+        self.fault.kind
+    }
+
+    /// The file, unless the input was bytes.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+}
+
+impl Display for ImportError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(path) = &self.path {
+            write!(f, "{}: ", escaped(&path.to_string_lossy()))?;
+        }
+        self.fault.fmt(f)
+    }
+}
+
+impl std::error::Error for ImportError {}
+
+/// An error that does not know its file yet. It gathers places as it travels outward.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Fault {
+    pub kind: ErrorKind,
+    message: String,
+}
+
+pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
+
+impl Fault {
+    pub fn new(kind: ErrorKind, cause: impl Display) -> Self {
+        Self { kind, message: shortened(&cause.to_string(), 400) }
+    }
+
+    pub fn invalid(cause: impl Display) -> Self {
+        Self::new(ErrorKind::Invalid, cause)
+    }
+
+    pub fn unsupported(cause: impl Display) -> Self {
+        Self::new(ErrorKind::Unsupported, cause)
+    }
+
+    pub fn at(self, place: impl Display) -> Self {
+        Self { message: format!("{}: {}", shortened(&place.to_string(), 200), self.message), ..self }
+    }
+
+    pub fn in_file(self, path: Option<&Path>) -> ImportError {
+        ImportError { path: path.map(Path::to_owned), fault: self }
+    }
+}
+
+impl Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&escaped(&self.message))
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(ErrorKind::Io(error.kind()), error)
+    }
+}
+
+/// Names the place of a failure.
+pub(super) trait At<T> {
+    fn at(self, place: impl Display) -> Result<T>;
+}
+
+impl<T, E: Into<Fault>> At<T> for Result<T, E> {
+    fn at(self, place: impl Display) -> Result<T> {
+        self.map_err(|fault| fault.into().at(place))
+    }
+}
+
+/// Returns an [`ErrorKind::Invalid`] fault.
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::import::error::Fault::invalid(format_args!($($message)*)))
+    };
+}
+pub(super) use refuse;
+
+/// What was left out or stood in for. A file with a million flaws must not print a million lines.
+#[derive(Default)]
+pub(super) struct Warnings {
+    kept: Vec<String>,
+    dropped: usize,
+}
+
+impl Warnings {
+    const MOST: usize = 50;
+
+    pub fn push(&mut self, warning: impl Display) {
+        if self.kept.len() < Self::MOST {
+            self.kept.push(escaped(&shortened(&warning.to_string(), 800)));
+        } else {
+            self.dropped += 1;
+        }
+    }
+
+    pub fn finish(mut self) -> Vec<String> {
+        if self.dropped > 0 {
+            self.kept.push(format!("and {} more warnings", self.dropped));
+        }
+        self.kept
+    }
+}
+
+/// Text from a file, in quotes and short enough for a message.
+pub(super) fn quoted(text: &str) -> String {
+    format!("\"{}\"", shortened(text, 120))
+}
+
+/// Cuts out the middle, since the end of a message or of a path says as much as its start.
+fn shortened(text: &str, most: usize) -> String {
+    if text.len() <= most {
+        return text.to_owned();
+    }
+    let (head, tail) = (text.floor_char_boundary(most / 2), text.ceil_char_boundary(text.len() - most / 2));
+    format!("{}...{}", &text[..head], &text[tail..])
+}
+
+fn escaped(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for c in text.chars() {
+        // The two ranges break lines or reverse the direction of what follows.
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            plain.extend(c.escape_default());
+        } else {
+            plain.push(c);
+        }
+    }
+    plain
+}

@@ -1,0 +1,98 @@
+//! The model's primitives and materials, made from the meshes that the scene uses.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::buffers::Buffers;
+use super::error::{At, Fault, Result, Warnings};
+use super::material::{self, UvSource};
+use super::optimize::optimize;
+use super::primitive;
+use super::schema::{self, Int};
+use super::texture::Textures;
+use crate::model::{Model, Primitive};
+use crate::{Alpha, Material};
+
+/// A glTF mesh as some node uses it. The depth test is the material's, so a mesh that is used both
+/// ways is made twice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct MeshUse {
+    pub mesh: usize,
+    pub depth_test: bool,
+}
+
+pub(super) struct MeshReader<'a> {
+    buffers: &'a Buffers<'a>,
+    textures: Textures<'a>,
+    /// From a glTF material and a depth test to the model's material.
+    materials: HashMap<(Option<u32>, bool), (usize, Option<UvSource>)>,
+    listed: HashMap<u32, Arc<[Vec3]>>,
+}
+
+impl<'a> MeshReader<'a> {
+    pub fn new(buffers: &'a Buffers<'a>) -> Self {
+        Self { buffers, textures: Textures::new(buffers), materials: HashMap::new(), listed: HashMap::new() }
+    }
+
+    /// Appends the mesh's primitives, and any new materials, to the model.
+    pub fn read(&mut self, used: MeshUse, model: &mut Model, warnings: &mut Warnings) -> Result<()> {
+        for (index, source) in self.buffers.document.meshes[used.mesh].primitives.iter().enumerate() {
+            let place = format_args!("meshes[{}].primitives[{index}]", used.mesh);
+            let (material, uv_source) =
+                self.material(source.material, used.depth_test, model, warnings).at(place)?;
+            let mut warn = |warning: &str| warnings.push(format_args!("{place}: {warning}"));
+            let Some((mut mesh, partial)) =
+                primitive::read(source, uv_source, self.buffers, &mut warn).at(place)?
+            else {
+                warn("it has nothing to draw and is left out");
+                continue;
+            };
+            // The optimiser is native code that trusts its indices.
+            mesh.validate().map_err(Fault::invalid).at(place)?;
+            // With no depth to sort them, triangles show in the order that the author gave.
+            optimize(&mut mesh, model.materials[material].alpha == Alpha::Blend || !used.depth_test);
+            let listed = partial.then(|| self.listed(source.attributes["POSITION"])).transpose().at(place)?;
+            model.primitives.push(Primitive { mesh, material, deforms: deforms(source), listed });
+        }
+        Ok(())
+    }
+
+    /// Every finite position in an accessor.
+    fn listed(&mut self, accessor: Int) -> Result<Arc<[Vec3]>> {
+        if !self.listed.contains_key(&accessor.0) {
+            let all = self.buffers.accessor(accessor, 3..=3)?;
+            self.buffers.budget.spend((all.count * size_of::<Vec3>()) as u64)?;
+            let positions = (0..all.count).map(|vertex| all.vector(vertex).truncate());
+            self.listed.insert(accessor.0, positions.filter(|position| position.is_finite()).collect());
+        }
+        Ok(self.listed[&accessor.0].clone())
+    }
+
+    fn material(
+        &mut self,
+        index: Option<Int>,
+        depth_test: bool,
+        model: &mut Model,
+        warnings: &mut Warnings,
+    ) -> Result<(usize, Option<UvSource>)> {
+        let key = (index.map(|index| index.0), depth_test);
+        if let Some(&known) = self.materials.get(&key) {
+            return Ok(known);
+        }
+        let (material, uv_source) = match index {
+            None => (Material::default(), None),
+            Some(index) => {
+                let source = index.of(&self.buffers.document.materials, "materials")?;
+                material::read(source, &mut self.textures, warnings).at(format_args!("materials[{index}]"))?
+            }
+        };
+        model.materials.push(Material { depth_test, ..material });
+        Ok(*self.materials.entry(key).or_insert((model.materials.len() - 1, uv_source)))
+    }
+}
+
+fn deforms(primitive: &schema::Primitive) -> bool {
+    !primitive.targets.is_empty() || primitive.attributes.contains_key("JOINTS_0")
+}

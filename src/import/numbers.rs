@@ -1,0 +1,89 @@
+//! Rows of numbers as people type them and as spreadsheets export them.
+
+use super::error::{Result, quoted, refuse};
+
+/// Splits a line where `separates` says, except between double quotes.
+pub(super) fn split(line: &str, separates: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
+    let mut in_quotes = false;
+    line.split(move |c| {
+        in_quotes ^= c == '"';
+        !in_quotes && separates(c)
+    })
+}
+
+/// A cell without its quotes and padding.
+pub(super) fn bare(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c.is_whitespace() || "\"'\u{feff}\u{200b}".contains(c))
+}
+
+/// The fields of a row that should have at least `least`. Where other separators already give that
+/// many, a comma between digits is left in its field as part of the number.
+pub(super) fn fields(line: &str, least: usize) -> Result<Vec<&str>> {
+    let groups: Vec<&str> = split(line, |c| c.is_whitespace() || ";|()[]".contains(c))
+        .map(|group| group.trim_matches(','))
+        .filter(|group| !bare(group).is_empty())
+        .collect();
+    if groups.len() >= least {
+        return Ok(groups.into_iter().map(bare).collect());
+    }
+    let parts = |group| split(group, |c| c == ',').map(bare).filter(|part| !part.is_empty());
+    // In "1,5 2,5 3,5" the commas may part six numbers or mark the decimals of three.
+    if let Some(pair) =
+        groups.iter().find(|&&group| groups.len() > 1 && !group.contains('.') && parts(group).count() == 2)
+    {
+        refuse!("{} may be two numbers or one with a decimal comma: {ADVICE}", quoted(pair));
+    }
+    Ok(groups.into_iter().flat_map(parts).collect())
+}
+
+pub(super) const ADVICE: &str = "write decimals with a point and no thousands separator";
+
+/// Reads the numbers of one file, and learns from all of them what a comma inside one means.
+#[derive(Default)]
+pub(super) struct Decimals {
+    /// Some comma can only be a decimal one.
+    comma: bool,
+    point: bool,
+    /// The first number that has a comma, and its line.
+    first_comma: Option<(usize, String)>,
+}
+
+impl Decimals {
+    pub fn read(&mut self, field: &str, line: usize) -> Result<f32> {
+        let Some(number) = parse(field) else {
+            if field.contains(',') {
+                refuse!("{} is not a number: {ADVICE}", quoted(field));
+            }
+            refuse!("{} is not a number", quoted(field));
+        };
+        if !number.is_finite() {
+            refuse!("{} is not finite", quoted(field));
+        }
+        self.point |= field.contains('.');
+        if let Some((whole, fraction)) = field.split_once(',') {
+            let whole = whole.trim_start_matches(|c: char| !c.is_ascii_digit());
+            let may_be_thousands =
+                fraction.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
+            self.comma |= !may_be_thousands;
+            self.first_comma.get_or_insert_with(|| (line, field.to_owned()));
+        }
+        Ok(number)
+    }
+
+    /// Refuses a file whose commas could be read two ways.
+    pub fn finish(self) -> Result<()> {
+        let Some((line, field)) = self.first_comma else { return Ok(()) };
+        if self.point {
+            refuse!("line {line}: {} has a comma, but other numbers have a point: {ADVICE}", quoted(&field));
+        }
+        if !self.comma {
+            refuse!("line {line}: the comma in {} may mark decimals or thousands: {ADVICE}", quoted(&field));
+        }
+        Ok(())
+    }
+}
+
+/// A number with a decimal point or comma, and perhaps a word processor's minus sign.
+pub(super) fn parse(field: &str) -> Option<f32> {
+    field.parse().ok().or_else(|| field.replace(',', ".").replace(['\u{2212}', '\u{2013}'], "-").parse().ok())
+}

@@ -1,0 +1,256 @@
+//! From a document to a [`Model`]: count, then read the meshes, then place them.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use glam::{Affine3A, DAffine3, DVec3, DVec4, Vec3, Vec4Swizzles};
+
+use super::buffers::Buffers;
+use super::error::{At, Result, Warnings, refuse};
+use super::hierarchy::{Hierarchy, Visit, compose, usable};
+use super::limits::{Budget, INDICES, INSTANCES, POSES, VERTICES, collected, reserved};
+use super::markup::{Markup, MarkupReader, Occluder};
+use super::meshes::{MeshReader, MeshUse};
+use super::primitive;
+use super::schema::{Attributes, Document, Node, objects};
+use crate::model::{CameraMark, Model, OccluderMark, OccluderShape, Placement, PortalMark, Pose, RoomMark};
+use crate::{Aabb, Topology};
+
+/// `progress` hears of the share done, from 0 to 1.
+pub(super) fn build(buffers: &Buffers<'_>, progress: &mut dyn FnMut(f32)) -> Result<Model> {
+    let document = buffers.document;
+    let hierarchy = Hierarchy::new(document)?;
+    let mut markups = MarkupReader::new(document);
+    let census = Census::take(document, &hierarchy, &mut markups)?;
+
+    let (mut model, mut warnings) = (Model::default(), Warnings::default());
+    if let (Some(scene), count @ 2..) = (hierarchy.scene, document.scenes.len()) {
+        warnings.push(format_args!("the file has {count} scenes; its default, scenes[{scene}], is shown"));
+    }
+    let (mut reader, mut meshes, mut done) = (MeshReader::new(buffers), BTreeMap::new(), 0);
+    for (&used, &indices) in &census.meshes {
+        progress(0.1 + 0.8 * (done as f64 / census.indices.max(1) as f64) as f32);
+        let first = model.primitives.len();
+        reader.read(used, &mut model, &mut warnings)?;
+        let bounds = model.primitives[first..].iter().map(|p| p.mesh.bounds()).fold(Aabb::EMPTY, Aabb::union);
+        meshes.insert(used, (first..model.primitives.len(), bounds));
+        done += indices;
+    }
+    progress(0.9);
+
+    model.placements = reserved(census.instances)?;
+    let mut placer = Placer { buffers, meshes, model, warnings };
+    let mut names = Vec::new();
+    hierarchy.walk(|visit| {
+        names.extend(
+            visit.node.name.as_deref().filter(|name| !name.is_empty()).map(|name| (visit.index, name.into())),
+        );
+        placer.node(visit, markups.of(visit.node)?)
+    })?;
+
+    let Placer { mut model, warnings, .. } = placer;
+    model.names = names.into_iter().collect();
+    model.tour = hierarchy.scene.map_or(Ok(Vec::new()), |scene| tour(document, scene))?;
+    model.warnings = warnings.finish();
+    if let count @ 1.. = model.primitives.iter().filter(|primitive| primitive.deforms).count() {
+        model.warnings.push(format!(
+            "skinned or morphed primitives ({count}) are shown at rest and never become proxies"
+        ));
+    }
+    Ok(model)
+}
+
+/// What the scene will come to, found from counts alone and held to the limits.
+struct Census {
+    /// The meshes in use, with how many indices each has.
+    meshes: BTreeMap<MeshUse, u64>,
+    indices: u64,
+    instances: u64,
+}
+
+impl Census {
+    fn take(
+        document: &Document<'_>,
+        hierarchy: &Hierarchy<'_>,
+        markups: &mut MarkupReader<'_>,
+    ) -> Result<Self> {
+        let [instances, vertices, indices] = [INSTANCES, VERTICES, INDICES].map(Budget::new);
+        let mut meshes = BTreeMap::new();
+        hierarchy.walk(|Visit { node, .. }| {
+            let Some(used) = mesh_use(node, markups.of(node)?) else { return Ok(()) };
+            meshes.insert(used, 0);
+            let copies = instancing(node).map_or(Ok(1), |attributes| copies(attributes, document))?;
+            instances.spend(copies * document.meshes[used.mesh].primitives.len().max(1) as u64)
+        })?;
+        for (used, total) in &mut meshes {
+            for (index, source) in document.meshes[used.mesh].primitives.iter().enumerate() {
+                let place = format_args!("meshes[{}].primitives[{index}]", used.mesh);
+                let size = primitive::size(source, document).at(place)?;
+                vertices.spend(size.0).and(indices.spend(size.1)).at(place)?;
+                *total += size.1;
+            }
+        }
+        Ok(Self { meshes, indices: indices.spent(), instances: instances.spent() })
+    }
+}
+
+fn mesh_use(node: &Node<'_>, markup: Markup) -> Option<MeshUse> {
+    Some(MeshUse { mesh: node.mesh?.index(), depth_test: markup.depth_test.unwrap_or(true) })
+}
+
+fn instancing<'a>(node: &'a Node<'_>) -> Option<&'a Attributes> {
+    Some(&node.extensions.as_ref()?.instancing.as_ref()?.attributes)
+        .filter(|attributes| !attributes.is_empty())
+}
+
+/// How many GPU instances a node has.
+fn copies(attributes: &Attributes, document: &Document<'_>) -> Result<u64> {
+    let mut agreed = None;
+    for (name, accessor) in attributes {
+        let count = accessor.of(&document.accessors, "accessors").at(name)?.count.wide();
+        if let Some(other) = agreed.replace(count).filter(|&other| other != count) {
+            refuse!("its instance attributes differ in count: {other} and {count}");
+        }
+    }
+    Ok(agreed.unwrap_or(1))
+}
+
+struct Placer<'a> {
+    buffers: &'a Buffers<'a>,
+    /// Each mesh's primitives in the model, and the box round them.
+    meshes: BTreeMap<MeshUse, (Range<usize>, Aabb)>,
+    model: Model,
+    warnings: Warnings,
+}
+
+impl Placer<'_> {
+    fn node(&mut self, visit: Visit<'_>, markup: Markup) -> Result<()> {
+        let Visit { index: node, moves, .. } = visit;
+        let transform = usable(visit.world)?;
+        if let Some(key) = markup.misspelt {
+            self.warnings.push(format_args!("{visit}: a key in its extras is ignored; spell it \"{key}\""));
+        }
+        if let Some(Occluder::Box(half_extents)) = markup.occluder {
+            self.model.occluders.push(OccluderMark {
+                node,
+                transform,
+                shape: OccluderShape::Box(half_extents),
+                moves,
+            });
+        }
+        self.model.rooms.extend(markup.room.map(|half_extents| RoomMark {
+            node,
+            transform,
+            half_extents,
+            moves,
+        }));
+        self.model.portals.extend(markup.portal.map(|half_extents| PortalMark {
+            node,
+            transform,
+            half_extents,
+            moves,
+        }));
+        if let Some(camera) = visit.node.camera {
+            let lens = camera.of(&self.buffers.document.cameras, "cameras")?.perspective.as_ref();
+            let fov_y = lens.map(|lens| lens.yfov).filter(|&fov| fov > 0.0 && fov < std::f32::consts::PI);
+            self.model.cameras.extend(pose(transform).map(|pose| CameraMark { node, pose, fov_y }));
+        }
+
+        let authored = self.model.occluders.len();
+        if let Some(used) = mesh_use(visit.node, markup) {
+            match instancing(visit.node) {
+                None => self.place(visit, markup, used, transform)?,
+                Some(attributes) => {
+                    for (copy, local) in self.copies(attributes)?.into_iter().enumerate() {
+                        let placed =
+                            usable(visit.world * local).and_then(|at| self.place(visit, markup, used, at));
+                        placed.at(format_args!("instance {copy}"))?;
+                    }
+                }
+            }
+        }
+        if matches!(markup.occluder, Some(Occluder::Mesh | Occluder::Only))
+            && self.model.occluders.len() == authored
+        {
+            self.warnings
+                .push(format_args!("{visit}: it is marked as an occluder, but has no rigid triangles"));
+        }
+        Ok(())
+    }
+
+    fn place(&mut self, visit: Visit<'_>, markup: Markup, used: MeshUse, transform: Affine3A) -> Result<()> {
+        let Visit { index: node, moves, .. } = visit;
+        let (primitives, bounds) = self.meshes[&used].clone();
+        if !primitives.is_empty() && bounds.transformed(transform).aabb().validate().is_err() {
+            refuse!("its vertices are not finite once transformed");
+        }
+        let occluder = markup.occluder.unwrap_or_default();
+        for primitive in primitives {
+            let source = &self.model.primitives[primitive];
+            let shape = match occluder {
+                _ if source.deforms || source.mesh.topology != Topology::Triangles => None,
+                Occluder::Mesh => Some(OccluderShape::Mesh(primitive)),
+                Occluder::Only => Some(OccluderShape::Only(primitive)),
+                _ => None,
+            };
+            self.model.occluders.extend(shape.map(|shape| OccluderMark { node, transform, shape, moves }));
+            if occluder != Occluder::Only {
+                let (never_cull, may_occlude) =
+                    (markup.never_cull == Some(true), occluder != Occluder::Never);
+                self.model.placements.push(Placement {
+                    node,
+                    primitive,
+                    transform,
+                    never_cull,
+                    may_occlude,
+                    moves,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    /// The transforms of a node's GPU instances, in the node's space.
+    fn copies(&self, attributes: &Attributes) -> Result<Vec<DAffine3>> {
+        let [translations, rotations, scales] =
+            [("TRANSLATION", 3), ("ROTATION", 4), ("SCALE", 3)].map(|(name, width)| {
+                attributes
+                    .get(name)
+                    .map(|&accessor| self.buffers.accessor(accessor, width..=width))
+                    .transpose()
+                    .at(name)
+            });
+        let parts = [(translations?, DVec4::ZERO), (rotations?, DVec4::W), (scales?, DVec4::ONE)];
+        collected((0..copies(attributes, self.buffers.document)? as usize).map(|copy| {
+            let [translation, rotation, scale] = parts
+                .each_ref()
+                .map(|(all, default)| all.as_ref().map_or(*default, |all| all.vector(copy).as_dvec4()));
+            compose(translation.xyz(), rotation, scale.xyz())
+        }))
+    }
+}
+
+/// A glTF camera looks along its -Z. Far from the origin the target moves out, or rounding it would
+/// turn the view.
+fn pose(transform: Affine3A) -> Option<Pose> {
+    let eye = Vec3::from(transform.translation);
+    let forward = (-transform.z_axis.as_dvec3()).normalize_or(DVec3::NEG_Z).as_vec3();
+    let target = eye + forward * (eye.abs().max_element() / 100.0).max(1.0);
+    target.is_finite().then_some(Pose { eye, target })
+}
+
+objects! {
+    struct SceneExtras { occlux_tour: Vec<[f32; 6]> }
+}
+
+fn tour(document: &Document<'_>, scene: usize) -> Result<Vec<Pose>> {
+    let Some(extras) = document.scenes[scene].extras.filter(|extras| extras.get().starts_with('{')) else {
+        return Ok(Vec::new());
+    };
+    let read = || {
+        let extras: SceneExtras = serde_json::from_str(extras.get()).map_err(super::error::Fault::invalid)?;
+        POSES.check(extras.occlux_tour.len() as u64)?;
+        extras.occlux_tour.into_iter().map(super::path::pose).collect::<Result<_>>()
+    };
+    read().at(format_args!("scenes[{scene}].extras.occluxTour"))
+}

@@ -1,0 +1,4 @@
+//! Reading and writing files.
+#![cfg(feature = "import")]
+
+mod conformance;
