@@ -68,7 +68,11 @@ impl<'a> Buffers<'a> {
     /// An image's file.
     pub fn image(&self, image: &super::schema::Image<'_>) -> Result<Cow<'_, [u8]>> {
         match (image.buffer_view, &image.uri) {
-            (Some(view), _) => Ok(self.view(view)?.0.into()),
+            (Some(view), _) => {
+                // Any number of images may name one view, and each is decoded.
+                let bytes = self.view(view)?.0;
+                self.budget.spend(bytes.len() as u64).map(|()| bytes.into())
+            }
             (None, Some(uri)) => Ok(uri::read(&uri.0, self.folder, &self.budget)?.into()),
             (None, None) => refuse!("it has neither a URI nor a buffer view"),
         }

@@ -5,7 +5,7 @@ use serde::de::IgnoredAny;
 
 use super::container::Container;
 use super::error::{At, Fault, Result, quoted, refuse};
-use super::limits::ENTRIES;
+use super::limits::{ENTRIES, FEW_ENTRIES};
 use super::schema::{Document, objects};
 
 /// Extensions that a file may require.
@@ -75,24 +75,24 @@ pub(super) fn parse<'a>(container: &'a Container<'_>) -> Result<Document<'a>> {
         let cause = format!("the extension {} is not supported", quoted(name));
         return Err(Fault::unsupported(cause).at("extensionsRequired"));
     }
-    for (list, count) in [
-        ("scenes", census.scenes.len()),
-        ("nodes", census.nodes.len()),
-        ("meshes", census.meshes.len()),
-        ("primitives", census.meshes.iter().map(|mesh| mesh.primitives.len()).sum()),
-        ("buffers", census.buffers.len()),
-        ("images", census.images.len()),
-        ("bufferViews", census.buffer_views.len()),
-        ("accessors", census.accessors.len()),
-        ("materials", census.materials.len()),
-        ("textures", census.textures.len()),
-        ("samplers", census.samplers.len()),
-        ("cameras", census.cameras.len()),
-        ("animations", census.animations.len()),
-        ("channels", census.animations.iter().map(|animation| animation.channels.len()).sum()),
-        ("skins", census.skins.len()),
+    for (limit, list, count) in [
+        (FEW_ENTRIES, "scenes", census.scenes.len()),
+        (ENTRIES, "nodes", census.nodes.len()),
+        (ENTRIES, "meshes", census.meshes.len()),
+        (ENTRIES, "primitives", census.meshes.iter().map(|mesh| mesh.primitives.len()).sum()),
+        (FEW_ENTRIES, "buffers", census.buffers.len()),
+        (FEW_ENTRIES, "images", census.images.len()),
+        (ENTRIES, "bufferViews", census.buffer_views.len()),
+        (ENTRIES, "accessors", census.accessors.len()),
+        (FEW_ENTRIES, "materials", census.materials.len()),
+        (FEW_ENTRIES, "textures", census.textures.len()),
+        (FEW_ENTRIES, "samplers", census.samplers.len()),
+        (FEW_ENTRIES, "cameras", census.cameras.len()),
+        (FEW_ENTRIES, "animations", census.animations.len()),
+        (ENTRIES, "channels", census.animations.iter().map(|animation| animation.channels.len()).sum()),
+        (FEW_ENTRIES, "skins", census.skins.len()),
     ] {
-        ENTRIES.check(count as u64).at(list)?;
+        limit.check(count as u64).at(list)?;
     }
     from_json(container)
 }

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use glam::{Affine3A, DAffine3, DMat4, DQuat, DVec3, Mat3, Mat3A};
+use glam::{Affine3A, DAffine3, DMat3, DMat4, DQuat, DVec3};
 
 use super::error::{At, Result, quoted, refuse};
 use super::limits::NESTING;
 use super::schema::{Document, Int, Node, Target};
-use crate::geometry::bounds::{mirrors, without_scale};
+use crate::geometry::bounds::mirrors;
 
 /// A node in the scene.
 #[derive(Clone, Copy)]
@@ -146,25 +146,40 @@ pub(super) fn compose(translation: DVec3, rotation: glam::DVec4, scale: DVec3) -
     DAffine3::from_scale_rotation_translation(scale, rotation, translation)
 }
 
-/// The transform in single precision, finite and with an inverse. A flattened axis gets a millionth
-/// of the longest one's length, so that the instance is still there to be counted and drawn.
-pub(super) fn usable(world: DAffine3) -> Result<Affine3A> {
-    let mut transform = world.as_affine3a();
-    if transform.is_finite() && mirrors(transform).is_err() {
-        // In this frame the matrix is triangular, so it is singular only through its diagonal.
-        let frame = Mat3::from(without_scale(transform).matrix3);
-        let mut axes = Mat3::from(transform.matrix3);
-        let longest = (0..3).map(|axis| axes.col(axis).abs().max_element()).fold(0.0, f32::max);
-        let least = if longest > 1e-20 { longest * 1e-6 } else { 1e-6 };
-        for axis in 0..3 {
-            if axes.col(axis).dot(frame.col(axis)).abs() < least / 2.0 {
-                *axes.col_mut(axis) += frame.col(axis) * least;
-            }
-        }
-        transform.matrix3 = Mat3A::from(axes);
+/// The transform in single precision, finite and with an inverse. One that flattens its mesh gets a
+/// little thickness, so that the instance is still there to be counted and drawn.
+pub(super) fn usable(mut world: DAffine3) -> Result<Affine3A> {
+    let lengths = [world.x_axis, world.y_axis, world.z_axis].map(DVec3::length);
+    // Rounding can leave a flat transform a tiny determinant of either sign.
+    let flat = world.matrix3.determinant().abs() <= 1e-12 * lengths.iter().product::<f64>();
+    if flat || mirrors(world.as_affine3a()).is_err() {
+        let longest = DVec3::from(lengths).max_element();
+        world.matrix3 = thickened(world.matrix3, if longest > 1e-20 { longest * 1e-6 } else { 1e-6 });
     }
+    let transform = world.as_affine3a();
     match mirrors(transform) {
         Ok(_) => Ok(transform),
         Err(error) => refuse!("{error}"),
     }
+}
+
+/// Lifts each axis that lies in the span of those before it out of that span by `least`. The result
+/// is right-handed, so a plane with no height keeps its front.
+fn thickened(mut axes: DMat3, least: f64) -> DMat3 {
+    let mut frame = [DVec3::ZERO; 3];
+    for axis in 0..3 {
+        let rest = frame.iter().fold(axes.col(axis), |rest, &unit| rest - unit * rest.dot(unit));
+        if rest.length() > least / 2.0 {
+            frame[axis] = rest.normalize();
+        }
+    }
+    for axis in 0..3 {
+        if frame[axis] == DVec3::ZERO {
+            let (next, last) = (frame[(axis + 1) % 3], frame[(axis + 2) % 3]);
+            let beside = (next + last).try_normalize().map(|only| only.any_orthonormal_vector());
+            frame[axis] = next.cross(last).try_normalize().or(beside).unwrap_or(DVec3::X);
+            *axes.col_mut(axis) += frame[axis] * least;
+        }
+    }
+    axes
 }

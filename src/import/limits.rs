@@ -16,6 +16,8 @@ pub(super) struct Limit {
 pub(super) const FILE_BYTES: Limit = Limit::new(u32::MAX as u64, "bytes in a file");
 pub(super) const DATA_BYTES: Limit = Limit::scaled(8 << 30, "bytes of buffers and decompressed data");
 pub(super) const ENTRIES: Limit = Limit::scaled(10_000_000, "entries");
+/// For the lists that stay short in real scenes, and whose entries are large once read.
+pub(super) const FEW_ENTRIES: Limit = Limit::scaled(1_000_000, "entries");
 pub(super) const NESTING: Limit = Limit::new(10_000, "levels of nesting");
 pub(super) const INSTANCES: Limit = Limit::scaled(20_000_000, "instances");
 pub(super) const VERTICES: Limit = Limit::scaled(100_000_000, "vertices");

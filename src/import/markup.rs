@@ -181,7 +181,7 @@ fn extents(value: &Value) -> Result<Option<Vec<f32>>> {
 }
 
 /// Godot's suffixes, before the `.001` that Blender gives to a copy.
-fn from_name(name: &str) -> Option<Occluder> {
+pub(super) fn from_name(name: &str) -> Option<Occluder> {
     let is_counter = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let name = name.rsplit_once('.').filter(|(_, end)| is_counter(end)).map_or(name, |(stem, _)| stem);
     let suffix = name.trim_end().rsplit_once('-')?.1;

@@ -47,11 +47,9 @@ pub(super) fn read(
     let emissive = Vec3::from(source.emissive_factor) * or_one(extensions.emissive.emissive_strength);
     let (cutoff, transmission) =
         (source.alpha_cutoff.unwrap_or(0.5), extensions.transmission.transmission_factor);
-    if !(color.is_finite()
-        && emissive.is_finite()
-        && Vec4::new(metallic, roughness, cutoff, transmission).is_finite())
-    {
-        refuse!("a factor is not finite");
+    // The parser refuses a number that is too large, but not two whose product is.
+    if !emissive.is_finite() {
+        refuse!("its emissive factor times its strength is not finite");
     }
 
     let mut material = Material::new(color.clamp(Vec4::ZERO, Vec4::ONE));

@@ -20,7 +20,9 @@ mod container;
 mod document;
 mod draco;
 mod error;
+mod export;
 mod hierarchy;
+mod instancing;
 mod limits;
 mod markup;
 mod material;
@@ -30,6 +32,8 @@ mod numbers;
 mod optimize;
 mod path;
 mod primitive;
+mod rewrite;
+mod save;
 mod scene;
 mod schema;
 mod texture;
@@ -39,7 +43,9 @@ use std::path::Path;
 
 pub use atomic::write_atomically;
 pub use error::{ErrorKind, ImportError};
+pub use export::export;
 pub use path::{parse_path, read_path, write_path};
+pub use save::{OccluderBox, save_occluders};
 
 use crate::model::Model;
 use buffers::Buffers;

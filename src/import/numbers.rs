@@ -51,6 +51,9 @@ pub(super) struct Decimals {
 impl Decimals {
     pub fn read(&mut self, field: &str, line: usize) -> Result<f32> {
         let Some(number) = parse(field) else {
+            if field.is_empty() {
+                refuse!("a cell is empty");
+            }
             if field.contains(',') {
                 refuse!("{} is not a number: {ADVICE}", quoted(field));
             }

@@ -12,6 +12,8 @@ use super::write_atomically;
 use crate::model::Pose;
 
 const COLUMNS: &str = "eye_x eye_y eye_z target_x target_y target_z";
+/// They start like comments, but stand where a number should be.
+const SPREADSHEET_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"];
 
 /// Reads a camera path from a file. See [`parse_path`] for its form.
 ///
@@ -98,7 +100,10 @@ impl Reader {
             split(line, |c| c == '#').next().map_or(0, str::len).min(line.find("//").unwrap_or(line.len()));
         let (row, comment) = line.split_at(comment);
         let row = row.trim_end_matches('\x1a');
-        if words(row).next().is_none() {
+        if let Some(error) = SPREADSHEET_ERRORS.iter().find(|error| comment.starts_with(*error)) {
+            refuse!("a cell holds the spreadsheet error {error}");
+        }
+        if words(row).next().is_none() || row.starts_with("```") {
             // NumPy writes its header as a comment.
             let named = Header::new(comment.trim_start_matches(['#', '/', ' ']));
             if let Some(header) = named.filter(|header| self.poses.is_empty() && header.named == 6) {
@@ -169,6 +174,10 @@ fn letters(name: &str) -> String {
 }
 
 fn six_fields(row: &str) -> Result<[&str; 6]> {
+    let mut bracketed = row.split('(').skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+    if let Some(number) = bracketed.find(|inside| numbers::parse(inside).is_some()) {
+        refuse!("a spreadsheet means a negative number by ({number}): write a minus sign, or no brackets");
+    }
     numbers::fields(row, 6)?.try_into().map_err(|fields: Vec<_>| {
         let count = fields.len();
         if count > 6 && row.contains(',') && !row.contains('.') {
@@ -176,7 +185,7 @@ fn six_fields(row: &str) -> Result<[&str; 6]> {
                 "{count} fields, not 6; if some are decimal commas, {ADVICE}"
             ));
         }
-        Fault::invalid(format_args!("{count} fields, but a pose has 6: {COLUMNS}"))
+        Fault::invalid(format_args!("a pose has 6 fields, not {count}: {COLUMNS}"))
     })
 }
 

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::{Affine3A, DAffine3, DVec3, DVec4, Vec3, Vec4Swizzles};
+use glam::{Affine3A, DVec3, Vec3};
 
 use super::buffers::Buffers;
 use super::error::{At, Result, Warnings, refuse};
-use super::hierarchy::{Hierarchy, Visit, compose, usable};
-use super::limits::{Budget, INDICES, INSTANCES, POSES, VERTICES, collected, reserved};
+use super::hierarchy::{Hierarchy, Visit, usable};
+use super::limits::{Budget, INDICES, INSTANCES, POSES, VERTICES, reserved};
 use super::markup::{Markup, MarkupReader, Occluder};
 use super::meshes::{MeshReader, MeshUse};
-use super::primitive;
-use super::schema::{Attributes, Document, Node, objects};
+use super::schema::{Document, Node, objects};
+use super::{instancing, primitive};
 use crate::model::{CameraMark, Model, OccluderMark, OccluderShape, Placement, PortalMark, Pose, RoomMark};
 use crate::{Aabb, Topology};
 
@@ -79,7 +79,8 @@ impl Census {
         hierarchy.walk(|Visit { node, .. }| {
             let Some(used) = mesh_use(node, markups.of(node)?) else { return Ok(()) };
             meshes.insert(used, 0);
-            let copies = instancing(node).map_or(Ok(1), |attributes| copies(attributes, document))?;
+            let copies =
+                instancing::of(node).map_or(Ok(1), |attributes| instancing::count(attributes, document))?;
             instances.spend(copies * document.meshes[used.mesh].primitives.len().max(1) as u64)
         })?;
         for (used, total) in &mut meshes {
@@ -96,23 +97,6 @@ impl Census {
 
 fn mesh_use(node: &Node<'_>, markup: Markup) -> Option<MeshUse> {
     Some(MeshUse { mesh: node.mesh?.index(), depth_test: markup.depth_test.unwrap_or(true) })
-}
-
-fn instancing<'a>(node: &'a Node<'_>) -> Option<&'a Attributes> {
-    Some(&node.extensions.as_ref()?.instancing.as_ref()?.attributes)
-        .filter(|attributes| !attributes.is_empty())
-}
-
-/// How many GPU instances a node has.
-fn copies(attributes: &Attributes, document: &Document<'_>) -> Result<u64> {
-    let mut agreed = None;
-    for (name, accessor) in attributes {
-        let count = accessor.of(&document.accessors, "accessors").at(name)?.count.wide();
-        if let Some(other) = agreed.replace(count).filter(|&other| other != count) {
-            refuse!("its instance attributes differ in count: {other} and {count}");
-        }
-    }
-    Ok(agreed.unwrap_or(1))
 }
 
 struct Placer<'a> {
@@ -158,10 +142,10 @@ impl Placer<'_> {
 
         let authored = self.model.occluders.len();
         if let Some(used) = mesh_use(visit.node, markup) {
-            match instancing(visit.node) {
+            match instancing::of(visit.node) {
                 None => self.place(visit, markup, used, transform)?,
                 Some(attributes) => {
-                    for (copy, local) in self.copies(attributes)?.into_iter().enumerate() {
+                    for (copy, local) in instancing::transforms(attributes, self.buffers)?.enumerate() {
                         let placed =
                             usable(visit.world * local).and_then(|at| self.place(visit, markup, used, at));
                         placed.at(format_args!("instance {copy}"))?;
@@ -208,25 +192,6 @@ impl Placer<'_> {
             }
         }
         Ok(())
-    }
-
-    /// The transforms of a node's GPU instances, in the node's space.
-    fn copies(&self, attributes: &Attributes) -> Result<Vec<DAffine3>> {
-        let [translations, rotations, scales] =
-            [("TRANSLATION", 3), ("ROTATION", 4), ("SCALE", 3)].map(|(name, width)| {
-                attributes
-                    .get(name)
-                    .map(|&accessor| self.buffers.accessor(accessor, width..=width))
-                    .transpose()
-                    .at(name)
-            });
-        let parts = [(translations?, DVec4::ZERO), (rotations?, DVec4::W), (scales?, DVec4::ONE)];
-        collected((0..copies(attributes, self.buffers.document)? as usize).map(|copy| {
-            let [translation, rotation, scale] = parts
-                .each_ref()
-                .map(|(all, default)| all.as_ref().map_or(*default, |all| all.vector(copy).as_dvec4()));
-            compose(translation.xyz(), rotation, scale.xyz())
-        }))
     }
 }
 

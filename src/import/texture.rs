@@ -105,7 +105,6 @@ impl<'a> Textures<'a> {
             }
             error => Fault::invalid(format_args!("the image is damaged: {}", error.to_string().trim_end())),
         };
-        self.buffers.budget.spend(file.len() as u64)?;
         let decoder =
             ImageReader::new(Cursor::new(file)).with_guessed_format()?.into_decoder().map_err(unreadable)?;
         let (width, height) = decoder.dimensions();

@@ -1,0 +1,80 @@
+//! Writes a [`Model`] as a GLB.
+
+mod assets;
+mod nodes;
+mod transform;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::container::{self, BIN};
+use super::error::{At, ImportError, Result};
+use super::rewrite::{Object, Raw, raw};
+use super::write_atomically;
+use crate::model::{Model, Pose};
+
+/// Writes a model as a GLB with its markup, atomically. [`load`](super::load) reads it back to the
+/// same scene, up to rounding.
+///
+/// Nodes keep their indices. Where one node has instances or markup that a single glTF node cannot
+/// hold, the rest go to new nodes at the end. Skins and morph targets are not in a model, so those
+/// meshes are written as rigid ones that generate no proxy.
+///
+/// # Errors
+/// If the model has an index out of range or a number that is not finite, or the file cannot be written.
+pub fn export(model: &Model, destination: impl AsRef<Path>) -> Result<(), ImportError> {
+    let bytes = glb(model).map_err(|fault| fault.in_file(Some(destination.as_ref())))?;
+    write_atomically(destination, &bytes)
+}
+
+/// A GLB in the making.
+#[derive(Default)]
+struct Writer {
+    lists: BTreeMap<&'static str, Vec<Raw>>,
+    extensions: BTreeSet<&'static str>,
+    bin: Vec<u8>,
+}
+
+impl Writer {
+    /// Appends to one of the document's lists, and gives the entry's index.
+    fn push(&mut self, list: &'static str, entry: &impl Serialize) -> Result<usize> {
+        let list = self.lists.entry(list).or_default();
+        list.push(raw(entry)?);
+        Ok(list.len() - 1)
+    }
+}
+
+fn glb(model: &Model) -> Result<Vec<u8>> {
+    let mut writer = Writer::default();
+    let primitives = assets::write(model, &mut writer)?;
+    let roots = nodes::write(model, &primitives, &mut writer)?;
+
+    let mut scene = Object::new();
+    if !roots.is_empty() {
+        scene.insert("nodes".into(), raw(&roots)?);
+    }
+    if !model.tour.is_empty() {
+        let numbers = |Pose { eye, target }: &Pose| [eye.x, eye.y, eye.z, target.x, target.y, target.z];
+        let tour: Vec<_> = model.tour.iter().map(numbers).collect();
+        tour.iter().try_for_each(|&numbers| super::path::pose(numbers).map(drop)).at("the tour")?;
+        scene.insert("extras".into(), raw(&BTreeMap::from([("occluxTour", tour)]))?);
+    }
+    writer.push("scenes", &scene)?;
+    if !writer.bin.is_empty() {
+        writer.push("buffers", &json!({ "byteLength": writer.bin.len() }))?;
+    }
+
+    let asset = json!({ "version": "2.0", "generator": concat!("Occlux ", env!("CARGO_PKG_VERSION")) });
+    let mut root = Object::from([("asset".into(), raw(&asset)?), ("scene".into(), raw(&0)?)]);
+    if !writer.extensions.is_empty() {
+        root.insert("extensionsUsed".into(), raw(&writer.extensions)?);
+    }
+    for (name, list) in writer.lists {
+        root.insert(name.into(), raw(&list)?);
+    }
+    let chunk = [(BIN, writer.bin.as_slice())];
+    container::glb(raw(&root)?.get(), if writer.bin.is_empty() { &[] } else { &chunk })
+}
