@@ -129,9 +129,11 @@ fn form_of(surface: &Surface, shell: &Shell) -> Form {
     // One for a ball, and zero for what curves one way only, such as a round tower.
     let roundness = (spread * (3.0 / area)).determinant();
     let smooth = creases < edges * 0.04;
+    // A coarse rock has a few creases, but unlike a building has no patch much broader than the rest.
+    let pebbled = creases < edges * 0.15 && broadest < area * 3.0 / shell.patches.len() as f64;
     if smooth && (facing > 0.75 || volume < 0.0) {
         Form::Sheet
-    } else if smooth && broadest < area / 16.0 && roundness > 0.25 {
+    } else if (smooth || pebbled) && broadest < area / 16.0 && roundness > 0.25 {
         Form::Rounded
     } else {
         Form::Built

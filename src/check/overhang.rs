@@ -1,0 +1,101 @@
+//! Finds the parts of an occluder's surface that are in the open.
+//!
+//! Only the surface matters: sight from outside meets it first, and an occluder with the camera
+//! inside it is not used.
+
+use glam::{DVec3, Vec3};
+
+use super::facet::{Facet, Piece};
+use super::survey::{Place, Survey};
+use super::zone::Zone;
+
+/// How many of the largest exposed pieces are measured.
+const MEASURED: usize = 24;
+
+/// Where an occluder sticks out of solid geometry.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Overhang {
+    /// The point of the occluder, in the world, that was found farthest from solid geometry.
+    pub position: Vec3,
+    /// How far that is. `None` if there is nothing solid anywhere near.
+    pub distance: Option<f32>,
+    /// The share of the occluder's surface that is in the open, from 0 to 1.
+    pub share: f32,
+}
+
+/// An occluder's surface, and the meshes that it should be inside.
+pub(super) struct Trial<'a> {
+    survey: &'a Survey<'a>,
+    facets: Vec<Facet>,
+    tolerance: f64,
+    /// How far in front of the surface a hole in a thin wall is looked for.
+    margin: f64,
+}
+
+impl<'a> Trial<'a> {
+    /// The box is tried a tolerance smaller, which puts one that is flush with its wall inside it.
+    pub fn of_box(survey: &'a Survey<'a>, zone: &Zone) -> Self {
+        Self::new(survey, zone, zone.grown(-zone.tolerance()).sides().map(|side| side.facet).collect())
+    }
+
+    /// Any facets, given a box round them.
+    pub fn new(survey: &'a Survey<'a>, zone: &Zone, facets: Vec<Facet>) -> Self {
+        let tolerance = zone.tolerance();
+        Self { survey, facets, tolerance, margin: zone.half().min_element() / 4.0 + 2.0 * tolerance }
+    }
+
+    pub fn passes(&self) -> bool {
+        self.pieces().all(|(_, open)| open.is_none())
+    }
+
+    pub fn overhang(&self) -> Option<Overhang> {
+        let mut area = 0.0;
+        let mut exposed: Vec<(Piece, DVec3)> = (self.pieces().inspect(|(piece, _)| area += piece.area))
+            .filter_map(|(piece, open)| Some((piece, open?)))
+            .collect();
+        let share = (exposed.iter().map(|(piece, _)| piece.area).sum::<f64>() / area) as f32;
+        exposed.sort_by(|a, b| b.0.area.total_cmp(&a.0.area));
+        let (mut position, mut farthest) = (exposed.first()?.1, 0.0);
+        for (piece, open) in exposed.iter().take(MEASURED) {
+            let corners = piece.corners.iter().filter(|&&corner| self.survey.place(corner) == Place::Air);
+            for &point in [open].into_iter().chain(corners) {
+                let distance = self.survey.distance(point).unwrap_or(f64::INFINITY);
+                if distance > farthest + self.tolerance {
+                    (position, farthest) = (point, distance);
+                }
+            }
+        }
+        let distance = farthest.is_finite().then_some((farthest + self.tolerance) as f32);
+        Some(Overhang { position: position.as_vec3(), distance, share })
+    }
+
+    /// Every piece of the surface, with a point of it that is in the open if there is one.
+    fn pieces(&self) -> impl Iterator<Item = (Piece, Option<DVec3>)> {
+        self.facets.iter().flat_map(move |facet| {
+            let cuts = facet.cuts(self.survey, -2.0 * self.tolerance..self.margin, self.tolerance);
+            facet.pieces(cuts, self.tolerance).map(move |piece| {
+                let open = self.open_point(&piece, facet.normal() * 2.0 * self.tolerance);
+                (piece, open)
+            })
+        })
+    }
+
+    fn open_point(&self, piece: &Piece, flush: DVec3) -> Option<DVec3> {
+        let place = |point: DVec3| {
+            if self.survey.blocks(point - flush, point + flush) {
+                Place::Solid
+            } else {
+                self.survey.place(point)
+            }
+        };
+        match place(piece.center) {
+            Place::Solid => None,
+            Place::Air => Some(piece.center),
+            // A piece can leave an open mesh without crossing any surface.
+            Place::Sheltered => (piece.corners.iter())
+                .map(|corner| corner.lerp(piece.center, 0.02))
+                .find(|&point| place(point) == Place::Air),
+        }
+    }
+}
