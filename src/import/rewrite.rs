@@ -25,6 +25,10 @@ pub(super) fn object(value: &RawValue) -> Result<Object> {
         .map_err(|_| Fault::invalid("it is not an object, so nothing can be added to it"))
 }
 
+pub(super) fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted))
+}
+
 /// A file on its way to being written again.
 pub(super) struct Rewrite<'a> {
     container: &'a Container<'a>,
@@ -51,9 +55,8 @@ impl<'a> Rewrite<'a> {
 
     /// The bytes of the file, as they must be for it to be read at `destination`.
     pub fn finish(mut self, source: &Path, destination: &Path) -> Result<Vec<u8>> {
-        let named =
-            |wanted: &str| destination.extension().is_some_and(|found| found.eq_ignore_ascii_case(wanted));
-        let as_glb = named("glb") || self.container.is_glb && !named("gltf");
+        let as_glb =
+            has_extension(destination, "glb") || self.container.is_glb && !has_extension(destination, "gltf");
         let (from, to) =
             (folder_of(source).canonicalize()?, folder_of(destination).canonicalize().at("cannot write it")?);
 

@@ -96,6 +96,15 @@ fn a_name_alone_does_not_become_markup() {
 }
 
 #[test]
+fn a_name_that_ends_in_gltf_gets_json() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.gltf");
+    import::export(&cubes([Placement::new(0, 0, Affine3A::IDENTITY)]), &path).unwrap();
+    assert!(std::fs::read_to_string(&path).unwrap().starts_with('{'));
+    assert_eq!(import::load(&path).unwrap().triangles(), 12);
+}
+
+#[test]
 fn a_broken_model_is_refused() {
     let breaks: [(fn(&mut Model), &str); 5] = [
         (|model| model.placements[0].primitive = 9, "primitive 9"),

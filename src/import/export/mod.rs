@@ -10,14 +10,14 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::json;
 
-use super::container::{self, BIN};
+use super::container::{self, BIN, Container};
 use super::error::{At, ImportError, Result};
-use super::rewrite::{Object, Raw, raw};
+use super::rewrite::{Object, Raw, Rewrite, has_extension, raw};
 use super::write_atomically;
 use crate::model::{Model, Pose};
 
-/// Writes a model as a GLB with its markup, atomically. [`load`](super::load) reads it back to the
-/// same scene, up to rounding.
+/// Writes a model with its markup, atomically, as a GLB, or as plain JSON if the name ends in
+/// `.gltf`. [`load`](super::load) reads it back to the same scene, up to rounding.
 ///
 /// Nodes keep their indices. Where one node has instances or markup that a single glTF node cannot
 /// hold, the rest go to new nodes at the end. Skins and morph targets are not in a model, so those
@@ -26,7 +26,12 @@ use crate::model::{Model, Pose};
 /// # Errors
 /// If the model has an index out of range or a number that is not finite, or the file cannot be written.
 pub fn export(model: &Model, destination: impl AsRef<Path>) -> Result<(), ImportError> {
-    let bytes = glb(model).map_err(|fault| fault.in_file(Some(destination.as_ref())))?;
+    let destination = destination.as_ref();
+    let in_named_form = |glb: Vec<u8>| match has_extension(destination, "gltf") {
+        true => Rewrite::new(&Container::split(&glb)?)?.finish(destination, destination),
+        false => Ok(glb),
+    };
+    let bytes = glb(model).and_then(in_named_form).map_err(|fault| fault.in_file(Some(destination)))?;
     write_atomically(destination, &bytes)
 }
 
