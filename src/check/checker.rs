@@ -1,6 +1,6 @@
 //! Judges occluders against a model's geometry.
 
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use super::facet::Facet;
 use super::fault::{Fault, FaultKind, Suggestion, number, point};
@@ -45,8 +45,8 @@ impl Checker {
     /// finite is all overhang.
     pub fn check_box(&self, bounds: Obb) -> Option<Overhang> {
         match Zone::from_obb(bounds) {
-            Some(zone) => Trial::of_box(&self.survey(&zone, None), &zone).overhang(),
-            None => Some(Overhang { position: bounds.center, distance: None, share: 1.0 }),
+            Some(zone) => self.overhang(&zone, self.host(&zone)),
+            None => Some(Overhang { position: bounds.center, distance: None }),
         }
     }
 
@@ -54,8 +54,51 @@ impl Checker {
     /// box if it fits already. Its centre may differ. `None` if no useful part of it is in solid.
     pub fn fit(&self, bounds: Obb) -> Option<Obb> {
         let zone = Zone::from_obb(bounds)?;
-        let survey = self.survey(&zone, None);
-        if Trial::of_box(&survey, &zone).passes() { Some(bounds) } else { Some(fit(&survey, &zone)?.obb()) }
+        let host = self.host(&zone);
+        if self.overhang(&zone, host).is_none() {
+            Some(bounds)
+        } else {
+            Some(self.fitted(&zone, host)?.obb())
+        }
+    }
+
+    /// The node whose mesh is most like the box in place and size, which is probably the one it is for.
+    fn host(&self, zone: &Zone) -> Option<u32> {
+        let bounds = zone.grown(zone.tolerance()).obb().aabb();
+        let volume = |bounds: Aabb| bounds.half_extents().as_dvec3().max(DVec3::ZERO).element_product();
+        let mut best = (0.0, None);
+        self.solids.tree.visit(
+            |other| other.intersects(bounds),
+            |index| {
+                let instance = &self.solids.instances[index];
+                let other = instance.bounds;
+                let shared = volume(Aabb::new(bounds.min.max(other.min), bounds.max.min(other.max)));
+                let likeness = shared / volume(bounds) * shared / volume(other);
+                if likeness > best.0 {
+                    best = (likeness, Some(instance.node));
+                }
+            },
+        );
+        best.1
+    }
+
+    /// Most boxes lie within one node's mesh, and then the clutter round it need not be looked at.
+    fn overhang(&self, zone: &Zone, host: Option<u32>) -> Option<Overhang> {
+        if host.is_some() && Trial::of_box(&self.survey(zone, host), zone).passes() {
+            return None;
+        }
+        Trial::of_box(&self.survey(zone, None), zone).overhang()
+    }
+
+    /// A fit within the host's mesh if that keeps most of the box, or else the better of
+    /// it and a fit among all the meshes.
+    fn fitted(&self, zone: &Zone, host: Option<u32>) -> Option<Zone> {
+        let own = host.and_then(|_| fit(&self.survey(zone, host), zone));
+        if own.is_some_and(|own| own.area() > zone.area() / 2.0) {
+            return own;
+        }
+        let among_all = fit(&self.survey(zone, None), zone);
+        among_all.into_iter().chain(own).max_by(|a, b| a.area().total_cmp(&b.area()))
     }
 
     fn survey(&self, zone: &Zone, owner: Option<u32>) -> Survey<'_> {
@@ -105,15 +148,10 @@ impl Checker {
             let message = format!("the occluder has no volume: its half extents are {half_extents}");
             faults.push(fault(FaultKind::NoVolume, message));
         }
-        // Most boxes lie within their own node's mesh, and then the clutter round it need not be looked at.
-        let own = self.survey(&zone, Some(mark.node));
-        if !own.is_empty() && Trial::of_box(&own, &zone).passes() {
-            return faults;
-        }
-        let all = self.survey(&zone, None);
-        if let Some(overhang) = Trial::of_box(&all, &zone).overhang() {
+        let host = if self.solids.of_node(mark.node).is_empty() { self.host(&zone) } else { Some(mark.node) };
+        if let Some(overhang) = self.overhang(&zone, host) {
             let mut fault = Fault::sticks_out(model, mark.node, overhang);
-            if let Some(fitted) = fit(&own, &zone).or_else(|| fit(&all, &zone)) {
+            if let Some(fitted) = self.fitted(&zone, host) {
                 suggest(&mut fault, &zone, &fitted);
             }
             faults.push(fault);

@@ -26,7 +26,9 @@ struct Hints {
 /// The box with the most surface that was found, with the same axes as `zone` and within it.
 pub(super) fn fit(survey: &Survey, zone: &Zone) -> Option<Zone> {
     let tolerance = zone.tolerance();
-    let fits = |zone: &Zone| surface(zone, tolerance) > 0.0 && Trial::of_box(survey, zone).passes();
+    // A line or a point has no surface to try, and would pass anywhere.
+    let fits =
+        |zone: &Zone| zone.grown(-2.0 * tolerance).area() > 0.0 && Trial::of_box(survey, zone).passes();
     let hints = Hints::new(survey, zone)?;
     if fits(&hints.limit) {
         return Some(hints.limit);
@@ -41,14 +43,8 @@ pub(super) fn fit(survey: &Survey, zone: &Zone) -> Option<Zone> {
             found.push(hints.grow(*seed, tolerance, fits));
         }
     }
-    let best = found.into_iter().max_by(|a, b| surface(a, tolerance).total_cmp(&surface(b, tolerance)))?;
-    (surface(&best, tolerance) > surface(&hints.limit, tolerance) * 1e-3).then_some(best)
-}
-
-/// In proportion to how much the box can hide, and zero if it is too slim to be tried.
-fn surface(zone: &Zone, tolerance: f64) -> f64 {
-    let DVec3 { x, y, z } = zone.grown(-2.0 * tolerance).half();
-    x * y + y * z + z * x
+    let best = found.into_iter().max_by(|a, b| a.area().total_cmp(&b.area()))?;
+    (best.area() > hints.limit.area() * 1e-3).then_some(best)
 }
 
 impl Hints {

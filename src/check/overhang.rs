@@ -9,8 +9,8 @@ use super::facet::{Facet, Piece};
 use super::survey::{Place, Survey};
 use super::zone::Zone;
 
-/// How many of the largest exposed pieces are measured.
-const MEASURED: usize = 24;
+/// How many exposed pieces of each facet, and of them all, are measured. The largest come first.
+const MEASURED: [usize; 2] = [3, 18];
 
 /// Where an occluder sticks out of solid geometry.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -20,8 +20,6 @@ pub struct Overhang {
     pub position: Vec3,
     /// How far that is. `None` if there is nothing solid anywhere near.
     pub distance: Option<f32>,
-    /// The share of the occluder's surface that is in the open, from 0 to 1.
-    pub share: f32,
 }
 
 /// An occluder's surface, and the meshes that it should be inside.
@@ -46,18 +44,15 @@ impl<'a> Trial<'a> {
     }
 
     pub fn passes(&self) -> bool {
-        self.pieces().all(|(_, open)| open.is_none())
+        self.facets.iter().all(|facet| self.exposed(facet).next().is_none())
     }
 
     pub fn overhang(&self) -> Option<Overhang> {
-        let mut area = 0.0;
-        let mut exposed: Vec<(Piece, DVec3)> = (self.pieces().inspect(|(piece, _)| area += piece.area))
-            .filter_map(|(piece, open)| Some((piece, open?)))
-            .collect();
-        let share = (exposed.iter().map(|(piece, _)| piece.area).sum::<f64>() / area) as f32;
+        let mut exposed: Vec<_> =
+            self.facets.iter().flat_map(|facet| self.exposed(facet).take(MEASURED[0])).collect();
         exposed.sort_by(|a, b| b.0.area.total_cmp(&a.0.area));
         let (mut position, mut farthest) = (exposed.first()?.1, 0.0);
-        for (piece, open) in exposed.iter().take(MEASURED) {
+        for (piece, open) in exposed.iter().take(MEASURED[1]) {
             let corners = piece.corners.iter().filter(|&&corner| self.survey.place(corner) == Place::Air);
             for &point in [open].into_iter().chain(corners) {
                 let distance = self.survey.distance(point).unwrap_or(f64::INFINITY);
@@ -67,18 +62,16 @@ impl<'a> Trial<'a> {
             }
         }
         let distance = farthest.is_finite().then_some((farthest + self.tolerance) as f32);
-        Some(Overhang { position: position.as_vec3(), distance, share })
+        Some(Overhang { position: position.as_vec3(), distance })
     }
 
-    /// Every piece of the surface, with a point of it that is in the open if there is one.
-    fn pieces(&self) -> impl Iterator<Item = (Piece, Option<DVec3>)> {
-        self.facets.iter().flat_map(move |facet| {
-            let cuts = facet.cuts(self.survey, -2.0 * self.tolerance..self.margin, self.tolerance);
-            facet.pieces(cuts, self.tolerance).map(move |piece| {
-                let open = self.open_point(&piece, facet.normal() * 2.0 * self.tolerance);
-                (piece, open)
-            })
-        })
+    /// The pieces of a facet that are in the open, largest first, each with a point that shows it.
+    fn exposed(&self, facet: &Facet) -> impl Iterator<Item = (Piece, DVec3)> {
+        let cuts = facet.cuts(self.survey, -2.0 * self.tolerance..self.margin, self.tolerance);
+        let mut pieces: Vec<Piece> = facet.pieces(cuts, self.tolerance).collect();
+        pieces.sort_by(|a, b| b.area.total_cmp(&a.area));
+        let flush = facet.normal() * 2.0 * self.tolerance;
+        pieces.into_iter().filter_map(move |piece| self.open_point(&piece, flush).map(|open| (piece, open)))
     }
 
     fn open_point(&self, piece: &Piece, flush: DVec3) -> Option<DVec3> {

@@ -77,10 +77,6 @@ impl<'a> Survey<'a> {
         Self { solids, owner, region, few, upright, diagonal, tolerance }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.few.is_some_and(<[_]>::is_empty)
-    }
-
     fn instances(&self, wanted: impl Fn(Aabb) -> bool, mut visit: impl FnMut(&'a Instance)) {
         if let Some(few) = self.few {
             return few.iter().filter(|instance| wanted(instance.bounds)).for_each(visit);

@@ -49,6 +49,12 @@ impl Zone {
         (self.max - self.min) / 2.0
     }
 
+    /// The area of its surface, which is in proportion to how much it can hide.
+    pub fn area(&self) -> f64 {
+        let DVec3 { x, y, z } = self.max - self.min;
+        2.0 * (x * y + y * z + z * x)
+    }
+
     #[must_use]
     pub fn between(&self, min: DVec3, max: DVec3) -> Self {
         Self { min, max, ..*self }

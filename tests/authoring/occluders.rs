@@ -156,7 +156,7 @@ fn a_box_is_fitted_into_a_ball() {
     let cube = |center, half| Obb::from(Aabb::from_center(center, Vec3::splat(half)));
     assert_eq!(checker.fit(cube(Vec3::ZERO, 0.5)), Some(cube(Vec3::ZERO, 0.5)));
     let corners = checker.check_box(cube(Vec3::ZERO, 0.6)).expect("the corners stick out");
-    assert!(corners.share < 0.1 && corners.distance < Some(0.06), "{corners:?}");
+    assert!(corners.distance.is_some_and(|by| by > 0.03 && by < 0.06), "{corners:?}");
     let fitted = checker.fit(cube(Vec3::ZERO, 1.5)).expect("a box");
     assert_eq!(checker.check_box(fitted), None);
     assert!(fitted.corners().iter().all(|corner| corner.length() < 1.001));
