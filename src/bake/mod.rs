@@ -1,1 +1,108 @@
-//! bake.
+//! Works out, once, what can be seen from each cell of a static scene.
+//!
+//! An instance is left out of a cell's set only on proof that no sight line reaches it from anywhere
+//! in the cell's open space. `docs/baking.md` gives the argument.
+//!
+//! ```
+//! use std::ops::ControlFlow;
+//! use occlux::bake::{self, BakeOptions};
+//! use occlux::{Bake, BakeError, model::Model};
+//!
+//! fn there_and_back(model: &Model) -> Result<Bake, BakeError> {
+//!     let bytes = bake::bake(model, &BakeOptions::default(), |_, _| ControlFlow::Continue(()))?.to_bytes();
+//!     let table = Bake::from_bytes(&bytes)?;
+//!     bake::verify(&table, model)?;
+//!     Ok(table)
+//! }
+//! ```
+
+mod bits;
+mod fingerprint;
+mod fuse;
+mod gather;
+mod occluder;
+mod open;
+mod plan;
+mod polygons;
+mod portals;
+mod survey;
+mod table;
+mod tree;
+mod umbra;
+
+use std::ops::ControlFlow;
+
+use crate::model::Model;
+use crate::{Aabb, Bake, BakeError};
+
+/// How to bake.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct BakeOptions {
+    /// The side of a cell in world units, 8 by default. It also sets the scale of the work: an
+    /// occluder much smaller than a cell is not used.
+    pub cell_size: f32,
+    /// Where the camera will be. By default, the scene's bounds.
+    pub region: Option<Aabb>,
+    /// How far a set holds beyond its cell. A camera gets a set everywhere in open space if half the
+    /// diagonal of its near rectangle is no more than this. By default it is 1/32 of the cell size,
+    /// raised toward 0.15 for small cells.
+    pub margin: Option<f32>,
+    /// Use the authored occluders. On by default.
+    pub authored_proxies: bool,
+    /// Generate proxies for the instances whose node has no authored occluder in use. On by default.
+    pub generated_proxies: bool,
+    /// The most bytes that the table may take, 1 GiB by default.
+    pub memory_limit: u64,
+}
+
+impl Default for BakeOptions {
+    fn default() -> Self {
+        Self {
+            cell_size: 8.0,
+            region: None,
+            margin: None,
+            authored_proxies: true,
+            generated_proxies: true,
+            memory_limit: 1 << 30,
+        }
+    }
+}
+
+/// Bakes a scene, on every core under the `parallel` feature. The result does not depend on how many
+/// there are.
+///
+/// `progress` is called on this thread with the cells done and the cells in all, and may break to
+/// cancel.
+///
+/// # Errors
+/// If the options make no sense, an index in the model is out of range, the table would be too
+/// large, or `progress` cancels.
+pub fn bake(
+    model: &Model,
+    options: &BakeOptions,
+    progress: impl FnMut(u64, u64) -> ControlFlow<()>,
+) -> Result<Bake, BakeError> {
+    gather::check_indices(model)?;
+    let grid = plan::grid(model, options)?;
+    let scene = gather::Scene::new(model, options, &grid);
+    table::fill(&scene, grid, fingerprint::of(model), options, progress)
+}
+
+/// Checks that a bake was made from this scene. Only what bears on sight counts: new colours, names
+/// or cameras, or the same triangles in another order, leave a bake current.
+///
+/// # Errors
+/// [`BakeError::Foreign`] or [`BakeError::Stale`].
+pub fn verify(bake: &Bake, model: &Model) -> Result<(), BakeError> {
+    let now = fingerprint::of(model);
+    let [meshes, instances, markup] = [0, 1, 2].map(|part| now[part] != bake.fingerprint[part]);
+    let (baked, found) = (bake.instances(), model.placements.len());
+    match (meshes, instances || baked != found, markup) {
+        (true, true, _) => Err(BakeError::Foreign { baked, found }),
+        (true, false, _) => Err(BakeError::Stale("meshes or materials")),
+        (false, true, _) => Err(BakeError::Stale("instances")),
+        (false, false, true) => Err(BakeError::Stale("markup or choice of meshes")),
+        (false, false, false) => Ok(()),
+    }
+}

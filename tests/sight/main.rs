@@ -1,5 +1,9 @@
 //! Windows and baked visibility, against exact rays on the CPU.
 
+mod bake_file;
+mod bake_sets;
+mod rays;
+mod stage;
 mod windows;
 
 use occlux::glam::Vec3;

@@ -1,6 +1,6 @@
 //! The bake file, as `docs/baking.md` lays it out. Every version that was released must stay readable.
 
-use glam::{Mat3, UVec3, Vec3};
+use glam::{UVec3, Vec3};
 
 use super::grid::Grid;
 use super::record::{Reader, write_number};
@@ -117,7 +117,7 @@ fn read_vector(body: &mut Reader) -> Option<Vec3> {
 fn read_solid(body: &mut Reader) -> Option<Block> {
     let [center, half, x, y] =
         [read_vector(body)?, read_vector(body)?, read_vector(body)?, read_vector(body)?];
-    let solid = Block { center, axes: Mat3::from_cols(x, y, x.cross(y)), half };
+    let solid = Block { half, ..Block::frame(center, x, y) };
     let square = x.is_normalized() && y.is_normalized() && x.dot(y).abs() < 1e-3;
     (square && center.is_finite() && half.is_finite() && half.min_element() >= 0.0).then_some(solid)
 }

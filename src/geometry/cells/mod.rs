@@ -68,7 +68,7 @@ impl Bake {
         // Every ray starts on the near rectangle, whatever the projection, so only that matters.
         let near = Block::near(camera)?;
         let eye = Block::from(Aabb::new(camera.eye(), camera.eye()));
-        if !self.grid.region.intersects(eye.obb().aabb()) {
+        if !self.grid.region.intersects(eye.grown(near.rounding()).aabb()) {
             return None;
         }
         let cell = self.grid.nearest(near.center);

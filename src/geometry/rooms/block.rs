@@ -13,13 +13,18 @@ pub(crate) struct Block {
 }
 
 impl Block {
+    /// The box of no size whose first two axes are `x` and `y`.
+    pub fn frame(center: Vec3, x: Vec3, y: Vec3) -> Self {
+        Self { center, axes: Mat3::from_cols(x, y, x.cross(y)), half: Vec3::ZERO }
+    }
+
     /// `None` unless the box is finite, has volume and has square corners.
     pub fn new(bounds: Obb) -> Option<Self> {
         let [x, y, z] = bounds.half_axes.map(|axis| axis.as_dvec3());
         let half = Vec3::from([x, y, z].map(|axis| axis.length() as f32));
         let [x, y, z] = [x.try_normalize()?, y.try_normalize()?, z.try_normalize()?].map(|a| a.as_vec3());
         let square = x.dot(y).abs().max(y.dot(z).abs()).max(z.dot(x).abs()) < 1e-4;
-        let block = Self { center: bounds.center, axes: Mat3::from_cols(x, y, x.cross(y)), half };
+        let block = Self { half, ..Self::frame(bounds.center, x, y) };
         (square && block.rounding().is_finite()).then_some(block)
     }
 
@@ -29,7 +34,7 @@ impl Block {
         let z = camera.forward();
         let across = camera.clip_from_eye().row(0).xyz().reject_from_normalized(z);
         let x = across.try_normalize().unwrap_or_else(|| z.any_orthonormal_vector());
-        let frame = Self { center: camera.eye(), axes: Mat3::from_cols(x, z.cross(x), z), half: Vec3::ZERO };
+        let frame = Self::frame(camera.eye(), x, z.cross(x));
         let corners = Aabb::from_points(camera.near_corners().map(|corner| frame.local(corner)));
         let block = frame.with_local_bounds(corners);
         (camera.is_orthographic() || corners.min.z > -block.rounding()).then(|| block.grown(block.rounding()))

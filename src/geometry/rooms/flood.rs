@@ -82,32 +82,38 @@ impl Flood {
             let exits = &graph.exits[space.0 as usize];
             let Some(left) = tries.checked_sub(exits.len()) else { return false };
             tries = left;
-            for doorway in exits.iter().map(|&slot| &graph.doorways[slot as usize]) {
-                let here = doorway.links.iter().find(|link| link.space == space);
-                let (true, Some(here), Some(passage)) = (doorway.open, here, &doorway.passage) else {
-                    continue;
-                };
-                let enters = rays.enter_from(passage);
-                let from = [0, 1].map(|side| enters[side] && here.sides[side]);
-                if from == [false; 2] {
-                    continue;
-                }
-                let Some(rect) = rays.through(passage).and_then(|through| overlap(rect, through)) else {
-                    continue;
-                };
-                for link in &doorway.links {
-                    // The outside may be a gap on this side, which sight crosses before the portal.
-                    if link.space == Space::OUTSIDE || from[0] && link.sides[1] || from[1] && link.sides[0] {
-                        self.admit(link.space, rect);
-                    }
-                }
-            }
+            exits.iter().for_each(|&portal| self.cross(graph, space, portal, rect, rays));
         }
         true
+    }
+
+    /// Admits to the spaces beyond a portal those rays of `rect` that leave `space` through it.
+    pub fn cross(&mut self, graph: &RoomGraph, space: Space, portal: u32, rect: Vec4, rays: &impl Rays) {
+        let doorway = &graph.doorways[portal as usize];
+        let here = doorway.links.iter().find(|link| link.space == space);
+        let (true, Some(here), Some(passage)) = (doorway.open, here, &doorway.passage) else { return };
+        let enters = rays.enter_from(passage);
+        let from = [0, 1].map(|side| enters[side] && here.sides[side]);
+        if from == [false; 2] {
+            return;
+        }
+        let Some(rect) = rays.through(passage).and_then(|through| overlap(rect, through)) else { return };
+        for link in &doorway.links {
+            // The outside may be a gap on this side, which sight crosses before the portal.
+            if link.space == Space::OUTSIDE || from[0] && link.sides[1] || from[1] && link.sides[0] {
+                self.admit(link.space, rect);
+            }
+        }
     }
 }
 
 impl RoomGraph {
+    /// The portals that lead from a space, each with the box that all sight through it crosses.
+    pub fn exits(&self, space: Space) -> impl Iterator<Item = (u32, Block)> {
+        let passage = |&portal: &u32| Some((portal, self.doorways[portal as usize].passage?));
+        self.exits[space.0 as usize].iter().filter_map(passage)
+    }
+
     /// Calls `each` for the spaces in which sight that starts in `source` may start: the rooms that it
     /// touches, and both ends of each passage that it touches, since it may start past the portal.
     /// Whether it also starts outside is for the caller to decide.

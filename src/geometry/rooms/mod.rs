@@ -38,7 +38,7 @@ pub(crate) struct Sight {
 }
 
 /// Where sight can be: the outside or a room.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Space(u32);
 
 impl Space {

@@ -1,0 +1,82 @@
+//! Hashes of all in a scene that bears on sight. They are stored in bakes, so they must never change.
+
+use glam::{Affine3A, Vec3};
+
+use crate::Topology;
+use crate::model::{Model, OccluderShape, Primitive};
+
+/// The hashes of the meshes, of the instances, and of the markup with each instance's mesh.
+pub(super) fn of(model: &Model) -> [u64; 3] {
+    let hashes: Vec<u64> = model.primitives.iter().map(|primitive| of_primitive(model, primitive)).collect();
+    let primitive = |index: usize| hashes.get(index).copied().unwrap_or(0);
+
+    let mut used: Vec<u64> = model.placements.iter().map(|placed| primitive(placed.primitive)).collect();
+    let choices = hash(used.iter().copied());
+    used.sort_unstable();
+    used.dedup();
+
+    let instances = model.placements.iter().map(|placed| {
+        hash([of_transform(placed.transform), flags([placed.never_cull, placed.may_occlude, placed.moves])])
+    });
+
+    let mark = |kind, transform, shape, moves| hash([kind, of_transform(transform), shape, flags([moves])]);
+    let occluders = model.occluders.iter().map(|occluder| {
+        let (kind, shape) = match occluder.shape {
+            OccluderShape::Box(half_extents) => (1, of_point(half_extents)),
+            OccluderShape::Mesh(index) => (2, primitive(index)),
+            OccluderShape::Only(index) => (3, primitive(index)),
+        };
+        mark(kind, occluder.transform, shape, occluder.moves)
+    });
+    let rooms =
+        model.rooms.iter().map(|room| mark(4, room.transform, of_point(room.half_extents), room.moves));
+    let portals = (model.portals.iter())
+        .map(|portal| mark(5, portal.transform, of_point(portal.half_extents.extend(0.0)), portal.moves));
+    let markup = occluders.chain(rooms).chain(portals).fold(choices, u64::wrapping_add);
+    [hash(used), hash(instances), markup]
+}
+
+/// A sum over triangles, each hashed alike from any of its corners, so that no order matters but the
+/// winding. Triangles with two corners in one place are left out, as an importer may drop them.
+fn of_primitive(model: &Model, primitive: &Primitive) -> u64 {
+    let mesh = &primitive.mesh;
+    let vertex = |index: u32| mesh.positions.get(index as usize).map_or(0, |&position| of_point(position));
+    let shape = if mesh.topology == Topology::Triangles {
+        let triangles = mesh.indices.as_chunks().0.iter().map(|corners: &[u32; 3]| corners.map(vertex));
+        (triangles.filter(|[a, b, c]| a != b && b != c && c != a))
+            .map(|[a, b, c]| hash([a, b, c].min([b, c, a]).min([c, a, b])))
+            .fold(0, u64::wrapping_add)
+    } else {
+        0
+    };
+    let material = (model.materials.get(primitive.material))
+        .map_or(0, |material| flags([material.is_solid(), material.double_sided, material.depth_test]));
+    hash([shape, material, flags([primitive.deforms])])
+}
+
+fn of_transform(transform: Affine3A) -> u64 {
+    hash(transform.to_cols_array_2d().map(|column| of_point(column.into())))
+}
+
+fn of_point(point: Vec3) -> u64 {
+    // Adding zero makes -0 the same as 0.
+    hash(
+        point
+            .to_array()
+            .map(|number| if number.is_nan() { u64::MAX } else { (number + 0.0).to_bits().into() }),
+    )
+}
+
+fn flags<const N: usize>(flags: [bool; N]) -> u64 {
+    flags.into_iter().fold(0, |all, flag| all << 1 | u64::from(flag))
+}
+
+/// Chains the words through the SplitMix64 mixer.
+fn hash(words: impl IntoIterator<Item = u64>) -> u64 {
+    words.into_iter().fold(0, |state, word| {
+        let mixed = (state ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (mixed ^ mixed >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ mixed >> 31
+    })
+}
