@@ -149,22 +149,22 @@ fn mutate_json(document: &mut Value, rng: &mut Rng) {
     let [place, other] = [(); 2].map(|()| rng.choice(&places).unwrap());
     let donor = document.pointer(other).cloned().unwrap_or_default();
     let Some(value) = document.pointer_mut(place) else { return };
-    match (rng.u8(..8), value) {
-        (0, value) => *value = donor,
-        (1..=3, Value::Array(items)) if !items.is_empty() => {
+    match (value, rng.u8(..8)) {
+        (value, 0) => *value = donor,
+        (Value::Array(items), 1..=3) if !items.is_empty() => {
             items.push(items[rng.usize(..items.len())].clone())
         }
-        (4..=6, Value::Array(items)) if !items.is_empty() => drop(items.remove(rng.usize(..items.len()))),
-        (1..=4, Value::Object(entries)) => {
+        (Value::Array(items), 4..=6) if !items.is_empty() => drop(items.remove(rng.usize(..items.len()))),
+        (Value::Object(entries), 1..=4) => {
             drop(entries.insert(other.rsplit('/').next().unwrap().into(), donor))
         }
-        (5..=6, Value::Object(entries)) => entries.retain(|_, _| rng.u8(..4) > 0),
-        (1..=2, value) if value.is_number() => *value = rng.u8(..8).into(),
-        (3..=4, value) if value.is_u64() => {
-            *value = value.as_u64().unwrap().saturating_add_signed(rng.i64(-4..=4)).into()
+        (Value::Object(entries), 5..=6) => entries.retain(|_, _| rng.u8(..4) > 0),
+        (Value::Number(number), 1..=2) => *number = rng.u8(..8).into(),
+        (Value::Number(number), 3..=4) => {
+            *number = number.as_i64().unwrap_or(0).saturating_add(rng.i64(-4..=4)).into()
         }
-        (5, value) if value.is_number() => *value = (rng.u32(..) >> rng.u32(..32)).into(),
-        (_, value) => *value = rng.choice(&*VALUES).unwrap().clone(),
+        (Value::Number(number), 5) => *number = (rng.u32(..) >> rng.u32(..32)).into(),
+        (value, _) => *value = rng.choice(&*VALUES).unwrap().clone(),
     }
 }
 

@@ -126,20 +126,17 @@ fn as_list(mode: u32, mut indices: Vec<u32>, warn: &mut dyn FnMut(&str)) -> Resu
     if mode == 2 && indices.len() > 1 {
         indices.push(indices[0]);
     }
-    let triangles = indices.windows(3).enumerate();
+    let triangles = indices.windows(3);
     Ok(match mode {
         0 => (Topology::Points, indices),
         1 => (Topology::Lines, whole(indices, 2)),
         2 | 3 => (Topology::Lines, collected(indices.windows(2).map(|w| [w[0], w[1]]))?.into_flattened()),
         TRIANGLES => (Topology::Triangles, whole(indices, 3)),
         5 => {
-            let strip = triangles.map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]);
+            let strip = triangles.enumerate().map(|(i, w)| [w[0], w[1 + i % 2], w[2 - i % 2]]);
             (Topology::Triangles, collected(strip)?.into_flattened())
         }
-        6 => (
-            Topology::Triangles,
-            collected(triangles.map(|(_, w)| [w[1], w[2], indices[0]]))?.into_flattened(),
-        ),
+        6 => (Topology::Triangles, collected(triangles.map(|w| [w[1], w[2], indices[0]]))?.into_flattened()),
         _ => refuse!("{mode} is not a primitive mode"),
     })
 }

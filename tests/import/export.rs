@@ -106,7 +106,8 @@ fn a_name_that_ends_in_gltf_gets_json() {
 
 #[test]
 fn a_broken_model_is_refused() {
-    let breaks: [(fn(&mut Model), &str); 5] = [
+    type Damage = fn(&mut Model);
+    let breaks: [(Damage, &str); 5] = [
         (|model| model.placements[0].primitive = 9, "primitive 9"),
         (|model| model.placements[0].transform.translation.x = f32::NAN, "not finite"),
         (|model| model.primitives[0].material = 9, "material 9"),
