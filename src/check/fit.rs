@@ -12,6 +12,8 @@ const SEEDS: usize = 32;
 const ATTEMPTS: usize = 6;
 /// Halvings in the search for a limit that no flat face marks.
 const HALVINGS: usize = 7;
+/// After looking at this many triangles the search settles for what it has.
+const EFFORT: u64 = 3_000_000;
 
 /// What the geometry in the box suggests.
 struct Hints {
@@ -26,10 +28,14 @@ struct Hints {
 /// The box with the most surface that was found, with the same axes as `zone` and within it.
 pub(super) fn fit(survey: &Survey, zone: &Zone) -> Option<Zone> {
     let tolerance = zone.tolerance();
-    // A line or a point has no surface to try, and would pass anywhere.
-    let fits =
-        |zone: &Zone| zone.grown(-2.0 * tolerance).area() > 0.0 && Trial::of_box(survey, zone).passes();
     let hints = Hints::new(survey, zone)?;
+    let spent = survey.effort() + EFFORT;
+    let fits = |zone: &Zone| {
+        // A line or a point has no surface to try, and would pass anywhere.
+        zone.grown(-2.0 * tolerance).area() > 0.0
+            && survey.effort() < spent
+            && Trial::of_box(survey, zone).passes()
+    };
     if fits(&hints.limit) {
         return Some(hints.limit);
     }

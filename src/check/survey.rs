@@ -3,6 +3,7 @@
 //! A ray that leaves more surfaces than it has entered started inside. That holds for overlapping
 //! and unwelded meshes alike, and a vote among rays carries it over to open ones.
 
+use std::cell::Cell;
 use std::f64::consts::{PI, TAU};
 use std::sync::LazyLock;
 
@@ -62,6 +63,7 @@ pub(super) struct Survey<'a> {
     upright: DMat3,
     diagonal: f64,
     tolerance: f64,
+    effort: Cell<u64>,
 }
 
 impl<'a> Survey<'a> {
@@ -74,7 +76,12 @@ impl<'a> Survey<'a> {
         let upright = DMat3::from_cols(x, y * y.y.signum(), z);
         let region = zone.grown(diagonal / 2.0 + tolerance * 4.0).obb().aabb();
         let few = owner.map(|owner| solids.of_node(owner)).filter(|own| own.len() <= FEW);
-        Self { solids, owner, region, few, upright, diagonal, tolerance }
+        Self { solids, owner, region, few, upright, diagonal, tolerance, effort: Cell::new(0) }
+    }
+
+    /// How many triangles have been looked at so far: a measure of time that is the same on every run.
+    pub fn effort(&self) -> u64 {
+        self.effort.get()
     }
 
     fn instances(&self, wanted: impl Fn(Aabb) -> bool, mut visit: impl FnMut(&'a Instance)) {
@@ -97,6 +104,7 @@ impl<'a> Survey<'a> {
             let zone_from_local = zone_from_world * instance.world_from_local;
             let mirrored = zone_from_local.matrix3.determinant() < 0.0;
             self.solids.shape(instance).visit(zone.meets(instance.world_from_local), |corners| {
+                self.effort.update(|effort| effort + 1);
                 let [a, b, c] = corners.map(|corner| zone_from_local.transform_point3(corner));
                 if a.min(b).min(c).cmple(zone.max).all() && a.max(b).max(c).cmpge(zone.min).all() {
                     visit(if mirrored { [a, c, b] } else { [a, b, c] });
@@ -174,6 +182,7 @@ impl<'a> Survey<'a> {
             length: ray.length,
         };
         self.solids.shape(instance).visit(local.meets(), |triangle| {
+            self.effort.update(|effort| effort + 1);
             if let Some((distance, leaves)) = local.crosses(triangle) {
                 visit(distance, leaves);
             }
@@ -203,7 +212,8 @@ impl Ray {
     fn meets(&self) -> impl Fn(Aabb) -> bool {
         let per_unit = self.direction.recip().clamp(DVec3::splat(-1e200), DVec3::splat(1e200));
         move |bounds| {
-            let [a, b] = [bounds.min, bounds.max].map(|corner| (corner.as_dvec3() - self.origin) * per_unit);
+            let a = (bounds.min.as_dvec3() - self.origin) * per_unit;
+            let b = (bounds.max.as_dvec3() - self.origin) * per_unit;
             a.min(b).max_element().max(0.0) <= a.max(b).min_element().min(self.length) * (1.0 + 1e-9)
         }
     }
