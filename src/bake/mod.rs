@@ -25,6 +25,7 @@ mod open;
 mod plan;
 mod polygons;
 mod portals;
+mod strips;
 mod survey;
 mod table;
 mod tree;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::occluder::{MOST_CORNERS, area_vector, edges};
+use super::strips::{bits, with_strips};
 use crate::ProxyMesh;
 
 /// The sine of the largest angle that counts as flat or straight: a few roundings.
@@ -16,9 +17,7 @@ const LONGEST_OUTLINE: usize = 256;
 pub(super) fn convex_polygons(proxy: &ProxyMesh) -> Vec<Vec<Vec3>> {
     let points = proxy.positions();
     let mut first_at = HashMap::new();
-    let mut weld = |index: u32| {
-        *first_at.entry((points[index as usize] + 0.0).to_array().map(f32::to_bits)).or_insert(index)
-    };
+    let mut weld = |index: u32| *first_at.entry(bits(points[index as usize])).or_insert(index);
     let mut outlines: Vec<Vec<u32>> =
         proxy.indices().chunks(3).map(|corners| corners.iter().map(|&i| weld(i)).collect()).collect();
     let positions = |outline: &[u32]| outline.iter().map(|&index| points[index as usize]).collect::<Vec<_>>();
@@ -59,7 +58,7 @@ pub(super) fn convex_polygons(proxy: &ProxyMesh) -> Vec<Vec<Vec3>> {
             break;
         }
     }
-    outlines.iter().filter_map(|outline| turning_corners(&positions(outline))).collect()
+    with_strips(outlines.iter().filter_map(|outline| turning_corners(&positions(outline))).collect())
 }
 
 /// The outline of two polygons that have the edge from `a` to `b` in opposite senses, and perhaps
@@ -93,4 +92,46 @@ fn turning_corners(outline: &[Vec3]) -> Option<Vec<Vec3>> {
         }
     }
     (3..=MOST_CORNERS).contains(&corners.len()).then_some(corners)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{Quat, vec3};
+
+    use super::*;
+
+    #[test]
+    fn polygons_cover_the_squares_of_a_holed_sheet_and_no_hole() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        let (mut polygons, mut triangles) = (0, 0);
+        for round in 0..200 {
+            let turn = if round % 4 < 2 { Quat::IDENTITY } else { Quat::from_rotation_z(0.4) };
+            let flip = vec3(if round % 2 == 0 { 1.0 } else { -1.0 }, 1.0, 1.0);
+            let place = |x: f32, y: f32| turn * (vec3(x, y, 2.0) * flip);
+            let filled: Vec<u32> = (0..36).filter(|_| rng.f32() < 0.8).collect();
+            let split = |i: u32| {
+                if rng.bool() {
+                    [i, i + 1, i + 8, i, i + 8, i + 7]
+                } else {
+                    [i, i + 1, i + 7, i + 1, i + 8, i + 7]
+                }
+            };
+            let indices = filled.iter().map(|square| square + square / 6).flat_map(split).collect();
+            let positions = (0..49).map(|i| place((i % 7) as f32, (i / 7) as f32)).collect();
+            let found = convex_polygons(&ProxyMesh::new(positions, indices, false).unwrap());
+            for square in 0..36 {
+                let point = place((square % 6) as f32 + rng.f32(), (square / 6) as f32 + rng.f32());
+                let holds = |polygon: &Vec<Vec3>| {
+                    edges(polygon).all(|(a, b)| (b - a).cross(point - a).z * flip.x >= 0.0)
+                };
+                assert_eq!(
+                    found.iter().any(holds),
+                    filled.contains(&square),
+                    "round {round}, square {square}"
+                );
+            }
+            (polygons, triangles) = (polygons + found.len(), triangles + 2 * filled.len());
+        }
+        assert!(polygons * 3 < triangles, "{polygons} polygons for {triangles} triangles");
+    }
 }
