@@ -35,6 +35,15 @@ pub enum Error {
     /// The device lacks something that Occlux needs.
     #[error("the device lacks {0}")]
     Device(String),
+    /// wgpu found no adapter.
+    #[error(
+        "no graphics adapter was found. Install your GPU's Vulkan, Metal or DirectX 12 driver, or Mesa's \
+         software Vulkan (on Debian and Ubuntu: apt-get install mesa-vulkan-drivers libvulkan1)"
+    )]
+    NoAdapter,
+    /// The device was lost or ran out of memory, so a result never came.
+    #[error("the graphics device failed: {0}")]
+    Lost(String),
     /// The scene needs more than the device's limits allow.
     #[error("{what} needs {needed}, but the device allows {limit}")]
     Limit {

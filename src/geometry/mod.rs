@@ -1,5 +1,6 @@
 //! Bounds, cameras, windows, rooms, cells and proxy meshes: plain CPU code with no wgpu.
 
+pub(crate) mod bits;
 pub(crate) mod bounds;
 pub(crate) mod camera;
 pub(crate) mod cells;

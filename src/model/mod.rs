@@ -2,6 +2,9 @@
 //! baking and the renderer take.
 
 mod extent;
+mod stage;
+
+pub use stage::{Proxies, Staged};
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

@@ -1,4 +1,131 @@
-//! The renderer.
+//! The renderer: meshes, materials and the main pass, built on the culler's public API.
 
+mod bins;
+pub(crate) mod edit;
+pub(crate) mod lighting;
 pub(crate) mod material;
+mod materials;
 pub(crate) mod mesh;
+mod mipmap;
+mod record;
+mod shadow;
+mod sorted;
+mod surface;
+pub(crate) mod target;
+mod vertices;
+
+use std::ops::{Deref, DerefMut};
+
+use crate::gpu::slots::Slots;
+use crate::gpu::{self, Writer};
+use crate::{Culler, Error, Lighting, Memory, Settings, View};
+
+/// A scene of meshes and materials that it culls and draws into the host's targets.
+///
+/// It records into the host's encoder, and never submits, blocks or waits. See the [guide](crate::guide).
+pub struct Renderer {
+    device: wgpu::Device,
+    queue: wgpu::Queue,
+    culler: Culler,
+    lighting: Lighting,
+    materials: materials::Materials,
+    meshes: Slots<edit::StoredMesh>,
+    /// How many of the meshes are groups of levels.
+    level_groups: u32,
+    vertices: vertices::Vertices,
+    sorted: sorted::Sorted,
+    pipelines: surface::Pipelines,
+    shadow: shadow::Shadow,
+    setting: wgpu::Buffer,
+    /// For the shadow pass and the main pass, each with the buffer and shadow map in it.
+    frame_bindings: [Option<(wgpu::Buffer, wgpu::TextureView, wgpu::BindGroup)>; 2],
+    writer: Writer,
+}
+
+impl Renderer {
+    /// An empty scene on the host's device.
+    ///
+    /// # Errors
+    /// If the device is below the [`required_limits`](crate::required_limits).
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
+        let culler = Culler::new(device, queue)?;
+        let materials = materials::Materials::new(device);
+        let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
+        Ok(Self {
+            device: device.clone(),
+            queue: queue.clone(),
+            culler,
+            lighting: Lighting::default(),
+            pipelines: surface::Pipelines::new(device, &materials.layout),
+            materials,
+            meshes: Slots::new("mesh"),
+            level_groups: 0,
+            vertices: vertices::Vertices::new(device),
+            sorted: sorted::Sorted::new(),
+            shadow: shadow::Shadow::new(device),
+            setting: gpu::buffer(device, "occlux setting", size_of::<lighting::Setting>() as u64, usage),
+            frame_bindings: [None, None],
+            writer: Writer::new(device),
+        })
+    }
+
+    /// The culler inside, for a [`View`]'s answers and for what the scene holds.
+    pub fn culler(&self) -> &Culler {
+        &self.culler
+    }
+
+    /// The culler inside, for occluders, rooms, portals, a bake and bounds that draw nothing.
+    /// Bins from `0x8000_0000` up are the renderer's, and it draws no others.
+    pub fn culler_mut(&mut self) -> &mut Culler {
+        &mut self.culler
+    }
+
+    /// The light in the scene.
+    pub fn lighting(&self) -> &Lighting {
+        &self.lighting
+    }
+
+    /// Changes the light, from the next frame.
+    pub fn lighting_mut(&mut self) -> &mut Lighting {
+        &mut self.lighting
+    }
+
+    /// What the meshes' vertices and indices take on the GPU. The culler [counts its own](Culler::memory).
+    pub fn mesh_memory(&self) -> Memory {
+        Memory { held: self.vertices.bytes(), uploaded: self.vertices.uploaded }
+    }
+}
+
+/// A [`View`] of a renderer's scene, with the sun's view for its shadows.
+pub struct RenderView {
+    view: View,
+    shadow: Option<View>,
+    /// Whether the camera that last culled it was mirrored.
+    mirrored: bool,
+}
+
+impl RenderView {
+    /// A view of the renderer's scene. It takes memory when it is first rendered.
+    pub fn new(renderer: &Renderer, settings: impl Into<Settings>) -> Self {
+        Self { view: View::new(&renderer.culler, settings), shadow: None, mirrored: false }
+    }
+
+    /// The view that its shadows were last drawn from, if any were.
+    pub fn shadow_view(&mut self) -> Option<&mut View> {
+        self.shadow.as_mut()
+    }
+}
+
+impl Deref for RenderView {
+    type Target = View;
+
+    fn deref(&self) -> &View {
+        &self.view
+    }
+}
+
+impl DerefMut for RenderView {
+    fn deref_mut(&mut self) -> &mut View {
+        &mut self.view
+    }
+}

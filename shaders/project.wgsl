@@ -1,0 +1,124 @@
+// Where a box falls in the frustum and on the screen. Every comparison is written so that NaN, like
+// rounding, leads to drawing.
+
+// Covers snapping to the rasteriser's grid, the width of lines and points, and a proxy's edge
+// rounding the other way from its wall's.
+const MARGIN_PIXELS = 1.0;
+// Covers the division by `w` and the interpolation of depth across a triangle.
+const DEPTH_MARGIN = 1e-6;
+
+// An oriented box, measured from the eye.
+struct Box {
+    center: vec3f,
+    axes: mat3x3f,
+    // How far rounding may move a point of it along any axis, here or in the host's shader.
+    error: f32,
+}
+
+struct ClipBox {
+    center: vec4f,
+    x: vec4f,
+    y: vec4f,
+    z: vec4f,
+    error: vec4f,
+}
+
+struct Footprint {
+    // Left, top, right and bottom, in pixels and within the viewport.
+    rect: vec4f,
+    // No point of the box is nearer than this.
+    nearness: f32,
+}
+
+fn sum3(v: vec3f) -> f32 {
+    return v.x + v.y + v.z;
+}
+
+fn to_clip(box: Box) -> ClipBox {
+    let m = frame.clip_from_eye;
+    let turn = mat3x4f(m[0], m[1], m[2]);
+    let error = frame.clip_slope * box.error + abs(m[3]) * ROUNDING;
+    return ClipBox(turn * box.center + m[3], turn * box.axes[0], turn * box.axes[1], turn * box.axes[2], error);
+}
+
+// Distances inside the left, right, bottom and top planes, each moved out by the margin.
+fn sides(p: vec4f) -> vec4f {
+    let widen = 1.0 + 2.0 * MARGIN_PIXELS / vec2f(frame.size);
+    return p.w * widen.xxyy + vec4f(p.x, -p.x, p.y, -p.y);
+}
+
+// Distances inside the near and far planes.
+fn ends(p: vec4f) -> vec2f {
+    return vec2f(p.z, p.w - p.z);
+}
+
+const OUTSIDE = 0u;
+const CROSSING = 1u;
+const INSIDE = 2u;
+
+fn place_in_frustum(b: ClipBox) -> u32 {
+    let side = sides(b.center);
+    let side_reach = abs(sides(b.x)) + abs(sides(b.y)) + abs(sides(b.z)) + b.error.xxyy + b.error.w;
+    let end = ends(b.center);
+    let end_reach = abs(ends(b.x)) + abs(ends(b.y)) + abs(ends(b.z)) + b.error.z + vec2f(0.0, b.error.w);
+    if any(side < -side_reach) || any(end < -end_reach) {
+        return OUTSIDE;
+    }
+    return select(CROSSING, INSIDE, all(side >= side_reach) && all(end >= end_reach));
+}
+
+fn min4(v: vec4f) -> f32 {
+    return min(min(v.x, v.y), min(v.z, v.w));
+}
+
+fn max4(v: vec4f) -> f32 {
+    return max(max(v.x, v.y), max(v.z, v.w));
+}
+
+// One clip coordinate at the four corners round the middle of the box's z axis.
+fn face(b: ClipBox, axis: u32) -> vec4f {
+    return b.center[axis] + b.x[axis] * vec4f(-1.0, 1.0, -1.0, 1.0) + b.y[axis] * vec4f(-1.0, -1.0, 1.0, 1.0);
+}
+
+fn footprint(b: ClipBox) -> Footprint {
+    let size = vec2f(frame.size);
+    let least_w = b.center.w - abs(b.x.w) - abs(b.y.w) - abs(b.z.w) - b.error.w;
+    if !(least_w > 0.0) {
+        // The box reaches the eye's plane, where its corners no longer bound its picture.
+        return Footprint(vec4f(0.0, 0.0, size), 2.0);
+    }
+    let w0 = 1.0 / (face(b, 3u) - b.z.w);
+    let w1 = 1.0 / (face(b, 3u) + b.z.w);
+    let x0 = (face(b, 0u) - b.z.x) * w0;
+    let x1 = (face(b, 0u) + b.z.x) * w1;
+    let y0 = (face(b, 1u) - b.z.y) * w0;
+    let y1 = (face(b, 1u) + b.z.y) * w1;
+    let z0 = (face(b, 2u) - b.z.z) * w0 * frame.depth_sign;
+    let z1 = (face(b, 2u) + b.z.z) * w1 * frame.depth_sign;
+
+    let nearest = max4(max(z0, z1));
+    let error = (b.error.xyz + vec3f(1.0, 1.0, abs(nearest)) * b.error.w) / least_w;
+    let low = vec2f(min4(min(x0, x1)), -max4(max(y0, y1))) - error.xy;
+    let high = vec2f(max4(max(x0, x1)), -min4(min(y0, y1))) + error.xy;
+    let rect = (vec4f(low, high) * 0.5 + 0.5) * size.xyxy + vec4f(-1.0, -1.0, 1.0, 1.0) * MARGIN_PIXELS;
+    let nearness = nearest + error.z + abs(nearest) * DEPTH_MARGIN + frame.depth_step;
+    return Footprint(clamp(rect, vec4f(0.0), size.xyxy), nearness);
+}
+
+fn area(rect: vec4f) -> f32 {
+    return (rect.z - rect.x) * (rect.w - rect.y);
+}
+
+fn rects_are_apart(a: vec4f, b: vec4f) -> bool {
+    return any(a.xy > b.zw) || any(b.xy > a.zw);
+}
+
+// Whether part of the footprint was off the screen last frame, so that history knows nothing of it.
+fn is_new_on_screen(f: Footprint) -> bool {
+    let ndc = (f.rect / vec2f(frame.size).xyxy * 2.0 - 1.0) * vec4f(1.0, -1.0, 1.0, -1.0);
+    // A box that reaches the eye has no one depth. Taken as far away, it is new after a turn.
+    let depth = select(f.nearness, min(frame.depth_sign, 0.0), f.nearness > 1.0) * frame.depth_sign;
+    let a = frame.old_clip_from_ndc * vec4f(ndc.xy, depth, 1.0);
+    let b = frame.old_clip_from_ndc * vec4f(ndc.zw, depth, 1.0);
+    return any(min(sides(a), sides(b)) < vec4f(0.0));
+}

@@ -1,0 +1,46 @@
+// Draws the depth of proxies at the view's own size and sample count. At a lower resolution they
+// would close gaps that the real picture has.
+
+// A box shrinks by this many pixels: four times the grid that vertices snap to, so that it stays
+// inside a wall that it is flush with.
+const INSET_PIXELS = 0.015625;
+
+@group(0) @binding(2) var<storage, read> instances: array<Instance>;
+
+@vertex
+fn mesh(@location(0) local: vec3f, @location(1) slot: u32) -> @builtin(position) @invariant vec4f {
+    let position = from_eye(instances[slot].row_x, instances[slot].row_y, instances[slot].row_z, frame.eye, local);
+    return frame.clip_from_eye * vec4f(position, 1.0);
+}
+
+// A box is drawn as the three faces that can face the eye. `corner` is 2 along its face's axis, and
+// 1 or -1 along the others.
+@vertex
+fn cuboid(@location(0) corner: vec3f, @location(1) slot: u32) -> @builtin(position) vec4f {
+    let rows = mat3x4f(instances[slot].row_x, instances[slot].row_y, instances[slot].row_z);
+    let columns = transpose(rows);
+    let half = vec3f(length(columns[0]), length(columns[1]), length(columns[2]));
+    let axes = mat3x3f(columns[0] / half.x, columns[1] / half.y, columns[2] / half.z);
+    let center = columns[3] - frame.eye;
+
+    let w_row = transpose(frame.clip_from_eye)[3];
+    let farthest_w = dot(w_row, vec4f(center, 1.0)) + dot(abs(w_row.xyz * axes), half);
+    let magnitude = dot(abs(columns[3]) + abs(frame.eye) + half, vec3f(1.0));
+    let inset = farthest_w * frame.pixel * INSET_PIXELS + magnitude * ROUNDING;
+
+    // A face counts only if the eye is clear of it by the inset. A ray then enters the solid no less
+    // than half way to the shrunken face, which `proxy_near` relies on, and a box that holds the
+    // eye has no face at all.
+    var toward_eye = -center * axes;
+    var clear = abs(toward_eye) >= half + inset;
+    if frame.orthographic != 0u {
+        toward_eye = -frame.forward * axes;
+        clear = vec3(dot(center, frame.forward) > dot(abs(toward_eye), half) + inset);
+    }
+    if !any(clear & (corner > vec3f(1.5))) {
+        return vec4f(2.0, 2.0, 2.0, 1.0);
+    }
+    let side = select(vec3f(-1.0), vec3f(1.0), toward_eye > vec3f(0.0));
+    let local = min(corner, vec3f(1.0)) * side * max(half - inset, vec3f(0.0));
+    return frame.clip_from_eye * vec4f(center + axes * local, 1.0);
+}

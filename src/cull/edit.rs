@@ -1,0 +1,184 @@
+//! Shapes, instances and occluders coming, moving and going.
+
+use glam::Affine3A;
+
+use super::scene::entries::Role;
+use super::scene::rows;
+use crate::{
+    Aabb, Anchor, Culler, Error, Instance, InstanceId, Obb, Occluder, OccluderId, ProxyMesh, Shape, ShapeId,
+};
+
+/// Each of these takes effect from the next [`Culler::cull`]. One that returns an error changes nothing.
+impl Culler {
+    /// Adds a shape for instances or occluders to use.
+    ///
+    /// # Errors
+    /// If it has no parts, or bounds that are empty or not finite.
+    pub fn add_shape(&mut self, shape: &Shape) -> Result<ShapeId, Error> {
+        self.scene.shapes.add(shape).map(ShapeId)
+    }
+
+    /// Removes a shape.
+    ///
+    /// # Errors
+    /// If the handle is stale, or an instance or occluder still uses it.
+    pub fn remove_shape(&mut self, id: ShapeId) -> Result<(), Error> {
+        self.scene.shapes.remove(id.0)
+    }
+
+    /// Adds an instance.
+    ///
+    /// # Errors
+    /// If its shape is stale, its transform is singular or not finite, or the device has no room.
+    pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId, Error> {
+        let shape = self.scene.shapes.stored.slot(instance.of.0)?;
+        let role = Role::Instance { use_proxies: instance.use_proxies };
+        let flags = rows::NEVER_CULL * u32::from(instance.never_cull);
+        self.scene.add(role, Some(shape), instance.world_from_local, flags, None).map(InstanceId)
+    }
+
+    /// Removes an instance and the occluders anchored to it.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn remove_instance(&mut self, id: InstanceId) -> Result<(), Error> {
+        self.scene.entries.slot(id.0).map(|slot| self.scene.remove(slot))
+    }
+
+    /// Moves an instance and the occluders anchored to it.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the transform is singular or not finite.
+    pub fn set_transform(&mut self, id: InstanceId, world_from_local: Affine3A) -> Result<(), Error> {
+        self.scene.set_anchor(self.scene.entries.slot(id.0)?, world_from_local)
+    }
+
+    /// Hides or shows an instance and the occluders anchored to it, in every view and mode.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn set_hidden(&mut self, id: InstanceId, hidden: bool) -> Result<(), Error> {
+        self.scene.entries.slot(id.0).map(|slot| self.scene.set_hidden(slot, hidden))
+    }
+
+    /// Gives an instance local bounds of its own, for a mesh that the host deforms. While it has
+    /// them its shape's proxies are not used. `None` goes back to the shape's bounds.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the bounds are empty or not finite.
+    pub fn set_bounds(&mut self, id: InstanceId, bounds: Option<Aabb>) -> Result<(), Error> {
+        self.scene.set_bounds(self.scene.entries.slot(id.0)?, bounds)
+    }
+
+    /// Adds an occluder, at a transform or on an instance.
+    ///
+    /// # Errors
+    /// If a handle is stale, an extent is negative, or the transform is singular or not finite.
+    pub fn add_occluder(
+        &mut self,
+        occluder: Occluder,
+        anchor: impl Into<Anchor>,
+    ) -> Result<OccluderId, Error> {
+        let (transform, owner) = match anchor.into() {
+            Anchor::World(transform) => (transform, None),
+            Anchor::Instance(owner) => (self.transform(owner)?, Some(owner.index())),
+        };
+        let (role, shape) = match occluder {
+            Occluder::Box(half_extents) => (Role::Box(super::places::extents(half_extents)?), None),
+            Occluder::Mesh(shape) => (Role::Mesh, Some(self.scene.shapes.stored.slot(shape.0)?)),
+        };
+        self.scene.add(role, shape, transform, 0, owner).map(OccluderId)
+    }
+
+    /// Moves an occluder that has a transform of its own.
+    ///
+    /// # Errors
+    /// If the handle is stale, it is anchored to an instance, or the transform is singular or not finite.
+    pub fn set_occluder_transform(
+        &mut self,
+        id: OccluderId,
+        world_from_local: Affine3A,
+    ) -> Result<(), Error> {
+        self.scene.set_anchor(self.free_standing(id)?, world_from_local)
+    }
+
+    /// Hides or shows an occluder that has a transform of its own.
+    ///
+    /// # Errors
+    /// If the handle is stale, or it is anchored to an instance.
+    pub fn set_occluder_hidden(&mut self, id: OccluderId, hidden: bool) -> Result<(), Error> {
+        self.free_standing(id).map(|slot| self.scene.set_hidden(slot, hidden))
+    }
+
+    /// Removes an occluder.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn remove_occluder(&mut self, id: OccluderId) -> Result<(), Error> {
+        self.scene.entries.slot(id.0).map(|slot| self.scene.remove(slot))
+    }
+
+    fn free_standing(&self, id: OccluderId) -> Result<u32, Error> {
+        match self.scene.entries.get(id.0)?.owner {
+            None => Ok(id.0.slot),
+            Some(_) => Err(Error::Invalid("the occluder follows the instance that it is anchored to".into())),
+        }
+    }
+}
+
+/// What the scene holds.
+impl Culler {
+    /// Every instance, hidden ones too, by rising index.
+    pub fn instances(&self) -> impl Iterator<Item = InstanceId> + '_ {
+        self.scene
+            .entries
+            .iter()
+            .filter(|(key, _)| self.scene.is_instance(key.slot))
+            .map(|(key, _)| InstanceId(key))
+    }
+
+    /// The instance that now has this [index](InstanceId::index), such as one read from an id target.
+    pub fn instance_at(&self, index: u32) -> Option<InstanceId> {
+        self.scene.entries.key(index).filter(|_| self.scene.is_instance(index)).map(InstanceId)
+    }
+
+    /// An instance's transform.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn transform(&self, id: InstanceId) -> Result<Affine3A, Error> {
+        Ok(self.scene.instances[self.scene.entries.slot(id.0)?].transform())
+    }
+
+    /// An instance's bounds in the world.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn bounds(&self, id: InstanceId) -> Result<Obb, Error> {
+        Ok(self.scene.world_bounds(self.scene.entries.slot(id.0)?))
+    }
+
+    /// Whether the host has hidden an instance.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn is_hidden(&self, id: InstanceId) -> Result<bool, Error> {
+        Ok(self.scene.entries.get(id.0)?.hidden)
+    }
+
+    /// Calls `each` with the transform and mesh of every proxy in use, for debugging. A box has no
+    /// mesh: it is the cube from -1 to 1 under its transform.
+    pub fn visit_proxies(&self, mut each: impl FnMut(Affine3A, Option<&ProxyMesh>)) {
+        let scene = &self.scene;
+        for (key, entry) in scene.entries.iter().filter(|(_, entry)| !entry.hidden) {
+            for part in &scene.shapes.stored[scene.shape_of(key.slot)].parts {
+                if let Some((mesh, _)) = part.proxy.as_ref().filter(|_| scene.takes(key.slot, &part.row)) {
+                    each(
+                        scene.instances[key.slot].transform(),
+                        (!matches!(entry.role, Role::Box(_))).then_some(mesh),
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Builds the depth pyramid, after Greene, Kass and Miller, "Hierarchical Z-buffer visibility", 1993.
+//!
+//! All levels lie in one storage buffer. A dispatch can then make several, which the limit of four
+//! storage textures would prevent, and level sizes can round up, which mipmaps' cannot.
+
+use super::frame::{Frame, LEVELS, StepId, Uniforms};
+use crate::cull::view::buffers::Buffers;
+use crate::gpu::bind::{self, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
+use crate::gpu::shader;
+
+/// Levels that one reduction makes.
+const SPAN: usize = 3;
+/// Texels each way in a workgroup of `gather`.
+pub(crate) const GATHER_SIZE: u32 = 8;
+
+/// The offset, width and height of each level for a viewport, and the texels in all.
+pub(crate) fn levels(size: [u32; 2]) -> ([[u32; 4]; LEVELS], u32) {
+    let mut end = 0;
+    let levels = std::array::from_fn(|level| {
+        let [width, height] = size.map(|pixels| pixels.div_ceil(4 << level));
+        let offset = end;
+        end += width * height;
+        [offset, width, height, 0]
+    });
+    (levels, end)
+}
+
+struct Variant {
+    layout: wgpu::BindGroupLayout,
+    gather: wgpu::ComputePipeline,
+    reduce: [wgpu::ComputePipeline; 2],
+}
+
+impl Variant {
+    fn new(device: &wgpu::Device, multisampled: bool) -> Self {
+        let types = [UNIFORM, UNIFORM_AT_OFFSET, WRITE, bind::depth(multisampled)];
+        let layout = bind::layout(device, "occlux pyramid", wgpu::ShaderStages::COMPUTE, &types);
+        let module = if multisampled { shader::PYRAMID_MULTISAMPLED } else { shader::PYRAMID }.module(device);
+        let pipeline = |entry| bind::compute(device, &module, entry, &[&layout]);
+        Self { gather: pipeline("gather"), reduce: ["reduce_lower", "reduce_upper"].map(pipeline), layout }
+    }
+}
+
+pub(crate) struct PyramidPass {
+    plain: Variant,
+    multisampled: std::sync::OnceLock<Variant>,
+    device: wgpu::Device,
+}
+
+impl PyramidPass {
+    pub(super) fn new(device: &wgpu::Device) -> Self {
+        Self { plain: Variant::new(device, false), multisampled: Default::default(), device: device.clone() }
+    }
+
+    fn variant(&self, samples: u32) -> &Variant {
+        if samples == 1 {
+            &self.plain
+        } else {
+            self.multisampled.get_or_init(|| Variant::new(&self.device, true))
+        }
+    }
+
+    pub(crate) fn bind(&self, view: &Buffers, depth: &wgpu::Texture, layer: u32) -> wgpu::BindGroup {
+        let [frame, step, _] = Uniforms::bindings(&view.uniforms);
+        let source = crate::gpu::layer_view(depth, layer, wgpu::TextureAspect::DepthOnly);
+        let resources =
+            [frame, step, view.pyramid.as_entire_binding(), wgpu::BindingResource::TextureView(&source)];
+        bind::group(&self.device, &self.variant(depth.sample_count()).layout, resources)
+    }
+
+    /// Builds the pyramid that `step` tests against.
+    pub(crate) fn record(
+        &self,
+        pass: &mut wgpu::ComputePass<'_>,
+        bindings: &wgpu::BindGroup,
+        frame: &Frame,
+        step: StepId,
+    ) {
+        let variant = self.variant(frame.samples);
+        let [_, width, height, _] = frame.levels[0];
+        pass.set_bind_group(0, bindings, &step.offset());
+        pass.set_pipeline(&variant.gather);
+        pass.dispatch_workgroups(width.div_ceil(GATHER_SIZE), height.div_ceil(GATHER_SIZE), 1);
+        for (pipeline, made) in variant.reduce.iter().zip(frame.levels[1..].chunks(SPAN)) {
+            super::dispatch(
+                pass,
+                pipeline,
+                made.iter().map(|[_, width, height, _]| width * height).sum(),
+                frame.row,
+            );
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! What the host tells the culler about its geometry.
+
+use std::ops::Range;
+
+use glam::{Affine3A, Vec3};
+
+use crate::gpu::slots::Key;
+use crate::{Aabb, Error, ProxyMesh};
+
+macro_rules! handle {
+    ($($(#[$doc:meta])* $name:ident;)+) => {$(
+        $(#[$doc])*
+        ///
+        /// Once that is removed the handle is stale for good, and calls that take it return
+        /// [`Error::Stale`](crate::Error::Stale).
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub(crate) Key);
+    )+};
+}
+pub(crate) use handle;
+
+handle! {
+    /// Names a [`Shape`] in a culler.
+    ShapeId;
+    /// Names an [`Instance`] in a culler or renderer.
+    InstanceId;
+    /// Names an [`Occluder`] in a culler.
+    OccluderId;
+    /// Names a room in a culler.
+    RoomId;
+    /// Names a portal in a culler.
+    PortalId;
+}
+
+impl InstanceId {
+    /// The number that the vertex shader gets for this instance, for indexing the host's own
+    /// buffers and [`Culler::instance_buffer`](crate::Culler::instance_buffer). Numbers are small,
+    /// may have gaps, and are reused after a removal.
+    pub fn index(self) -> u32 {
+        self.0.slot
+    }
+}
+
+/// An indexed draw from the host's own buffers.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Draw {
+    /// The range of the index buffer.
+    pub indices: Range<u32>,
+    /// Added to each index.
+    pub base_vertex: i32,
+    /// The host's number for a pipeline and its bindings. A bin is drawn with one call.
+    pub bin: u32,
+    /// What the draw adds to the triangle counter.
+    pub triangles: u32,
+    /// Occlusion never refuses it. Set this for draws with the depth test off.
+    pub never_cull: bool,
+}
+
+impl Draw {
+    /// A list of triangles in bin 0.
+    pub fn new(indices: Range<u32>) -> Self {
+        Self { triangles: indices.len() as u32 / 3, indices, base_vertex: 0, bin: 0, never_cull: false }
+    }
+
+    /// The same draw in another bin.
+    #[must_use]
+    pub fn in_bin(self, bin: u32) -> Self {
+        Self { bin, ..self }
+    }
+
+    /// The same draw with a base vertex.
+    #[must_use]
+    pub fn with_base_vertex(self, base_vertex: i32) -> Self {
+        Self { base_vertex, ..self }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Content {
+    /// Bounds that are tested and draw nothing.
+    Nothing,
+    Draw(Draw),
+    Proxy(std::sync::Arc<ProxyMesh>),
+}
+
+/// A piece of a shape that is culled by itself.
+#[derive(Debug, Clone)]
+pub(crate) struct Part {
+    pub(crate) bounds: Aabb,
+    pub(crate) content: Content,
+    /// The sizes on screen at which it exists, if the shape has levels of detail.
+    pub(crate) sizes: Option<Range<f32>>,
+}
+
+/// What instances are instances of: bounds in local space, and what to draw when they are visible.
+#[derive(Debug, Clone)]
+pub struct Shape {
+    pub(crate) parts: Vec<Part>,
+}
+
+impl Shape {
+    fn of(bounds: Aabb, content: Content) -> Self {
+        Self { parts: vec![Part { bounds, content, sizes: None }] }
+    }
+
+    /// One draw, which must lie inside `bounds`.
+    pub fn new(bounds: Aabb, draw: Draw) -> Self {
+        Self::of(bounds, Content::Draw(draw))
+    }
+
+    /// Bounds that draw nothing, such as a light's or a trigger's. Their instances have a
+    /// [visibility](crate::View::visibility) and are left out of the counters.
+    pub fn bounds_only(bounds: Aabb) -> Self {
+        Self::of(bounds, Content::Nothing)
+    }
+
+    /// A proxy alone, for [`Occluder::Mesh`].
+    pub fn proxy(proxy: ProxyMesh) -> Self {
+        Self::of(proxy.bounds(), Content::Proxy(proxy.into()))
+    }
+
+    /// Adds a proxy that each instance brings with it. It must lie inside what the shape draws.
+    #[must_use]
+    pub fn with_proxy(self, proxy: ProxyMesh) -> Self {
+        Self::from_parts([self, Self::proxy(proxy)])
+    }
+
+    /// Several shapes that are culled apart but make one instance with one id.
+    pub fn from_parts(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self { parts: parts.into_iter().flat_map(|shape| shape.parts).collect() }
+    }
+
+    /// Levels of detail, finest first, each with the least size on screen at which it is drawn. The
+    /// size is the diameter of the bounding sphere as a share of the viewport's height. The last
+    /// level is drawn however small it gets.
+    ///
+    /// # Errors
+    /// If the sizes do not fall from one level to the next, or a level has levels of its own.
+    pub fn from_levels(levels: impl IntoIterator<Item = (Self, f32)>) -> Result<Self, Error> {
+        let mut levels = levels.into_iter().peekable();
+        let (mut parts, mut above) = (Vec::new(), f32::MAX);
+        while let Some((level, least)) = levels.next() {
+            if !(0.0..above).contains(&least) {
+                return Err(Error::Invalid(format!(
+                    "the sizes of levels must fall toward 0, and {least} does not"
+                )));
+            }
+            if level.parts.iter().any(|part| part.sizes.is_some()) {
+                return Err(Error::Invalid("a level of detail cannot have levels of its own".into()));
+            }
+            let sizes = Some(if levels.peek().is_some() { least } else { 0.0 }..above);
+            parts.extend(level.parts.into_iter().map(|part| Part { sizes: sizes.clone(), ..part }));
+            above = least;
+        }
+        Ok(Self { parts })
+    }
+
+    /// The same shape with each draw changed, for instance to move it to another bin.
+    #[must_use]
+    pub fn map_draws(mut self, mut change: impl FnMut(&mut Draw)) -> Self {
+        for part in &mut self.parts {
+            if let Content::Draw(draw) = &mut part.content {
+                change(draw);
+            }
+        }
+        self
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        if self.parts.is_empty() {
+            return Err(Error::Invalid("a shape needs at least one part".into()));
+        }
+        self.parts.iter().try_for_each(|part| match &part.content {
+            Content::Draw(draw) if draw.indices.start > draw.indices.end => {
+                Err(Error::Invalid(format!("the index range {:?} runs backwards", draw.indices)))
+            }
+            _ => part.bounds.validate(),
+        })
+    }
+}
+
+/// One placed copy of a shape, or in a renderer of a mesh.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Instance<Of = ShapeId> {
+    /// What it is a copy of.
+    pub of: Of,
+    /// Where it is. It may scale, shear and mirror.
+    pub world_from_local: Affine3A,
+    /// Occlusion never refuses it. The frustum still does.
+    pub never_cull: bool,
+    /// Whether it brings its shape's proxies with it.
+    pub use_proxies: bool,
+}
+
+impl<Of> Instance<Of> {
+    /// An instance that can be culled and that uses its shape's proxies.
+    pub fn new(of: Of, world_from_local: Affine3A) -> Self {
+        Self { of, world_from_local, never_cull: false, use_proxies: true }
+    }
+
+    /// The same instance, which occlusion never refuses.
+    #[must_use]
+    pub fn never_cull(self) -> Self {
+        Self { never_cull: true, ..self }
+    }
+
+    /// The same instance without its shape's proxies.
+    #[must_use]
+    pub fn without_proxies(self) -> Self {
+        Self { use_proxies: false, ..self }
+    }
+}
+
+/// An authored proxy: something that sight does not pass through.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Occluder {
+    /// A box with these half extents in world units. It takes its anchor's position and rotation,
+    /// but not its scale.
+    Box(Vec3),
+    /// The proxies of this shape, under the anchor's whole transform.
+    Mesh(ShapeId),
+}
+
+/// What places an occluder.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum Anchor {
+    /// A transform of its own.
+    World(Affine3A),
+    /// An instance. The occluder moves, hides and is removed with it.
+    Instance(InstanceId),
+}
+
+impl From<Affine3A> for Anchor {
+    fn from(transform: Affine3A) -> Self {
+        Self::World(transform)
+    }
+}
+
+impl From<InstanceId> for Anchor {
+    fn from(owner: InstanceId) -> Self {
+        Self::Instance(owner)
+    }
+}

@@ -1,0 +1,74 @@
+//! What the CPU decides for a frame: the rooms in sight, the baked cell and the late answers.
+
+use std::num::NonZeroU32;
+
+use super::View;
+use crate::cull::pass::frame::{DRAW_UNREFUSED, OPEN_GROUPS, TEST_REFUSED, TEST_ROOMS};
+use crate::cull::scene::Scene;
+use crate::geometry::bits::Bits;
+use crate::geometry::rooms::Sight;
+use crate::{Camera, Method, Mode};
+
+#[derive(Default)]
+pub(crate) struct Filter {
+    pub(super) sight: Sight,
+    /// A bit for each slot that is refused before any test.
+    pub(crate) refused: Bits,
+    /// The bake and cell that `refused` holds, on both sides.
+    pub(crate) cell: Option<(NonZeroU32, u32)>,
+    /// The step flags that turn this frame's filters on.
+    pub(crate) flags: u32,
+}
+
+impl View {
+    /// Works out this frame's filters, and says whether the refused bits must be uploaded.
+    pub(crate) fn filter(&mut self, scene: &mut Scene, camera: &Camera) -> bool {
+        let (settings, filter) = (self.settings, &mut self.filter);
+        (filter.flags, self.uniforms.frame.room_count) = (0, 0);
+        if settings.mode == Mode::Off {
+            return false;
+        }
+        if settings.portals && scene.rooms.end() > 0 {
+            scene.room_graph.flow(camera, self.uniforms.frame.size, &mut filter.sight);
+            if self.uniforms.set_rooms(&filter.sight) {
+                filter.flags |= TEST_ROOMS;
+            }
+        }
+
+        let bake = scene.bake.as_ref().filter(|_| settings.baked);
+        let cell = bake.and_then(|bake| Some((bake.stamp, bake.table.cell(camera)?)));
+        let changed = filter.cell != cell || settings.mode == Mode::Late;
+        filter.cell = cell;
+        match bake.zip(cell) {
+            Some((bake, (_, cell))) if changed => bake.refuse(cell, &mut filter.refused),
+            Some(_) => {}
+            None => filter.refused.words.clear(),
+        }
+        if settings.mode == Mode::Late {
+            filter.flags |= DRAW_UNREFUSED | OPEN_GROUPS;
+            filter.cell = None;
+            self.refuse_late(scene);
+        } else if cell.is_some() {
+            filter.flags |= TEST_REFUSED;
+        } else {
+            return false;
+        }
+        self.filter.refused.words.resize(self.uniforms.frame.instance_words as usize, 0);
+        changed
+    }
+
+    /// Refuses what was in the frustum and hidden in the latest result, and has not changed since.
+    fn refuse_late(&mut self, scene: &Scene) {
+        let usable =
+            |tag: &super::results::Tag| tag.method == Method::Late && tag.frame >= self.strategy.cut_frame;
+        let Some(tag) = self.outcome.as_ref().map(|outcome| outcome.tag).filter(usable) else { return };
+        for (key, entry) in scene.entries.iter() {
+            if !self.visible.get(key.slot)
+                && entry.changed <= tag.revision
+                && tag.camera.sees(scene.world_bounds(key.slot))
+            {
+                self.filter.refused.set(key.slot, true);
+            }
+        }
+    }
+}

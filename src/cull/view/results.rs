@@ -1,0 +1,144 @@
+//! What comes back from the GPU, a frame or more late.
+
+use super::buffers::COUNTER_WORDS;
+use crate::Camera;
+use crate::cull::pass::frame::{StepCounters, StepId};
+use crate::geometry::bits::Bits;
+
+/// How one frame was culled.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// Everything was drawn.
+    #[default]
+    Nothing,
+    /// By the frustum and any filters alone.
+    Frustum,
+    /// By proxies.
+    Proxies,
+    /// By an earlier frame's answers.
+    Late,
+    /// Predicted from proxies, then confirmed: a first frame or a cut.
+    PredictFromProxies,
+    /// Predicted from the last frame, then confirmed.
+    PredictFromHistory,
+    /// By the frustum and any filters alone, because occlusion was not paying.
+    BackedOff,
+}
+
+impl Method {
+    /// A name for people and logs.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Frustum => "frustum",
+            Self::Proxies => "proxies",
+            Self::Late => "late answers",
+            Self::PredictFromProxies => "predicted from proxies",
+            Self::PredictFromHistory => "predicted from history",
+            Self::BackedOff => "backed off",
+        }
+    }
+
+    pub(crate) fn has_second_phase(self) -> bool {
+        matches!(self, Self::PredictFromProxies | Self::PredictFromHistory)
+    }
+}
+
+/// What one frame of one view drew. Hidden instances and bounds that draw nothing are left out.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counters {
+    /// The view's frame that these are from, counting from 0.
+    pub frame: u64,
+    /// How it was culled.
+    pub method: Method,
+    /// Instances in the scene: `drawn + culled`.
+    pub instances: u32,
+    /// Instances of which any part was drawn.
+    pub drawn: u32,
+    /// Instances not drawn, for any reason.
+    pub culled: u32,
+    /// Instances in the frustum that were not drawn.
+    pub occluded: u32,
+    /// Occluders, and instances with proxies, that the view took.
+    pub occluders: u32,
+    /// Instances that a proxy rejected and the real depth did not: a sign of a proxy that is too big.
+    pub rescued: u32,
+    /// Triangles submitted.
+    pub triangles: u64,
+}
+
+/// Whether an instance could be seen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Visibility {
+    /// It may have been visible. Culling errs toward this answer.
+    Visible {
+        /// The view's frame that the answer is from.
+        frame: u64,
+    },
+    /// No part of it was visible.
+    Hidden {
+        /// The view's frame that the answer is from.
+        frame: u64,
+    },
+    /// No frame with it has come back yet, or its handle is stale. Treat it as visible.
+    Unknown,
+}
+
+impl Visibility {
+    /// Whether it is known to have been hidden.
+    pub fn is_hidden(self) -> bool {
+        matches!(self, Self::Hidden { .. })
+    }
+}
+
+/// What the CPU knew of a frame when it recorded it.
+#[derive(Clone, Copy)]
+pub(crate) struct Tag {
+    pub(crate) frame: u64,
+    pub(crate) method: Method,
+    pub(crate) revision: u64,
+    pub(crate) instances: u32,
+    pub(crate) camera: Camera,
+}
+
+impl Tag {
+    /// The step that has the last word on what is visible.
+    pub(crate) fn deciding_step(&self) -> StepId {
+        if self.method.has_second_phase() { StepId::Second } else { StepId::First }
+    }
+}
+
+pub(crate) struct Outcome {
+    pub(crate) tag: Tag,
+    pub(crate) counters: Counters,
+    /// What the real depth hid, or was estimated to, in units of cost.
+    pub(super) hidden_cost: u64,
+}
+
+impl Outcome {
+    /// Reads the counters, and the visible bits after them.
+    pub(super) fn read(tag: Tag, words: &[u32], visible: &mut Bits) -> Self {
+        let (counters, bits) = words.split_at(COUNTER_WORDS as usize);
+        visible.copy_from(bits);
+        let steps: &[StepCounters] = bytemuck::cast_slice(counters);
+        let [proxies, first, second] = [steps[0], steps[1], steps[2]];
+        let triangles =
+            |step: StepCounters| u64::from(step.triangles_high) << 32 | u64::from(step.triangles_low);
+        let drawn = first.drawn + second.drawn;
+        let counters = Counters {
+            frame: tag.frame,
+            method: tag.method,
+            instances: tag.instances,
+            drawn,
+            culled: tag.instances.saturating_sub(drawn),
+            occluded: steps[tag.deciding_step() as usize].in_frustum.saturating_sub(drawn),
+            occluders: proxies.drawn,
+            rescued: if tag.method == Method::PredictFromProxies { second.drawn } else { 0 },
+            triangles: triangles(first) + triangles(second),
+        };
+        Self { tag, counters, hidden_cost: second.hidden_cost.into() }
+    }
+}

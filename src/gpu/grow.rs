@@ -1,0 +1,95 @@
+//! A GPU buffer that grows, and is written in the encoder's order.
+
+use wgpu::{BufferUsages, CommandEncoder, Device};
+
+use crate::Error;
+
+/// Keeps each staging buffer well inside any device's limits.
+const STAGING_BYTES: usize = 16 << 20;
+
+/// The largest buffer with this usage that the device can create and bind.
+pub(crate) fn size_limit(limits: &wgpu::Limits, usage: BufferUsages) -> u64 {
+    let binding =
+        if usage.contains(BufferUsages::STORAGE) { limits.max_storage_buffer_binding_size } else { u64::MAX };
+    // Some drivers that report more address buffers with signed 32-bit offsets.
+    limits.max_buffer_size.min(binding).min(i32::MAX as u64) & !3
+}
+
+/// The size to give a buffer that must hold `needed` bytes. An eighth to spare makes growth cost a
+/// constant for each byte added, while wasting little.
+pub(crate) fn size_for(what: &'static str, needed: u64, limit: u64) -> Result<u64, Error> {
+    if needed > limit {
+        return Err(Error::Limit { what, needed, limit });
+    }
+    Ok((needed + needed / 8).next_multiple_of(256).min(limit))
+}
+
+pub(crate) struct GrowBuffer {
+    /// Names the contents, with their unit, in errors.
+    what: &'static str,
+    buffer: wgpu::Buffer,
+    limit: u64,
+    /// Offsets and bytes waiting for the next flush, oldest first.
+    pending: Vec<(u64, Vec<u8>)>,
+}
+
+impl GrowBuffer {
+    pub(crate) fn new(device: &Device, what: &'static str, usage: BufferUsages) -> Self {
+        let usage = usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let limit = size_limit(&device.limits(), usage);
+        Self { what, buffer: super::buffer(device, what, 0, usage), limit, pending: Vec::new() }
+    }
+
+    pub(crate) fn buffer(&self) -> &wgpu::Buffer {
+        &self.buffer
+    }
+
+    /// Refuses a size that the device could not hold.
+    pub(crate) fn check(&self, size: u64) -> Result<(), Error> {
+        size_for(self.what, size, self.limit).map(drop)
+    }
+
+    /// Queues bytes for the next flush. Later writes win.
+    pub(crate) fn write(&mut self, offset: u64, bytes: &[u8]) {
+        match self.pending.last_mut() {
+            Some((start, run)) if *start + run.len() as u64 == offset => run.extend_from_slice(bytes),
+            _ => self.pending.push((offset, bytes.to_vec())),
+        }
+    }
+
+    /// Makes room for `size` bytes, keeping the contents.
+    pub(crate) fn reserve(
+        &mut self,
+        device: &Device,
+        encoder: &mut CommandEncoder,
+        size: u64,
+    ) -> Result<(), Error> {
+        if size > self.buffer.size() {
+            let larger =
+                super::buffer(device, self.what, size_for(self.what, size, self.limit)?, self.buffer.usage());
+            encoder.copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, self.buffer.size());
+            self.buffer = larger;
+        }
+        Ok(())
+    }
+
+    /// Copies bytes into room that is already reserved.
+    pub(crate) fn upload(&self, device: &Device, encoder: &mut CommandEncoder, offset: u64, bytes: &[u8]) {
+        for (at, chunk) in (offset..).step_by(STAGING_BYTES).zip(bytes.chunks(STAGING_BYTES)) {
+            let staging = super::buffer_with(device, "occlux staging", chunk, BufferUsages::COPY_SRC);
+            encoder.copy_buffer_to_buffer(&staging, 0, &self.buffer, at, chunk.len() as u64);
+        }
+    }
+
+    /// Records the queued writes and returns their size in bytes.
+    pub(crate) fn flush(&mut self, device: &Device, encoder: &mut CommandEncoder) -> Result<u64, Error> {
+        let end = self.pending.iter().map(|(offset, bytes)| offset + bytes.len() as u64).max();
+        self.reserve(device, encoder, end.unwrap_or(0))?;
+        let mut uploaded = 0;
+        for (offset, bytes) in std::mem::take(&mut self.pending) {
+            self.upload(device, encoder, offset, &bytes);
+            uploaded += bytes.len() as u64;
+        }
+        Ok(uploaded)
+    }
+}

@@ -1,0 +1,114 @@
+//! wgpu's boilerplate, so that each pass reads as its algorithm.
+
+pub(crate) mod bind;
+pub(crate) mod grow;
+pub(crate) mod ranges;
+pub(crate) mod readback;
+pub(crate) mod scatter;
+pub(crate) mod shader;
+pub(crate) mod slots;
+pub(crate) mod table;
+
+use bytemuck::Pod;
+use wgpu::BufferUsages;
+
+/// Invocations in every one-dimensional workgroup. `WORKGROUP` in the shaders.
+pub(crate) const WORKGROUP: u32 = 64;
+
+/// An index that refers to nothing. `NONE` in the shaders.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// An empty buffer. wgpu cannot bind one of no size, so small ones are rounded up.
+pub(crate) fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    let size = size.max(256);
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size,
+        usage,
+        mapped_at_creation: false,
+    })
+}
+
+/// A buffer that holds `contents`.
+pub(crate) fn buffer_with<T: Pod>(
+    device: &wgpu::Device,
+    label: &str,
+    contents: &[T],
+    usage: BufferUsages,
+) -> wgpu::Buffer {
+    let bytes: &[u8] = bytemuck::cast_slice(contents);
+    let size = bytes.len() as u64;
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size,
+        usage,
+        mapped_at_creation: true,
+    });
+    // Mapping fails only on a lost device or with no memory left, which wgpu reports to the host.
+    if let Ok(mut mapped) = buffer.get_mapped_range_mut(..) {
+        mapped.copy_from_slice(bytes);
+        drop(mapped);
+        buffer.unmap();
+    }
+    buffer
+}
+
+/// A two-dimensional texture with one level.
+pub(crate) fn texture(
+    device: &wgpu::Device,
+    label: &str,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    sample_count: u32,
+    usage: wgpu::TextureUsages,
+) -> wgpu::Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    })
+}
+
+/// A view of the first level of one layer.
+pub(crate) fn layer_view(
+    texture: &wgpu::Texture,
+    layer: u32,
+    aspect: wgpu::TextureAspect,
+) -> wgpu::TextureView {
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        aspect,
+        mip_level_count: Some(1),
+        base_array_layer: layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
+/// Writes small, frequent data in the encoder's order, so that one buffer can hold different
+/// values for several passes of one submission.
+pub(crate) struct Writer(wgpu::util::StagingBelt);
+
+impl Writer {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
+        Self(wgpu::util::StagingBelt::new(device.clone(), 4096))
+    }
+
+    pub(crate) fn write<T: Pod>(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        to: &wgpu::Buffer,
+        data: &[T],
+    ) {
+        let bytes: &[u8] = bytemuck::cast_slice(data);
+        if let Some(size) = wgpu::BufferSize::new(bytes.len() as u64) {
+            self.0.write_buffer(encoder, to, 0, size).copy_from_slice(bytes);
+            self.0.finish_and_recall_on_submit(encoder);
+        }
+    }
+}

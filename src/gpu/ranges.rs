@@ -1,0 +1,45 @@
+//! Ranges of a buffer that grows, with freed ones reused.
+
+use std::ops::Range;
+
+use range_alloc::RangeAllocator;
+
+/// Hands out ranges from the lowest part of the `u32`s that will do.
+pub(crate) struct Ranges {
+    allocator: RangeAllocator<u32>,
+    end: u32,
+}
+
+impl Default for Ranges {
+    fn default() -> Self {
+        Self { allocator: RangeAllocator::new(0..u32::MAX), end: 0 }
+    }
+}
+
+impl Ranges {
+    /// Callers first check the total against the device's limits, which are kept far below the `u32`s.
+    pub(crate) fn take(&mut self, len: u32) -> Range<u32> {
+        if len == 0 {
+            return 0..0;
+        }
+        let range = self.allocator.allocate_range(len).expect("the total was checked");
+        self.end = self.end.max(range.end);
+        range
+    }
+
+    pub(crate) fn give_back(&mut self, range: Range<u32>) {
+        if range.is_empty() {
+            return;
+        }
+        let was_last = range.end == self.end;
+        self.allocator.free_range(range);
+        if was_last {
+            self.end = self.allocator.allocated_ranges().last().map_or(0, |used| used.end);
+        }
+    }
+
+    /// One past the last element in use.
+    pub(crate) fn end(&self) -> u32 {
+        self.end
+    }
+}

@@ -1,0 +1,101 @@
+//! A ring of tagged buffers that brings results back without a wait.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering};
+
+/// With this many copies in flight, a frame goes without rather than wait.
+const MAX_IN_FLIGHT: usize = 8;
+
+const PENDING: u8 = 0;
+const MAPPED: u8 = 1;
+const FAILED: u8 = 2;
+
+/// Marks its slot as failed unless the map succeeds, even if wgpu drops the callback unrun, as it
+/// does when an encoder is never submitted.
+struct Outcome(Arc<AtomicU8>);
+
+impl Outcome {
+    fn settle(&self, state: u8) {
+        _ = self.0.compare_exchange(PENDING, state, Ordering::Release, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Outcome {
+    fn drop(&mut self) {
+        self.settle(FAILED);
+    }
+}
+
+struct Slot {
+    buffer: wgpu::Buffer,
+    state: Arc<AtomicU8>,
+}
+
+pub(crate) struct Readback<Tag> {
+    /// Oldest first, each with the bytes asked for.
+    in_flight: Vec<(Slot, u64, Tag)>,
+    idle: Vec<Slot>,
+}
+
+impl<Tag> Default for Readback<Tag> {
+    fn default() -> Self {
+        Self { in_flight: Vec::with_capacity(MAX_IN_FLIGHT), idle: Vec::with_capacity(MAX_IN_FLIGHT) }
+    }
+}
+
+impl<Tag> Readback<Tag> {
+    /// Copies the byte ranges of `source`, end to end, and maps them once the encoder is submitted.
+    pub(crate) fn request(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        source: &wgpu::Buffer,
+        ranges: &[std::ops::Range<u64>],
+        tag: Tag,
+    ) {
+        if self.in_flight.len() == MAX_IN_FLIGHT {
+            return;
+        }
+        let size = ranges.iter().map(|range| range.end - range.start).sum();
+        let slot = self.idle.pop().filter(|slot| slot.buffer.size() >= size).unwrap_or_else(|| {
+            let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+            let buffer =
+                super::buffer(device, "occlux readback", (size + size / 8).next_multiple_of(8), usage);
+            Slot { buffer, state: Arc::default() }
+        });
+        let mut at = 0;
+        for range in ranges {
+            encoder.copy_buffer_to_buffer(source, range.start, &slot.buffer, at, range.end - range.start);
+            at += range.end - range.start;
+        }
+        slot.state.store(PENDING, Ordering::Relaxed);
+        let outcome = Outcome(slot.state.clone());
+        encoder.map_buffer_on_submit(&slot.buffer, wgpu::MapMode::Read, ..size, move |result| {
+            outcome.settle(if result.is_ok() { MAPPED } else { FAILED });
+        });
+        self.in_flight.push((slot, size, tag));
+    }
+
+    /// Hands over each copy that has arrived, oldest first. A failed one is forgotten.
+    pub(crate) fn collect(&mut self, mut each: impl FnMut(Tag, &[u32])) {
+        let settled = |(slot, ..): &mut (Slot, u64, Tag)| slot.state.load(Ordering::Acquire) != PENDING;
+        for (mut slot, size, tag) in self.in_flight.extract_if(.., settled) {
+            if slot.state.load(Ordering::Acquire) == FAILED {
+                continue;
+            }
+            let Ok(bytes) = slot.buffer.get_mapped_range(..size) else { continue };
+            each(tag, bytemuck::cast_slice(&bytes));
+            drop(bytes);
+            slot.buffer.unmap();
+            // The callback may still be ending on another thread, and must not touch the next use.
+            if Arc::get_mut(&mut slot.state).is_some() {
+                self.idle.push(slot);
+            }
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        let slots = self.in_flight.iter().map(|(slot, ..)| slot).chain(&self.idle);
+        slots.map(|slot| slot.buffer.size()).sum()
+    }
+}

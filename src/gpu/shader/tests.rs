@@ -1,0 +1,66 @@
+//! naga validates and translates every shader, and checks struct layouts against Rust's.
+
+use naga::back::{hlsl, msl, spv};
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+
+use super::{ALL, Shader};
+
+fn parse(shader: &Shader) -> naga::Module {
+    naga::front::wgsl::parse_str(shader.source)
+        .unwrap_or_else(|error| panic!("{}: {}", shader.name, error.emit_to_string(shader.source)))
+}
+
+/// The size of a WGSL struct, and the name and offset of each member.
+pub(crate) fn layout(shader: &Shader, name: &str) -> (usize, Vec<(String, usize)>) {
+    let module = parse(shader);
+    let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).expect(name);
+    let naga::TypeInner::Struct { members, span } = &found.inner else { panic!("{name} is no struct") };
+    let member = |member: &naga::StructMember| (member.name.clone().unwrap(), member.offset as usize);
+    (*span as usize, members.iter().map(member).collect())
+}
+
+/// The value of a WGSL `u32` constant.
+pub(crate) fn constant(shader: &Shader, name: &str) -> u32 {
+    let module = parse(shader);
+    let (_, found) =
+        module.constants.iter().find(|(_, constant)| constant.name.as_deref() == Some(name)).expect(name);
+    match module.global_expressions[found.init] {
+        naga::Expression::Literal(naga::Literal::U32(value)) => value,
+        ref other => panic!("{name} is {other:?}"),
+    }
+}
+
+/// Asserts that a Rust struct has the size of its WGSL namesake, and the same members at the same offsets.
+macro_rules! assert_layout {
+    ($shader:expr, $wgsl:literal, $rust:ty, $($field:ident),+) => {
+        assert_eq!(
+            $crate::gpu::shader::tests::layout(&$shader, $wgsl),
+            (size_of::<$rust>(), vec![$((stringify!($field).to_owned(), std::mem::offset_of!($rust, $field))),+]),
+        )
+    };
+}
+pub(crate) use assert_layout;
+
+#[test]
+fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
+    for shader in ALL {
+        let module = parse(shader);
+        let info = Validator::new(ValidationFlags::all(), Capabilities::default())
+            .validate(&module)
+            .unwrap_or_else(|error| panic!("{}: {}", shader.name, error.emit_to_string(shader.source)));
+        assert!(!module.entry_points.is_empty());
+
+        spv::write_vec(&module, &info, &Default::default(), None).expect(shader.name);
+
+        let options = msl::Options { lang_version: (2, 1), ..Default::default() };
+        let (_, translated) =
+            msl::write_string(&module, &info, &options, &Default::default()).expect(shader.name);
+        assert!(translated.entry_point_names.iter().all(Result::is_ok), "{}", shader.name);
+
+        let mut text = String::new();
+        let translated = hlsl::Writer::new(&mut text, &Default::default(), &Default::default())
+            .write(&module, &info, None)
+            .expect(shader.name);
+        assert!(translated.entry_point_names.iter().all(Result::is_ok), "{}", shader.name);
+    }
+}

@@ -1,0 +1,95 @@
+//! Storage behind generational handles.
+
+use std::num::NonZeroU32;
+use std::ops::{Index, IndexMut};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::Error;
+
+/// A slot and the stamp of the value that it held when the key was made.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Key {
+    pub(crate) slot: u32,
+    stamp: NonZeroU32,
+}
+
+/// Stamps are unique across the process, so a key from another scene is stale here too.
+pub(crate) fn fresh_stamp() -> NonZeroU32 {
+    static NEXT: AtomicU32 = AtomicU32::new(1);
+    NonZeroU32::new(NEXT.fetch_add(1, Ordering::Relaxed)).unwrap_or(NonZeroU32::MAX)
+}
+
+/// Values in numbered slots. Freed slots are reused, so the numbers stay small.
+pub(crate) struct Slots<T> {
+    what: &'static str,
+    values: Vec<Option<(NonZeroU32, T)>>,
+    free: Vec<u32>,
+}
+
+impl<T> Slots<T> {
+    /// `what` names a value in errors.
+    pub(crate) fn new(what: &'static str) -> Self {
+        Self { what, values: Vec::new(), free: Vec::new() }
+    }
+
+    pub(crate) fn insert(&mut self, value: T) -> Key {
+        let slot = self.next_slot();
+        if self.free.pop().is_none() {
+            self.values.push(None);
+        }
+        let stamp = fresh_stamp();
+        self.values[slot as usize] = Some((stamp, value));
+        Key { slot, stamp }
+    }
+
+    /// The slot that the next value will take.
+    pub(crate) fn next_slot(&self) -> u32 {
+        self.free.last().copied().unwrap_or(self.values.len() as u32)
+    }
+
+    /// The key's slot, if the key is current.
+    pub(crate) fn slot(&self, key: Key) -> Result<u32, Error> {
+        if self.key(key.slot) == Some(key) { Ok(key.slot) } else { Err(Error::Stale(self.what)) }
+    }
+
+    pub(crate) fn get(&self, key: Key) -> Result<&T, Error> {
+        Ok(&self[self.slot(key)?])
+    }
+
+    /// The current key of a slot, if it is in use.
+    pub(crate) fn key(&self, slot: u32) -> Option<Key> {
+        let &(stamp, _) = self.values.get(slot as usize)?.as_ref()?;
+        Some(Key { slot, stamp })
+    }
+
+    pub(crate) fn remove(&mut self, slot: u32) -> T {
+        self.free.push(slot);
+        self.values[slot as usize].take().expect("the slot is in use").1
+    }
+
+    /// One past the highest slot ever used.
+    pub(crate) fn end(&self) -> u32 {
+        self.values.len() as u32
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &T)> {
+        (0..).zip(&self.values).filter_map(|(slot, value)| {
+            let (stamp, value) = value.as_ref()?;
+            Some((Key { slot, stamp: *stamp }, value))
+        })
+    }
+}
+
+impl<T> Index<u32> for Slots<T> {
+    type Output = T;
+
+    fn index(&self, slot: u32) -> &T {
+        &self.values[slot as usize].as_ref().expect("the slot is in use").1
+    }
+}
+
+impl<T> IndexMut<u32> for Slots<T> {
+    fn index_mut(&mut self, slot: u32) -> &mut T {
+        &mut self.values[slot as usize].as_mut().expect("the slot is in use").1
+    }
+}

@@ -1,0 +1,88 @@
+//! An array that lives on both sides, and uploads only what changed.
+
+use std::ops::Index;
+
+use bytemuck::Pod;
+
+use super::grow::GrowBuffer;
+use super::scatter::Scatter;
+use crate::Error;
+use crate::geometry::bits::Bits;
+
+pub(crate) struct Table<T> {
+    elements: Vec<T>,
+    /// How many elements the GPU has. All after them go up in one piece.
+    uploaded: usize,
+    /// Which of those changed, each once.
+    changed: Vec<u32>,
+    is_changed: Bits,
+    gpu: GrowBuffer,
+}
+
+impl<T: Pod> Table<T> {
+    pub(crate) fn new(device: &wgpu::Device, what: &'static str) -> Self {
+        let gpu = GrowBuffer::new(device, what, wgpu::BufferUsages::STORAGE);
+        Self { elements: Vec::new(), uploaded: 0, changed: Vec::new(), is_changed: Bits::default(), gpu }
+    }
+
+    pub(crate) fn buffer(&self) -> &wgpu::Buffer {
+        self.gpu.buffer()
+    }
+
+    /// Refuses a length that the device could not hold.
+    pub(crate) fn check(&self, len: u64) -> Result<(), Error> {
+        self.gpu.check(len * size_of::<T>() as u64)
+    }
+
+    /// An element to change. The table grows to hold it, with zeros.
+    pub(crate) fn edit(&mut self, index: u32) -> &mut T {
+        let at = index as usize;
+        if at >= self.elements.len() {
+            self.elements.resize(at + 1, T::zeroed());
+        }
+        if at < self.uploaded && !self.is_changed.get(index) {
+            self.is_changed.set(index, true);
+            self.changed.push(index);
+        }
+        &mut self.elements[at]
+    }
+
+    /// Records the changes to the first `len` elements and returns the bytes uploaded. No shader
+    /// reads the rest, which are dropped.
+    pub(crate) fn flush(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        scatter: &Scatter,
+        len: u32,
+    ) -> Result<u64, Error> {
+        let size = size_of::<T>();
+        self.gpu.reserve(device, encoder, u64::from(len) * size as u64)?;
+        self.elements.resize(len as usize, T::zeroed());
+        self.uploaded = self.uploaded.min(len as usize);
+        for &index in &self.changed {
+            self.is_changed.set(index, false);
+        }
+        self.changed.retain(|&index| index < len);
+
+        let mut bytes = 0;
+        if self.changed.len() > self.uploaded / 3 || self.changed.len() * size / 4 > scatter.max_words {
+            self.uploaded = 0;
+        } else if !self.changed.is_empty() {
+            bytes += scatter.record(device, encoder, self.gpu.buffer(), &self.elements, &self.changed);
+        }
+        let tail: &[u8] = bytemuck::cast_slice(&self.elements[self.uploaded..]);
+        self.gpu.upload(device, encoder, (self.uploaded * size) as u64, tail);
+        self.changed.clear();
+        self.uploaded = self.elements.len();
+        Ok(bytes + tail.len() as u64)
+    }
+}
+
+impl<T> Index<u32> for Table<T> {
+    type Output = T;
+
+    fn index(&self, index: u32) -> &T {
+        &self.elements[index as usize]
+    }
+}

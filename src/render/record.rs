@@ -1,0 +1,294 @@
+//! Records one view's frame.
+
+use wgpu::{CommandEncoder, FrontFace, RenderPass};
+
+use super::lighting::Setting;
+use super::materials::Materials;
+use super::surface::{Output, Pipelines, Subject};
+use super::target::Attachments;
+use super::vertices::ID_SLOT;
+use super::{RenderView, Renderer, bins, shadow};
+use crate::gpu::bind;
+use crate::{Camera, DepthOrder, DepthTarget, Draws, Error, Mode, Phase, Shading, Target, View};
+
+impl Renderer {
+    /// Culls and draws one frame of a view.
+    ///
+    /// The encoder carries the scene's edits, so it must be submitted, and in order with the other
+    /// encoders that this renderer has recorded into.
+    ///
+    /// # Errors
+    /// If the view belongs to another renderer, the target is unusable, or the scene has outgrown
+    /// the device's limits.
+    pub fn render(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut RenderView,
+        camera: &Camera,
+        target: &Target<'_>,
+    ) -> Result<(), Error> {
+        let mode = view.settings().mode;
+        target.validate(self.device.features(), mode == Mode::Hybrid)?;
+        self.vertices.flush(&self.device, encoder)?;
+        self.render_shadows(encoder, view, camera)?;
+        self.culler.cull(encoder, view, camera, &target.depth)?;
+        view.mirrored = camera.is_mirrored();
+        let (output, attachments) = self.begin(encoder, camera, target, mode != Mode::Off);
+
+        let is_last = !self.culler.draws(view, Phase::First)?.has_second_phase();
+        let mut pass = begin_pass(
+            encoder,
+            target,
+            &attachments,
+            output,
+            true,
+            is_last,
+            view.timestamp_writes(Phase::First),
+        );
+        self.draw(&mut pass, view, output, &[Phase::First], is_last, false)?;
+        drop(pass);
+        if self.culler.confirm(encoder, view)? {
+            let mut pass = begin_pass(
+                encoder,
+                target,
+                &attachments,
+                output,
+                false,
+                true,
+                view.timestamp_writes(Phase::Second),
+            );
+            self.draw(&mut pass, view, output, &[Phase::Second], true, false)?;
+        }
+        Ok(())
+    }
+
+    /// Draws what a view's last frame drew, from any camera, without culling again. It shows what
+    /// the culler kept, as from a frozen camera. Shadows stay as they were last drawn.
+    ///
+    /// # Errors
+    /// If the target is unusable, or the scene was edited since the view was rendered.
+    pub fn redraw(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &RenderView,
+        camera: &Camera,
+        target: &Target<'_>,
+    ) -> Result<(), Error> {
+        target.validate(self.device.features(), false)?;
+        self.culler.draws(view, Phase::Second)?;
+        let flip = view.mirrored != camera.is_mirrored();
+        let (output, attachments) = self.begin(encoder, camera, target, true);
+        let mut pass = begin_pass(encoder, target, &attachments, output, true, true, None);
+        self.draw(&mut pass, view, output, &[Phase::First, Phase::Second], true, flip)
+    }
+
+    /// Sets up what both main passes share.
+    fn begin(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        camera: &Camera,
+        target: &Target<'_>,
+        skip_unseen: bool,
+    ) -> (Output, Attachments) {
+        let shadow = self.shadow.contents.map(|contents| (contents.sun, contents.texel));
+        self.writer.write(
+            encoder,
+            &self.setting,
+            &[Setting::new(camera, &self.lighting, shadow, target.needs_srgb_encoding())],
+        );
+        self.sorted.sort(&self.culler, &self.materials, camera, skip_unseen);
+        let depth = target.depth.texture;
+        let output = Output {
+            color: Some(target.color.format()),
+            depth: depth.format(),
+            samples: depth.sample_count(),
+            ids: target.ids.is_some(),
+            order: camera.depth_order(),
+            shading: self.lighting.shading,
+        };
+        (output, target.attachments())
+    }
+
+    /// Draws the phases' surfaces that write depth and, if this is the last pass, all that follows them.
+    fn draw(
+        &mut self,
+        pass: &mut RenderPass<'_>,
+        view: &View,
+        output: Output,
+        phases: &[Phase],
+        is_last: bool,
+        flip: bool,
+    ) -> Result<(), Error> {
+        pass.set_bind_group(0, self.frame_bindings(output.color.is_some()), &[]);
+        self.vertices.bind(pass);
+        let mut painter = Painter {
+            pass,
+            pipelines: &mut self.pipelines,
+            materials: &self.materials,
+            output,
+            flip,
+            subject: None,
+        };
+        for &phase in phases {
+            let draws = self.culler.draws(view, phase)?;
+            draws.bins(bins::SOLID).for_each(|(bin, front_face)| painter.draw(&draws, bin, bin, front_face));
+        }
+        if !is_last {
+            return Ok(());
+        }
+        if self.lighting.draw_sky && output.shading == Shading::Lit {
+            painter.choose(Subject::Sky);
+            painter.pass.draw(0..3, 0..1);
+        }
+        let both = [self.culler.draws(view, Phase::First)?, self.culler.draws(view, Phase::Second)?];
+        for surface in &self.sorted.queue {
+            for draws in &both {
+                for (bin, front_face) in draws.bins(surface.bin..surface.bin + 1) {
+                    painter.draw(draws, bin, surface.look, front_face);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn frame_bindings(&mut self, with_shadow_map: bool) -> &wgpu::BindGroup {
+        let instances = self.culler.instance_buffer();
+        let map = if with_shadow_map { self.shadow.map_or_stand_in() } else { &self.shadow.stand_in };
+        let cached = &mut self.frame_bindings[usize::from(with_shadow_map)];
+        cached.take_if(|(buffer, view, _)| (&*buffer, &*view) != (instances, map));
+        let (.., group) = cached.get_or_insert_with(|| {
+            let resources = [
+                self.setting.as_entire_binding(),
+                instances.as_entire_binding(),
+                wgpu::BindingResource::TextureView(map),
+                wgpu::BindingResource::Sampler(&self.shadow.sampler),
+            ];
+            (
+                instances.clone(),
+                map.clone(),
+                bind::group(&self.device, &self.pipelines.frame_layout, resources),
+            )
+        });
+        group
+    }
+
+    /// Draws the shadow map from a view of its own, unless it already holds the same.
+    fn render_shadows(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut RenderView,
+        camera: &Camera,
+    ) -> Result<(), Error> {
+        let Some(distance) = self.lighting.shadow_distance.filter(|_| self.lighting.shading == Shading::Lit)
+        else {
+            self.shadow.contents = None;
+            return Ok(());
+        };
+        // The camera's filters, proxies and late answers say nothing of what the sun sees.
+        let mode = match view.settings().mode {
+            mode @ (Mode::Off | Mode::Frustum) => mode,
+            _ => Mode::Hybrid,
+        };
+        let (sun, texel) = shadow::sun_camera(camera, self.lighting.sun(), distance)?;
+        let detail = (self.level_groups > 0).then_some(view.detail_camera().unwrap_or(*camera));
+        let contents = shadow::Contents { sun, texel, revision: self.culler.revision(), mode, detail };
+        if self.shadow.contents == Some(contents) {
+            return Ok(());
+        }
+
+        let (map, sun_view) =
+            (self.shadow.map(&self.device), view.shadow.get_or_insert_with(|| View::new(&self.culler, mode)));
+        sun_view.settings_mut().mode = mode;
+        sun_view.set_detail_camera(detail);
+        self.culler.cull(encoder, sun_view, &sun, &DepthTarget::new(map.texture()))?;
+        self.writer.write(encoder, &self.setting, &[Setting::new(&sun, &self.lighting, None, false)]);
+        let order = DepthOrder::Reversed;
+        let output = Output {
+            color: None,
+            depth: shadow::FORMAT,
+            samples: 1,
+            ids: false,
+            order,
+            shading: Shading::Flat,
+        };
+        for (phase, clear) in [(Phase::First, Some(order.far())), (Phase::Second, None)] {
+            if phase == Phase::First || self.culler.confirm(encoder, sun_view)? {
+                let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                    label: Some("occlux shadow"),
+                    depth_stencil_attachment: bind::depth_attachment(&map, clear),
+                    ..Default::default()
+                });
+                self.draw(&mut pass, sun_view, output, &[phase], false, false)?;
+            }
+        }
+        self.shadow.contents = Some(contents);
+        Ok(())
+    }
+}
+
+fn begin_pass<'a>(
+    encoder: &'a mut CommandEncoder,
+    target: &Target<'_>,
+    attachments: &Attachments,
+    output: Output,
+    is_first: bool,
+    is_last: bool,
+    timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
+) -> RenderPass<'a> {
+    let clear = target.clear.filter(|_| is_first);
+    let attach = |view, resolve_target, clear: Option<wgpu::Color>| {
+        let ops = wgpu::Operations {
+            load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
+            store: wgpu::StoreOp::Store,
+        };
+        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
+    };
+    let colors = [
+        attach(&attachments.color, attachments.resolve.as_ref().filter(|_| is_last), clear),
+        attachments.ids.as_ref().and_then(|ids| attach(ids, None, clear.map(|_| wgpu::Color::TRANSPARENT))),
+    ];
+    let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some("occlux main"),
+        color_attachments: &colors[..1 + usize::from(output.ids)],
+        depth_stencil_attachment: bind::depth_attachment(
+            &attachments.depth,
+            clear.map(|_| output.order.far()),
+        ),
+        timestamp_writes,
+        ..Default::default()
+    });
+    target.depth.viewport.apply(&mut pass);
+    pass
+}
+
+/// A pass and the pipeline that it last set.
+struct Painter<'a, 'pass> {
+    pass: &'a mut RenderPass<'pass>,
+    pipelines: &'a mut Pipelines,
+    materials: &'a Materials,
+    output: Output,
+    /// Whether the camera is a mirror image of the one that culled.
+    flip: bool,
+    subject: Option<Subject>,
+}
+
+impl Painter<'_, '_> {
+    fn choose(&mut self, subject: Subject) {
+        if self.subject.replace(subject) != Some(subject) {
+            self.pass.set_pipeline(self.pipelines.get(self.output, subject));
+        }
+    }
+
+    /// Draws a bin with the material and topology that `look` stands for.
+    fn draw(&mut self, draws: &Draws<'_>, bin: u32, look: u32, front_face: FrontFace) {
+        let (slot, topology) = bins::meaning(look);
+        let Some(material) = self.materials.stored.key(slot).map(|_| &self.materials.stored[slot]) else {
+            return;
+        };
+        let on_screen =
+            if (front_face == FrontFace::Cw) == self.flip { FrontFace::Ccw } else { FrontFace::Cw };
+        self.choose(Subject::Surface(material.style, topology, on_screen));
+        self.pass.set_bind_group(1, &material.bindings, &[]);
+        draws.draw_facing(self.pass, ID_SLOT, bin, front_face);
+    }
+}

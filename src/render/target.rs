@@ -1,0 +1,123 @@
+//! The host's textures that the renderer draws into.
+
+use wgpu::{TextureAspect, TextureFormat, TextureSampleType, TextureUsages};
+
+use crate::gpu::layer_view;
+use crate::{DepthTarget, Error, Viewport};
+
+/// The textures that a view is drawn into, in the host's own formats and sample count.
+///
+/// Colour is right in sRGB, plain 8-bit and float formats alike, but only sRGB and float formats
+/// blend in linear light. Depth is left as drawn, for the host's own passes.
+#[derive(Debug, Clone, Copy)]
+pub struct Target<'a> {
+    pub(super) color: &'a wgpu::Texture,
+    pub(super) depth: DepthTarget<'a>,
+    resolve: Option<&'a wgpu::Texture>,
+    pub(super) ids: Option<&'a wgpu::Texture>,
+    pub(super) clear: Option<wgpu::Color>,
+}
+
+/// Views of a target's textures. They last one frame, so that no surface texture is kept.
+pub(super) struct Attachments {
+    pub(super) color: wgpu::TextureView,
+    pub(super) depth: wgpu::TextureView,
+    pub(super) resolve: Option<wgpu::TextureView>,
+    pub(super) ids: Option<wgpu::TextureView>,
+}
+
+impl<'a> Target<'a> {
+    /// The format of an id texture. A texel's bytes are two little-endian `u32`s: the
+    /// [index](crate::InstanceId::index) plus 1 of the instance that wrote depth there, or 0; and a
+    /// number that tells that instance's triangles apart.
+    pub const ID_FORMAT: TextureFormat = TextureFormat::Rgba16Uint;
+
+    /// The whole of both textures, cleared first to black and to the farthest depth.
+    pub fn new(color: &'a wgpu::Texture, depth: &'a wgpu::Texture) -> Self {
+        Self {
+            color,
+            depth: DepthTarget::new(depth),
+            resolve: None,
+            ids: None,
+            clear: Some(wgpu::Color::BLACK),
+        }
+    }
+
+    /// Draws only in this rectangle. Clearing still covers the whole of each texture.
+    #[must_use]
+    pub fn with_viewport(self, viewport: Viewport) -> Self {
+        Self { depth: self.depth.with_viewport(viewport), ..self }
+    }
+
+    /// The colour to clear to. `None` keeps the colour, depth and ids that are there.
+    #[must_use]
+    pub fn with_clear(self, clear: Option<wgpu::Color>) -> Self {
+        Self { clear, ..self }
+    }
+
+    /// Resolves multisampled colour into this texture at the end.
+    #[must_use]
+    pub fn with_resolve(self, resolve: &'a wgpu::Texture) -> Self {
+        Self { resolve: Some(resolve), ..self }
+    }
+
+    /// Also writes ids, to a texture of [`Self::ID_FORMAT`].
+    #[must_use]
+    pub fn with_ids(self, ids: &'a wgpu::Texture) -> Self {
+        Self { ids: Some(ids), ..self }
+    }
+
+    pub(super) fn validate(&self, features: wgpu::Features, reads_depth: bool) -> Result<(), Error> {
+        self.depth.validate(reads_depth)?;
+        let (depth, format) = (self.depth.texture, self.color.format());
+        let refuse = |fault: String| Err(Error::Target(fault));
+        let blends = format
+            .guaranteed_format_features(features)
+            .flags
+            .contains(wgpu::TextureFormatFeatureFlags::BLENDABLE);
+        if !blends
+            || !matches!(format.sample_type(None, Some(features)), Some(TextureSampleType::Float { .. }))
+        {
+            return refuse(format!("{format:?} is not a colour format that can be blended"));
+        }
+        if self.resolve.is_some() && depth.sample_count() == 1 {
+            return refuse("there is a texture to resolve into, but no multisampling".into());
+        }
+        for (name, texture, format, samples) in [
+            ("colour", Some(self.color), format, depth.sample_count()),
+            ("resolve", self.resolve, format, 1),
+            ("id", self.ids, Self::ID_FORMAT, depth.sample_count()),
+        ] {
+            let Some(texture) = texture else { continue };
+            if texture.dimension() != wgpu::TextureDimension::D2
+                || !texture.usage().contains(TextureUsages::RENDER_ATTACHMENT)
+            {
+                return refuse(format!("the {name} texture is not a 2D texture with RENDER_ATTACHMENT"));
+            }
+            let has = (texture.width(), texture.height(), texture.format(), texture.sample_count());
+            let needs = (depth.width(), depth.height(), format, samples);
+            if has != needs {
+                return refuse(format!(
+                    "the {name} texture's width, height, format and samples are {has:?}, not {needs:?}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn attachments(&self) -> Attachments {
+        let view = |texture| layer_view(texture, 0, TextureAspect::All);
+        Attachments {
+            color: view(self.color),
+            depth: view(self.depth.texture),
+            resolve: self.resolve.map(view),
+            ids: self.ids.map(view),
+        }
+    }
+
+    /// Whether the colour texture is for display but does not encode sRGB itself.
+    pub(super) fn needs_srgb_encoding(&self) -> bool {
+        use TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
+        matches!(self.color.format(), Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
+    }
+}
