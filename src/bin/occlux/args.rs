@@ -1,0 +1,175 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+use occlux::glam::Vec3;
+use occlux::model::Proxies;
+use occlux::{Aabb, Settings, Shading};
+
+use crate::commands::{bake, check, compare, info, render};
+
+/// The longest side of a picture. Devices may allow less.
+const MAX_SIDE: u32 = 16384;
+/// The most pixels in a picture: an 8K screen, twice over.
+const MAX_PIXELS: u64 = 1 << 26;
+
+pub const SCENE_HELP: &str = "A .gltf or .glb file, or a built-in scene: city, offices, train or field";
+pub const MODE_HELP: &str =
+    "off, frustum, proxy, hybrid, late, portal or baked. Filters join with +, as in baked+hybrid";
+
+/// GPU occlusion culling for wgpu. With no command, opens the viewer: Space toggles occlusion, Esc quits.
+#[derive(Parser)]
+#[command(name = "occlux", version, args_conflicts_with_subcommands = true)]
+pub struct Args {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub view: ViewArgs,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Say what a scene holds. Needs no GPU
+    Info(info::InfoArgs),
+    /// Render each pose of a path without a window
+    Render(render::RenderArgs),
+    /// Time each mode and check its picture
+    Compare(compare::CompareArgs),
+    /// Find wrong occluders, rooms and portals. Needs no GPU
+    Check(check::CheckArgs),
+    /// Bake what each cell of a grid can see. Needs no GPU
+    Bake(bake::BakeArgs),
+}
+
+#[derive(clap::Args, Clone)]
+pub struct ViewArgs {
+    #[arg(default_value = "city", help = SCENE_HELP)]
+    pub scene: PathBuf,
+    #[arg(long, value_name = "MODE", default_value = "hybrid", help = MODE_HELP)]
+    pub cull: Settings,
+    #[command(flatten)]
+    pub options: DrawOptions,
+}
+
+/// The options that the viewer, `render` and `compare` share.
+#[derive(clap::Args, Clone)]
+pub struct DrawOptions {
+    /// Camera path, one frame a line: eye x y z, target x y z [default: the scene's tour, its camera, or a view of the whole]
+    #[arg(long, value_name = "FILE")]
+    pub path: Option<PathBuf>,
+    /// Picture size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    pub size: [u32; 2],
+    /// Flat shows each base colour alone, with no light or textures except for cut-outs
+    #[arg(long, value_enum, default_value = "lit")]
+    pub shading: ShadingArg,
+    /// Which proxies to use. Both generates them for the meshes that have no authored one
+    #[arg(long, value_enum, default_value = "both")]
+    pub proxies: ProxiesArg,
+    /// The table for the baked mode, from `occlux bake`
+    #[arg(long, value_name = "FILE")]
+    pub baked: Option<PathBuf>,
+    /// Keep hybrid testing occlusion even where that does not pay
+    #[arg(long)]
+    pub always_cull: bool,
+    /// Whether the sun casts shadows [default: on in the viewer, else off]
+    #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    pub shadows: Option<bool>,
+    /// Vertical field of view in degrees
+    #[arg(long, value_name = "DEGREES", default_value = "60", value_parser = field_of_view)]
+    pub fov: f32,
+    /// Distance to the near plane [default: 0.1, or less for a view of the whole of a tiny scene]
+    #[arg(long, value_name = "DISTANCE", value_parser = positive)]
+    pub near: Option<f32>,
+    /// Always draw the instances that carry an authored occluder
+    #[arg(long, help_heading = "Exceptions to occlusion")]
+    pub draw_occluders: bool,
+    /// Always draw what has a larger bounding radius
+    #[arg(long, value_name = "RADIUS", value_parser = positive, help_heading = "Exceptions to occlusion")]
+    pub draw_above_radius: Option<f32>,
+    /// Always draw what has fewer triangles
+    #[arg(long, value_name = "COUNT", default_value = "0", help_heading = "Exceptions to occlusion")]
+    pub draw_below_triangles: u32,
+}
+
+impl DrawOptions {
+    /// A mode's settings with these options applied.
+    pub fn settings(&self, mut settings: Settings) -> Settings {
+        settings.always_cull = self.always_cull;
+        settings.policy.draw_occluders = self.draw_occluders;
+        settings.policy.draw_above_radius = self.draw_above_radius;
+        settings.policy.draw_below_triangles = self.draw_below_triangles;
+        settings
+    }
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+pub enum ShadingArg {
+    Lit,
+    Flat,
+}
+
+impl From<ShadingArg> for Shading {
+    fn from(shading: ShadingArg) -> Self {
+        if shading == ShadingArg::Flat { Self::Flat } else { Self::Lit }
+    }
+}
+
+#[derive(ValueEnum, Clone, Copy)]
+pub enum ProxiesArg {
+    Authored,
+    Auto,
+    Both,
+    None,
+}
+
+impl From<ProxiesArg> for Proxies {
+    fn from(proxies: ProxiesArg) -> Self {
+        match proxies {
+            ProxiesArg::Authored => Self::Authored,
+            ProxiesArg::Auto => Self::Auto,
+            ProxiesArg::Both => Self::Both,
+            ProxiesArg::None => Self::None,
+        }
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let sides = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(w, h)| Some([w.trim().parse::<u32>().ok()?, h.trim().parse().ok()?]));
+    let [width, height] = sides.ok_or("give a width and a height in pixels, as in 1280x720")?;
+    if width.min(height) == 0
+        || width.max(height) > MAX_SIDE
+        || u64::from(width) * u64::from(height) > MAX_PIXELS
+    {
+        return Err(format!(
+            "each side must be from 1 to {MAX_SIDE}, with at most {MAX_PIXELS} pixels in all"
+        ));
+    }
+    Ok([width, height])
+}
+
+pub fn positive(text: &str) -> Result<f32, String> {
+    text.parse()
+        .ok()
+        .filter(|number: &f32| number.is_normal() && *number > 0.0)
+        .ok_or("give a number above 0".into())
+}
+
+fn field_of_view(text: &str) -> Result<f32, String> {
+    positive(text)
+        .ok()
+        .filter(|&degrees| degrees < 180.0)
+        .ok_or("give a number of degrees between 0 and 180".into())
+}
+
+pub fn region(text: &str) -> Result<Aabb, String> {
+    let numbers: Option<Vec<f32>> =
+        text.split([',', ' ']).filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
+    match numbers.filter(|numbers| numbers.len() == 6 && numbers.iter().all(|number| number.is_finite())) {
+        Some(numbers) => Ok(Aabb::from_points(numbers.chunks(3).map(Vec3::from_slice))),
+        None => Err("give two corners as six numbers, as in -100,0,-100,100,4,100".into()),
+    }
+}

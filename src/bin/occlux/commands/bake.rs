@@ -1,0 +1,64 @@
+//! `occlux bake`: the table from cell to visible set.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use occlux::Aabb;
+use occlux::bake::{BakeOptions, bake};
+use occlux::model::Proxies;
+
+use crate::args::{self, ProxiesArg, SCENE_HELP};
+use crate::failure::Failure;
+use crate::output::{self, Progress, count};
+use crate::source::Source;
+
+#[derive(clap::Args)]
+pub struct BakeArgs {
+    #[arg(help = SCENE_HELP)]
+    scene: PathBuf,
+    /// The file to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The side of a cell
+    #[arg(long, value_name = "SIZE", default_value = "8", value_parser = args::positive)]
+    cell: f32,
+    /// Two corners of the box that the camera will be in [default: the whole scene]
+    #[arg(long, value_name = "X,Y,Z,X,Y,Z", value_parser = args::region, allow_hyphen_values = true)]
+    region: Option<Aabb>,
+    /// Which proxies hide things
+    #[arg(long, value_enum, default_value = "both")]
+    proxies: ProxiesArg,
+}
+
+pub fn run(args: &BakeArgs) -> Result<ExitCode, Failure> {
+    // A bake can take minutes, so a place that cannot be written is refused first.
+    let folder = args.out.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+    tempfile::tempfile_in(folder)
+        .map_err(|error| Failure::in_file(&args.out, format!("cannot be written: {}", error.kind())))?;
+    if args.out.is_dir() {
+        return Err(Failure::in_file(&args.out, "is a folder"));
+    }
+    if args.out.canonicalize().is_ok_and(|out| args.scene.canonicalize().is_ok_and(|scene| scene == out)) {
+        return Err(Failure::in_file(&args.out, "is the scene itself"));
+    }
+    let source = Source::open(&args.scene)?;
+    let (mut options, proxies) = (BakeOptions::default(), Proxies::from(args.proxies));
+    (options.cell_size, options.region) = (args.cell, args.region);
+    (options.authored_proxies, options.generated_proxies) = (proxies.authored(), proxies.generated());
+
+    let (start, mut progress) = (Instant::now(), Progress::new("baking"));
+    let table = bake(&source.model, &options, |done, all| {
+        progress.set(done as f32 / all.max(1) as f32);
+        ControlFlow::Continue(())
+    });
+    drop(progress);
+    let table = table.map_err(|error| Failure::in_file(&source.name, error))?;
+    let (bytes, [x, y, z]) = (table.to_bytes(), table.cells());
+    output::write(&args.out, &bytes)?;
+    let (file, size, seconds) =
+        (output::plain(&args.out.display().to_string()), count(bytes.len()), start.elapsed().as_secs_f32());
+    output::print(format_args!("Wrote {file}: {x} x {y} x {z} cells, {size} bytes, in {seconds:.1} s"))?;
+    Ok(ExitCode::SUCCESS)
+}

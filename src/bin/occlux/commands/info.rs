@@ -1,0 +1,54 @@
+//! `occlux info`: what a scene holds.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use occlux::Aabb;
+use occlux::glam::Vec3;
+
+use crate::args::SCENE_HELP;
+use crate::failure::Failure;
+use crate::output::{self, count};
+use crate::source::Source;
+
+#[derive(clap::Args)]
+pub struct InfoArgs {
+    #[arg(help = SCENE_HELP)]
+    scene: PathBuf,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &InfoArgs) -> Result<ExitCode, Failure> {
+    let Source { model, name, .. } = Source::open(&args.scene)?;
+    let Aabb { min, max } = Some(model.exact_bounds())
+        .filter(|bounds| !bounds.is_empty())
+        .unwrap_or(Aabb::new(Vec3::ZERO, Vec3::ZERO));
+    // A node with several primitives has a mark for each, but is one occluder to its author.
+    let occluders =
+        model.occluders.iter().map(|mark| mark.node).collect::<std::collections::HashSet<_>>().len();
+    let counts = [
+        ("instances", model.placements.len() as u64),
+        ("triangles", model.triangles()),
+        ("meshes", model.primitives.len() as u64),
+        ("materials", model.materials.len() as u64),
+        ("occluders", occluders as u64),
+        ("portals", model.portals.len() as u64),
+        ("rooms", model.rooms.len() as u64),
+        ("cameras", model.cameras.len() as u64),
+    ];
+    if args.json {
+        let mut object =
+            serde_json::json!({ "min": min.to_array(), "max": max.to_array(), "warnings": model.warnings });
+        counts.iter().for_each(|&(name, number)| object[name] = number.into());
+        output::print(object)?;
+    } else {
+        output::print(output::plain(&name))?;
+        counts.iter().try_for_each(|&(name, number)| {
+            output::print(format_args!("  {name:10} {:>14}", count(number)))
+        })?;
+        output::print(format_args!("  bounds     {min:.3} to {max:.3}"))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

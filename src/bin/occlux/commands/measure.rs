@@ -1,0 +1,214 @@
+//! Times a mode along a path, and checks its pictures against the frustum's.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use occlux::headless::{Canvas, Difference, Gpu, Picture};
+use occlux::{Camera, Counters, Error, Mode, RenderView, Settings, Target, ViewMemory};
+
+use crate::output::Progress;
+use crate::setup::Setup;
+use crate::source::Source;
+
+/// Warming up runs through the path until this much time has passed.
+const WARM_UP: Duration = Duration::from_secs(2);
+
+/// The counters of the frame that the GPU has just finished.
+pub fn counters(view: &mut RenderView) -> Result<Counters, Error> {
+    view.poll();
+    let current = view.counters().filter(|counters| counters.frame + 1 == view.next_frame());
+    current.ok_or_else(|| Error::Lost("a frame's counters did not come back".into()))
+}
+
+/// One mode's frames.
+#[derive(Default)]
+pub struct Run {
+    pub frame_ms: Vec<f64>,
+    pub cpu_ms: Vec<f64>,
+    pub counters: Vec<Counters>,
+    pub memory: Option<ViewMemory>,
+    /// The mean milliseconds of each GPU pass, in the order that they run.
+    pub passes: BTreeMap<(usize, &'static str), f64>,
+}
+
+pub struct Bench<'a> {
+    pub gpu: &'a Gpu,
+    pub canvas: &'a Canvas,
+    pub setup: Setup,
+    pub cameras: &'a [Camera],
+    /// The placements that [`Self::show_only`] has left shown, once it has been called.
+    pub shown: Option<Vec<usize>>,
+}
+
+/// What the untimed run found.
+pub struct Checked {
+    /// For each mode, summed over the path.
+    pub differences: Vec<Difference>,
+    pub ideal: Difference,
+    /// For each frame, the placements that show in it.
+    pub visible: Vec<Vec<usize>>,
+}
+
+impl Bench<'_> {
+    fn view(&self, settings: Settings) -> RenderView {
+        RenderView::new(&self.setup.renderer, settings)
+    }
+
+    /// Times a frame from the start of its CPU work until the GPU is idle.
+    fn timed(
+        &mut self,
+        run: &mut Run,
+        record: impl FnOnce(&mut Self, &mut occlux::wgpu::CommandEncoder) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let start = Instant::now();
+        let mut encoder = self.gpu.encoder();
+        record(self, &mut encoder)?;
+        let commands = encoder.finish();
+        run.cpu_ms.push(start.elapsed().as_secs_f64() * 1e3);
+        self.gpu.queue.submit([commands]);
+        self.gpu.wait()?;
+        run.frame_ms.push(start.elapsed().as_secs_f64() * 1e3);
+        Ok(())
+    }
+
+    fn frame(
+        &mut self,
+        view: &mut RenderView,
+        camera: &Camera,
+        target: &Target<'_>,
+    ) -> Result<Counters, Error> {
+        let mut encoder = self.gpu.encoder();
+        self.setup.renderer.render(&mut encoder, view, camera, target)?;
+        self.gpu.finish(encoder)?;
+        counters(view)
+    }
+
+    fn picture(&mut self, view: &mut RenderView, camera: &Camera) -> Result<Picture, Error> {
+        self.frame(view, camera, &self.canvas.target_with_ids())?;
+        self.canvas.read(self.gpu.encoder())
+    }
+
+    /// A view with warm pipelines and buffers, whose next frame starts from nothing.
+    fn warm_view(&mut self, settings: Settings) -> Result<RenderView, Error> {
+        let (start, target, mut spare) = (Instant::now(), self.canvas.target(), self.view(settings));
+        for (frame, camera) in self.cameras.iter().cycle().take(self.cameras.len().max(4)).enumerate() {
+            self.frame(&mut spare, camera, &target)?;
+            if frame > 0 && start.elapsed() > WARM_UP {
+                break;
+            }
+        }
+        let mut view = self.view(settings);
+        self.frame(&mut view, &self.cameras[0], &target)?;
+        view.declare_cut();
+        Ok(view)
+    }
+
+    pub fn time(&mut self, settings: Settings) -> Result<Run, Error> {
+        let (mut run, mut view, target) = (Run::default(), self.warm_view(settings)?, self.canvas.target());
+        for (_, camera) in Progress::over(format!("timing {settings}"), self.cameras) {
+            self.timed(&mut run, |bench, encoder| {
+                bench.setup.renderer.render(encoder, &mut view, camera, &target)
+            })?;
+            run.counters.push(counters(&mut view)?);
+        }
+        run.memory = Some(view.memory());
+        Ok(run)
+    }
+
+    /// Times each pass in a run of its own, since timestamps slow a frame.
+    pub fn time_passes(&mut self, mut settings: Settings, run: &mut Run) -> Result<(), Error> {
+        settings.timing = true;
+        let (mut view, target) = (self.warm_view(settings)?, self.canvas.target());
+        // A frame's timestamps come back with the next, so the last pose is drawn twice.
+        let cameras: Vec<_> = self.cameras.iter().chain(self.cameras.last()).collect();
+        for (frame, camera) in Progress::over(format!("timing {settings} by pass"), &cameras) {
+            self.frame(&mut view, camera, &target)?;
+            for (pass, milliseconds) in
+                view.timings().filter(|_| frame > 0).iter().flat_map(occlux::Timings::passes)
+            {
+                *run.passes.entry((pass as usize, pass.name())).or_default() +=
+                    f64::from(milliseconds) / self.cameras.len() as f64;
+            }
+        }
+        Ok(())
+    }
+
+    /// Compares each mode's pictures with the frustum's, and `ideal`'s if it is given a scene of its own.
+    pub fn check(
+        &mut self,
+        source: &Source,
+        modes: &[Settings],
+        ideal: Option<&mut Self>,
+    ) -> Result<Checked, Error> {
+        let mut checked = Checked {
+            differences: vec![Difference::default(); modes.len()],
+            ideal: Difference::default(),
+            visible: Vec::new(),
+        };
+        let mut reference_view = self.view(Mode::Frustum.into());
+        let mut views: Vec<_> = modes.iter().map(|&settings| self.view(settings)).collect();
+        let mut ideal = ideal.map(|bench| (bench.view(Mode::Frustum.into()), bench));
+        // Surfaces that write no id count as visible unless the real depth hides them.
+        let model = &source.model;
+        let writes_no_id = |&placement: &usize| {
+            let material = &model.materials[model.primitives[model.placements[placement].primitive].material];
+            material.alpha == occlux::Alpha::Blend || !material.depth_test
+        };
+        let see_through: Vec<_> = (0..model.placements.len()).filter(writes_no_id).collect();
+        let mut probe = self.view(Mode::Hybrid.into());
+        probe.settings_mut().always_cull = true;
+
+        for (_, camera) in Progress::over("checking pictures", self.cameras) {
+            let reference = self.picture(&mut reference_view, camera)?;
+            for (view, sum) in views.iter_mut().zip(&mut checked.differences) {
+                if view.settings().to_string() != reference_view.settings().to_string() {
+                    add(sum, self.picture(view, camera)?.compare(&reference));
+                }
+            }
+            if !see_through.is_empty() {
+                self.frame(&mut probe, camera, &self.canvas.target())?;
+            }
+            let (setup, runs) =
+                (&self.setup, reference.samples.chunk_by(|a, b| a.instance() == b.instance()));
+            let mut visible: Vec<_> = runs.filter_map(|run| setup.placement(run[0].instance()?)).collect();
+            let shows = |placement: usize| {
+                !probe.visibility(setup.renderer.culler(), setup.staged.instances[placement]).is_hidden()
+            };
+            visible.extend(see_through.iter().filter(|&&placement| shows(placement)));
+            visible.sort_unstable();
+            visible.dedup();
+            if let Some((view, bench)) = &mut ideal {
+                bench.show_only(&visible)?;
+                add(&mut checked.ideal, bench.picture(view, camera)?.compare(&reference));
+            }
+            checked.visible.push(visible);
+        }
+        Ok(checked)
+    }
+
+    fn show_only(&mut self, placements: &[usize]) -> Result<(), Error> {
+        let Setup { renderer, staged, .. } = &mut self.setup;
+        let before =
+            self.shown.replace(placements.to_vec()).unwrap_or_else(|| (0..staged.instances.len()).collect());
+        before.iter().try_for_each(|&placement| renderer.set_hidden(staged.instances[placement], true))?;
+        placements.iter().try_for_each(|&placement| renderer.set_hidden(staged.instances[placement], false))
+    }
+
+    /// Draws only what shows in each frame, from lists that are made beforehand and untimed.
+    pub fn time_ideal(&mut self, visible: &[Vec<usize>]) -> Result<Run, Error> {
+        let (mut run, mut view, target) =
+            (Run::default(), self.view(Mode::Frustum.into()), self.canvas.target());
+        for (frame, camera) in Progress::over("timing ideal", self.cameras) {
+            self.show_only(&visible[frame])?;
+            run.counters.push(self.frame(&mut view, camera, &target)?);
+            self.timed(&mut run, |bench, encoder| {
+                bench.setup.renderer.redraw(encoder, &view, camera, &target)
+            })?;
+        }
+        Ok(run)
+    }
+}
+
+fn add(sum: &mut Difference, more: Difference) {
+    (sum.wrong, sum.ties) = (sum.wrong + more.wrong, sum.ties + more.ties);
+}

@@ -1,0 +1,9 @@
+//! One module for each command.
+
+pub mod bake;
+pub mod check;
+pub mod compare;
+pub mod info;
+mod measure;
+pub mod render;
+pub mod view;

@@ -1,0 +1,78 @@
+//! `occlux render`: each pose of a path, as files.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use occlux::headless::{Canvas, Picture};
+use occlux::{Counters, RenderView, Settings};
+
+use crate::args::{DrawOptions, MODE_HELP, SCENE_HELP};
+use crate::failure::Failure;
+use crate::output::{self, Progress};
+use crate::setup::{self, Setup};
+use crate::source::Source;
+
+#[derive(clap::Args)]
+pub struct RenderArgs {
+    #[arg(help = SCENE_HELP)]
+    scene: PathBuf,
+    /// The folder for 0000.png and so on, and stats.jsonl
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[arg(long, value_name = "MODE", default_value = "hybrid", help = MODE_HELP)]
+    cull: Settings,
+    /// Also write each frame's depth (f32) and ids (u32, node index + 1)
+    #[arg(long)]
+    raw: bool,
+    #[command(flatten)]
+    options: DrawOptions,
+}
+
+pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
+    let (options, source) = (&args.options, Source::open(&args.scene)?);
+    let (cameras, bake) = (source.cameras(options)?, setup::read_bake(&source, options)?);
+    setup::check_filters(&source, options, &args.cull)?;
+    let gpu = setup::gpu()?;
+    let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
+    let mut setup = Setup::new(&gpu, &source, options, bake)?;
+    let mut view = RenderView::new(&setup.renderer, options.settings(args.cull));
+    std::fs::create_dir_all(&args.out).map_err(|error| Failure::in_file(&args.out, error))?;
+
+    let mut stats = String::new();
+    for (frame, camera) in Progress::over("rendering", &cameras) {
+        let mut encoder = gpu.encoder();
+        let target = if args.raw { canvas.target_with_ids() } else { canvas.target() };
+        setup
+            .renderer
+            .render(&mut encoder, &mut view, camera, &target)
+            .map_err(|error| Failure::from(error).about(&source.name))?;
+        let picture = canvas.read(encoder)?;
+        stats += &stats_line(&super::measure::counters(&mut view)?);
+
+        let file = |extension| args.out.join(format!("{frame:04}.{extension}"));
+        output::write_png(&file("png"), &picture)?;
+        if args.raw {
+            let depth: Vec<_> = picture.samples.iter().map(|sample| sample.depth.to_le_bytes()).collect();
+            output::write(&file("depth"), depth.as_flattened())?;
+            output::write(&file("ids"), node_ids(&picture, &source, &setup).as_flattened())?;
+        }
+    }
+    output::write(&args.out.join("stats.jsonl"), stats.as_bytes())?;
+    let (frames, folder) = (cameras.len(), output::plain(&args.out.display().to_string()));
+    output::note(format_args!("Wrote {frames} frame{} to {folder}", if frames == 1 { "" } else { "s" }));
+    Ok(ExitCode::SUCCESS)
+}
+
+fn stats_line(counters: &Counters) -> String {
+    let Counters { frame, instances, drawn, culled, occluded, occluders, triangles, rescued, .. } = counters;
+    let line = serde_json::json!({
+        "frame": frame, "instances": instances, "drawn": drawn, "culled": culled, "occluded": occluded,
+        "occluders": occluders, "triangles": triangles, "rescued": rescued, "method": counters.method.name(),
+    });
+    format!("{line}\n")
+}
+
+fn node_ids(picture: &Picture, source: &Source, setup: &Setup) -> Vec<[u8; 4]> {
+    let node = |index| Some(source.model.placements[setup.placement(index)?].node + 1);
+    picture.samples.iter().map(|sample| sample.instance().and_then(node).unwrap_or(0).to_le_bytes()).collect()
+}

@@ -1,0 +1,65 @@
+//! Why the program stops, and with which status.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use crate::output;
+
+/// The exit status when `check` finds faults or `compare` finds wrong pixels.
+pub const FOUND_FAULTS: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const NO_DEVICE: u8 = 3;
+
+#[derive(Debug)]
+pub struct Failure {
+    status: u8,
+    message: String,
+}
+
+impl Failure {
+    pub fn input(message: impl Display) -> Self {
+        Self { status: BAD_INPUT, message: message.to_string() }
+    }
+
+    pub fn in_file(path: impl AsRef<Path>, cause: impl Display) -> Self {
+        Self::input(format!("{}: {cause}", path.as_ref().display()))
+    }
+
+    pub fn device(message: impl Display) -> Self {
+        Self { status: NO_DEVICE, message: message.to_string() }
+    }
+
+    /// Names the scene, unless the device is at fault.
+    pub fn about(self, scene: &str) -> Self {
+        if self.status == BAD_INPUT { Self::in_file(scene, self) } else { self }
+    }
+
+    /// Prints the message and returns the status.
+    pub fn report(&self) -> u8 {
+        output::note(format_args!("occlux: {self}"));
+        self.status
+    }
+}
+
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&output::plain(&self.message))
+    }
+}
+
+impl From<occlux::Error> for Failure {
+    fn from(error: occlux::Error) -> Self {
+        use occlux::Error::{Device, Lost, NoAdapter};
+        if matches!(error, NoAdapter | Device(_) | Lost(_)) {
+            Self::device(error)
+        } else {
+            Self::input(error)
+        }
+    }
+}
+
+impl From<occlux::import::ImportError> for Failure {
+    fn from(error: occlux::import::ImportError) -> Self {
+        Self::input(error)
+    }
+}

@@ -1,0 +1,126 @@
+//! A scene on the GPU, set up as the options say.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use occlux::headless::Gpu;
+use occlux::model::Staged;
+use occlux::{Bake, Renderer, Settings, wgpu};
+
+use crate::args::DrawOptions;
+use crate::failure::Failure;
+use crate::output;
+use crate::source::Source;
+
+/// No bake is larger, so a larger file is refused before it is read.
+const MAX_BAKE_BYTES: u64 = 2 << 30;
+
+pub struct Setup {
+    pub renderer: Renderer,
+    pub staged: Staged,
+    /// The placement behind each instance index.
+    placements: Vec<u32>,
+}
+
+/// A device with no window, whose faults end the program with a message.
+pub fn gpu() -> Result<Gpu, Failure> {
+    let gpu = Gpu::new()?;
+    gpu.device.on_uncaptured_error(Arc::new(|error| output::exit(device_fault(&error).report())));
+    gpu.device.set_device_lost_callback(|reason, message| {
+        if reason != wgpu::DeviceLostReason::Destroyed {
+            output::exit(Failure::device(format!("the graphics device was lost: {message}")).report());
+        }
+    });
+    Ok(gpu)
+}
+
+pub fn device_fault(error: &wgpu::Error) -> Failure {
+    Failure::device(match error {
+        wgpu::Error::OutOfMemory { .. } => {
+            "the graphics device ran out of memory; try a smaller --size or scene".into()
+        }
+        other => format!(
+            "the graphics device failed: {}",
+            other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+        ),
+    })
+}
+
+/// Reads the bake that the options name, and refuses one that is not of this scene.
+pub fn read_bake(source: &Source, options: &DrawOptions) -> Result<Option<Arc<Bake>>, Failure> {
+    let Some(path) = options.baked.as_deref() else { return Ok(None) };
+    let bake = Bake::from_bytes(&read_bounded(path).map_err(|error| Failure::in_file(path, error))?);
+    let verified = bake.and_then(|bake| occlux::bake::verify(&bake, &source.model).map(|()| bake));
+    Ok(Some(Arc::new(verified.map_err(|error| Failure::in_file(path, error))?)))
+}
+
+fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {
+    let metadata = std::fs::metadata(path)?;
+    if !metadata.is_file() || metadata.len() > MAX_BAKE_BYTES {
+        return Err(std::io::Error::other(format!(
+            "a bake is an ordinary file of at most {MAX_BAKE_BYTES} bytes"
+        )));
+    }
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(MAX_BAKE_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Refuses a filter that has no table, and notes one that has no markup.
+pub fn check_filters(source: &Source, options: &DrawOptions, settings: &Settings) -> Result<(), Failure> {
+    if settings.baked && options.baked.is_none() {
+        return Err(Failure::input(format!(
+            "{settings} needs --baked FILE; make one with: occlux bake {} --out FILE",
+            source.name
+        )));
+    }
+    if settings.portals && source.model.rooms.is_empty() {
+        output::note(output::plain(&format!(
+            "occlux: warning: {} has no rooms, so portals cull nothing",
+            source.name
+        )));
+    }
+    Ok(())
+}
+
+/// How far shadows reach in a scene: all of a small one, and a street's length in a large one.
+pub fn shadow_distance(source: &Source) -> f32 {
+    (source.radius() * 1.5).min(100.0_f32.max(source.radius() / 16.0))
+}
+
+impl Setup {
+    pub fn new(
+        gpu: &Gpu,
+        source: &Source,
+        options: &DrawOptions,
+        bake: Option<Arc<Bake>>,
+    ) -> Result<Self, Failure> {
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
+        let about = |error| Failure::from(error).about(&source.name);
+        let staged = source.model.stage(&mut renderer, options.proxies.into()).map_err(about)?;
+        if let Some(bake) = bake {
+            staged.set_bake(&source.model, &mut renderer, bake).map_err(about)?;
+        }
+        let lighting = renderer.lighting_mut();
+        lighting.shading = options.shading.into();
+        lighting.shadow_distance = (options.shadows == Some(true)).then(|| shadow_distance(source));
+        // Haze gives depth to the built-in scenes, whose unit is known to be the metre.
+        lighting.haze = if source.file.is_none() { 0.0006 } else { 0.0 };
+
+        let mut placements =
+            vec![u32::MAX; staged.instances.iter().map(|id| id.index() as usize + 1).max().unwrap_or(0)];
+        for (placement, id) in (0..).zip(&staged.instances) {
+            placements[id.index() as usize] = placement;
+        }
+        Ok(Self { renderer, staged, placements })
+    }
+
+    /// The model's placement that has this instance index.
+    pub fn placement(&self, index: u32) -> Option<usize> {
+        self.placements
+            .get(index as usize)
+            .filter(|&&placement| placement != u32::MAX)
+            .map(|&placement| placement as usize)
+    }
+}

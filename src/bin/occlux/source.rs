@@ -1,0 +1,102 @@
+//! A scene as the user names it, and the poses to show it from.
+
+use std::path::{Path, PathBuf};
+
+use occlux::glam::Vec3;
+use occlux::model::{Model, Pose};
+use occlux::{Aabb, Camera, import, scenes};
+
+use crate::args::DrawOptions;
+use crate::failure::Failure;
+use crate::output::{self, Progress};
+
+const DEFAULT_NEAR: f32 = 0.1;
+
+pub struct Source {
+    /// As the user gave it.
+    pub name: String,
+    /// `None` for a built-in scene.
+    pub file: Option<PathBuf>,
+    pub model: Model,
+    pub bounds: Aabb,
+}
+
+/// A camera's field of view, in radians, and near plane.
+#[derive(Clone, Copy)]
+pub struct Lens {
+    pub fov_y: f32,
+    pub near: f32,
+}
+
+impl Lens {
+    pub fn camera(self, pose: Pose, [width, height]: [u32; 2]) -> Result<Camera, occlux::Error> {
+        Camera::look_at(pose.eye, pose.target, self.fov_y, width as f32 / height as f32, self.near)
+    }
+}
+
+impl Source {
+    /// Loads a scene, showing progress and warnings on standard error.
+    pub fn open(scene: &Path) -> Result<Self, Failure> {
+        let mut progress = Progress::new("loading");
+        let source = Self::load(scene, &mut |share| progress.set(share))?;
+        drop(progress);
+        for warning in &source.model.warnings {
+            output::note(output::plain(&format!("occlux: warning: {}: {warning}", source.name)));
+        }
+        Ok(source)
+    }
+
+    pub fn load(scene: &Path, progress: &mut dyn FnMut(f32)) -> Result<Self, Failure> {
+        let name = scene.display().to_string();
+        let (model, file) = match scenes::by_name(&name) {
+            Some(model) => (model, None),
+            None if scene.extension().is_none() && !scene.exists() => {
+                return Err(Failure::in_file(
+                    scene,
+                    format!("no such file, command or built-in scene ({})", scenes::NAMES.join(", ")),
+                ));
+            }
+            None => (import::load_with_progress(scene, progress)?, Some(scene.to_owned())),
+        };
+        let bounds = Some(model.bounds())
+            .filter(|bounds| !bounds.is_empty())
+            .unwrap_or(Aabb::from_center(Vec3::ZERO, Vec3::ONE));
+        Ok(Self { name, file, model, bounds })
+    }
+
+    /// The path that the options name, or else the scene's tour, its camera, or a view of the whole.
+    pub fn poses(&self, options: &DrawOptions) -> Result<(Vec<Pose>, Lens), Failure> {
+        let lens = Lens { fov_y: options.fov.to_radians(), near: options.near.unwrap_or(DEFAULT_NEAR) };
+        Ok(match (&options.path, self.model.cameras.first()) {
+            (Some(path), _) => (import::read_path(path)?, lens),
+            (None, _) if !self.model.tour.is_empty() => (self.model.tour.clone(), lens),
+            (None, Some(camera)) => (vec![camera.pose], lens),
+            (None, None) => {
+                let near = options.near.unwrap_or(DEFAULT_NEAR.min(self.radius() / 8.0));
+                (vec![self.whole(lens.fov_y, options.size)], Lens { near, ..lens })
+            }
+        })
+    }
+
+    /// A camera for each of the [poses](Self::poses).
+    pub fn cameras(&self, options: &DrawOptions) -> Result<Vec<Camera>, Failure> {
+        let (poses, lens) = self.poses(options)?;
+        let file = options.path.as_deref().unwrap_or(self.name.as_ref());
+        let camera = |(frame, &pose)| {
+            lens.camera(pose, options.size)
+                .map_err(|error| Failure::in_file(file, format!("frame {frame}: {error}")))
+        };
+        poses.iter().enumerate().map(camera).collect()
+    }
+
+    pub fn radius(&self) -> f32 {
+        Some(self.bounds.half_extents().length()).filter(|radius| radius.is_normal()).unwrap_or(1.0)
+    }
+
+    /// A pose that shows everything, from the front, a little above and to the right.
+    pub fn whole(&self, fov_y: f32, [width, height]: [u32; 2]) -> Pose {
+        let narrowest = ((fov_y / 2.0).tan() * (width as f32 / height as f32).min(1.0)).atan();
+        let target = self.bounds.center();
+        Pose { eye: target + Vec3::new(0.35, 0.4, 1.0).normalize() * self.radius() / narrowest.sin(), target }
+    }
+}
