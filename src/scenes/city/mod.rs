@@ -62,8 +62,8 @@ pub fn city() -> Model {
         }
     }
     let eye = |x, z| vec3(x, 1.75, z);
-    stage.shot([eye(34.3, 66.0), eye(34.3, 60.0)], [PI + 0.2, PI + 0.05], 0.12);
-    stage.shot([eye(-9.0, 26.0), eye(-4.0, 25.0)], [PI - 0.35, PI + 0.15], 0.2);
+    stage.shot([eye(34.0, 55.0), eye(34.0, 49.0)], [PI + 0.3, PI + 0.1], 0.17);
+    stage.shot([eye(7.5, 26.0), eye(11.5, 24.5)], [PI - 0.05, PI + 0.45], 0.37);
     stage.shot([eye(-136.0, 102.0), eye(-130.0, 102.0)], [FRAC_PI_2 + 0.45, FRAC_PI_2 - 0.2], 0.1);
     stage.model
 }
