@@ -4,7 +4,7 @@ use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec3};
 
 use super::canvas::Canvas;
-use super::shape::{Shape, heading};
+use super::shape::{heading, linear};
 use crate::model::{Model, OccluderMark, OccluderShape, Placement, PortalMark, Pose, Primitive, RoomMark};
 use crate::{Aabb, Material, Mesh};
 
@@ -62,9 +62,14 @@ impl Stage {
         self.piece(mesh, Self::MATTE)
     }
 
-    /// A cube from -1 to 1, for [`Self::slab`].
+    /// A cube from -1 to 1, for [`Self::slab`]. It glows a little, in place of the lamps of a room.
     pub fn cube(&mut self, color: u32) -> Piece {
-        self.matte(Shape::new().paint(color).block([-1.0; 3], [1.0; 3]).finish())
+        let color = linear(color);
+        let material = self.material(Material {
+            emissive: color.truncate() * 0.3,
+            ..Material::new((color * 0.85).with_w(1.0))
+        });
+        self.piece(Mesh::cuboid(Vec3::ONE), material)
     }
 
     fn node(&mut self) -> u32 {
