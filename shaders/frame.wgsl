@@ -72,7 +72,7 @@ const DRAW_UNREFUSED = 64u;
 const OPEN_GROUPS = 128u;
 // The pyramid comes from proxies.
 const FROM_PROXIES = 256u;
-// The pyramid takes one sample for each texel. It is not conservative, and only feeds an estimate.
+// The pyramid takes four samples for each texel. It is not conservative, and only feeds an estimate.
 const SPARSE = 512u;
 // The step's draws go in the second list.
 const SECOND = 1024u;
@@ -80,6 +80,8 @@ const SECOND = 1024u;
 const FIRST_INSTANCE = 2048u;
 // A bin's empty draw records are left out, and the rest counted.
 const PACK_RECORDS = 4096u;
+// The depth that the pyramid came from has one sample a pixel, and settles what the pyramid cannot.
+const TEST_PIXELS = 8192u;
 
 // A step's counters.
 const WORK_COUNT = 0u;

@@ -1,5 +1,8 @@
 // The camera, sun and sky that surfaces and the background share.
 
+// Whether the target stores what it is given, so that the shader must encode sRGB.
+override ENCODE_SRGB = false;
+
 struct Setting {
     clip_from_eye: mat4x4f,
     eye_from_clip: mat4x4f,
@@ -13,8 +16,6 @@ struct Setting {
     toward_sun: vec3f,
     haze: f32,
     sun_color: vec3f,
-    // Whether the target stores what it is given, so that the shader must encode sRGB.
-    encode_srgb: u32,
     sky_color: vec3f,
     horizon_color: vec3f,
     ground_color: vec3f,
@@ -23,7 +24,7 @@ struct Setting {
 @group(0) @binding(0) var<uniform> setting: Setting;
 
 fn for_target(linear: vec3f) -> vec3f {
-    if setting.encode_srgb == 0u {
+    if !ENCODE_SRGB {
         return linear;
     }
     let c = saturate(linear);

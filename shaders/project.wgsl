@@ -1,9 +1,11 @@
 // Where a box falls in the frustum and on the screen. Every comparison is written so that NaN, like
 // rounding, leads to drawing.
 
-// Covers snapping to the rasteriser's grid, the width of lines and points, and a proxy's edge
-// rounding the other way from its wall's.
+// Covers the width of lines and points, samples anywhere in a pixel, and a proxy's edge rounding
+// the other way from its wall's.
 const MARGIN_PIXELS = 1.0;
+// Covers snapping to the rasteriser's grid, which is at least 16 steps to a pixel.
+const SNAP_PIXELS = 0.0625;
 // Covers the division by `w` and the interpolation of depth across a triangle.
 const DEPTH_MARGIN = 1e-6;
 
@@ -24,8 +26,9 @@ struct ClipBox {
 }
 
 struct Footprint {
-    // Left, top, right and bottom, in pixels and within the viewport.
+    // Left, top, right and bottom, in pixels: with the margin and within the viewport, and without.
     rect: vec4f,
+    exact: vec4f,
     // No point of the box is nearer than this.
     nearness: f32,
 }
@@ -85,7 +88,7 @@ fn footprint(b: ClipBox) -> Footprint {
     let least_w = b.center.w - abs(b.x.w) - abs(b.y.w) - abs(b.z.w) - b.error.w;
     if !(least_w > 0.0) {
         // The box reaches the eye's plane, where its corners no longer bound its picture.
-        return Footprint(vec4f(0.0, 0.0, size), 2.0);
+        return Footprint(vec4f(0.0, 0.0, size), vec4f(0.0, 0.0, size), 2.0);
     }
     let w0 = 1.0 / (face(b, 3u) - b.z.w);
     let w1 = 1.0 / (face(b, 3u) + b.z.w);
@@ -100,9 +103,19 @@ fn footprint(b: ClipBox) -> Footprint {
     let error = (b.error.xyz + vec3f(1.0, 1.0, abs(nearest)) * b.error.w) / least_w;
     let low = vec2f(min4(min(x0, x1)), -max4(max(y0, y1))) - error.xy;
     let high = vec2f(max4(max(x0, x1)), -min4(min(y0, y1))) + error.xy;
-    let rect = (vec4f(low, high) * 0.5 + 0.5) * size.xyxy + vec4f(-1.0, -1.0, 1.0, 1.0) * MARGIN_PIXELS;
+    let exact = (vec4f(low, high) * 0.5 + 0.5) * size.xyxy;
     let nearness = nearest + error.z + abs(nearest) * DEPTH_MARGIN + frame.depth_step;
-    return Footprint(clamp(rect, vec4f(0.0), size.xyxy), nearness);
+    return Footprint(widened(exact, MARGIN_PIXELS), exact, nearness);
+}
+
+fn widened(rect: vec4f, pixels: f32) -> vec4f {
+    return clamp(rect + vec4f(-1.0, -1.0, 1.0, 1.0) * pixels, vec4f(0.0), vec2f(frame.size).xyxy);
+}
+
+// The first and last column and row that a footprint can touch. Triangles drawn with one sample
+// touch only the pixels whose centres they cover, which may be none: the last is then before the first.
+fn pixels_under(f: Footprint, centers_only: bool) -> vec4u {
+    return min(vec4u(select(f.rect, widened(f.exact, SNAP_PIXELS - 0.5), centers_only)), frame.size.xyxy - 1u);
 }
 
 fn area(rect: vec4f) -> f32 {

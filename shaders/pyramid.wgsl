@@ -6,42 +6,65 @@
 const SPAN = 3u;
 
 @group(0) @binding(2) var<storage, read_write> pyramid: array<f32>;
-@group(0) @binding(3) var depth: Depth;
+@group(0) @binding(3) var depth: texture_2d<f32>;
+@group(0) @binding(4) var nearest: sampler;
+// Bound in place of `depth` when there are several samples.
+@group(0) @binding(3) var depth_samples: texture_multisampled_2d<f32>;
 
-// The nearness of one sample in each of four pixels side by side.
-fn row_of_samples(x: vec4u, y: u32, sample: i32) -> vec4f {
-    return frame.depth_sign * vec4f(
-        textureLoad(depth, vec2u(x.x, y), sample).x,
-        textureLoad(depth, vec2u(x.y, y), sample).x,
-        textureLoad(depth, vec2u(x.z, y), sample).x,
-        textureLoad(depth, vec2u(x.w, y), sample).x,
-    );
+// Stores a texel from the farthest and nearest of its samples, four of each.
+fn store_texel(texel: vec2u, far: vec4f, near: vec4f) {
+    let untrusted = step_has(FROM_PROXIES) && any(near > vec4f(frame.proxy_near));
+    let farthest = min(min(far.x, far.y), min(far.z, far.w));
+    pyramid[texel.y * frame.levels[0].y + texel.x] = select(farthest, NOTHING, untrusted);
+}
+
+fn quad(u: f32, v: f32) -> vec4f {
+    return frame.depth_sign * textureGather(0, depth, nearest, vec2f(u, v));
 }
 
 @compute @workgroup_size(8, 8)
 fn gather(@builtin(global_invocation_id) id: vec3u) {
-    let level = frame.levels[0];
-    if any(id.xy >= level.yz) {
+    if any(id.xy >= frame.levels[0].yz) {
+        return;
+    }
+    // The corners where four pixels meet. At an edge they step back and take some pixels twice.
+    let corners = min(id.xxyy * 4u + vec4u(1u, 3u, 1u, 3u), frame.size.xxyy - 1u);
+    let uv = vec4f(frame.origin.xxyy + corners) / vec2f(textureDimensions(depth)).xxyy;
+    let a = quad(uv.x, uv.z);
+    if step_has(SPARSE) {
+        store_texel(id.xy, a, a);
+        return;
+    }
+    let b = quad(uv.y, uv.z);
+    let c = quad(uv.x, uv.w);
+    let d = quad(uv.y, uv.w);
+    store_texel(id.xy, min(min(a, b), min(c, d)), max(max(a, b), max(c, d)));
+}
+
+// One sample in each of four pixels side by side.
+fn row_of_samples(x: vec4u, y: u32, sample: u32) -> vec4f {
+    return frame.depth_sign * vec4f(
+        textureLoad(depth_samples, vec2u(x.x, y), i32(sample)).x,
+        textureLoad(depth_samples, vec2u(x.y, y), i32(sample)).x,
+        textureLoad(depth_samples, vec2u(x.z, y), i32(sample)).x,
+        textureLoad(depth_samples, vec2u(x.w, y), i32(sample)).x,
+    );
+}
+
+@compute @workgroup_size(8, 8)
+fn gather_samples(@builtin(global_invocation_id) id: vec3u) {
+    if any(id.xy >= frame.levels[0].yz) {
         return;
     }
     let x = frame.origin.x + min(id.x * 4u + vec4u(0u, 1u, 2u, 3u), vec4u(frame.size.x - 1u));
-    let y = frame.origin.y + min(id.y * 4u + vec4u(0u, 1u, 2u, 3u), vec4u(frame.size.y - 1u));
-    if step_has(SPARSE) {
-        pyramid[id.y * level.y + id.x] = frame.depth_sign * textureLoad(depth, vec2u(x.y, y.y), 0).x;
-        return;
-    }
     var far = vec4f(1.0);
     var near = vec4f(NOTHING);
-    for (var sample = 0; sample < sample_count(); sample++) {
-        let a = row_of_samples(x, y.x, sample);
-        let b = row_of_samples(x, y.y, sample);
-        let c = row_of_samples(x, y.z, sample);
-        let d = row_of_samples(x, y.w, sample);
-        far = min(far, min(min(a, b), min(c, d)));
-        near = max(near, max(max(a, b), max(c, d)));
+    for (var i = 0u; i < select(4u * frame.samples, 1u, step_has(SPARSE)); i++) {
+        let row = row_of_samples(x, frame.origin.y + min(id.y * 4u + i % 4u, frame.size.y - 1u), i / 4u);
+        far = min(far, row);
+        near = max(near, row);
     }
-    let untrusted = step_has(FROM_PROXIES) && any(near > vec4f(frame.proxy_near));
-    pyramid[id.y * level.y + id.x] = select(min(min(far.x, far.y), min(far.z, far.w)), NOTHING, untrusted);
+    store_texel(id.xy, far, near);
 }
 
 // Makes each of the `SPAN` levels above `base` straight from it, so no invocation waits for another.

@@ -43,6 +43,11 @@ fn place(local: vec3f, slot: u32) -> vec3f {
 }
 
 @vertex
+fn bare(@location(0) local: vec3f, @location(1) slot: u32) -> @builtin(position) @invariant vec4f {
+    return setting.clip_from_eye * vec4f(place(local, slot), 1.0);
+}
+
+@vertex
 fn plain(@builtin(vertex_index) vertex: u32, @location(0) local: vec3f, @location(1) slot: u32) -> Plain {
     return Plain(setting.clip_from_eye * vec4f(place(local, slot), 1.0), vec2u(slot + 1u, vertex));
 }
@@ -108,6 +113,11 @@ fn shade(in: Full, front: bool, base: vec3f) -> vec3f {
     let specular = mix(vec3f(0.04), base, material.metallic);
     let color = base * (ambient + sun * (1.0 - 0.6 * material.metallic)) + specular * sun * highlight + material.emissive;
     return mix(setting.horizon_color, color, exp(-setting.haze * length(in.from_eye)));
+}
+
+@fragment
+fn flat_without_id() -> @location(0) vec4f {
+    return pixel(material.base_color.rgb, material.base_color.a, vec2u()).color;
 }
 
 @fragment

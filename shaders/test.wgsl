@@ -29,6 +29,8 @@ const OCCLUDER_SHARE = 0.0005;
 const OCCLUDER_PIXELS_PER_TRIANGLE = 16.0;
 // The unit of cost, in triangles, and also what an instance costs beyond its triangles.
 const COST_UNIT = 16u;
+// Filling a footprint of this many pixels costs about as much as one triangle.
+const PIXELS_PER_TRIANGLE = 128.0;
 
 struct Group {
     center: vec3f,
@@ -71,7 +73,6 @@ struct Room {
 @group(0) @binding(4) var<storage, read> members: array<Member>;
 @group(0) @binding(5) var<storage, read> instances: array<Instance>;
 @group(0) @binding(6) var<storage, read> parts: array<Part>;
-@group(0) @binding(7) var<storage, read> pyramid: array<f32>;
 @group(0) @binding(8) var<storage, read> refused: array<u32>;
 @group(0) @binding(9) var<storage, read_write> state: array<atomic<u32>>;
 @group(1) @binding(0) var<storage, read_write> dispatch: array<atomic<u32>>;
@@ -82,26 +83,6 @@ fn set_bit(offset: u32, index: u32) {
 
 fn has_bit(word: u32, index: u32) -> bool {
     return ((word >> (index % 32u)) & 1u) != 0u;
-}
-
-// Whether every texel of `level` that the rectangle touches is nearer. Equal depth is visible.
-fn is_behind_level(texels: vec4u, level: u32, nearness: f32) -> bool {
-    let info = frame.levels[level];
-    let rect = texels >> vec4u(level);
-    var at = rect.xy;
-    while at.y <= rect.w && pyramid[info.x + at.y * info.y + at.x] > nearness {
-        at = select(vec2u(at.x + 1u, at.y), vec2u(rect.x, at.y + 1u), at.x == rect.z);
-    }
-    return at.y > rect.w;
-}
-
-// A coarse level, at most 3 texels across, settles most boxes. The rest get a finer one.
-fn is_behind_pyramid(f: Footprint) -> bool {
-    let texels = min(vec4u(f.rect), frame.size.xyxy - 1u) / 4u;
-    let level = firstLeadingBit((texels.z - texels.x) | (texels.w - texels.y) | 1u);
-    let coarse = min(level, LEVELS - 1u);
-    let fine = min(max(level, 2u) - 2u, LEVELS - 1u);
-    return is_behind_level(texels, coarse, f.nearness) || (fine < coarse && is_behind_level(texels, fine, f.nearness));
 }
 
 fn is_out_of_rooms(box: Box, rect: vec4f, indoors: bool) -> bool {
@@ -127,6 +108,10 @@ fn is_out_of_rooms(box: Box, rect: vec4f, indoors: bool) -> bool {
 fn is_worth_occluding(f: Footprint, triangles: u32) -> bool {
     let least = OCCLUDER_SHARE * f32(frame.size.x) * f32(frame.size.y);
     return area(f.rect) >= max(least, OCCLUDER_PIXELS_PER_TRIANGLE * f32(triangles));
+}
+
+fn count_hidden(cost: u32, f: Footprint) {
+    atomicAdd(&state[step.counters + HIDDEN_COST], cost + u32(area(f.rect) / PIXELS_PER_TRIANGLE) / COST_UNIT);
 }
 
 fn queue_group(entry: u32) {
@@ -192,8 +177,8 @@ fn test_groups(@builtin(global_invocation_id) id: vec3u) {
         if step_has(TEST_ROOMS) && is_out_of_rooms(box, f.rect, groups[index].indoors == lanes) {
             return;
         }
-        if step_has(TEST_PYRAMID) && is_behind_pyramid(f) {
-            atomicAdd(&state[step.counters + HIDDEN_COST], groups[index].cost);
+        if step_has(TEST_PYRAMID) && is_behind_pyramid(pixels_under(f, false), f.nearness) {
+            count_hidden(groups[index].cost, f);
             return;
         }
     }
@@ -274,9 +259,9 @@ fn test_members(@builtin(global_invocation_id) id: vec3u) {
     if draw && !exempt {
         visible = !((step_has(TEST_REFUSED) && is_refused)
             || (step_has(TEST_ROOMS) && is_out_of_rooms(box, f.rect, has_bit(groups[group].indoors, lane))));
-        if visible && step_has(TEST_PYRAMID) && is_behind_pyramid(f) {
+        if visible && step_has(TEST_PYRAMID) && is_occluded(f, triangles != 0u) {
             visible = false;
-            atomicAdd(&state[step.counters + HIDDEN_COST], triangles / COST_UNIT + 1u);
+            count_hidden(triangles / COST_UNIT + 1u, f);
         }
     }
     draw = draw && select(visible, exempt || !is_refused, step_has(DRAW_UNREFUSED));

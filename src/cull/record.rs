@@ -83,7 +83,7 @@ impl Culler {
         let real_depth = view.bindings.as_ref().and_then(|bindings| bindings.real_depth.as_ref());
         if let Some((.., source)) = real_depth.filter(|_| current.retests) {
             let mut pass = begin(encoder, view, Pass::DepthPyramid);
-            self.passes.pyramid.record(&mut pass, source, &view.uniforms.frame, StepId::Second);
+            self.passes.pyramid.record(&mut pass, &source.pyramid, &view.uniforms.frame, StepId::Second);
             drop(pass);
             self.record_step(encoder, view, StepId::Second, Pass::Retest);
             self.request_results(encoder, view, current.tag);
@@ -151,8 +151,8 @@ impl Culler {
         };
         let uses_proxies = totals.proxies > 0
             && matches!(method, Method::Proxies | Method::Late | Method::PredictFromProxies);
-        let retests =
-            method.has_second_phase() || method == Method::BackedOff && view.strategy.wants_estimate();
+        let retests = method.has_second_phase()
+            || method == Method::BackedOff && view.strategy.wants_estimate(view.frames);
         view.strategy.has_history = method.has_second_phase();
         let tag = Tag {
             frame: view.frames,
@@ -184,14 +184,15 @@ impl Culler {
                     .contains(Features::INDIRECT_FIRST_INSTANCE | Features::MULTI_DRAW_INDIRECT_COUNT),
                 PACK_RECORDS,
             );
+        let occlusion = TEST_PYRAMID | when(target.texture.sample_count() == 1, TEST_PIXELS);
         let tests = shared | view.filter.flags | when(settings.policy != Policy::default(), OPEN_GROUPS);
         view.uniforms.step_mut(StepId::Proxies).flags =
             shared | SELECT_PROXIES | (view.filter.flags & TEST_ROOMS);
         view.uniforms.step_mut(StepId::First).flags = tests
-            | when(uses_proxies, TEST_PYRAMID | FROM_PROXIES)
+            | when(uses_proxies, occlusion | FROM_PROXIES)
             | when(method == Method::PredictFromHistory, PREDICT);
         view.uniforms.step_mut(StepId::Second).flags =
-            tests | TEST_PYRAMID | SECOND | when(method == Method::BackedOff, SPARSE);
+            tests | SECOND | if method == Method::BackedOff { TEST_PYRAMID | SPARSE } else { occlusion };
         Current { tag, retests, confirmed: false, has_pyramid: uses_proxies || retests }
     }
 
@@ -226,7 +227,7 @@ impl Culler {
         drop(pass);
         self.passes.pyramid.record(
             &mut begin(encoder, view, Pass::ProxyPyramid),
-            source,
+            &source.pyramid,
             &view.uniforms.frame,
             StepId::First,
         );
@@ -238,7 +239,17 @@ impl Culler {
             encoder.clear_buffer(&view.buffers.state, u64::from(frame.history) * 4, None);
         }
         let mut pass = begin(encoder, view, timed_as);
-        self.passes.test.record(&mut pass, &bindings.test, frame, step);
+        let source = match step {
+            StepId::Second => bindings.real_depth.as_ref().map(|(.., source)| source),
+            _ => bindings.proxy_depth.as_ref().map(|(_, source)| source),
+        };
+        self.passes.test.record(
+            &mut pass,
+            &bindings.test,
+            source.and_then(|source| source.pixels.as_ref()),
+            frame,
+            step,
+        );
         if view.uniforms.step(step).flags & SPARSE == 0 {
             self.passes.compact.record(&mut pass, &bindings.compact, frame, step);
         }

@@ -51,7 +51,8 @@ pub struct Draw {
     pub base_vertex: i32,
     /// The host's number for a pipeline and its bindings. A bin is drawn with one call.
     pub bin: u32,
-    /// What the draw adds to the triangle counter.
+    /// What the draw adds to the triangle counter. Set it to 0 for lines, points and conservative
+    /// rasterisation: they reach pixels whose centres they do not cover, and get a wider test.
     pub triangles: u32,
     /// Occlusion never refuses it. Set this for draws with the depth test off.
     pub never_cull: bool,

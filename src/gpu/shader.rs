@@ -26,11 +26,10 @@ macro_rules! shaders {
 
 shaders! {
     SCATTER = ["scatter"];
-    TEST = ["instance", "frame", "project", "test"];
+    TEST = ["instance", "frame", "project", "occlusion", "test"];
     COMPACT = ["frame", "compact"];
     PROXY = ["instance", "frame", "proxy"];
-    PYRAMID = ["frame", "pyramid"] + "alias Depth = texture_2d<f32>; fn sample_count() -> i32 { return 1; }";
-    PYRAMID_MULTISAMPLED = ["frame", "pyramid"] + "alias Depth = texture_multisampled_2d<f32>; fn sample_count() -> i32 { return i32(frame.samples); }";
+    PYRAMID = ["frame", "pyramid"];
     SURFACE = ["instance", "light", "surface"];
     SKY = ["light", "sky"];
     #[cfg(feature = "headless")]

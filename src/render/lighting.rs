@@ -76,8 +76,7 @@ pub(super) struct Setting {
     far_depth: f32,
     toward_sun: Vec3,
     haze: f32,
-    sun_color: Vec3,
-    encode_srgb: u32,
+    sun_color: Vec4,
     sky_color: Vec4,
     horizon_color: Vec4,
     ground_color: Vec4,
@@ -85,12 +84,7 @@ pub(super) struct Setting {
 
 impl Setting {
     /// `shadow` is the sun's camera and the size of its texels.
-    pub(super) fn new(
-        camera: &Camera,
-        lighting: &Lighting,
-        shadow: Option<(Camera, f32)>,
-        encode_srgb: bool,
-    ) -> Self {
+    pub(super) fn new(camera: &Camera, lighting: &Lighting, shadow: Option<(Camera, f32)>) -> Self {
         let shadow_from_eye = shadow.map_or(Mat4::ZERO, |(sun, _)| {
             let step = DMat4::from_translation(camera.eye().as_dvec3() - sun.eye().as_dvec3());
             (sun.clip_from_eye().as_dmat4() * step).as_mat4()
@@ -105,8 +99,7 @@ impl Setting {
             far_depth: camera.depth_order().far(),
             toward_sun: lighting.sun(),
             haze: lighting.haze,
-            sun_color: lighting.sun_color,
-            encode_srgb: encode_srgb.into(),
+            sun_color: lighting.sun_color.extend(0.0),
             sky_color: lighting.sky_color.extend(0.0),
             horizon_color: lighting.horizon_color.extend(0.0),
             ground_color: lighting.ground_color.extend(0.0),
@@ -130,7 +123,6 @@ fn setting_matches_the_shader() {
         toward_sun,
         haze,
         sun_color,
-        encode_srgb,
         sky_color,
         horizon_color,
         ground_color

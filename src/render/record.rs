@@ -91,11 +91,7 @@ impl Renderer {
         skip_unseen: bool,
     ) -> (Output, Attachments) {
         let shadow = self.shadow.contents.map(|contents| (contents.sun, contents.texel));
-        self.writer.write(
-            encoder,
-            &self.setting,
-            &[Setting::new(camera, &self.lighting, shadow, target.needs_srgb_encoding())],
-        );
+        self.writer.write(encoder, &self.setting, &[Setting::new(camera, &self.lighting, shadow)]);
         self.sorted.sort(&self.culler, &self.materials, camera, skip_unseen);
         let depth = target.depth.texture;
         let output = Output {
@@ -201,7 +197,7 @@ impl Renderer {
         sun_view.settings_mut().mode = mode;
         sun_view.set_detail_camera(detail);
         self.culler.cull(encoder, sun_view, &sun, &DepthTarget::new(map.texture()))?;
-        self.writer.write(encoder, &self.setting, &[Setting::new(&sun, &self.lighting, None, false)]);
+        self.writer.write(encoder, &self.setting, &[Setting::new(&sun, &self.lighting, None)]);
         let order = DepthOrder::Reversed;
         let output = Output {
             color: None,

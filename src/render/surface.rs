@@ -84,7 +84,10 @@ impl Pipelines {
                     compare = wgpu::CompareFunction::Always;
                 }
                 match (output.color.map(|_| output.shading), style.cutout) {
-                    (None, false) => (&self.surface, "plain", None, 2),
+                    (None, false) => (&self.surface, "bare", None, 2),
+                    (Some(Shading::Flat), false) if !output.ids => {
+                        (&self.surface, "bare", Some("flat_without_id"), 2)
+                    }
                     (None, true) => (&self.surface, "full", Some("shadow_cutout"), 3),
                     (Some(Shading::Flat), false) => (&self.surface, "plain", Some("flat_solid"), 2),
                     (Some(Shading::Flat), true) => (&self.surface, "full", Some("flat_cutout"), 3),
@@ -93,6 +96,12 @@ impl Pipelines {
                 }
             }
         };
+        // These formats are for display, but do not encode sRGB themselves.
+        let encodes = matches!(
+            output.color,
+            Some(TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm | TextureFormat::Rgb10a2Unorm)
+        );
+        let constants = &[("ENCODE_SRGB", f64::from(u8::from(encodes)))];
         let id_mask = if writes_depth { ColorWrites::ALL } else { ColorWrites::empty() };
         let targets = [
             output.color.map(|format| wgpu::ColorTargetState { format, blend, write_mask: ColorWrites::ALL }),
@@ -113,7 +122,7 @@ impl Pipelines {
             fragment: fragment.map(|entry| wgpu::FragmentState {
                 module,
                 entry_point: Some(entry),
-                compilation_options: Default::default(),
+                compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
                 targets: &targets[..usize::from(output.color.is_some()) + usize::from(output.ids)],
             }),
             multiview_mask: None,

@@ -114,10 +114,4 @@ impl<'a> Target<'a> {
             ids: self.ids.map(view),
         }
     }
-
-    /// Whether the colour texture is for display but does not encode sRGB itself.
-    pub(super) fn needs_srgb_encoding(&self) -> bool {
-        use TextureFormat::{Bgra8Unorm, Rgb10a2Unorm, Rgba8Unorm};
-        matches!(self.color.format(), Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm)
-    }
 }

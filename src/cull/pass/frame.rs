@@ -27,6 +27,7 @@ pub(crate) const SPARSE: u32 = 512;
 pub(crate) const SECOND: u32 = 1024;
 pub(crate) const FIRST_INSTANCE: u32 = 2048;
 pub(crate) const PACK_RECORDS: u32 = 4096;
+pub(crate) const TEST_PIXELS: u32 = 8192;
 
 /// The steps of a frame. Each has its own counters, bits and draw records.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -291,7 +292,7 @@ mod tests {
         }
         same!(NONE, WORKGROUP, LEVELS, CHUNK, MAX_ROOMS, SELECT_PROXIES, PREDICT, TEST_FRUSTUM, TEST_PYRAMID);
         same!(TEST_ROOMS, TEST_REFUSED, DRAW_UNREFUSED, OPEN_GROUPS, FROM_PROXIES, SPARSE, SECOND);
-        same!(FIRST_INSTANCE, PACK_RECORDS);
+        same!(FIRST_INSTANCE, PACK_RECORDS, TEST_PIXELS);
         for (name, offset) in [
             ("WORK_COUNT", offset_of!(StepCounters, work_count)),
             ("IN_FRUSTUM", offset_of!(StepCounters, in_frustum)),

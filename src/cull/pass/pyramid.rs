@@ -33,23 +33,34 @@ struct Variant {
 
 impl Variant {
     fn new(device: &wgpu::Device, multisampled: bool) -> Self {
-        let types = [UNIFORM, UNIFORM_AT_OFFSET, WRITE, bind::depth(multisampled)];
+        let nearest = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering);
+        let types = [UNIFORM, UNIFORM_AT_OFFSET, WRITE, bind::depth(multisampled), nearest];
         let layout = bind::layout(device, "occlux pyramid", wgpu::ShaderStages::COMPUTE, &types);
-        let module = if multisampled { shader::PYRAMID_MULTISAMPLED } else { shader::PYRAMID }.module(device);
+        let module = shader::PYRAMID.module(device);
         let pipeline = |entry| bind::compute(device, &module, entry, &[&layout]);
-        Self { gather: pipeline("gather"), reduce: ["reduce_lower", "reduce_upper"].map(pipeline), layout }
+        Self {
+            gather: pipeline(if multisampled { "gather_samples" } else { "gather" }),
+            reduce: ["reduce_lower", "reduce_upper"].map(pipeline),
+            layout,
+        }
     }
 }
 
 pub(crate) struct PyramidPass {
     plain: Variant,
     multisampled: std::sync::OnceLock<Variant>,
+    sampler: wgpu::Sampler,
     device: wgpu::Device,
 }
 
 impl PyramidPass {
     pub(super) fn new(device: &wgpu::Device) -> Self {
-        Self { plain: Variant::new(device, false), multisampled: Default::default(), device: device.clone() }
+        Self {
+            plain: Variant::new(device, false),
+            multisampled: Default::default(),
+            sampler: device.create_sampler(&Default::default()),
+            device: device.clone(),
+        }
     }
 
     fn variant(&self, samples: u32) -> &Variant {
@@ -60,12 +71,16 @@ impl PyramidPass {
         }
     }
 
-    pub(crate) fn bind(&self, view: &Buffers, depth: &wgpu::Texture, layer: u32) -> wgpu::BindGroup {
+    pub(crate) fn bind(&self, view: &Buffers, depth: &wgpu::TextureView) -> wgpu::BindGroup {
         let [frame, step, _] = Uniforms::bindings(&view.uniforms);
-        let source = crate::gpu::layer_view(depth, layer, wgpu::TextureAspect::DepthOnly);
-        let resources =
-            [frame, step, view.pyramid.as_entire_binding(), wgpu::BindingResource::TextureView(&source)];
-        bind::group(&self.device, &self.variant(depth.sample_count()).layout, resources)
+        let resources = [
+            frame,
+            step,
+            view.pyramid.as_entire_binding(),
+            wgpu::BindingResource::TextureView(depth),
+            wgpu::BindingResource::Sampler(&self.sampler),
+        ];
+        bind::group(&self.device, &self.variant(depth.texture().sample_count()).layout, resources)
     }
 
     /// Builds the pyramid that `step` tests against.

@@ -31,9 +31,26 @@ pub(crate) struct Bindings {
     pub(crate) compact: wgpu::BindGroup,
     pub(crate) proxy: wgpu::BindGroup,
     /// The pyramid's source: the host's depth texture and layer.
-    pub(crate) real_depth: Option<(wgpu::Texture, u32, wgpu::BindGroup)>,
+    pub(crate) real_depth: Option<(wgpu::Texture, u32, Source)>,
     /// The pyramid's other source, and its attachment.
-    pub(crate) proxy_depth: Option<(wgpu::TextureView, wgpu::BindGroup)>,
+    pub(crate) proxy_depth: Option<(wgpu::TextureView, Source)>,
+}
+
+/// A depth texture, bound for building the pyramid and for the test by pixels.
+pub(crate) struct Source {
+    pub(crate) pyramid: wgpu::BindGroup,
+    pub(crate) pixels: Option<wgpu::BindGroup>,
+}
+
+impl Source {
+    fn new(culler: &Culler, buffers: &Buffers, texture: &wgpu::Texture, layer: u32) -> Self {
+        let (depth, passes) =
+            (gpu::layer_view(texture, layer, wgpu::TextureAspect::DepthOnly), &culler.passes);
+        Self {
+            pyramid: passes.pyramid.bind(buffers, &depth),
+            pixels: passes.test.bind_depth(&culler.device, &depth),
+        }
+    }
 }
 
 /// Which buffers lost their contents.
@@ -163,8 +180,8 @@ impl Bindings {
             .as_ref()
             .is_some_and(|(texture, layer, _)| (texture, *layer) == (target.texture, target.layer))
         {
-            let group = culler.passes.pyramid.bind(buffers, target.texture, target.layer);
-            self.real_depth = Some((target.texture.clone(), target.layer, group));
+            let source = Source::new(culler, buffers, target.texture, target.layer);
+            self.real_depth = Some((target.texture.clone(), target.layer, source));
         }
     }
 
@@ -179,8 +196,8 @@ impl Bindings {
             let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
             let texture =
                 gpu::texture(&culler.device, "occlux proxy depth", wanted.0, wanted.1, wanted.2, usage);
-            let group = culler.passes.pyramid.bind(buffers, &texture, 0);
-            self.proxy_depth = Some((texture.create_view(&Default::default()), group));
+            let source = Source::new(culler, buffers, &texture, 0);
+            self.proxy_depth = Some((texture.create_view(&Default::default()), source));
         }
     }
 }

@@ -14,7 +14,10 @@ const CUT_COSINE: f32 = 0.906;
 const CUT_JERK: f32 = 4.0;
 const CUT_STEP: f32 = 16.0;
 /// Building the pyramid and retesting costs about as much as one triangle for this many samples.
-const SAMPLES_PER_TRIANGLE: u64 = 16;
+const SAMPLES_PER_TRIANGLE: u64 = 32;
+/// A view with too few triangles for culling to pay may still have the overdraw, so it is looked at
+/// once in this many frames.
+const LIGHT_VIEW_INTERVAL: u64 = 8;
 /// Frames in a row that must fail to pay before culling backs off.
 const PATIENCE: u32 = 2;
 
@@ -73,10 +76,10 @@ impl Strategy {
         }
     }
 
-    /// Whether a backed-off frame should estimate what culling would save. It cannot save more than
-    /// is drawn.
-    pub(crate) fn wants_estimate(&self) -> bool {
-        self.resume_above.is_some_and(|bar| self.drawn_cost > bar)
+    /// Whether a backed-off frame should estimate what culling would save.
+    pub(crate) fn wants_estimate(&self, frame: u64) -> bool {
+        (frame - self.cut_frame).is_multiple_of(LIGHT_VIEW_INTERVAL)
+            || self.resume_above.is_some_and(|bar| self.drawn_cost > bar)
     }
 
     pub(super) fn learn(&mut self, outcome: &Outcome) {

@@ -1,5 +1,6 @@
 //! naga validates and translates every shader, and checks struct layouts against Rust's.
 
+use naga::back::pipeline_constants::process_overrides;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
@@ -49,6 +50,7 @@ fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
             .validate(&module)
             .unwrap_or_else(|error| panic!("{}: {}", shader.name, error.emit_to_string(shader.source)));
         assert!(!module.entry_points.is_empty());
+        let (module, info) = process_overrides(&module, &info, None, &Default::default()).expect(shader.name);
 
         spv::write_vec(&module, &info, &Default::default(), None).expect(shader.name);
 
