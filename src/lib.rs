@@ -12,6 +12,7 @@
 //! | Choose how a camera culls, and read its results | [`View`], [`Mode`] |
 //! | Ask what shows through an opening, on the CPU | [`Window`] |
 //! | Load, check and bake whole scenes | [`model`], [`check`], [`bake`] |
+//! | Draw bounds, frustums, proxies and the pyramid | [`debug`] |
 //!
 //! | Cargo feature | Adds |
 //! |---|---|
@@ -29,6 +30,7 @@ mod render;
 
 pub mod bake;
 pub mod check;
+pub mod debug;
 #[doc = include_str!("../docs/embedding.md")]
 pub mod guide {}
 #[cfg(feature = "headless")]

@@ -32,6 +32,8 @@ shaders! {
     PYRAMID = ["frame", "pyramid"];
     SURFACE = ["instance", "light", "surface"];
     SKY = ["light", "sky"];
+    DEBUG_LINES = ["debug_color", "debug_lines"];
+    DEBUG_PYRAMID = ["debug_color", "debug_pyramid"];
     #[cfg(feature = "headless")]
     CAPTURE = ["capture"] + "alias Floats = texture_2d<f32>; alias Integers = texture_2d<u32>;";
     #[cfg(feature = "headless")]

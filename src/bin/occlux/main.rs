@@ -6,6 +6,8 @@ mod failure;
 mod output;
 mod setup;
 mod source;
+#[cfg(feature = "viewer")]
+mod viewer;
 
 use std::process::ExitCode;
 

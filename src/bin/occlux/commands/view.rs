@@ -1,6 +1,6 @@
 //! `occlux [SCENE]`: the viewer, or the next best thing where there is no display.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -14,6 +14,16 @@ use crate::output;
 use crate::setup::{self, Setup};
 use crate::source::Source;
 
+#[cfg(feature = "viewer")]
+pub fn run(args: &ViewArgs) -> Result<ExitCode, Failure> {
+    match winit::event_loop::EventLoop::new() {
+        Ok(events) => crate::viewer::run(events, args).map(|()| ExitCode::SUCCESS),
+        // winit starts its message with a place in its own source.
+        Err(error) => without_display(args, error.to_string().rsplit(": ").next().unwrap_or_default()),
+    }
+}
+
+#[cfg(not(feature = "viewer"))]
 pub fn run(args: &ViewArgs) -> Result<ExitCode, Failure> {
     without_display(args, "this build has no viewer")
 }
@@ -36,13 +46,9 @@ fn without_display(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     let (mut view, mut encoder) =
         (RenderView::new(&setup.renderer, options.settings(args.cull)), gpu.encoder());
     setup.renderer.render(&mut encoder, &mut view, &cameras[0], &canvas.target())?;
-    let stem = args.scene.file_stem().unwrap_or_default().to_string_lossy();
-    // Never over a file that is already there.
-    let names =
-        (1..).map(|n| if n == 1 { format!("occlux-{stem}.png") } else { format!("occlux-{stem}-{n}.png") });
-    let name = names.into_iter().find(|name| !Path::new(name).exists()).unwrap_or_default();
-    output::write_png(name.as_ref(), &canvas.read(encoder)?)?;
-    output::note(format_args!("Wrote {}", output::plain(&name)));
+    let name = unused_name(&format!("occlux-{}", stem(&args.scene)), "png");
+    output::write_png(&name, &canvas.read(encoder)?)?;
+    output::note(format_args!("Wrote {}", output::plain(&name.to_string_lossy())));
     drop((setup, view, canvas));
 
     let mut cull = vec![Mode::Frustum.into(), args.cull];
@@ -54,4 +60,15 @@ fn without_display(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
         &source,
         start,
     )
+}
+
+/// A scene's name with no folder or extension.
+pub fn stem(scene: impl AsRef<Path>) -> String {
+    scene.as_ref().file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// `base.extension`, numbered if need be so that it is never a file that is already there.
+pub fn unused_name(base: &str, extension: &str) -> PathBuf {
+    let name = |n| if n == 1 { format!("{base}.{extension}") } else { format!("{base}-{n}.{extension}") };
+    (1..).map(name).map(PathBuf::from).find(|name| !name.exists()).unwrap_or_default()
 }

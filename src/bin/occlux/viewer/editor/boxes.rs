@@ -1,0 +1,121 @@
+//! The boxes being edited, with their history. A box keeps its slot for good.
+
+use occlux::import::OccluderBox;
+
+/// A slot, and what to put back in it.
+type Step = (usize, Option<OccluderBox>);
+
+pub struct Boxes {
+    slots: Vec<Option<OccluderBox>>,
+    saved: Vec<Option<OccluderBox>>,
+    undo: Vec<Step>,
+    redo: Vec<Step>,
+    /// The slot that the gesture in progress is changing.
+    dragged: Option<usize>,
+    changed: Vec<usize>,
+}
+
+impl Boxes {
+    pub fn new(boxes: Vec<OccluderBox>) -> Self {
+        let slots: Vec<_> = boxes.into_iter().map(Some).collect();
+        Self {
+            saved: slots.clone(),
+            slots,
+            undo: Vec::new(),
+            redo: Vec::new(),
+            dragged: None,
+            changed: Vec::new(),
+        }
+    }
+
+    pub fn slots(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn get(&self, slot: usize) -> Option<&OccluderBox> {
+        self.slots.get(slot)?.as_ref()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &OccluderBox)> {
+        self.slots.iter().enumerate().filter_map(|(slot, each)| Some((slot, each.as_ref()?)))
+    }
+
+    /// One step of history. The slot after the last adds a box.
+    pub fn edit(&mut self, slot: usize, new: Option<OccluderBox>) {
+        self.end_gesture();
+        if self.get(slot) != new.as_ref() {
+            let step = self.swap((slot, new));
+            self.undo.push(step);
+            self.redo.clear();
+        }
+    }
+
+    /// Changes a box, as one step of history with the rest of the gesture.
+    pub fn drag(&mut self, slot: usize, new: OccluderBox) {
+        if self.dragged == Some(slot) {
+            self.swap((slot, Some(new)));
+        } else if self.get(slot) != Some(&new) {
+            self.edit(slot, Some(new));
+            self.dragged = Some(slot);
+        }
+    }
+
+    pub fn end_gesture(&mut self) {
+        self.dragged = None;
+    }
+
+    /// Returns the slot that changed.
+    pub fn undo(&mut self) -> Option<usize> {
+        self.end_gesture();
+        let step = self.undo.pop().map(|step| self.swap(step))?;
+        self.redo.push(step);
+        self.changed.last().copied()
+    }
+
+    pub fn redo(&mut self) -> Option<usize> {
+        let step = self.redo.pop().map(|step| self.swap(step))?;
+        self.undo.push(step);
+        self.changed.last().copied()
+    }
+
+    pub fn can_undo_and_redo(&self) -> [bool; 2] {
+        [!self.undo.is_empty(), !self.redo.is_empty()]
+    }
+
+    pub fn is_unsaved(&self) -> bool {
+        (0..self.slots()).any(|slot| self.get(slot) != self.saved.get(slot).and_then(Option::as_ref))
+    }
+
+    pub fn mark_saved(&mut self) {
+        self.saved.clone_from(&self.slots);
+    }
+
+    pub fn take_changed(&mut self) -> Option<usize> {
+        self.changed.pop()
+    }
+
+    fn swap(&mut self, (slot, new): Step) -> Step {
+        self.slots.resize(self.slots().max(slot + 1), None);
+        self.changed.push(slot);
+        (slot, std::mem::replace(&mut self.slots[slot], new))
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn a_drag_is_one_step_and_undoing_back_to_a_save_leaves_nothing_unsaved() {
+    use occlux::glam::{Quat, Vec3};
+    let at = |x| OccluderBox::new(Vec3::X * x, Quat::IDENTITY, Vec3::ONE);
+    let mut boxes = Boxes::new(vec![at(0.0)]);
+    boxes.edit(1, Some(at(5.0)));
+    [1.0, 2.0, 3.0].into_iter().for_each(|x| boxes.drag(0, at(x)));
+    assert_eq!((boxes.undo(), boxes.get(0), boxes.is_unsaved()), (Some(0), Some(&at(0.0)), true));
+    assert_eq!((boxes.undo(), boxes.get(1), boxes.is_unsaved()), (Some(1), None, false));
+    assert_eq!(
+        (boxes.undo(), boxes.redo(), boxes.redo(), boxes.get(0)),
+        (None, Some(1), Some(0), Some(&at(3.0)))
+    );
+
+    boxes.mark_saved();
+    assert!(!boxes.is_unsaved() && boxes.undo().is_some() && boxes.is_unsaved());
+}

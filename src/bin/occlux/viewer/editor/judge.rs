@@ -1,0 +1,102 @@
+//! Runs the checker beside the window, so that a large scene never stalls a drag.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+use std::thread::JoinHandle;
+
+use occlux::Obb;
+use occlux::check::{Checker, Overhang};
+use occlux::glam::Vec3;
+use occlux::import::OccluderBox;
+
+use super::boxes::Boxes;
+use crate::source::Source;
+use crate::viewer::notices::Notices;
+
+/// Boxes checked at a time, when all are.
+const BATCH: usize = 128;
+
+/// The answer about a slot's box as it was when asked.
+enum Answer {
+    Checked(usize, Obb, Option<Overhang>),
+    Fitted(usize, Obb, Option<Obb>),
+}
+
+pub struct Judge {
+    source: Arc<Source>,
+    /// Made when it is first needed.
+    checker: Arc<OnceLock<Checker>>,
+    working: Option<JoinHandle<Vec<Answer>>>,
+    to_fit: Vec<(usize, Obb)>,
+    verdicts: HashMap<usize, (Obb, Option<Overhang>)>,
+    /// Check every box, and not only the selected one.
+    pub checks_all: bool,
+}
+
+impl Judge {
+    pub fn new(source: Arc<Source>) -> Self {
+        let (checker, verdicts) = Default::default();
+        Self { source, checker, working: None, to_fit: Vec::new(), verdicts, checks_all: false }
+    }
+
+    /// The latest verdict on a slot, which during a drag is a frame or two old.
+    pub fn verdict(&self, slot: usize) -> Option<Option<Overhang>> {
+        self.verdicts.get(&slot).map(|&(_, overhang)| overhang)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.working.is_some()
+    }
+
+    pub fn fit(&mut self, slot: usize, bounds: Obb) {
+        self.to_fit.push((slot, bounds));
+    }
+
+    pub fn update(&mut self, boxes: &mut Boxes, selected: Option<usize>, notices: &mut Notices) {
+        let answers =
+            self.working.take_if(|thread| thread.is_finished()).and_then(|thread| thread.join().ok());
+        for answer in answers.into_iter().flatten() {
+            match answer {
+                Answer::Checked(slot, bounds, overhang) => _ = self.verdicts.insert(slot, (bounds, overhang)),
+                Answer::Fitted(.., None) => {
+                    notices.tell("No useful part of the box is inside solid geometry")
+                }
+                Answer::Fitted(slot, asked, Some(fitted)) => {
+                    let unchanged = boxes.get(slot).filter(|each| each.bounds() == asked && fitted != asked);
+                    if let Some(new) = unchanged.map(|each| resized(each, fitted)) {
+                        boxes.edit(slot, Some(new));
+                    }
+                }
+            }
+        }
+        if !self.is_busy() {
+            self.start(boxes, selected);
+        }
+    }
+
+    fn start(&mut self, boxes: &Boxes, selected: Option<usize>) {
+        let others = (0..boxes.slots()).take_while(|_| self.checks_all);
+        let stale = |slot| {
+            let bounds = boxes.get(slot)?.bounds();
+            self.verdicts.get(&slot).is_none_or(|&(judged, _)| judged != bounds).then_some((slot, bounds))
+        };
+        let to_check: Vec<_> = selected.into_iter().chain(others).filter_map(stale).take(BATCH).collect();
+        let to_fit = std::mem::take(&mut self.to_fit);
+        if to_check.is_empty() && to_fit.is_empty() {
+            return;
+        }
+        let (source, checker) = (self.source.clone(), self.checker.clone());
+        self.working = Some(std::thread::spawn(move || {
+            let checker = checker.get_or_init(|| Checker::new(&source.model));
+            let check = |(slot, bounds)| Answer::Checked(slot, bounds, checker.check_box(bounds));
+            let fit = |(slot, bounds)| Answer::Fitted(slot, bounds, checker.fit(bounds));
+            to_check.into_iter().map(check).chain(to_fit.into_iter().map(fit)).collect()
+        }));
+    }
+}
+
+fn resized(old: &OccluderBox, bounds: Obb) -> OccluderBox {
+    let mut new = old.clone();
+    (new.position, new.half_extents) = (bounds.center, Vec3::from(bounds.half_axes.map(Vec3::length)));
+    new
+}

@@ -1,0 +1,185 @@
+//! Adds, moves and saves occluder boxes.
+
+mod boxes;
+pub mod gizmo;
+mod judge;
+pub mod panel;
+mod place;
+mod save;
+
+use std::sync::Arc;
+
+use occlux::debug::Lines;
+use occlux::glam::Affine3A;
+use occlux::import::OccluderBox;
+use occlux::model::{OccluderShape, Proxies, Staged};
+use occlux::{Camera, Culler, Occluder, OccluderId};
+
+use self::boxes::Boxes;
+use self::judge::Judge;
+use super::notices::Notices;
+use super::overlay::apparent_size;
+use super::probe::Picked;
+use super::ray::Ray;
+use super::ui::theme;
+use crate::failure::Failure;
+use crate::source::Source;
+
+/// Boxes that look smaller than this are not outlined.
+const SMALLEST_OUTLINED: f32 = 0.05;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tool {
+    Move,
+    Turn,
+    Size,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Command {
+    Toggle,
+    Use(Tool),
+    FillObject,
+    AddAtClick,
+    Fit,
+    Delete,
+    Undo,
+    Redo,
+    Save,
+}
+
+pub struct Editor {
+    source: Arc<Source>,
+    pub boxes: Boxes,
+    /// The culler's occluder for each slot of `boxes`.
+    live: Vec<Option<OccluderId>>,
+    pub judge: Judge,
+    /// Why this scene cannot be edited, if it cannot.
+    refusal: Option<&'static str>,
+    pub is_open: bool,
+    pub selected: Option<usize>,
+    tool: Tool,
+    /// Where the next save goes, and where the last one went.
+    pub destination: String,
+    saved_to: Option<String>,
+}
+
+impl Editor {
+    pub fn new(source: &Arc<Source>, staged: &Staged, proxies: Proxies, is_moving: bool) -> Self {
+        let marks = source.model.occluders.iter().zip(&staged.occluders);
+        let refusal = if is_moving {
+            Some("This scene is animated, so its occluders cannot be edited.")
+        } else {
+            (!proxies.authored()).then_some("Authored occluders are turned off by --proxies.")
+        };
+        Self {
+            source: source.clone(),
+            boxes: Boxes::new(OccluderBox::all_in(&source.model)),
+            live: marks
+                .filter(|(mark, _)| matches!(mark.shape, OccluderShape::Box(_)))
+                .map(|(_, &id)| id)
+                .collect(),
+            judge: Judge::new(source.clone()),
+            refusal,
+            is_open: false,
+            selected: None,
+            tool: Tool::Move,
+            destination: save::beside(source).display().to_string(),
+            saved_to: None,
+        }
+    }
+
+    /// The selected box and its slot, while the editor is open.
+    fn current(&self) -> Option<(usize, &OccluderBox)> {
+        let slot = self.selected.filter(|_| self.is_open && self.refusal.is_none())?;
+        Some((slot, self.boxes.get(slot)?))
+    }
+
+    pub fn perform(
+        &mut self,
+        command: Command,
+        picked: Option<&Picked>,
+        notices: &mut Notices,
+    ) -> Result<(), Failure> {
+        if let Some(refusal) = self.refusal.filter(|_| command != Command::Toggle) {
+            return Err(Failure::input(refusal));
+        }
+        match (command, self.current().map(|(slot, current)| (slot, current.bounds())), picked) {
+            (Command::Toggle, ..) => self.is_open ^= true,
+            (Command::Use(tool), ..) => self.tool = tool,
+            (Command::FillObject, _, Some(picked)) => self.add(place::filling(picked.bounds)),
+            (Command::AddAtClick, _, Some(picked)) => self.add(place::in_wall(&self.source.model, picked)),
+            (Command::FillObject | Command::AddAtClick, _, None) => notices.tell("Click a wall first"),
+            (Command::Fit, Some((slot, bounds)), _) => self.judge.fit(slot, bounds),
+            (Command::Delete, Some((slot, _)), _) => self.boxes.edit(slot, None),
+            (Command::Fit | Command::Delete, None, _) => {}
+            (Command::Undo, ..) => self.selected = self.boxes.undo().or(self.selected),
+            (Command::Redo, ..) => self.selected = self.boxes.redo().or(self.selected),
+            (Command::Save, ..) => self.save(notices)?,
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, mut new: OccluderBox) {
+        let slot = self.boxes.slots();
+        new.name = format!("occluder {}", slot + 1);
+        self.judge.fit(slot, new.bounds());
+        self.boxes.edit(slot, Some(new));
+        (self.selected, self.is_open) = (Some(slot), true);
+    }
+
+    /// Selects the nearest box under the pointer that is in front of the clicked object or inside it.
+    pub fn click(&mut self, ray: Ray, picked: Option<&Picked>) {
+        let entries = self.boxes.iter().filter_map(|(slot, each)| {
+            let distance = ray.enters(each.bounds())?;
+            let is_near = |picked: &Picked| {
+                distance <= picked.point.distance(ray.origin)
+                    || picked.bounds.aabb().intersects(each.bounds().aabb())
+            };
+            picked.is_none_or(is_near).then_some((slot, distance))
+        });
+        self.selected = entries.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(slot, _)| slot);
+    }
+
+    /// Takes in the checker's answers, and gives the culler the boxes that have changed.
+    pub fn update(&mut self, culler: &mut Culler, notices: &mut Notices) {
+        let current = self.current().map(|(slot, _)| slot);
+        self.judge.update(&mut self.boxes, current, notices);
+        self.live.resize(self.boxes.slots(), None);
+        while let Some(slot) = self.boxes.take_changed() {
+            let removed = self.live[slot].take().map_or(Ok(()), |id| culler.remove_occluder(id));
+            let added = self.boxes.get(slot).map(|each| {
+                let transform = Affine3A::from_rotation_translation(each.rotation.normalize(), each.position);
+                culler.add_occluder(Occluder::Box(each.half_extents), transform)
+            });
+            match removed.and(added.transpose()) {
+                Ok(id) => self.live[slot] = id,
+                Err(error) => notices.warn(error),
+            }
+        }
+    }
+
+    pub fn outline(&self, lines: &mut Lines, camera: &Camera) {
+        if !self.is_open || self.refusal.is_some() {
+            return;
+        }
+        for (slot, each) in self.boxes.iter() {
+            let (overhang, bounds) = (self.judge.verdict(slot).flatten(), each.bounds());
+            let [r, g, b, _] = if overhang.is_some() { theme::BAD } else { theme::ON }.to_array();
+            if self.selected == Some(slot) {
+                lines.on_top([r, g, b, 255]).bounds(bounds);
+                if let Some(overhang) = overhang {
+                    let radius = overhang.position.distance(camera.eye()) * 0.012;
+                    lines.on_top([r, g, b, 255]).sphere(occlux::Sphere::new(overhang.position, radius));
+                }
+            } else if overhang.is_some() || apparent_size(camera, bounds) > SMALLEST_OUTLINED {
+                lines.on_top([r, g, b, 60]).bounds(bounds);
+            }
+        }
+    }
+
+    /// A box that the checker has found to stick out.
+    pub fn first_too_big(&self) -> Option<(usize, &OccluderBox)> {
+        self.boxes.iter().find(|&(slot, _)| self.judge.verdict(slot).flatten().is_some())
+    }
+}

@@ -1,0 +1,75 @@
+//! Writes the boxes into a copy of the scene, when asked to and when the viewer fails.
+
+use std::path::{Path, PathBuf};
+
+use occlux::import;
+
+use super::Editor;
+use crate::commands::view::{stem, unused_name};
+use crate::failure::Failure;
+use crate::output;
+use crate::source::Source;
+use crate::viewer::notices::Notices;
+
+/// An unused name beside the scene's file, or in the current folder for a built-in scene.
+pub fn beside(source: &Source) -> PathBuf {
+    in_folder(source, Path::new(&source.name).parent().unwrap_or("".as_ref()))
+}
+
+fn in_folder(source: &Source, folder: &Path) -> PathBuf {
+    let stem = stem(&source.name);
+    let base = folder.join(format!("{}-occluders", stem.strip_suffix("-occluders").unwrap_or(&stem)));
+    let extension = Path::new(&source.name).extension().unwrap_or("glb".as_ref());
+    unused_name(&base.to_string_lossy(), &extension.to_string_lossy())
+}
+
+impl Editor {
+    pub fn save(&mut self, notices: &mut Notices) -> Result<(), Failure> {
+        self.write(self.destination.as_ref())?;
+        self.boxes.mark_saved();
+        self.saved_to = Some(self.destination.clone());
+        notices.clear_warning();
+        notices.tell(format_args!("Saved {}", self.destination));
+        Ok(())
+    }
+
+    /// Whether saving would write over a file that this editor did not make.
+    pub fn would_replace(&self) -> bool {
+        self.saved_to.as_ref() != Some(&self.destination) && Path::new(&self.destination).exists()
+    }
+
+    fn write(&self, destination: &Path) -> Result<(), Failure> {
+        let boxes: Vec<_> = self.boxes.iter().map(|(_, each)| each.clone()).collect();
+        let _busy = output::writing();
+        if let Some(file) = &self.source.file {
+            import::save_occluders(file, destination, &boxes)?;
+        } else {
+            let folder =
+                tempfile::tempdir().map_err(|error| Failure::in_file(std::env::temp_dir(), error))?;
+            let file = folder.path().join("scene.glb");
+            import::export(&self.source.model, &file)?;
+            import::save_occluders(file, destination, &boxes)?;
+        }
+        Ok(())
+    }
+}
+
+/// Edits that are unsaved here were not given up: the device, the window or the program has failed.
+impl Drop for Editor {
+    fn drop(&mut self) {
+        if !self.boxes.is_unsaved() {
+            return;
+        }
+        for path in [beside(&self.source), in_folder(&self.source, &std::env::temp_dir())] {
+            match self.write(&path) {
+                Ok(()) => {
+                    return output::note(output::plain(&format!(
+                        "occlux: unsaved edits are in {}",
+                        path.display()
+                    )));
+                }
+                Err(failure) => output::note(format_args!("occlux: could not keep unsaved edits: {failure}")),
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! The keyboard: one table for the shortcuts and their help.
+
+use std::collections::HashSet;
+
+use egui::Key;
+use occlux::glam::Vec3;
+use winit::event::WindowEvent;
+use winit::keyboard::{KeyCode, PhysicalKey};
+
+use super::action::Action;
+use super::editor::{Command, Tool};
+
+pub struct Shortcut {
+    pub key: Key,
+    /// With Ctrl, or Command on a Mac.
+    pub command: bool,
+    pub action: Action,
+    pub help: &'static str,
+}
+
+const fn plain(key: Key, action: Action, help: &'static str) -> Shortcut {
+    Shortcut { key, command: false, action, help }
+}
+
+const fn with_command(key: Key, command: Command, help: &'static str) -> Shortcut {
+    Shortcut { key, command: true, action: Action::Edit(command), help }
+}
+
+pub const SHORTCUTS: &[Shortcut] = &[
+    plain(Key::Space, Action::Occlusion, "Occlusion on or off"),
+    plain(Key::K, Action::Compare, "Compare with no culling"),
+    plain(Key::F, Action::Freeze, "Freeze the culling camera"),
+    plain(Key::T, Action::Map, "Top-down inset"),
+    plain(Key::B, Action::Bounds, "Bounds"),
+    plain(Key::X, Action::Proxies, "Proxies"),
+    plain(Key::L, Action::NextLevel, "Next pyramid level"),
+    plain(Key::V, Action::Places, "Rooms, cells and windows"),
+    plain(Key::O, Action::Orbit, "Orbit or fly"),
+    plain(Key::C, Action::NextCamera, "The scene's next camera"),
+    plain(Key::Home, Action::Whole, "The whole scene"),
+    plain(Key::P, Action::Play, "Play the path"),
+    plain(Key::R, Action::Record, "Record a path"),
+    plain(Key::F12, Action::Screenshot, "Screenshot"),
+    plain(Key::M, Action::SmoothEdges, "Smooth edges"),
+    plain(Key::G, Action::Edit(Command::Toggle), "Edit occluders"),
+    plain(Key::N, Action::Edit(Command::FillObject), "New box that fills the object"),
+    plain(Key::J, Action::Edit(Command::AddAtClick), "New box in the wall at the click"),
+    plain(Key::Num1, Action::Edit(Command::Use(Tool::Move)), "Move the box"),
+    plain(Key::Num2, Action::Edit(Command::Use(Tool::Turn)), "Turn the box"),
+    plain(Key::Num3, Action::Edit(Command::Use(Tool::Size)), "Size the box"),
+    plain(Key::I, Action::Edit(Command::Fit), "Fit the box"),
+    plain(Key::Delete, Action::Edit(Command::Delete), "Delete the box"),
+    with_command(Key::Z, Command::Undo, "Undo"),
+    with_command(Key::Y, Command::Redo, "Redo"),
+    with_command(Key::S, Command::Save, "Save a copy"),
+    plain(Key::U, Action::Panel, "Hide the panel"),
+    plain(Key::H, Action::Help, "This help"),
+    plain(Key::Escape, Action::Quit, "Quit"),
+];
+
+/// The actions of this frame's key presses, in order.
+pub fn pressed(input: &egui::InputState) -> impl Iterator<Item = Action> {
+    input.events.iter().filter_map(|event| {
+        let egui::Event::Key { key, pressed: true, repeat: false, modifiers, .. } = *event else {
+            return None;
+        };
+        let key = if key == Key::F1 { Key::H } else { key };
+        let found = SHORTCUTS.iter().find(|known| (known.key, known.command) == (key, modifiers.command))?;
+        let is_redo = found.action == Action::Edit(Command::Undo) && modifiers.shift;
+        Some(if is_redo { Action::Edit(Command::Redo) } else { found.action })
+    })
+}
+
+/// The keys that are down, by their place on the keyboard, so that WASD is one cluster in any layout.
+#[derive(Default)]
+pub struct Held(HashSet<KeyCode>);
+
+impl Held {
+    pub fn take(&mut self, event: &WindowEvent) {
+        match event {
+            WindowEvent::KeyboardInput { event, .. } => match event.physical_key {
+                PhysicalKey::Code(code) if event.state.is_pressed() => _ = self.0.insert(code),
+                PhysicalKey::Code(code) => _ = self.0.remove(&code),
+                PhysicalKey::Unidentified(_) => {}
+            },
+            WindowEvent::Focused(false) => self.0.clear(),
+            _ => {}
+        }
+    }
+
+    /// Right, up and forward, each from -1 to 1.
+    pub fn direction(&self) -> Vec3 {
+        use KeyCode::*;
+        let any = |keys: [KeyCode; 2]| f32::from(keys.iter().any(|key| self.0.contains(key)));
+        Vec3::new(
+            any([KeyD, ArrowRight]) - any([KeyA, ArrowLeft]),
+            any([KeyE, PageUp]) - any([KeyQ, PageDown]),
+            any([KeyW, ArrowUp]) - any([KeyS, ArrowDown]),
+        )
+    }
+}

@@ -1,0 +1,57 @@
+//! Loads a scene on another thread, while the current one stays in the window.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::thread::JoinHandle;
+
+use occlux::headless::Gpu;
+
+use super::scene::Scene;
+use crate::args::ViewArgs;
+use crate::commands::view::stem;
+use crate::failure::Failure;
+use crate::source::Source;
+
+/// The share of the bar that reading the file takes. Proxies and uploads take the rest.
+const READING: f32 = 0.7;
+
+pub struct Loader {
+    pub name: String,
+    /// The bits of the share done.
+    progress: Arc<AtomicU32>,
+    thread: JoinHandle<Result<Scene, Failure>>,
+}
+
+impl Loader {
+    pub fn start(gpu: &Gpu, args: ViewArgs) -> Self {
+        let (name, progress) = (stem(&args.scene), Arc::new(AtomicU32::new(0)));
+        let (gpu, shared) = (gpu.clone(), progress.clone());
+        let thread = std::thread::spawn(move || {
+            let mut report = |share: f32| shared.store((share * READING).to_bits(), Ordering::Relaxed);
+            let source = Source::load(&args.scene, &mut report)?;
+            report(1.0);
+            // A scene that is too large for the device must not take the current one with it.
+            let scope = gpu.device.push_error_scope(occlux::wgpu::ErrorFilter::OutOfMemory);
+            let scene = Scene::new(&gpu, source, &args);
+            match pollster::block_on(scope.pop()) {
+                Some(error) => Err(crate::setup::device_fault(&error)),
+                None => scene,
+            }
+        });
+        Self { name, progress, thread }
+    }
+
+    pub fn progress(&self) -> f32 {
+        f32::from_bits(self.progress.load(Ordering::Relaxed))
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.thread.is_finished()
+    }
+
+    pub fn finish(self) -> Result<Scene, Failure> {
+        self.thread
+            .join()
+            .unwrap_or_else(|_| Err(Failure::in_file(self.name, "loading stopped on an internal error")))
+    }
+}

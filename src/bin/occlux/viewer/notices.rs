@@ -1,0 +1,45 @@
+//! Messages over the picture. Each also goes to standard error.
+
+use std::fmt::Display;
+use std::time::{Duration, Instant};
+
+use crate::output;
+
+const SHOWN_FOR: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub struct Notices {
+    news: Option<(String, Instant)>,
+    warning: Option<String>,
+}
+
+impl Notices {
+    /// Shows a message for a few seconds.
+    pub fn tell(&mut self, message: impl Display) {
+        let message = output::plain(&message.to_string());
+        output::note(&message);
+        self.news = Some((message, Instant::now()));
+    }
+
+    /// Shows a message until it is dismissed.
+    pub fn warn(&mut self, message: impl Display) {
+        let message = output::plain(&message.to_string());
+        output::note(format_args!("occlux: {message}"));
+        self.warning = Some(message);
+    }
+
+    pub fn news(&self) -> Option<&str> {
+        self.news
+            .as_ref()
+            .filter(|(_, since)| since.elapsed() < SHOWN_FOR)
+            .map(|(message, _)| message.as_str())
+    }
+
+    pub fn warning(&self) -> Option<&str> {
+        self.warning.as_deref()
+    }
+
+    pub fn clear_warning(&mut self) {
+        self.warning = None;
+    }
+}

@@ -1,0 +1,170 @@
+//! The lines that show what the culler sees.
+
+use occlux::debug::{Lines, reason_color};
+use occlux::glam::{Affine3A, Vec2, Vec3};
+use occlux::{Aabb, Camera, Obb, ProxyMesh, Reason, Window};
+
+use super::ray::Ray;
+use super::scene::Scene;
+
+/// How many bounds, and how many proxies, are outlined: those that look largest.
+pub const MOST_OUTLINED: usize = 2000;
+
+const FRUSTUM: [u8; 4] = [255, 225, 90, 255];
+const PICKED: [u8; 4] = [255, 255, 255, 255];
+const PROXY: [u8; 4] = [70, 210, 255, 200];
+const ROOM: [u8; 4] = [110, 140, 190, 150];
+const NORMAL: [u8; 4] = [255, 120, 220, 255];
+
+/// What is shown besides the scene.
+#[derive(Default)]
+pub struct Layers {
+    pub bounds: bool,
+    pub proxies: bool,
+    /// Rooms, portals, baked cells and windows.
+    pub places: bool,
+    pub map: bool,
+    /// The map leaves out all that is above the eye, such as roofs.
+    pub cuts_map: bool,
+    pub level: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Overlay {
+    lines: Lines,
+    sizes: Vec<f32>,
+}
+
+impl Overlay {
+    pub fn build(&mut self, scene: &Scene, layers: &Layers) -> &Lines {
+        self.lines.clear();
+        if layers.bounds {
+            self.bounds(scene);
+        }
+        if layers.proxies {
+            self.proxies(scene);
+        }
+        if layers.places {
+            self.rooms(scene);
+            self.cells(scene);
+            self.windows(scene);
+        }
+        if let Some((camera, _)) = &scene.frozen {
+            self.lines.on_top(FRUSTUM).frustum(camera, scene.reach);
+        }
+        let culler = scene.setup.renderer.culler();
+        if let Some(bounds) = scene.picked.as_ref().and_then(|picked| culler.bounds(picked.id).ok()) {
+            self.lines.on_top(PICKED).bounds(bounds);
+        }
+        scene.editor.outline(&mut self.lines, &scene.camera);
+        &self.lines
+    }
+
+    /// The apparent size above which there are at most [`MOST_OUTLINED`] of the sizes gathered.
+    fn cutoff(&mut self) -> f32 {
+        self.sizes.retain(|&size| size > 0.0);
+        if self.sizes.len() <= MOST_OUTLINED {
+            return 0.0;
+        }
+        *self.sizes.select_nth_unstable_by(MOST_OUTLINED, |a, b| b.total_cmp(a)).1
+    }
+
+    fn bounds(&mut self, scene: &Scene) {
+        let culler = scene.setup.renderer.culler();
+        let all = || culler.instances().filter_map(|id| Some((id, culler.bounds(id).ok()?)));
+        self.sizes.clear();
+        self.sizes.extend(all().map(|(_, bounds)| apparent_size(&scene.camera, bounds)));
+        let cutoff = self.cutoff();
+        for (id, bounds) in all().filter(|&(_, bounds)| apparent_size(&scene.camera, bounds) > cutoff) {
+            let reason = scene.view.reason(culler, id);
+            let [r, g, b, _] = reason_color(reason);
+            // From the culling camera, whatever was culled is behind something.
+            if scene.frozen.is_none() && !matches!(reason, Reason::Visible | Reason::NeverCulled) {
+                self.lines.on_top([r, g, b, 70]).bounds(bounds);
+            } else {
+                self.lines
+                    .in_scene([r, g, b, if reason == Reason::Visible { 255 } else { 110 }])
+                    .bounds(bounds);
+            }
+        }
+    }
+
+    fn proxies(&mut self, scene: &Scene) {
+        let size = |transform: Affine3A, mesh: Option<&ProxyMesh>| {
+            let local = mesh.map_or(Aabb::new(Vec3::NEG_ONE, Vec3::ONE), ProxyMesh::bounds);
+            apparent_size(&scene.camera, local.transformed(transform))
+        };
+        let culler = scene.setup.renderer.culler();
+        self.sizes.clear();
+        culler.visit_proxies(|transform, mesh| self.sizes.push(size(transform, mesh)));
+        let cutoff = self.cutoff();
+        culler.visit_proxies(|transform, mesh| {
+            if size(transform, mesh) > cutoff {
+                // A box lies inside its wall, and a generated proxy on its surface.
+                let mut pen =
+                    if mesh.is_some() { self.lines.in_scene(PROXY) } else { self.lines.on_top(PROXY) };
+                pen.proxy(transform, mesh);
+            }
+        });
+    }
+
+    fn rooms(&mut self, scene: &Scene) {
+        let (model, frame) = (&scene.source.model, scene.world_from_rig());
+        for room in &model.rooms {
+            self.lines.in_scene(ROOM).bounds(Obb::on_owner(frame * room.transform, room.half_extents));
+        }
+        for portal in &model.portals {
+            let corners = Window::new(frame * portal.transform, portal.half_extents * 2.0).corners();
+            self.lines.in_scene(reason_color(Reason::Portals)).polygon(&corners);
+        }
+        for room in scene.view.rooms_in_sight() {
+            self.lines.on_top(reason_color(Reason::Visible)).bounds(room);
+        }
+    }
+
+    /// The bake's region, the camera's cell, and faintly the cells round it.
+    fn cells(&mut self, scene: &Scene) {
+        let Some(bake) = scene.setup.renderer.culler().bake() else { return };
+        let [r, g, b, a] = reason_color(Reason::Baked);
+        self.lines.in_scene([r, g, b, a]).bounds(bake.region());
+        let Some(cell) = bake.cell_bounds(&scene.culling_camera()) else { return };
+        self.lines.on_top([r, g, b, a]).bounds(cell);
+        for step in 0..49 {
+            let min =
+                cell.min + Vec3::new((step % 7 - 3) as f32, 0.0, (step / 7 - 3) as f32) * bake.cell_size();
+            let inside =
+                Aabb::new(min.max(bake.region().min), (min + bake.cell_size()).min(bake.region().max));
+            if inside.half_extents().min_element() > 0.0 {
+                self.lines.in_scene([r, g, b, 90]).bounds(inside);
+            }
+        }
+    }
+
+    fn windows(&mut self, scene: &Scene) {
+        let Some(ride) = &scene.ride else { return };
+        let eye = scene.culling_camera().eye();
+        for window in ride.train.windows(ride.time) {
+            self.lines.in_scene(FRUSTUM).window(&window, eye, scene.reach);
+            self.lines.on_top(NORMAL).window_normals(&window, eye, window.size.min_element() * 0.3);
+        }
+        for (sphere, is_seen) in ride.train.visibility(ride.time, eye) {
+            let reason = if is_seen { Reason::Visible } else { Reason::Occluded };
+            self.lines.on_top(reason_color(reason)).sphere(sphere);
+        }
+    }
+}
+
+/// About the angle that a box spans, or 0 if it is out of the picture.
+pub fn apparent_size(camera: &Camera, bounds: Obb) -> f32 {
+    let radius = bounds.half_axes.iter().map(|axis| axis.length_squared()).sum::<f32>().sqrt();
+    if camera.sees(bounds) { radius / bounds.center.distance(camera.eye()).max(radius) } else { 0.0 }
+}
+
+/// The culling frustum as seen from above, flattened to one height.
+pub fn wedge(lines: &mut Lines, scene: &Scene, height: f32) {
+    let camera = scene.culling_camera();
+    for corner in [Vec2::new(-1.0, 0.0), Vec2::new(1.0, 0.0)] {
+        let end = Ray::through(&camera, corner).at(scene.reach * 4.0);
+        lines.on_top(FRUSTUM).line(camera.eye().with_y(height), end.with_y(height));
+    }
+}

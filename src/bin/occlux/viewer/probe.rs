@@ -1,0 +1,99 @@
+//! Draws the last frame again on a canvas, to read it: picking, comparing and screenshots.
+
+use std::path::PathBuf;
+
+use egui::{Color32, ColorImage};
+use occlux::glam::{Mat4, Vec2, Vec3};
+use occlux::headless::{Canvas, Difference, Gpu, Mismatch, Picture};
+use occlux::{Camera, InstanceId, Mode, Obb, RenderView};
+
+use super::ray::Ray;
+use super::scene::Scene;
+use super::screen::{DEPTH_FORMAT, Shape};
+use super::ui::theme;
+use crate::commands::view::{stem, unused_name};
+use crate::failure::Failure;
+use crate::output;
+
+/// An instance that was clicked.
+pub struct Picked {
+    pub id: InstanceId,
+    pub placement: usize,
+    pub bounds: Obb,
+    pub ray: Ray,
+    pub point: Vec3,
+}
+
+/// The current frame against one with no culling.
+pub struct Comparison {
+    pub mode: String,
+    pub difference: Difference,
+    /// The reference, dimmed, with the differing pixels marked.
+    pub image: ColorImage,
+    pub texture: Option<egui::TextureHandle>,
+}
+
+fn canvas(gpu: &Gpu, Shape { size: [width, height], samples }: Shape) -> Result<Canvas, occlux::Error> {
+    Canvas::with(gpu, width, height, DEPTH_FORMAT, samples)
+}
+
+fn redraw(gpu: &Gpu, scene: &mut Scene, camera: Camera, canvas: &Canvas) -> Result<Picture, occlux::Error> {
+    let mut encoder = gpu.encoder();
+    scene.setup.renderer.redraw(&mut encoder, &scene.view, &camera, &canvas.target_with_ids())?;
+    canvas.read(encoder)
+}
+
+pub fn screenshot(gpu: &Gpu, scene: &mut Scene) -> Result<PathBuf, Failure> {
+    let picture = redraw(gpu, scene, scene.camera, &canvas(gpu, scene.shape)?)?;
+    let path = unused_name(&format!("occlux-{}", stem(&scene.source.name)), "png");
+    output::write_png(&path, &picture).map(|()| path)
+}
+
+/// The surface at a point of clip space. If there is none, or `culled` is set, the nearest bounds
+/// there that were culled.
+pub fn pick(gpu: &Gpu, scene: &mut Scene, at: Vec2, culled: bool) -> Result<Option<Picked>, Failure> {
+    let (camera, [width, height]) = (scene.camera, scene.shape.size);
+    let pixel_from_clip = Mat4::from_scale(Vec3::new(width as f32, height as f32, 1.0))
+        * Mat4::from_translation(-at.extend(0.0));
+    let lens = camera.clip_from_view();
+    let narrow = Camera::new(camera.view_from_world(), pixel_from_clip * lens, camera.depth_order())?;
+    let sample = redraw(gpu, scene, narrow, &Canvas::new(gpu, 1, 1)?)?.samples[0];
+
+    let (culler, ray) = (scene.setup.renderer.culler(), Ray::through(&camera, at));
+    // Reversed depth with no far plane is the near distance over the distance.
+    let distance = lens.w_axis.z / sample.depth / ray.direction.dot(camera.forward());
+    let surface = sample.instance().and_then(|index| culler.instance_at(index)).filter(|_| !culled);
+    let found = surface.map(|id| (id, distance)).or_else(|| {
+        let hidden = culler.instances().filter(|&id| scene.view.visibility(culler, id).is_hidden());
+        let met = hidden.filter_map(|id| Some((id, ray.enters(culler.bounds(id).ok()?)?)));
+        met.min_by(|a, b| a.1.total_cmp(&b.1))
+    });
+    Ok(found.and_then(|(id, distance)| {
+        let (placement, bounds) = (scene.setup.placement(id.index())?, culler.bounds(id).ok()?);
+        Some(Picked { id, placement, bounds, ray, point: ray.at(distance) })
+    }))
+}
+
+pub fn compare(gpu: &Gpu, scene: &mut Scene) -> Result<Comparison, Failure> {
+    let (camera, canvas) = (scene.culling_camera(), canvas(gpu, scene.shape)?);
+    let picture = redraw(gpu, scene, camera, &canvas)?;
+    let (mut off, mut encoder) = (RenderView::new(&scene.setup.renderer, Mode::Off), gpu.encoder());
+    scene.setup.renderer.render(&mut encoder, &mut off, &camera, &canvas.target_with_ids())?;
+    let reference = canvas.read(encoder)?;
+
+    let dimmed = |&[r, g, b, _]: &[u8; 4]| Color32::from_gray(r / 8 + g / 4 + b / 16);
+    let [width, height] = scene.shape.size.map(|side| side as usize);
+    let mut pixels: Vec<_> = reference.color.iter().map(dimmed).collect();
+    for (kind, color) in [(Mismatch::Tie, theme::OFF), (Mismatch::Wrong, theme::BAD)] {
+        for (pixel, _) in picture.mismatches(&reference).filter(|(_, mismatch)| *mismatch == kind) {
+            // Grown, so that a single pixel can be found.
+            let (x, y) = (pixel % width, pixel / width);
+            for row in y.saturating_sub(1)..height.min(y + 2) {
+                pixels[row * width..][x.saturating_sub(1)..width.min(x + 2)].fill(color);
+            }
+        }
+    }
+    let image = ColorImage::new([width, height], pixels);
+    let mode = scene.view.settings().to_string();
+    Ok(Comparison { mode, difference: picture.compare(&reference), image, texture: None })
+}

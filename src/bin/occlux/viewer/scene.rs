@@ -1,0 +1,211 @@
+//! One loaded scene, and the cameras on it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use occlux::glam::{Affine3A, Vec3};
+use occlux::headless::Gpu;
+use occlux::model::Pose;
+use occlux::{Camera, RenderView, Target};
+
+use super::app::Choices;
+use super::editor::Editor;
+use super::hints::Hints;
+use super::meter::{Meter, Sample};
+use super::notices::Notices;
+use super::probe::{Comparison, Picked};
+use super::ride::Ride;
+use super::rig::Rig;
+use super::screen::Shape;
+use super::track::Track;
+use crate::args::ViewArgs;
+use crate::commands::view::{stem, unused_name};
+use crate::failure::Failure;
+use crate::setup::{self, Setup};
+use crate::source::{Lens, Source};
+
+pub struct Scene {
+    pub source: Arc<Source>,
+    pub setup: Setup,
+    pub view: RenderView,
+    pub rig: Rig,
+    /// The lens that the options ask for, and the one in use.
+    first_lens: Lens,
+    lens: Lens,
+    /// The camera that the window shows.
+    pub camera: Camera,
+    /// The pixels that it shows it on.
+    pub shape: Shape,
+    /// The camera that culls instead, and the rig as it was then.
+    pub frozen: Option<(Camera, Rig)>,
+    pub next_camera: usize,
+    /// How far the frustum is drawn, and half the side of the top-down inset.
+    pub reach: f32,
+    pub track: Track,
+    pub ride: Option<Ride>,
+    pub meter: Meter,
+    pub hints: Hints,
+    pub editor: Editor,
+    pub picked: Option<Picked>,
+    pub comparison: Option<Comparison>,
+}
+
+impl Scene {
+    pub fn new(gpu: &Gpu, source: Source, args: &ViewArgs) -> Result<Self, Failure> {
+        let (source, options) = (Arc::new(source), &args.options);
+        setup::check_filters(&source, options, &args.cull)?;
+        let ((poses, lens), camera) = (source.poses(options)?, source.cameras(options)?[0]);
+        let setup = Setup::new(gpu, &source, options, setup::read_bake(&source, options)?)?;
+        let speed = speed(&source, &setup);
+        let mut rig = Rig::new(poses[0], speed);
+        // With no camera of its own, a scene is seen from outside, like an object.
+        rig.orbits =
+            options.path.is_none() && source.model.tour.is_empty() && source.model.cameras.is_empty();
+        let mut track = Track::tour(source.model.tour.clone());
+        if options.path.is_some() {
+            track.play_path(poses);
+        }
+        let ride = (source.file.is_none() && source.name == "train").then(Ride::default);
+        Ok(Self {
+            view: RenderView::new(&setup.renderer, args.cull),
+            editor: Editor::new(&source, &setup.staged, options.proxies.into(), ride.is_some()),
+            reach: (speed * 25.0).min(source.radius() * 2.0),
+            source,
+            setup,
+            rig,
+            first_lens: lens,
+            lens,
+            camera,
+            shape: Shape { size: options.size, samples: 1 },
+            frozen: None,
+            next_camera: 0,
+            track,
+            ride,
+            meter: Meter::default(),
+            hints: Hints::default(),
+            picked: None,
+            comparison: None,
+        })
+    }
+
+    /// The camera that decides what is drawn.
+    pub fn culling_camera(&self) -> Camera {
+        self.frozen.map_or(self.camera, |(camera, _)| camera)
+    }
+
+    /// The rig rides in the carriage, where there is one.
+    pub fn world_from_rig(&self) -> Affine3A {
+        self.ride.as_ref().map_or(Affine3A::IDENTITY, Ride::carriage)
+    }
+
+    /// Moves time on, and places the camera.
+    pub fn advance(&mut self, seconds: f32, shape: Shape) {
+        if let Some(pose) = self.track.advance(seconds, self.rig.pose()) {
+            self.rig.set(pose);
+        }
+        if let Some(ride) = self.ride.as_mut().filter(|_| self.frozen.is_none()) {
+            ride.advance(seconds);
+        }
+        let (Pose { eye, target }, frame) = (self.rig.pose(), self.world_from_rig());
+        let pose = Pose { eye: frame.transform_point3(eye), target: frame.transform_point3(target) };
+        self.camera = self.lens.camera(pose, shape.size).unwrap_or(self.camera);
+        self.shape = shape;
+    }
+
+    /// Culls and draws a frame, and waits for it alone, so that its time holds neither the
+    /// interface nor a wait for the display.
+    pub fn render(&mut self, gpu: &Gpu, choices: &Choices, target: &Target<'_>) -> Result<(), Failure> {
+        let camera = self.culling_camera();
+        *self.view.settings_mut() = choices.settings();
+        self.setup.renderer.lighting_mut().shadow_distance =
+            choices.shadows.then(|| setup::shadow_distance(&self.source));
+        gpu.wait()?;
+
+        let (start, mut encoder) = (Instant::now(), gpu.encoder());
+        if let Some(ride) = &mut self.ride {
+            ride.update(&self.source.model, &mut self.setup, camera.eye())?;
+        }
+        self.setup.renderer.render(&mut encoder, &mut self.view, &camera, target)?;
+        let (commands, cpu) = (encoder.finish(), start.elapsed());
+        gpu.queue.submit([commands]);
+        gpu.wait()?;
+        let [frame, cpu] = [start.elapsed(), cpu].map(|time| time.as_secs_f32() * 1000.0);
+
+        self.view.poll();
+        let Some(counters) = self.view.counters() else { return Ok(()) };
+        self.meter.add(Sample { frame, cpu, counters, camera, shape: self.shape, choices: *choices });
+        self.hints.learn(&counters);
+        if self.hints.rescued > 0 {
+            self.editor.judge.checks_all = true;
+        }
+        Ok(())
+    }
+
+    /// Freezing also steps back and up, to where the effect can be seen. Thawing returns.
+    pub fn toggle_freeze(&mut self) {
+        self.track.stop_playing();
+        if let Some((_, rig)) = self.frozen.take() {
+            self.rig = rig;
+            return;
+        }
+        self.frozen = Some((self.camera, self.rig));
+        let Pose { eye, target } = self.rig.pose();
+        let ahead = (target - eye).with_y(0.0).normalize_or(Vec3::NEG_Z) * self.reach;
+        let aside = ahead.cross(Vec3::Y);
+        let above = eye - ahead * 0.3 + aside * 0.12 + Vec3::Y * self.reach * 0.36;
+        self.rig.set(Pose { eye: above, target: eye + ahead * 0.25 });
+    }
+
+    /// An orbit goes round the point last clicked, if there is one.
+    pub fn toggle_orbit(&mut self) {
+        self.rig.orbits ^= true;
+        if let Some(picked) = self.picked.as_ref().filter(|_| self.rig.orbits) {
+            let target = self.world_from_rig().inverse().transform_point3(picked.point);
+            self.rig.set(Pose { target, ..self.rig.pose() });
+        }
+    }
+
+    pub fn show_whole(&mut self) {
+        self.jump(self.source.whole(self.first_lens.fov_y, self.shape.size), None);
+        self.rig.orbits = true;
+    }
+
+    /// Goes to one of the file's cameras, or with none to the start of the path.
+    pub fn use_camera(&mut self, index: usize) {
+        let cameras = &self.source.model.cameras;
+        self.next_camera = (index + 1) % cameras.len().max(1);
+        let found = cameras.get(index).map(|camera| (camera.pose, camera.fov_y));
+        if let Some((pose, fov_y)) = found.or(self.track.start().map(|pose| (pose, None))) {
+            self.jump(pose, fov_y);
+            self.rig.orbits = false;
+        }
+    }
+
+    pub fn jump(&mut self, pose: Pose, fov_y: Option<f32>) {
+        self.track.stop_playing();
+        self.rig.set(pose);
+        self.lens.fov_y = fov_y.unwrap_or(self.first_lens.fov_y);
+    }
+
+    /// Writes the path that is being recorded, if one is.
+    pub fn end_recording(&mut self, notices: &mut Notices) {
+        let Some(poses) = self.track.end_recording() else { return };
+        let path = unused_name(&format!("occlux-{}-path", stem(&self.source.name)), "txt");
+        let _busy = crate::output::writing();
+        match occlux::import::write_path(&path, poses) {
+            Ok(()) => notices.tell(format_args!("Wrote {} poses to {}", poses.len(), path.display())),
+            Err(error) => notices.warn(error),
+        }
+    }
+}
+
+/// Units a second: a few typical objects, but neither minutes to cross the scene nor a blink.
+fn speed(source: &Source, setup: &Setup) -> f32 {
+    let instances = &setup.staged.instances;
+    let sample = instances.iter().step_by(instances.len() / 1000 + 1);
+    let bounds = sample.filter_map(|&id| setup.renderer.culler().bounds(id).ok());
+    let mut radii: Vec<f32> = bounds.map(|bounds| bounds.aabb().half_extents().length()).collect();
+    radii.sort_by(f32::total_cmp);
+    let typical = radii.get(radii.len() / 2).copied().unwrap_or(0.0);
+    (typical * 4.0).max(source.radius() / 100.0).min(source.radius() / 2.0)
+}

@@ -1,0 +1,109 @@
+//! The choices of scene, mode and camera.
+
+use egui::{Button, Checkbox, ComboBox, Ui};
+use occlux::{Mode, Settings, scenes};
+
+use crate::commands::view::stem;
+use crate::output::plain;
+use crate::viewer::action::Action;
+use crate::viewer::app::{App, Choices};
+use crate::viewer::keys::SHORTCUTS;
+use crate::viewer::scene::Scene;
+
+const MODES: [(Mode, &str); 5] = [
+    (Mode::Hybrid, "Predicts, then confirms against real depth. Exact, with or without proxies"),
+    (Mode::Proxy, "Tests against this frame's proxies. Exact while they lie inside solid geometry"),
+    (Mode::Late, "Uses an earlier frame's answers. Things can appear a frame late"),
+    (Mode::Frustum, "The frustum, and the filters alone"),
+    (Mode::Off, "Draws everything"),
+];
+
+/// A button that names its key when hovered.
+pub fn button(ui: &mut Ui, text: &str, action: Action, actions: &mut Vec<Action>) {
+    let mut response = ui.button(text);
+    if let Some(shortcut) = SHORTCUTS.iter().find(|shortcut| shortcut.action == action) {
+        response = response.on_hover_text(format!("Key: {}", shortcut.key.name()));
+    }
+    actions.extend(response.clicked().then_some(action));
+}
+
+pub fn scene_picker(ui: &mut Ui, app: &mut App) {
+    let name = app.scene.as_ref().map(|scene| plain(&stem(&scene.source.name))).unwrap_or_default();
+    let picker = ComboBox::from_id_salt("scene").selected_text(name.as_str()).width(130.0).truncate();
+    picker.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
+        let mut chosen = None;
+        for &scene in scenes::NAMES {
+            if ui.selectable_label(name == scene, scene).clicked() {
+                chosen = Some(scene.to_owned());
+            }
+        }
+        ui.separator();
+        let field = egui::TextEdit::singleline(&mut app.interface.file).hint_text("A .gltf or .glb file");
+        if ui.add(field).lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+            chosen = Some(app.interface.file.trim().trim_matches(['"', '\'']).to_owned());
+        }
+        ui.small("Or drop one on the window.");
+        if let Some(scene) = chosen.filter(|scene| !scene.is_empty()) {
+            app.open(scene.as_ref());
+            ui.close();
+        }
+    });
+}
+
+pub fn mode(ui: &mut Ui, choices: &mut Choices, scene: &Scene) {
+    let before = choices.culling;
+    let (culling, name) = (&mut choices.culling, |mode| Settings::from(mode).to_string());
+    ui.horizontal(|ui| {
+        ComboBox::from_id_salt("mode").selected_text(name(culling.mode)).width(96.0).show_ui(ui, |ui| {
+            for (mode, help) in MODES {
+                ui.selectable_value(&mut culling.mode, mode, name(mode)).on_hover_text(help);
+            }
+        });
+        ui.add_enabled(!scene.source.model.rooms.is_empty(), Checkbox::new(&mut culling.portals, "Portals"))
+            .on_disabled_hover_text("This scene has no rooms");
+        ui.add_enabled(
+            scene.setup.renderer.culler().bake().is_some(),
+            Checkbox::new(&mut culling.baked, "Baked"),
+        )
+        .on_disabled_hover_text("Make a table with occlux bake, and give it with --baked");
+    });
+    choices.is_on |= choices.culling != before;
+}
+
+pub fn camera(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &mut Vec<Action>) {
+    ui.horizontal(|ui| {
+        for (orbits, name) in [(false, "Fly"), (true, "Orbit")] {
+            if ui.selectable_label(scene.rig.orbits == orbits, name).clicked() && scene.rig.orbits != orbits {
+                actions.push(Action::Orbit);
+            }
+        }
+        ui.weak("Speed");
+        let step = scene.rig.speed / 50.0;
+        ui.add(egui::DragValue::new(&mut scene.rig.speed).speed(step).range(1e-9..=1e12));
+    });
+    ui.horizontal(|ui| {
+        button(ui, "Whole scene", Action::Whole, actions);
+        let model = &scene.source.model;
+        if !model.cameras.is_empty() {
+            ComboBox::from_id_salt("cameras").selected_text("Cameras").show_ui(ui, |ui| {
+                for (index, camera) in model.cameras.iter().enumerate() {
+                    let name = format!("{} {}", index + 1, plain(model.name(camera.node)));
+                    actions
+                        .extend(ui.selectable_label(false, name).clicked().then_some(Action::Camera(index)));
+                }
+            });
+        }
+    });
+    ui.horizontal(|ui| {
+        let track = &scene.track;
+        let play = Button::new("Play path").selected(track.is_playing());
+        let can_play = track.start().is_some() && !track.is_recording();
+        actions.extend(ui.add_enabled(can_play, play).clicked().then_some(Action::Play));
+        button(ui, if track.is_recording() { "Stop" } else { "Record" }, Action::Record, actions);
+        button(ui, "Screenshot", Action::Screenshot, actions);
+    });
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut choices.shadows, "Shadows");
+        ui.checkbox(&mut choices.smooth_edges, "Smooth edges");
+    });
+}

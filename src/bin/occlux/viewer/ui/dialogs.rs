@@ -1,0 +1,147 @@
+//! Cards over the picture, the key help and the question about unsaved edits.
+
+use egui::{Align2, Context, Id, Key, Rect, RichText, Ui};
+
+use super::picture::GAP;
+use super::{inspect, theme};
+use crate::output::{count, plain};
+use crate::viewer::app::App;
+use crate::viewer::keys::SHORTCUTS;
+use crate::viewer::probe::Comparison;
+
+const POINTER_HELP: [(&str, &str); 7] = [
+    ("W A S D", "Fly; faster with Shift"),
+    ("Q E", "Down and up"),
+    ("Drag", "Look, or orbit"),
+    ("Shift+drag", "Pan"),
+    ("Wheel", "Speed, or zoom in an orbit"),
+    ("Click", "Why is this drawn?"),
+    ("Shift+click", "Pick a culled object"),
+];
+
+pub fn show(context: &Context, app: &mut App, picture: Rect) {
+    let inside = picture.shrink(GAP);
+    let stack = |name: &str, anchor: Align2, contents: &mut dyn FnMut(&mut Ui)| {
+        let area = egui::Area::new(Id::unique(name)).pivot(anchor).fixed_pos(anchor.pos_in_rect(&inside));
+        area.fade_in(false).show(context, |ui| {
+            ui.set_max_width(inside.width().clamp(100.0, 560.0));
+            contents(ui);
+        });
+    };
+    stack("status", Align2::LEFT_TOP, &mut |ui| status(ui, app));
+    if let Some(scene) = &app.scene {
+        stack("picked", Align2::LEFT_BOTTOM, &mut |ui| {
+            scene.picked.iter().for_each(|picked| card(ui, |ui| inspect::picked(ui, scene, picked)));
+            if app.layers.bounds {
+                card(ui, inspect::legend);
+            }
+        });
+    }
+    if app.interface.shows_help {
+        stack("help", Align2::CENTER_CENTER, &mut |ui| card(ui, help));
+    }
+    if app.question.is_some() {
+        egui::Modal::new(Id::unique("question")).show(context, |ui| question(ui, app));
+    }
+}
+
+fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
+    theme::card().show(ui, contents);
+}
+
+fn status(ui: &mut Ui, app: &mut App) {
+    if let Some(loader) = &app.loader {
+        card(ui, |ui| {
+            ui.label(format!("Loading {}…", plain(&loader.name)));
+            ui.add(egui::ProgressBar::new(loader.progress()).desired_width(220.0).desired_height(6.0));
+        });
+    }
+    if let Some(warning) = app.notices.warning().map(str::to_owned) {
+        card(ui, |ui| {
+            ui.colored_label(theme::BAD, warning);
+            if ui.button("Dismiss").clicked() {
+                app.notices.clear_warning();
+            }
+        });
+    }
+    if let Some(scene) = &app.scene {
+        if let Some(comparison) = &scene.comparison {
+            card(ui, |ui| verdict(ui, comparison));
+        } else if scene.frozen.is_some() {
+            card(ui, |ui| {
+                _ = ui.label("Frozen: only what the yellow camera draws is shown. F returns to it.")
+            });
+        }
+        if scene.track.is_recording() {
+            card(ui, |ui| _ = ui.colored_label(theme::BAD, "Recording a path. R stops and saves it."));
+        }
+    }
+    app.notices.news().iter().for_each(|&news| card(ui, |ui| _ = ui.label(news)));
+}
+
+fn verdict(ui: &mut Ui, Comparison { mode, difference, .. }: &Comparison) {
+    let color = if difference.wrong == 0 { theme::ON } else { theme::BAD };
+    let text = format!("{} wrong pixels in {mode}, against no culling", count(difference.wrong));
+    ui.label(RichText::new(text).size(16.0).color(color));
+    if difference.ties > 0 {
+        ui.colored_label(
+            theme::OFF,
+            format!("{} show another surface at exactly the same depth", count(difference.ties)),
+        );
+    }
+    ui.label(RichText::new("Click the picture to go back").small().weak());
+}
+
+fn help(ui: &mut Ui) {
+    let shortcuts = SHORTCUTS.iter().map(|shortcut| {
+        let prefix = if !shortcut.command {
+            ""
+        } else if cfg!(target_os = "macos") {
+            "Cmd+"
+        } else {
+            "Ctrl+"
+        };
+        (format!("{prefix}{}", shortcut.key.name()), shortcut.help)
+    });
+    let rows: Vec<_> =
+        POINTER_HELP.iter().map(|&(keys, help)| (keys.to_owned(), help)).chain(shortcuts).collect();
+    let half = rows.len().div_ceil(2);
+    egui::Grid::new("keys").spacing([14.0, 3.0]).show(ui, |ui| {
+        for row in 0..half {
+            for (keys, help) in rows[row..].iter().step_by(half) {
+                ui.colored_label(theme::ON, keys);
+                ui.label(*help);
+            }
+            ui.end_row();
+        }
+    });
+}
+
+fn question(ui: &mut Ui, app: &mut App) {
+    let Some(scene) = &mut app.scene else { return };
+    ui.set_width(380.0);
+    ui.label(RichText::new("Save the edited occluders?").size(17.0).strong());
+    ui.add(egui::TextEdit::singleline(&mut scene.editor.destination).desired_width(f32::INFINITY));
+    app.notices.warning().iter().for_each(|&warning| _ = ui.colored_label(theme::BAD, warning));
+    // Enter belongs to a button that has the focus.
+    let is_free = ui.memory(|memory| memory.focused().is_none());
+    let [enter, escape] = [Key::Enter, Key::Escape].map(|key| {
+        let is_fresh = |event: &egui::Event| {
+            matches!(*event, egui::Event::Key { key: pressed, pressed: true, repeat: false, .. } if pressed == key)
+        };
+        ui.input(|input| input.events.iter().any(is_fresh))
+    });
+    let save = if scene.editor.would_replace() { "Replace" } else { "Save" };
+    let [save, discard, cancel] =
+        ui.horizontal(|ui| [save, "Discard", "Cancel"].map(|text| ui.button(text).clicked())).inner;
+    if save || enter && is_free && !discard && !cancel {
+        match scene.editor.save(&mut app.notices) {
+            Ok(()) => app.go_ahead(),
+            Err(failure) => app.notices.warn(failure),
+        }
+    } else if discard {
+        app.go_ahead();
+    } else if cancel || escape {
+        app.question = None;
+    }
+}

@@ -1,0 +1,89 @@
+//! The interface: a panel beside the picture, and dialogs over both.
+
+mod controls;
+mod cost;
+mod dialogs;
+mod inspect;
+pub mod picture;
+pub mod theme;
+
+use egui::{Frame, Margin, RichText, Ui};
+
+use super::action::Action;
+use super::app::App;
+use super::{editor, keys};
+
+const PANEL_WIDTH: f32 = 300.0;
+
+#[derive(Default)]
+pub struct State {
+    pub shows_help: bool,
+    pub hides_panel: bool,
+    /// The name being typed in the scene picker.
+    file: String,
+    /// Whether a field, menu or dialog had the keyboard as the last frame ended. Esc then closes
+    /// that, and does not quit.
+    has_keyboard: bool,
+}
+
+pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) {
+    if !app.interface.has_keyboard {
+        let shows_help = app.interface.shows_help;
+        let close_help = |action| if shows_help && action == Action::Quit { Action::Help } else { action };
+        ui.input(|input| app.actions.extend(keys::pressed(input).map(close_help)));
+    }
+    if !app.interface.hides_panel {
+        let frame = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(14, 12));
+        let side = egui::Panel::left("panel").resizable(false).exact_size(PANEL_WIDTH).frame(frame);
+        side.show(ui, |ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| panel(ui, app)));
+    }
+    let frame = Frame::new().fill(theme::WELL);
+    let rect =
+        egui::CentralPanel::no_frame().frame(frame).show(ui, |ui| picture::show(ui, app, seconds)).inner;
+    dialogs::show(ui.ctx(), app, rect);
+
+    let is_typing = ui.ctx().egui_wants_keyboard_input();
+    app.interface.has_keyboard = is_typing || egui::Popup::is_any_open(ui.ctx()) || app.question.is_some();
+    if let Some(scene) =
+        app.scene.as_mut().filter(|_| !is_typing && !ui.input(|input| input.pointer.any_down()))
+    {
+        scene.editor.boxes.end_gesture();
+    }
+}
+
+fn panel(ui: &mut Ui, app: &mut App) {
+    ui.horizontal(|ui| {
+        ui.label(RichText::new("Occlux").size(19.0).strong());
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            controls::button(ui, "Keys", Action::Help, &mut app.actions);
+            controls::scene_picker(ui, app);
+        });
+    });
+    let App { scene: Some(scene), choices, layers, actions, gpu, .. } = app else { return };
+    ui.add_space(2.0);
+    controls::mode(ui, choices, scene);
+    cost::summary(ui, scene, choices, actions);
+    if gpu.is_software() {
+        ui.label(RichText::new("Software adapter: the CPU draws these frames.").small().color(theme::OFF))
+            .on_hover_text(gpu.name());
+    }
+    ui.separator();
+    ui.collapsing("Counters and passes", |ui| cost::details(ui, scene, gpu));
+    ui.collapsing("What the culler sees", |ui| inspect::layers(ui, layers, scene, actions));
+    ui.collapsing("Camera and picture", |ui| controls::camera(ui, scene, choices, actions));
+    let header = egui::CollapsingHeader::new("Edit occluders").open(Some(scene.editor.is_open));
+    let section =
+        header.show(ui, |ui| editor::panel::show(ui, &mut scene.editor, scene.picked.is_some(), actions));
+    scene.editor.is_open ^= section.header_response.clicked();
+    // The editor is at the bottom, and a key can open it.
+    if section.openness > 0.0 && section.openness < 1.0 && scene.editor.is_open {
+        ui.scroll_to_cursor(Some(egui::Align::BOTTOM));
+    }
+    let warnings = &scene.source.model.warnings;
+    if !warnings.is_empty() {
+        let title = RichText::new(format!("Warnings from the file ({})", warnings.len())).color(theme::OFF);
+        ui.collapsing(title, |ui| {
+            warnings.iter().for_each(|warning| _ = ui.small(crate::output::plain(warning)))
+        });
+    }
+}
