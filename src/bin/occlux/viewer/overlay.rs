@@ -50,7 +50,9 @@ impl Overlay {
             self.windows(scene);
         }
         if let Some((camera, _)) = &scene.frozen {
-            self.lines.on_top(FRUSTUM).frustum(camera, scene.reach);
+            let [r, g, b, _] = FRUSTUM;
+            self.lines.in_scene(FRUSTUM).frustum(camera, scene.reach);
+            self.lines.on_top([r, g, b, 70]).frustum(camera, scene.reach);
         }
         let culler = scene.setup.renderer.culler();
         if let Some(bounds) = scene.picked.as_ref().and_then(|picked| culler.bounds(picked.id).ok()) {

@@ -6,7 +6,7 @@ use std::time::Instant;
 use occlux::glam::{Affine3A, Vec3};
 use occlux::headless::Gpu;
 use occlux::model::Pose;
-use occlux::{Camera, RenderView, Target};
+use occlux::{Aabb, Camera, RenderView, Target};
 
 use super::app::Choices;
 use super::editor::Editor;
@@ -56,7 +56,7 @@ impl Scene {
         setup::check_filters(&source, options, &args.cull)?;
         let ((poses, lens), camera) = (source.poses(options)?, source.cameras(options)?[0]);
         let setup = Setup::new(gpu, &source, options, setup::read_bake(&source, options)?)?;
-        let speed = speed(&source, &setup);
+        let (speed, reach) = scale(&source, &setup);
         let mut rig = Rig::new(poses[0], speed);
         // With no camera of its own, a scene is seen from outside, like an object.
         rig.orbits =
@@ -69,7 +69,7 @@ impl Scene {
         Ok(Self {
             view: RenderView::new(&setup.renderer, args.cull),
             editor: Editor::new(&source, &setup.staged, options.proxies.into(), ride.is_some()),
-            reach: (speed * 25.0).min(source.radius() * 2.0),
+            reach,
             source,
             setup,
             rig,
@@ -116,6 +116,8 @@ impl Scene {
     /// interface nor a wait for the display.
     pub fn render(&mut self, gpu: &Gpu, choices: &Choices, target: &Target<'_>) -> Result<(), Failure> {
         let camera = self.culling_camera();
+        // From beside a frozen camera, the shadows of what it culled would lie on bare ground.
+        let choices = Choices { shadows: choices.shadows && self.frozen.is_none(), ..*choices };
         *self.view.settings_mut() = choices.settings();
         self.setup.renderer.lighting_mut().shadow_distance =
             choices.shadows.then(|| setup::shadow_distance(&self.source));
@@ -133,7 +135,7 @@ impl Scene {
 
         self.view.poll();
         let Some(counters) = self.view.counters() else { return Ok(()) };
-        self.meter.add(Sample { frame, cpu, counters, camera, shape: self.shape, choices: *choices });
+        self.meter.add(Sample { frame, cpu, counters, camera, shape: self.shape, choices });
         self.hints.learn(&counters);
         if self.hints.rescued > 0 {
             self.editor.judge.checks_all = true;
@@ -199,13 +201,20 @@ impl Scene {
     }
 }
 
-/// Units a second: a few typical objects, but neither minutes to cross the scene nor a blink.
-fn speed(source: &Source, setup: &Setup) -> f32 {
+/// A speed and a reach that suit the scene. The speed covers a few typical objects a second, but
+/// takes neither minutes to cross the scene nor a blink.
+fn scale(source: &Source, setup: &Setup) -> (f32, f32) {
     let instances = &setup.staged.instances;
     let sample = instances.iter().step_by(instances.len() / 1000 + 1);
-    let bounds = sample.filter_map(|&id| setup.renderer.culler().bounds(id).ok());
-    let mut radii: Vec<f32> = bounds.map(|bounds| bounds.aabb().half_extents().length()).collect();
+    let bounds: Vec<_> =
+        sample.filter_map(|&id| Some(setup.renderer.culler().bounds(id).ok()?.aabb())).collect();
+    let mut radii: Vec<f32> = bounds.iter().map(|bounds| bounds.half_extents().length()).collect();
     radii.sort_by(f32::total_cmp);
     let typical = radii.get(radii.len() / 2).copied().unwrap_or(0.0);
-    (typical * 4.0).max(source.radius() / 100.0).min(source.radius() / 2.0)
+    // Where the objects are, and not how far the ground or a backdrop goes.
+    let spread = Aabb::from_points(bounds.iter().map(|bounds| bounds.center())).half_extents().length();
+    let radius = (spread + typical * 4.0).clamp(source.radius() / 50.0, source.radius());
+    let radius = if radius.is_normal() { radius } else { source.radius() };
+    let speed = (typical * 4.0).max(radius / 100.0).min(radius / 2.0);
+    (speed, (speed * 20.0).min(radius * 2.0))
 }

@@ -100,7 +100,7 @@ fn plot(ui: &mut Ui, meter: &Meter) {
     let plot = Plot::new("frame times").height(72.0).show_axes(false).show_grid(false).sense(Sense::hover());
     let plot = plot.allow_zoom(false).allow_scroll(false).allow_drag(false).show_x(false).show_y(false);
     plot.show(ui, |plot| {
-        plot.set_plot_bounds_x(-0.5..=HISTORY as f64 - 0.5);
+        plot.set_plot_bounds_x(-0.5..=history.len().max(HISTORY / 3) as f64 - 0.5);
         plot.set_plot_bounds_y(0.0..=top);
         let bar = |(index, sample): (usize, &Sample)| {
             let bar = Bar::new(index as f64, f64::from(sample.frame).min(top)).width(1.0);

@@ -20,6 +20,12 @@ pub fn card() -> Frame {
 }
 
 pub fn apply(context: &egui::Context) {
+    let (name, mut fonts) = ("text".to_owned(), egui::FontDefinitions::empty());
+    fonts
+        .font_data
+        .insert(name.clone(), egui::FontData::from_static(epaint_default_fonts::UBUNTU_LIGHT).into());
+    fonts.families.values_mut().for_each(|family| family.push(name.clone()));
+    context.set_fonts(fonts);
     context.set_theme(egui::Theme::Dark);
     // Laying out also steers the camera, so it must happen once a frame.
     context.options_mut(|options| options.max_passes = std::num::NonZeroUsize::MIN);
