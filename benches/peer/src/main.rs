@@ -1,0 +1,91 @@
+//! Times Bevy with the lens, size and flat shading of `occlux compare --shading flat`.
+//! `scripts/performance` builds and runs it. Prints one JSON object.
+
+mod engine;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use bevy::prelude::*;
+
+use engine::{Engine, SetUp};
+
+type Outcome<T> = std::result::Result<T, Box<dyn Error>>;
+
+const USAGE: &str = "usage: occlux-peer SCENE PATH SET_UP [--give-up MS] [--picture FILE.png]
+  SET_UP     frustum or occlusion. Add -gpu to turn CPU culling off
+  --give-up  stop early once the timed frames add up to this
+  --picture  save the last frame";
+
+/// Untimed frames at the first pose, in which pipelines compile and occlusion culling finds its feet.
+const WARM_UP_FRAMES: usize = 4;
+
+fn set_up(name: &str) -> Outcome<SetUp> {
+    let (culling, cpu_culling) = name.strip_suffix("-gpu").map_or((name, true), |rest| (rest, false));
+    match culling {
+        "frustum" | "occlusion" => Ok(SetUp { occlusion: culling == "occlusion", cpu_culling }),
+        _ => Err(USAGE.into()),
+    }
+}
+
+/// Reads six numbers a line: the eye, then the target.
+fn read_path(file: &str) -> Outcome<Vec<Transform>> {
+    let text = std::fs::read_to_string(file).map_err(|error| format!("{file:?}: {error}"))?;
+    let pose = |line: &str| {
+        let numbers: Option<Vec<f32>> = line.split_whitespace().map(|word| word.parse().ok()).collect();
+        match numbers.as_deref() {
+            Some(&[x, y, z, u, v, w]) => Ok(Transform::from_xyz(x, y, z).looking_at(vec3(u, v, w), Dir3::Y)),
+            _ => Err(format!("{file:?}: {line:?} is not six numbers").into()),
+        }
+    };
+    text.lines().filter(|line| !line.trim().is_empty()).map(pose).collect()
+}
+
+fn run(args: &[String]) -> Outcome<()> {
+    let [scene, path, name, options @ ..] = args else { return Err(USAGE.into()) };
+    let (mut give_up, mut picture) = (f64::INFINITY, None);
+    for option in options.chunks(2) {
+        match option {
+            [flag, value] if flag == "--give-up" => give_up = value.parse().map_err(|_| USAGE)?,
+            [flag, value] if flag == "--picture" => picture = Some(PathBuf::from(value)),
+            _ => return Err(USAGE.into()),
+        }
+    }
+    let (set_up, poses) = (set_up(name)?, read_path(path)?);
+    let first = *poses.first().ok_or_else(|| format!("{path:?} has no poses"))?;
+
+    let start = Instant::now();
+    let mut engine = Engine::open(scene.as_ref(), set_up, first)?;
+    let load_seconds = start.elapsed().as_secs_f64();
+    for _ in 0..WARM_UP_FRAMES {
+        engine.frame(first)?;
+    }
+    let (mut frames, mut updates) = (Vec::new(), Vec::new());
+    for pose in poses {
+        let times = engine.frame(pose)?;
+        frames.push(times.whole.as_secs_f64() * 1e3);
+        updates.push(times.update.as_secs_f64() * 1e3);
+        if frames.iter().sum::<f64>() > give_up {
+            break;
+        }
+    }
+    if let Some(file) = picture {
+        engine.save(file)?;
+    }
+    updates.sort_by(f64::total_cmp);
+    let (adapter, cpu) = (engine.adapter().replace(['"', '\\'], ""), updates[updates.len() / 2]);
+    println!(r#"{{"adapter":"{adapter}","load_s":{load_seconds},"cpu_ms":{cpu},"frame_ms":{frames:?}}}"#);
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    match run(&std::env::args().skip(1).collect::<Vec<_>>()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("occlux-peer: {error}");
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,102 @@
+"""Raw measurements as they are stored, and the figures that follow from them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from statistics import median
+
+BEVY = "bevy "
+QUERIES = "queries"
+
+
+@dataclass
+class Run:
+    """One contender's walk along the path, or along a sample of its poses."""
+
+    contender: str
+    round: int
+    poses: list[int]
+    frame_ms: list[float]
+    cpu_ms: float
+    peak_bytes: int | None = None
+    load_s: float | None = None
+    culling_bytes: int | None = None
+
+    def over(self, poses: Iterable[int]) -> list[float]:
+        wanted = set(poses)
+        return [ms for pose, ms in zip(self.poses, self.frame_ms, strict=True) if pose in wanted]
+
+
+@dataclass
+class Scene:
+    """All that was measured on one scene."""
+
+    name: str
+    adapter: str = ""
+    instances: int = 0
+    poses: int = 0
+    sample: list[int] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    # These three are from the sample.
+    visible: float | None = None
+    drawn: dict[str, float] = field(default_factory=dict)
+    wrong_pixels: dict[str, int] = field(default_factory=dict)
+    pass_ms: dict[str, dict[str, float]] = field(default_factory=dict)
+    # The median of each Bevy set-up's short trial.
+    trial_ms: dict[str, float] = field(default_factory=dict)
+    # For a pair that only shows how cost grows: the instances of each size, by the name on its runs.
+    sizes: dict[str, int] = field(default_factory=dict)
+
+    def contenders(self) -> list[str]:
+        return list(dict.fromkeys(run.contender for run in self.runs))
+
+    def runs_of(self, contender: str) -> list[Run]:
+        """Its runs along the whole path or, if it has none, along the sample."""
+        runs = [run for run in self.runs if run.contender == contender]
+        return [run for run in runs if len(run.poses) == self.poses] or runs
+
+    def frame(self, contender: str, worst: bool = False) -> float:
+        """The median over rounds of its median or worst frame."""
+        return median(pick(run.frame_ms, worst) for run in self.runs_of(contender))
+
+    def bevy(self) -> list[str]:
+        """The Bevy set-ups that walked the whole path, fastest first."""
+        names = [name for name in self.contenders() if name.startswith(BEVY)]
+        first_round = {name: median(self.runs_of(name)[0].frame_ms) for name in names}
+        return sorted(names, key=first_round.__getitem__)
+
+    def ratio(self, above: str, below: str, worst: bool = False) -> float | None:
+        """One's time over the other's, in the same round and at the same poses: the median of the rounds."""
+        pairs = [(a, b) for a in self.runs_of(above) for b in self.runs_of(below) if a.round == b.round]
+        ratios = [pick(a.over(b.poses), worst) / pick(b.over(a.poses), worst) for a, b in pairs]
+        return median(ratios) if ratios else None
+
+    def lead_over_bevy(self, worst: bool) -> float | None:
+        """Hybrid's lead over whichever set-up does best by this measure."""
+        leads = (self.ratio(name, "hybrid", worst) for name in self.bevy())
+        return min((lead for lead in leads if lead is not None), default=None)
+
+
+def pick(times: list[float], worst: bool) -> float:
+    return max(times) if worst else median(times)
+
+
+def load(file: Path) -> dict[str, Scene]:
+    stored = json.loads(file.read_text("utf-8")) if file.exists() else []
+    scenes = (Scene(**{**scene, "runs": [Run(**run) for run in scene["runs"]]}) for scene in stored)
+    return {scene.name: scene for scene in scenes}
+
+
+def save(file: Path, scenes: Iterable[Scene]) -> None:
+    write(file, json.dumps([asdict(scene) for scene in scenes]))
+
+
+def write(file: Path, text: str) -> None:
+    """Replaces a file whole, so that an interruption cannot leave half of it."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    draft = file.with_name(file.name + ".new")
+    draft.write_text(text, "utf-8")
+    draft.replace(file)

@@ -1,0 +1,161 @@
+"""The tables of docs/performance.md."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from statistics import median
+
+from .measure import BEVY_SET_UPS, SLOW_FACTOR, SLOW_MS, TRIAL_MARGIN
+from .results import Scene
+
+CULLING_PASSES = ["select proxies", "draw proxies", "proxy pyramid", "test", "depth pyramid", "retest"]
+DRAWING_PASSES = ["first draw", "second draw"]
+NONE = "-"
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
+
+
+def escape(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|&~$!#]", r"\\\g<0>", printable(text))
+
+
+def table(head: list[str], rows: Iterable[list[str]], labels: int = 1) -> str:
+    """The first `labels` columns are text, and the rest are figures."""
+    rule = ["---"] * labels + ["--:"] * (len(head) - labels)
+    return "\n".join("| " + " | ".join(row) + " |" for row in [head, rule, *rows])
+
+
+def figure(value: float | None) -> str:
+    """About three significant digits."""
+    if value is None:
+        return NONE
+    return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
+
+
+def count(value: float | None) -> str:
+    return NONE if value is None else f"{value:,.0f}"
+
+
+def middle(values: Iterable[float | None], unit: float = 1) -> float | None:
+    known = [value / unit for value in values if value is not None]
+    return median(known) if known else None
+
+
+def lead(ratio: float | None) -> str:
+    return f"**{figure(ratio)}** (loss)" if ratio is not None and round(ratio, 2) < 1 else figure(ratio)
+
+
+def ratios(scenes: list[Scene]) -> str:
+    head = ["Scene", "Instances", "`hybrid` over Bevy, median", "`hybrid` over Bevy, worst frame"]
+    head += ["`hybrid` over queries", "`hybrid` over `frustum`", "`proxy` over `frustum`"]
+    rows = []
+    for scene in scenes:
+        leads = [scene.lead_over_bevy(worst=False), scene.lead_over_bevy(worst=True)]
+        leads += [scene.ratio(slow, "hybrid") for slow in ("queries", "frustum")]
+        leads += [scene.ratio("frustum", "proxy")]
+        cost = figure(scene.ratio("hybrid", "ideal"))
+        rows.append([escape(scene.name), count(scene.instances), *map(lead, leads), cost])
+    note = "Times faster, so under 1 is a loss. The last column is a cost: times the `ideal` frame."
+    return table([*head, "`hybrid` in `ideal` frames"], rows) + "\n\n" + note
+
+
+def costs(scene: Scene, name: str) -> list[str]:
+    runs = scene.runs_of(name)
+    times = [scene.frame(name), scene.frame(name, worst=True), middle(run.cpu_ms for run in runs)]
+    memory = [middle((run.culling_bytes for run in runs), 1e6), middle((run.peak_bytes for run in runs), 1e6)]
+    return [f"{len(runs)} x {len(runs[0].poses)}", *map(figure, times + memory)]
+
+
+COSTS = ["Rounds x poses", "Median ms", "Worst ms", "CPU ms", "Culling GPU MB", "Process MB"]
+
+
+def frames(scenes: list[Scene]) -> str:
+    head = ["Scene", "Contender", *COSTS, "Drawn", "Visible", "Wrong pixels"]
+    rows = []
+    for scene in scenes:
+        for index, name in enumerate(scene.contenders()):
+            checks = [scene.drawn.get(name), scene.visible, scene.wrong_pixels.get(name)]
+            label = "" if index else escape(scene.name)
+            rows.append([label, name, *costs(scene, name), *map(count, checks)])
+    return table(head, rows, labels=2)
+
+
+def passes(scenes: list[Scene]) -> str:
+    rows = []
+    for scene in scenes:
+        for mode, times in scene.pass_ms.items():
+            drawing = sum(ms for name, ms in times.items() if name in DRAWING_PASSES)
+            totals = [f"**{figure(total)}**" for total in (sum(times.values()) - drawing, drawing)]
+            each = [figure(times.get(name)) for name in CULLING_PASSES + DRAWING_PASSES]
+            rows.append([escape(scene.name), mode, *totals, *each])
+    head = ["Scene", "Mode", "Culling", "Drawing", *map(str.capitalize, CULLING_PASSES + DRAWING_PASSES)]
+    note = "Mean GPU milliseconds over the first third of the path, from a run of its own."
+    return table(head, rows, labels=2) + "\n\n" + note if rows else "No pass was timed."
+
+
+def bevy(scenes: list[Scene]) -> str:
+    rows = [
+        [escape(scene.name), *(figure(scene.trial_ms.get(name)) for name in BEVY_SET_UPS)]
+        for scene in scenes
+        if scene.trial_ms
+    ]
+    note = (
+        "Median milliseconds in a trial of up to nine poses, cut short where a set-up is far behind. "
+        "`-gpu` turns Bevy's CPU culling off. "
+        f"Set-ups within {TRIAL_MARGIN - 1:.0%} of the best walk the whole path, and the fastest of those "
+        "stays for the later rounds. Each ratio is against the set-up that does best by that measure."
+    )
+    return table(["Scene", *BEVY_SET_UPS], rows) + "\n\n" + note if rows else "Bevy was not run."
+
+
+def growth(pairs: list[Scene]) -> str:
+    rows = []
+    for pair in pairs:
+        for name, instances in pair.sizes.items():
+            load = middle(run.load_s for run in pair.runs_of(name))
+            rows.append([escape(name), count(instances), *costs(pair, name), figure(load)])
+        rounds = list(zip(*map(pair.runs_of, pair.sizes), strict=True))
+        series = [
+            [median(large.frame_ms) / median(small.frame_ms) for small, large in rounds],
+            [max(large.frame_ms) / max(small.frame_ms) for small, large in rounds],
+        ]
+        for key in ("cpu_ms", "culling_bytes", "peak_bytes", "load_s"):
+            series.append([getattr(large, key) / getattr(small, key) for small, large in rounds])
+        few, many = pair.sizes.values()
+        rows.append(["Ratio", figure(many / few), "", *(figure(median(each)) for each in series)])
+    return table(["Scene", "Instances", *COSTS, "Load s"], rows) if rows else "No growth was measured."
+
+
+def method(scenes: list[Scene]) -> str:
+    adapters = "; ".join(dict.fromkeys(escape(scene.adapter) for scene in scenes))
+    sizes = dict.fromkeys(f"{len(scene.sample)} of {scene.poses}" for scene in scenes if scene.sample)
+    return "\n".join(
+        [
+            f"- Adapter: {adapters}. 1280x720, flat shading.",
+            "- A frame runs from its first CPU work until the GPU is idle. CPU time ends before the submit, "
+            "except Bevy's, which is its whole update. Process memory is the peak resident set.",
+            "- Contenders alternate in rounds. A time is the median of its rounds. A ratio is taken within "
+            "each round, at the poses that both contenders drew, and is the median of those.",
+            f"- Drawn, visible and wrong pixels are from an even sample of the poses ({', '.join(sizes)}): "
+            "means for a frame, and pixels summed against `frustum`. Occlux's modes jump from one sampled "
+            "pose to the next, while the queries walk the whole path.",
+            f"- `ideal` is timed on that sample. So, once, is any mode over {SLOW_MS:.0f} ms and over "
+            f"{SLOW_FACTOR:.0f} times `hybrid`'s time. The sample may miss their worst frame.",
+        ]
+    )
+
+
+def rewrite(page: str, results: list[Scene]) -> str:
+    """Replaces what stands between each `<!-- NAME -->` and `<!-- /NAME -->`, adding any that is missing."""
+    scenes = [scene for scene in results if not scene.sizes]
+    blocks = {make.__name__: make(scenes) for make in (ratios, frames, passes, bevy)}
+    blocks |= {"growth": growth([scene for scene in results if scene.sizes]), "method": method(results)}
+    for name, text in blocks.items():
+        start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
+        found = re.search(f"{start}.*?{end}", page, re.DOTALL)
+        before, after = (page[: found.start()], page[found.end() :]) if found else (page + "\n", "\n")
+        page = f"{before}{start}\n\n{text}\n\n{end}{after}"
+    return page
