@@ -37,7 +37,7 @@ struct Args {
     /// Camera path [default: the scene's tour]
     path: Option<PathBuf>,
     /// The most instances that share one query while they are hidden
-    #[arg(long, default_value = "32")]
+    #[arg(long, default_value = "64")]
     batch: NonZeroUsize,
     /// Count wrong pixels at these poses only, counted from 0 [default: all]
     #[arg(long, value_delimiter = ',')]

@@ -110,7 +110,7 @@ class Contest:
             scene.runs.append(mode_run(found, mode, number, walker.whole))
         for set_up in self.set_ups:
             found = walker.bevy(set_up, walker.whole)
-            times = found["frame_ms"], found["cpu_ms"], found["peak_bytes"], found["load_s"]
+            times = found["frame_ms"], None, found["peak_bytes"], found["load_s"]
             scene.runs.append(Run(BEVY + set_up, number, walker.whole, *times))
         if number == 0:
             found = walker.queries(scene.sample)

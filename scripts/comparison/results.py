@@ -20,7 +20,7 @@ class Run:
     round: int
     poses: list[int]
     frame_ms: list[float]
-    cpu_ms: float
+    cpu_ms: float | None
     peak_bytes: int | None = None
     load_s: float | None = None
     culling_bytes: int | None = None

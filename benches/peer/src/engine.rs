@@ -45,13 +45,6 @@ pub struct SetUp {
     pub cpu_culling: bool,
 }
 
-pub struct Times {
-    /// Until `App::update` returns.
-    pub update: Duration,
-    /// Until the GPU is idle.
-    pub whole: Duration,
-}
-
 pub struct Engine {
     app: App,
     camera: Entity,
@@ -92,7 +85,7 @@ impl Engine {
         Ok(Self { app, camera, target })
     }
 
-    pub fn frame(&mut self, pose: Transform) -> Outcome<Times> {
+    pub fn frame(&mut self, pose: Transform) -> Outcome<Duration> {
         self.app.world_mut().entity_mut(self.camera).insert(pose);
         step(&mut self.app)
     }
@@ -138,13 +131,13 @@ fn spawn_scene(app: &mut App, file: &Path) -> Outcome<Vec<Entity>> {
     Err(format!("Bevy loaded no meshes from {file:?}").into())
 }
 
-fn step(app: &mut App) -> Outcome<Times> {
+/// Runs a frame, and times it until the GPU is idle.
+fn step(app: &mut App) -> Outcome<Duration> {
     let start = Instant::now();
     app.update();
-    let update = start.elapsed();
     app.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
     match app.should_exit() {
         Some(_) => Err("Bevy stopped rendering".into()),
-        None => Ok(Times { update, whole: start.elapsed() }),
+        None => Ok(start.elapsed()),
     }
 }

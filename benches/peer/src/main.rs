@@ -62,11 +62,9 @@ fn run(args: &[String]) -> Outcome<()> {
     for _ in 0..WARM_UP_FRAMES {
         engine.frame(first)?;
     }
-    let (mut frames, mut updates) = (Vec::new(), Vec::new());
+    let mut frames = Vec::new();
     for pose in poses {
-        let times = engine.frame(pose)?;
-        frames.push(times.whole.as_secs_f64() * 1e3);
-        updates.push(times.update.as_secs_f64() * 1e3);
+        frames.push(engine.frame(pose)?.as_secs_f64() * 1e3);
         if frames.iter().sum::<f64>() > give_up {
             break;
         }
@@ -74,9 +72,8 @@ fn run(args: &[String]) -> Outcome<()> {
     if let Some(file) = picture {
         engine.save(file)?;
     }
-    updates.sort_by(f64::total_cmp);
-    let (adapter, cpu) = (engine.adapter().replace(['"', '\\'], ""), updates[updates.len() / 2]);
-    println!(r#"{{"adapter":"{adapter}","load_s":{load_seconds},"cpu_ms":{cpu},"frame_ms":{frames:?}}}"#);
+    let adapter = engine.adapter().replace(['"', '\\'], "");
+    println!(r#"{{"adapter":"{adapter}","load_s":{load_seconds},"frame_ms":{frames:?}}}"#);
     Ok(())
 }
 
