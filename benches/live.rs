@@ -1,5 +1,6 @@
 //! What a live scene costs: a still frame as the scene grows, a frame with a few moves, and memory
-//! while a world streams past. `cargo bench --bench live` prints the tables.
+//! while a world streams past. `cargo bench --bench live` prints the tables, and `-- streaming`,
+//! `-- moving` or `-- still` only one.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -16,7 +17,7 @@ const TIMED_FRAMES: usize = 101;
 const MOVED: usize = 1000;
 const STREAMED_FRAMES: usize = 10_000;
 /// The strips of the streaming world that exist at once. One comes and one goes on every frame.
-const STRIPS: usize = 64;
+const STRIPS: usize = 32;
 
 /// A renderer with one `hybrid` view, and a target so small that frames are quick on any adapter.
 struct World {
@@ -56,9 +57,9 @@ impl World {
         Ok((world, boxes))
     }
 
-    /// Draws a frame from `z`, looking along -Z. Returns the CPU time to record and encode it.
-    fn frame(&mut self, z: f32) -> Result<Duration, Error> {
-        let eye = vec3(0.0, 1.5, z);
+    /// Draws a frame from `x`, looking along -Z. Returns the CPU time to record and encode it.
+    fn frame(&mut self, x: f32) -> Result<Duration, Error> {
+        let eye = vec3(x, 1.5, 0.0);
         let camera = Camera::look_at(eye, eye - Vec3::Z, 1.0, 1.0, 0.1)?;
         let start = Instant::now();
         let mut encoder = self.gpu.encoder();
@@ -133,22 +134,22 @@ fn moving(gpu: &Gpu) -> Result<(), Error> {
     Ok(())
 }
 
-/// A strip of the streaming world: a wall and a row of boxes, with meshes of their own. Both the
-/// size of a mesh and the number of instances vary, so that freed space seldom fits exactly.
+/// A strip of the streaming world: a length of wall and the boxes behind it, with meshes of their own.
+/// Both the size of a mesh and the number of instances vary, so that freed space seldom fits exactly.
 fn add_strip(
     world: &mut World,
-    z: f32,
+    x: f32,
     rng: &mut fastrand::Rng,
 ) -> Result<([MeshId; 2], Vec<InstanceId>), Error> {
-    let (half_wall, mut small) = (vec3(20.0, 4.0, 0.1), Mesh::cuboid(Vec3::splat(0.3)));
+    let (half_wall, mut small) = (vec3(0.5, 4.0, 0.1), Mesh::cuboid(Vec3::splat(0.3)));
     let copies = rng.usize(1..8);
     small = Mesh::new(small.positions.repeat(copies), small.indices.repeat(copies));
     let wall = world.renderer.add_mesh(&Mesh::cuboid(half_wall), world.material)?;
     let small = world.renderer.add_mesh(&small, world.material)?;
-    let mut instances = vec![world.place(wall, vec3(0.0, 0.0, z))?];
+    let mut instances = vec![world.place(wall, vec3(x, 0.0, -3.0))?];
     world.renderer.culler_mut().add_occluder(Occluder::Box(half_wall), instances[0])?;
     for _ in 0..rng.usize(10..50) {
-        instances.push(world.place(small, vec3(rng.f32() * 30.0 - 15.0, 0.0, z - 0.5))?);
+        instances.push(world.place(small, vec3(x, 0.0, -4.0 - rng.f32() * 20.0))?);
     }
     Ok(([wall, small], instances))
 }
@@ -158,7 +159,7 @@ fn streaming(gpu: &Gpu) -> Result<(), Error> {
     println!("\nA streaming world: two meshes, an occluder and about 30 instances come and go each frame");
     println!("frame   instances   drawn   scene KiB   meshes KiB   view KiB   process KiB");
     for strip in 1..=STRIPS + STREAMED_FRAMES {
-        strips.push_back(add_strip(&mut world, -(strip as f32), &mut rng)?);
+        strips.push_back(add_strip(&mut world, strip as f32, &mut rng)?);
         if strips.len() <= STRIPS {
             continue;
         }
@@ -166,7 +167,7 @@ fn streaming(gpu: &Gpu) -> Result<(), Error> {
         instances.into_iter().try_for_each(|id| world.renderer.remove_instance(id))?;
         meshes.into_iter().try_for_each(|id| world.renderer.remove_mesh(id))?;
         let frame = strip - STRIPS;
-        world.frame(2.0 - frame as f32)?;
+        world.frame((frame + STRIPS / 2) as f32)?;
         if frame == 100 || frame.is_multiple_of(1000) {
             let (culler, view) = (world.renderer.culler(), world.view.memory());
             let [scene, meshes, view] =
@@ -188,7 +189,7 @@ fn main() -> Result<(), Error> {
     let gpu = Gpu::new()?;
     println!("{}", gpu.name());
     // Streaming goes first, so that no memory freed by a larger scene can mask growth.
-    streaming(&gpu)?;
-    moving(&gpu)?;
-    still(&gpu)
+    let tables = [("streaming", streaming as fn(&Gpu) -> _), ("moving", moving), ("still", still)];
+    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or_default();
+    tables.iter().filter(|(name, _)| name.contains(&filter)).try_for_each(|(_, table)| table(&gpu))
 }
