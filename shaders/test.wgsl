@@ -30,7 +30,7 @@ const OCCLUDER_PIXELS_PER_TRIANGLE = 16.0;
 // The unit of cost, in triangles, and also what an instance costs beyond its triangles.
 const COST_UNIT = 16u;
 // Filling a footprint of this many pixels costs about as much as one triangle.
-const PIXELS_PER_TRIANGLE = 128.0;
+const PIXELS_PER_TRIANGLE = 48.0;
 
 struct Group {
     center: vec3f,

@@ -21,7 +21,6 @@ pub use view::timer::{Pass, Timings};
 pub use view::{PyramidLevel, View, ViewMemory};
 
 use crate::Error;
-use crate::gpu::Writer;
 
 /// A scene of bounds and proxies that decides, on the GPU, what each [`View`] draws.
 ///
@@ -36,7 +35,6 @@ pub struct Culler {
     stamp: NonZeroU32,
     scene: scene::Scene,
     passes: pass::Passes,
-    writer: Writer,
 }
 
 impl Culler {
@@ -59,7 +57,6 @@ impl Culler {
             stamp: crate::gpu::slots::fresh_stamp(),
             scene: scene::Scene::new(device)?,
             passes: pass::Passes::new(device),
-            writer: Writer::new(device),
         })
     }
 

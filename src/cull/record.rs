@@ -8,7 +8,7 @@ use super::view::Current;
 use super::view::buffers::{Bindings, COUNTER_WORDS};
 use super::view::results::Tag;
 use super::view::timer::Timer;
-use crate::gpu::bind;
+use crate::gpu::{self, bind};
 use crate::{Camera, Culler, DepthTarget, Draws, Error, Method, Mode, Pass, Phase, Policy, View};
 
 impl Culler {
@@ -47,7 +47,7 @@ impl Culler {
         self.restart_timer(encoder, view);
 
         let current = self.plan(encoder, view, camera, target);
-        self.writer.write(encoder, &view.buffers.uniforms, view.uniforms.bytes());
+        gpu::write(&self.device, encoder, &view.buffers.uniforms, 0, view.uniforms.bytes());
         encoder.clear_buffer(&view.buffers.state, 0, Some(u64::from(view.uniforms.frame.work) * 4));
         encoder.clear_buffer(&view.buffers.dispatch, 0, None);
         if view.uniforms.step(StepId::First).flags & FROM_PROXIES != 0 {
@@ -173,7 +173,7 @@ impl Culler {
         frame.draw_above_radius = settings.policy.draw_above_radius.unwrap_or(f32::MAX);
         frame.draw_below_triangles = settings.policy.draw_below_triangles;
         if view.filter(&mut self.scene, camera) {
-            self.writer.write(encoder, &view.buffers.refused, &view.filter.refused.words);
+            gpu::write(&self.device, encoder, &view.buffers.refused, 0, &view.filter.refused.words);
         }
 
         let when = |on: bool, flags: u32| if on { flags } else { 0 };

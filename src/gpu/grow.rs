@@ -76,8 +76,7 @@ impl GrowBuffer {
     /// Copies bytes into room that is already reserved.
     pub(crate) fn upload(&self, device: &Device, encoder: &mut CommandEncoder, offset: u64, bytes: &[u8]) {
         for (at, chunk) in (offset..).step_by(STAGING_BYTES).zip(bytes.chunks(STAGING_BYTES)) {
-            let staging = super::buffer_with(device, "occlux staging", chunk, BufferUsages::COPY_SRC);
-            encoder.copy_buffer_to_buffer(&staging, 0, &self.buffer, at, chunk.len() as u64);
+            super::write(device, encoder, &self.buffer, at, chunk);
         }
     }
 

@@ -90,25 +90,18 @@ pub(crate) fn layer_view(
     })
 }
 
-/// Writes small, frequent data in the encoder's order, so that one buffer can hold different
-/// values for several passes of one submission.
-pub(crate) struct Writer(wgpu::util::StagingBelt);
-
-impl Writer {
-    pub(crate) fn new(device: &wgpu::Device) -> Self {
-        Self(wgpu::util::StagingBelt::new(device.clone(), 4096))
-    }
-
-    pub(crate) fn write<T: Pod>(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        to: &wgpu::Buffer,
-        data: &[T],
-    ) {
-        let bytes: &[u8] = bytemuck::cast_slice(data);
-        if let Some(size) = wgpu::BufferSize::new(bytes.len() as u64) {
-            self.0.write_buffer(encoder, to, 0, size).copy_from_slice(bytes);
-            self.0.finish_and_recall_on_submit(encoder);
-        }
+/// Writes to a buffer in the encoder's order, so that it can hold different values for several
+/// passes of one submission. wgpu's staging belt would save an allocation, but panics on a lost device.
+pub(crate) fn write<T: Pod>(
+    device: &wgpu::Device,
+    encoder: &mut wgpu::CommandEncoder,
+    to: &wgpu::Buffer,
+    offset: u64,
+    data: &[T],
+) {
+    if !data.is_empty() {
+        let staging =
+            buffer_with(device, "occlux staging", data, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC);
+        encoder.copy_buffer_to_buffer(&staging, 0, to, offset, staging.size());
     }
 }

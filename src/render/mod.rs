@@ -16,8 +16,8 @@ mod vertices;
 
 use std::ops::{Deref, DerefMut};
 
+use crate::gpu;
 use crate::gpu::slots::Slots;
-use crate::gpu::{self, Writer};
 use crate::{Culler, Error, Lighting, Memory, Settings, View};
 
 /// A scene of meshes and materials that it culls and draws into the host's targets.
@@ -39,7 +39,6 @@ pub struct Renderer {
     setting: wgpu::Buffer,
     /// For the shadow pass and the main pass, each with the buffer and shadow map in it.
     frame_bindings: [Option<(wgpu::Buffer, wgpu::TextureView, wgpu::BindGroup)>; 2],
-    writer: Writer,
 }
 
 impl Renderer {
@@ -65,7 +64,6 @@ impl Renderer {
             shadow: shadow::Shadow::new(device),
             setting: gpu::buffer(device, "occlux setting", size_of::<lighting::Setting>() as u64, usage),
             frame_bindings: [None, None],
-            writer: Writer::new(device),
         })
     }
 

@@ -8,7 +8,7 @@ use super::surface::{Output, Pipelines, Subject};
 use super::target::Attachments;
 use super::vertices::ID_SLOT;
 use super::{RenderView, Renderer, bins, shadow};
-use crate::gpu::bind;
+use crate::gpu::{self, bind};
 use crate::{Camera, DepthOrder, DepthTarget, Draws, Error, Mode, Phase, Shading, Target, View};
 
 impl Renderer {
@@ -91,7 +91,7 @@ impl Renderer {
         skip_unseen: bool,
     ) -> (Output, Attachments) {
         let shadow = self.shadow.contents.map(|contents| (contents.sun, contents.texel));
-        self.writer.write(encoder, &self.setting, &[Setting::new(camera, &self.lighting, shadow)]);
+        gpu::write(&self.device, encoder, &self.setting, 0, &[Setting::new(camera, &self.lighting, shadow)]);
         self.sorted.sort(&self.culler, &self.materials, camera, skip_unseen);
         let depth = target.depth.texture;
         let output = Output {
@@ -197,7 +197,7 @@ impl Renderer {
         sun_view.settings_mut().mode = mode;
         sun_view.set_detail_camera(detail);
         self.culler.cull(encoder, sun_view, &sun, &DepthTarget::new(map.texture()))?;
-        self.writer.write(encoder, &self.setting, &[Setting::new(&sun, &self.lighting, None)]);
+        gpu::write(&self.device, encoder, &self.setting, 0, &[Setting::new(&sun, &self.lighting, None)]);
         let order = DepthOrder::Reversed;
         let output = Output {
             color: None,

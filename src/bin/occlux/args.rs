@@ -7,7 +7,7 @@ use occlux::glam::Vec3;
 use occlux::model::Proxies;
 use occlux::{Aabb, Settings, Shading};
 
-use crate::commands::{bake, check, compare, info, render};
+use crate::commands::{bake, check, compare, info, render, soak};
 
 /// The longest side of a picture. Devices may allow less.
 const MAX_SIDE: u32 = 16384;
@@ -40,6 +40,8 @@ pub enum Command {
     Check(check::CheckArgs),
     /// Bake what each cell of a grid can see. Needs no GPU
     Bake(bake::BakeArgs),
+    /// Check every exact mode against off, on random scenes, cameras, sizes and edits
+    Soak(soak::SoakArgs),
 }
 
 #[derive(clap::Args, Clone)]

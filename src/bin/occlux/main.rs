@@ -27,6 +27,7 @@ fn main() -> ExitCode {
         Some(Command::Compare(args)) => commands::compare::run(&args),
         Some(Command::Check(args)) => commands::check::run(&args),
         Some(Command::Bake(args)) => commands::bake::run(&args),
+        Some(Command::Soak(args)) => commands::soak::run(&args),
     };
     outcome.unwrap_or_else(|failure| Failure::report(&failure).into())
 }

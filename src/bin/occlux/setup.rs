@@ -25,14 +25,17 @@ pub struct Setup {
 
 /// A device with no window, whose faults end the program with a message.
 pub fn gpu() -> Result<Gpu, Failure> {
-    let gpu = Gpu::new()?;
+    Ok(exit_on_faults(Gpu::new()?))
+}
+
+pub fn exit_on_faults(gpu: Gpu) -> Gpu {
     gpu.device.on_uncaptured_error(Arc::new(|error| output::exit(device_fault(&error).report())));
     gpu.device.set_device_lost_callback(|reason, message| {
         if reason != wgpu::DeviceLostReason::Destroyed {
             output::exit(Failure::device(format!("the graphics device was lost: {message}")).report());
         }
     });
-    Ok(gpu)
+    gpu
 }
 
 pub fn device_fault(error: &wgpu::Error) -> Failure {

@@ -5,6 +5,7 @@ use wgpu::BufferUsages as Usage;
 use crate::cull::Culler;
 use crate::cull::pass::frame::{CHUNK, StepCounters, StepId, Uniforms};
 use crate::cull::pass::{pyramid, test};
+use crate::cull::scene::rows::LANES;
 use crate::gpu::{self, grow};
 use crate::{DepthTarget, Error};
 
@@ -106,6 +107,12 @@ impl Buffers {
             let (needed, limit) =
                 (size[0].max(size[1]).into(), u64::from(frame.row * 4 * pyramid::GATHER_SIZE));
             return Err(Error::Limit { what: "the viewport, in pixels,", needed, limit });
+        }
+
+        let needed = (u64::from(groups) * u64::from(LANES)).max(words.max(records).max(texels).into());
+        let limit = u64::from(frame.row).pow(2) * u64::from(gpu::WORKGROUP);
+        if needed > limit {
+            return Err(Error::Limit { what: "a dispatch, in invocations,", needed, limit });
         }
 
         let mut end = COUNTER_WORDS;

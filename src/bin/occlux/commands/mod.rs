@@ -6,4 +6,5 @@ pub mod compare;
 pub mod info;
 mod measure;
 pub mod render;
+pub mod soak;
 pub mod view;

@@ -1,0 +1,118 @@
+//! `occlux soak`: random scenes, cameras, sizes and edits through every exact mode, against `off`.
+
+mod rig;
+mod world;
+
+use std::collections::VecDeque;
+use std::process::ExitCode;
+
+use fastrand::Rng;
+use occlux::headless::Gpu;
+use occlux::{Renderer, Shading, wgpu};
+
+use self::rig::{Rig, Shot};
+use self::world::{Kit, World};
+use crate::failure::{FOUND_FAULTS, Failure};
+use crate::output::{self, Progress, count};
+use crate::setup;
+
+/// Submissions in a scene's life.
+const TICKS: u32 = 40;
+
+#[derive(clap::Args)]
+pub struct SoakArgs {
+    /// How many frames to compare, at least
+    #[arg(long, default_value = "1000")]
+    frames: u64,
+    /// The first scene's seed. Each later scene takes the next
+    #[arg(long, default_value = "1")]
+    seed: u64,
+    /// Use a device with WebGPU's default limits and no optional feature
+    #[arg(long)]
+    baseline: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    frames: u64,
+    edits: u64,
+    wrong_pixels: u64,
+    tie_pixels: u64,
+    /// Instances that showed in a frame and were reported hidden in it.
+    wrong_answers: u64,
+    occluded: u64,
+}
+
+pub fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
+    let gpu =
+        if args.baseline { Gpu::with(wgpu::Features::empty(), wgpu::Limits::default()) } else { Gpu::new() };
+    let gpu = setup::exit_on_faults(gpu?);
+    let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
+    let kit = Kit::new(&mut renderer)?;
+    let (mut tally, mut progress, mut seed) = (Tally::default(), Progress::new("soaking"), args.seed);
+    while tally.frames < args.frames {
+        scene(&gpu, &mut renderer, &kit, seed, &mut tally)?;
+        seed = seed.wrapping_add(1);
+        progress.set(tally.frames as f32 / args.frames as f32);
+    }
+    drop(progress);
+
+    let Tally { frames, edits, wrong_pixels, tie_pixels, wrong_answers, occluded } = tally;
+    if args.json {
+        output::print(serde_json::json!({
+            "adapter": gpu.name(), "frames": frames, "edits": edits, "occluded": occluded,
+            "wrong_pixels": wrong_pixels, "tie_pixels": tie_pixels, "wrong_answers": wrong_answers,
+        }))?;
+    } else {
+        let [frames, edits, occluded, wrong, ties, answers] =
+            [frames, edits, occluded, wrong_pixels, tie_pixels, wrong_answers].map(count);
+        output::print(gpu.name())?;
+        output::print(format_args!("{frames} frames, {edits} edits, {occluded} instances occluded"))?;
+        output::print(format_args!("{wrong} wrong pixels, {answers} wrong answers, {ties} ties"))?;
+    }
+    Ok(if wrong_pixels + wrong_answers > 0 { FOUND_FAULTS.into() } else { ExitCode::SUCCESS })
+}
+
+/// Lives through one scene. Submissions are held back, so that results arrive 1 to 5 frames late.
+fn scene(gpu: &Gpu, renderer: &mut Renderer, kit: &Kit, seed: u64, tally: &mut Tally) -> Result<(), Failure> {
+    let mut random = Rng::with_seed(seed);
+    let mut world = World::new(renderer, kit, &mut random)?;
+    let mut rigs =
+        [Rig::new(gpu, renderer, &world, &mut random)?, Rig::new(gpu, renderer, &world, &mut random)?];
+    let lighting = renderer.lighting_mut();
+    lighting.shading = if random.u32(..8) == 0 { Shading::Lit } else { Shading::Flat };
+
+    let delay = random.usize(1..=5);
+    let mut held: VecDeque<(u32, wgpu::CommandBuffer, Vec<Shot>)> = VecDeque::new();
+    for tick in 0..TICKS {
+        let (mut encoder, mut shots) = (gpu.encoder(), Vec::new());
+        for rig in &mut rigs {
+            // Edits fall between the views of one submission too.
+            tally.edits += world.edit(renderer, kit, &mut random)?;
+            shots.push(rig.shoot(gpu, renderer, &mut encoder, &world, &mut random)?);
+        }
+        held.push_back((tick, encoder.finish(), shots));
+        let keep = if tick + 1 < TICKS { delay - 1 } else { 0 };
+        for (tick, commands, shots) in held.drain(..held.len().saturating_sub(keep)) {
+            gpu.queue.submit([commands]);
+            for (rig, shot) in rigs.iter_mut().zip(shots) {
+                rig.judge(renderer, shot, tally, |fault| {
+                    output::note(format_args!("seed {seed}, tick {tick}: {fault}"))
+                })?;
+            }
+        }
+    }
+    Ok(world.remove(renderer)?)
+}
+
+fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
+    low + (high - low) * random.f32()
+}
+
+/// A point within `reach` of the origin along each axis.
+fn within(random: &mut Rng, reach: occlux::glam::Vec3) -> occlux::glam::Vec3 {
+    reach * occlux::glam::Vec3::from_array(std::array::from_fn(|_| between(random, -1.0, 1.0)))
+}

@@ -1,0 +1,191 @@
+//! A wandering camera with a random lens and canvas, and the views that must agree on what it sees.
+
+use fastrand::Rng;
+use occlux::glam::camera::rh::{proj::directx as lens, view::look_to_mat4};
+use occlux::glam::{Mat4, Vec3, vec3};
+use occlux::headless::{Canvas, Capture, Gpu};
+use occlux::wgpu::{CommandEncoder, TextureFormat};
+use occlux::{Camera, DepthOrder, Error, Mode, RenderView, Renderer, Settings, Viewport, Visibility};
+
+use super::world::{REACH, World};
+use super::{Tally, between, within};
+
+const TARGETS: [(TextureFormat, u32, DepthOrder); 5] = [
+    (TextureFormat::Depth32Float, 1, DepthOrder::Reversed),
+    (TextureFormat::Depth32Float, 1, DepthOrder::Reversed),
+    (TextureFormat::Depth32Float, 4, DepthOrder::Reversed),
+    (TextureFormat::Depth24PlusStencil8, 1, DepthOrder::Ordinary),
+    (TextureFormat::Depth16Unorm, 1, DepthOrder::Ordinary),
+];
+
+pub struct Rig {
+    target: (TextureFormat, u32, DepthOrder),
+    canvas: Canvas,
+    viewport: Viewport,
+    orthographic: bool,
+    /// The tangent of half the field of view, and how far the view is off centre.
+    zoom: f32,
+    shift: f32,
+    mirrored: bool,
+    eye: Vec3,
+    forward: Vec3,
+    reference: RenderView,
+    views: [RenderView; 3],
+}
+
+/// The reference's picture, and each view's with its settings and frame.
+pub struct Shot(Capture, Vec<(Capture, Settings, u64)>);
+
+fn canvas(
+    gpu: &Gpu,
+    (format, samples, _): (TextureFormat, u32, DepthOrder),
+    random: &mut Rng,
+) -> Result<(Canvas, Viewport), Error> {
+    let longest = [4, 70, 70, 140, 140, 270][random.usize(..6)];
+    let (width, height) = (random.u32(longest / 4..=longest), random.u32(longest / 4..=longest).min(150));
+    let [x, y, right] = if random.u32(..4) == 0 { [(); 3].map(|()| random.u32(..9)) } else { [0; 3] };
+    Ok((Canvas::with(gpu, x + width + right, y + height, format, samples)?, Viewport { x, y, width, height }))
+}
+
+fn settings(world: &World, random: &mut Rng) -> Settings {
+    let proxy = if world.occluders_fit { Mode::Proxy } else { Mode::Hybrid };
+    let mut settings = Settings::from(
+        [Mode::Frustum, proxy, proxy, Mode::Hybrid, Mode::Hybrid, Mode::Hybrid][random.usize(..6)],
+    );
+    (settings.portals, settings.baked, settings.always_cull) =
+        (random.u32(..3) == 0, random.u32(..3) == 0, random.bool());
+    if random.u32(..8) == 0 {
+        settings.policy.draw_occluders = random.bool();
+        settings.policy.draw_above_radius = random.bool().then_some(world.metre);
+        settings.policy.draw_below_triangles = random.u32(..14);
+    }
+    settings
+}
+
+impl Rig {
+    pub fn new(gpu: &Gpu, renderer: &Renderer, world: &World, random: &mut Rng) -> Result<Self, Error> {
+        let target = TARGETS[random.usize(..TARGETS.len())];
+        let (canvas, viewport) = canvas(gpu, target, random)?;
+        Ok(Self {
+            target,
+            canvas,
+            viewport,
+            orthographic: random.u32(..5) == 0,
+            zoom: between(random, 0.2, 1.2),
+            shift: if random.u32(..4) == 0 { between(random, -0.8, 0.8) } else { 0.0 },
+            mirrored: random.u32(..8) == 0,
+            eye: Vec3::ZERO,
+            forward: Vec3::NEG_Z,
+            reference: RenderView::new(renderer, Mode::Off),
+            views: [(); 3].map(|()| RenderView::new(renderer, settings(world, random))),
+        })
+    }
+
+    fn camera(&mut self, world: &World, random: &mut Rng) -> Result<Camera, Error> {
+        match random.u32(..10) {
+            0 => {
+                let reach = if random.bool() { REACH } else { vec3(2.6, 1.6, 8.0) };
+                self.eye = within(random, reach);
+                self.forward = within(random, vec3(1.0, 0.4, 1.0)).normalize_or(Vec3::X);
+            }
+            1 => self.forward = Vec3::AXES[random.usize(..3)] * if random.bool() { 1.0 } else { -1.0 },
+            2 => {}
+            _ => {
+                self.eye += self.forward * 0.15 + within(random, Vec3::splat(0.05));
+                self.forward = (self.forward + within(random, Vec3::splat(0.1))).normalize();
+            }
+        }
+        let (eye, forward) = (
+            world.world_from_scene.transform_point3(self.eye),
+            world.world_from_scene.transform_vector3(self.forward),
+        );
+        let up = if self.forward.y.abs() > 0.99 { Vec3::Z } else { Vec3::Y };
+
+        let (near, far, aspect) =
+            (0.1 * world.metre, 60.0 * world.metre, self.viewport.width as f32 / self.viewport.height as f32);
+        let half = self.zoom * if self.orthographic { 6.0 * world.metre } else { near };
+        let [left, right] = [-1.0, 1.0].map(|side| (side + self.shift) * half * aspect.min(3.0));
+        let project = if self.orthographic { lens::orthographic } else { lens::frustum };
+        let (order, flip) = (self.target.2, vec3(if self.mirrored { -1.0 } else { 1.0 }, 1.0, 1.0));
+        let reverse = if order == DepthOrder::Reversed {
+            Mat4::from_translation(Vec3::Z) * Mat4::from_scale(vec3(1.0, 1.0, -1.0))
+        } else {
+            Mat4::IDENTITY
+        };
+        let jitter = Mat4::from_translation(within(
+            random,
+            vec3(1.0 / self.viewport.width as f32, 1.0 / self.viewport.height as f32, 0.0),
+        ));
+        let clip_from_view =
+            jitter * Mat4::from_scale(flip) * reverse * project(left, right, -half, half, near, far);
+        Camera::new(look_to_mat4(eye, forward.normalize(), up), clip_from_view, order)
+    }
+
+    /// Records a frame of the reference and of each view.
+    pub fn shoot(
+        &mut self,
+        gpu: &Gpu,
+        renderer: &mut Renderer,
+        encoder: &mut CommandEncoder,
+        world: &World,
+        random: &mut Rng,
+    ) -> Result<Shot, Error> {
+        if random.u32(..12) == 0 {
+            (self.canvas, self.viewport) = canvas(gpu, self.target, random)?;
+        }
+        let camera = self.camera(world, random)?;
+        let target = self.canvas.target_with_ids().with_viewport(self.viewport);
+        let mut shoot = |view: &mut RenderView| {
+            renderer.render(encoder, view, &camera, &target).map(|()| self.canvas.capture(encoder))
+        };
+        let mut shot = Shot(shoot(&mut self.reference)?, Vec::new());
+        for view in &mut self.views {
+            if random.u32(..8) == 0 {
+                *view.settings_mut() = settings(world, random);
+            }
+            let (settings, frame) = (*view.settings(), view.next_frame());
+            shot.1.push((shoot(view)?, settings, frame));
+        }
+        Ok(shot)
+    }
+
+    /// Compares a submitted shot's pictures, and its answers with what shows.
+    pub fn judge(
+        &mut self,
+        renderer: &Renderer,
+        shot: Shot,
+        tally: &mut Tally,
+        report: impl Fn(String),
+    ) -> Result<(), Error> {
+        let (reference, culler) = (shot.0.wait()?, renderer.culler());
+        let runs = reference.samples.chunk_by(|a, b| a.instance() == b.instance());
+        let shown: std::collections::BTreeSet<_> =
+            runs.filter_map(|run| culler.instance_at(run[0].instance()?)).collect();
+        for (view, (capture, settings, frame)) in self.views.iter_mut().zip(shot.1) {
+            let difference = capture.wait()?.compare(&reference);
+            let ties = if settings.mode == Mode::Hybrid { difference.ties } else { 0 };
+            let wrong = difference.wrong + difference.ties - ties;
+            view.poll();
+            let lost = shown
+                .iter()
+                .filter(|&&id| view.visibility(culler, id) == Visibility::Hidden { frame })
+                .count() as u64;
+            if wrong + lost > 0 {
+                let (lens, size) = (
+                    if self.orthographic { "orthographic" } else { "perspective" },
+                    (reference.width, reference.height),
+                );
+                report(format!(
+                    "{settings} has {wrong} wrong pixels and {lost} wrong answers ({lens}, {size:?}, {:?})",
+                    self.target
+                ));
+            }
+            tally.frames += 1;
+            tally.wrong_pixels += wrong;
+            tally.tie_pixels += ties;
+            tally.wrong_answers += lost;
+            tally.occluded += view.counters().map_or(0, |counters| u64::from(counters.occluded));
+        }
+        Ok(())
+    }
+}
