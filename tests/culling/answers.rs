@@ -1,0 +1,111 @@
+//! What comes back a frame late: visibility, changes, reasons and timings.
+
+use crate::harness::*;
+
+#[test]
+fn visibility_is_unknown_until_a_frame_with_the_instance_comes_back() {
+    on_each_device(|scene| {
+        let ((wall, props), mut view, camera) =
+            (scene.wall_and_props(), scene.view(Mode::Hybrid), scene.front());
+        assert_eq!(view.visibility(scene.renderer.culler(), wall), Visibility::Unknown);
+        scene.step(&mut view, &camera);
+        scene.step(&mut view, &camera);
+        assert_eq!(view.visibility(scene.renderer.culler(), wall), Visibility::Visible { frame: 1 });
+        assert_eq!(view.visibility(scene.renderer.culler(), props[7]), Visibility::Hidden { frame: 1 });
+
+        // A frame is in flight while the slot changes hands.
+        let mut encoder = scene.gpu.encoder();
+        scene.renderer.render(&mut encoder, &mut view, &camera, &scene.canvas.target()).unwrap();
+        scene.renderer.remove_instance(props[7]).unwrap();
+        let heir = scene.prop(Vec3::Z * 3.0, 0.5);
+        assert_eq!(heir.index(), props[7].index());
+        scene.gpu.finish(encoder).unwrap();
+        view.poll();
+        assert_eq!(view.counters().unwrap().frame, 2);
+        assert_eq!(
+            [heir, props[7]].map(|id| view.visibility(scene.renderer.culler(), id)),
+            [Visibility::Unknown; 2]
+        );
+        scene.step(&mut view, &camera);
+        assert_eq!(view.visibility(scene.renderer.culler(), heir), Visibility::Visible { frame: 3 });
+    });
+}
+
+#[test]
+fn changes_are_reported_once_each_also_for_bounds_that_draw_nothing() {
+    on_each_device(|scene| {
+        let (wall, mut view, camera) =
+            (scene.wall(Vec3::ZERO, vec3(3.0, 3.0, 0.1)), scene.view(Mode::Hybrid), scene.front());
+        let culler = scene.renderer.culler_mut();
+        let glow = culler.add_shape(&Shape::bounds_only(Aabb::from_center(Vec3::ZERO, Vec3::ONE))).unwrap();
+        let light = culler.add_instance(Instance::new(glow, placed(Vec3::Z * -4.0, Vec3::ONE))).unwrap();
+        let mut changes = |scene: &mut Scene| {
+            assert_eq!(scene.step(&mut view, &camera).instances, 1);
+            let mut changes = Vec::new();
+            view.take_changes(scene.renderer.culler(), |id, visible| changes.push((id, visible)));
+            changes
+        };
+        assert_eq!(changes(scene), [(wall, true)]);
+        assert_eq!(changes(scene), []);
+        for (x, visible) in [(8.0, true), (0.0, false), (8.0, true)] {
+            scene.renderer.set_transform(light, placed(vec3(x, 0.0, -4.0), Vec3::ONE)).unwrap();
+            assert_eq!(changes(scene), [(light, visible)]);
+        }
+        scene.renderer.remove_instance(light).unwrap();
+        let heir = scene
+            .renderer
+            .culler_mut()
+            .add_instance(Instance::new(glow, placed(Vec3::Z * 3.0, Vec3::ONE)))
+            .unwrap();
+        assert_eq!(changes(scene), [(heir, true)]);
+    });
+}
+
+#[test]
+fn reasons_tell_the_frustum_from_occlusion() {
+    on_each_device(|scene| {
+        let ((wall, props), mut view) = (scene.wall_and_props(), scene.view(Mode::Proxy));
+        let behind = scene.prop(Vec3::Z * 30.0, 1.0);
+        scene.renderer.set_hidden(props[1], true).unwrap();
+        scene.step(&mut view, &scene.front());
+        assert_eq!(
+            [wall, props[0], props[1], behind].map(|id| view.reason(scene.renderer.culler(), id)),
+            [Reason::Visible, Reason::Occluded, Reason::HiddenByHost, Reason::OutsideFrustum]
+        );
+    });
+}
+
+#[test]
+fn frames_go_on_while_no_readback_returns_and_after_one_is_abandoned() {
+    on_each_device(|scene| {
+        scene.wall_and_props();
+        let (mut view, camera) = (scene.view(Mode::Proxy), scene.front());
+        scene.step(&mut view, &camera);
+        let unsubmitted: Vec<_> = (0..20)
+            .map(|_| {
+                let mut encoder = scene.gpu.encoder();
+                scene.renderer.render(&mut encoder, &mut view, &camera, &scene.canvas.target()).unwrap();
+                encoder
+            })
+            .collect();
+        assert_eq!(view.counters().unwrap().frame, 0);
+        drop(unsubmitted);
+        let counters = scene.step(&mut view, &camera);
+        assert_eq!((counters.frame, counters.occluded), (21, 50));
+    });
+}
+
+#[test]
+fn each_pass_is_timed_where_the_device_has_timestamps() {
+    on_each_device(|scene| {
+        scene.wall_and_props();
+        let mut view = scene.view(Mode::Hybrid);
+        view.settings_mut().timing = true;
+        (0..2).for_each(|_| _ = scene.step(&mut view, &scene.front()));
+        let passes = view.timings().map(|timings| (timings.frame(), timings.passes().count()));
+        assert_eq!(
+            passes,
+            scene.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then_some((0, 8))
+        );
+    });
+}

@@ -1,0 +1,81 @@
+//! The renderer's colours.
+
+use std::sync::Arc;
+
+use crate::harness::*;
+
+fn middle(scene: &mut Scene) -> [u8; 4] {
+    scene.truth(&scene.front()).color[54 * 192 + 96]
+}
+
+#[track_caller]
+fn assert_near(color: [u8; 4], expected: [u8; 3]) {
+    assert!(color.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 2), "{color:?} is not {expected:?}");
+}
+
+#[test]
+fn unlit_colour_is_factor_times_texture_times_vertex_colour_in_linear_light() {
+    on_each_device(|scene| {
+        let mut mesh = sheet();
+        mesh.colors = vec![Vec4::new(1.0, 1.0, 0.5, 1.0); 4];
+        let mesh = scene.mesh(&mesh, |material| {
+            (material.unlit, material.base_color) = (true, Vec4::new(0.5, 1.0, 0.5, 1.0));
+            material.texture = Some(Texture::new(Arc::new(Image::new(1, 1, vec![255, 128, 255, 255]))));
+        });
+        scene.put(mesh, Affine3A::IDENTITY);
+        assert_near(middle(scene), [188, 255, 188]);
+        scene.renderer.lighting_mut().shading = Shading::Lit;
+        assert_near(middle(scene), [188, 128, 137]);
+    });
+}
+
+#[test]
+fn a_fine_checkerboard_averages_to_grey_through_its_mipmaps() {
+    on_each_device(|scene| {
+        scene.renderer.lighting_mut().shading = Shading::Lit;
+        let texels =
+            (0..256 * 256).flat_map(|i| if (i + i / 256) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
+        let texture = Some(Texture::new(Arc::new(Image::new(256, 256, texels.collect()))));
+        let mesh = scene.mesh(&sheet(), |material| {
+            (material.unlit, material.base_color, material.texture) = (true, Vec4::ONE, texture)
+        });
+        scene.put(mesh, Affine3A::IDENTITY);
+        assert_near(middle(scene), [188; 3]);
+    });
+}
+
+#[test]
+fn blended_surfaces_are_drawn_from_back_to_front_whatever_order_they_came_in() {
+    on_each_device(|scene| {
+        for (z, color) in [(2.0, Vec3::X), (-2.0, Vec3::Z), (0.0, Vec3::Y)] {
+            let pane = scene.mesh(&sheet(), |material| {
+                (material.alpha, material.base_color) = (Alpha::Blend, color.extend(0.5))
+            });
+            scene.put(pane, placed(Vec3::Z * z, Vec3::ONE));
+        }
+        // A half, a quarter and an eighth.
+        assert_near(middle(scene), [188, 137, 99]);
+    });
+}
+
+#[test]
+fn mirrored_and_normal_free_cubes_are_lit_like_plain_ones_and_their_faces_differ() {
+    on_each_device(|scene| {
+        scene.renderer.lighting_mut().shading = Shading::Lit;
+        let mut bare = Mesh::cuboid(Vec3::ONE);
+        bare.normals.clear();
+        let meshes = [Mesh::cuboid(Vec3::ONE), bare]
+            .map(|mesh| scene.mesh(&mesh, |material| material.base_color = Vec4::splat(0.5)));
+        let camera = scene.camera(Vec3::splat(3.0), Vec3::ZERO);
+        let faces = [(meshes[0], 1.0), (meshes[0], -1.0), (meshes[1], 1.0)].map(|(mesh, x)| {
+            let id = scene.put(mesh, placed(Vec3::ZERO, vec3(x, 1.0, 1.0)));
+            let picture = scene.truth(&camera);
+            scene.renderer.remove_instance(id).unwrap();
+            [(96, 42), (84, 62), (108, 62)].map(|(x, y)| picture.color[y * 192 + x])
+        });
+        assert!(faces[0][0][0] > faces[0][2][0] + 8 && faces[0][2][0] > faces[0][1][0] + 8, "{faces:?}");
+        for (color, [r, g, b, _]) in faces[1..].iter().flat_map(|other| other.iter().zip(faces[0])) {
+            assert_near(*color, [r, g, b]);
+        }
+    });
+}

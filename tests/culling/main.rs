@@ -1,0 +1,15 @@
+//! Culling on a real device. Each test is a scene, a camera and a claim: the picture is that of
+//! `off`, and a stated amount was culled.
+
+mod answers;
+mod counts;
+mod errors;
+mod filters;
+mod harness;
+mod hybrid;
+mod live;
+mod look;
+mod near;
+mod pyramid;
+mod surfaces;
+mod views;
