@@ -136,7 +136,7 @@ def method(scenes: list[Scene]) -> str:
         [
             f"- Adapter: {adapters}. 1280x720, flat shading.",
             "- A frame runs from its first CPU work until the GPU is idle. CPU time ends before the submit. "
-            "Bevy's is left out, as its update can wait for the GPU. Process memory is the peak resident set.",
+            "Bevy's is left out, as its update can wait for the GPU. Process memory is peak resident size.",
             "- Contenders alternate in rounds. A time is the median of its rounds. A ratio is taken within "
             "each round, at the poses that both contenders drew, and is the median of those.",
             f"- Drawn, visible and wrong pixels are from an even sample of the poses ({', '.join(sizes)}): "
