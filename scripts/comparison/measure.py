@@ -103,11 +103,9 @@ class Contest:
         else:
             self.set_ups = [name.removeprefix(BEVY) for name in scene.bevy()[:1]]
             scene.runs.append(mode_run(walker.occlux(["ideal"], scene.sample), "ideal", number, scene.sample))
-        # Hybrid is in most ratios, so it runs in the middle.
-        others = [mode for mode in self.quick if mode != "hybrid"]
-        for mode in [*others, "hybrid"]:
-            found = walker.occlux([mode], walker.whole, "--no-check")
-            scene.runs.append(mode_run(found, mode, number, walker.whole))
+        # In one run the modes take turns frame by frame, which keeps drift out of their ratios.
+        found = walker.occlux(self.quick, walker.whole, "--no-check")
+        scene.runs += [mode_run(found, mode, number, walker.whole) for mode in self.quick]
         for set_up in self.set_ups:
             found = walker.bevy(set_up, walker.whole)
             times = found["frame_ms"], None, found["peak_bytes"], found["load_s"]

@@ -1,5 +1,6 @@
 //! Puts a model into a renderer.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -154,9 +155,9 @@ impl Staged {
         if mesh.triangles() == 0 || *deforms || is_drawn && !material.is_solid() {
             return Ok(None);
         }
-        if !self.proxy_shapes.contains_key(&index) {
+        if let Entry::Vacant(new) = self.proxy_shapes.entry(index) {
             let proxy = ProxyMesh::new(mesh.positions.clone(), mesh.indices.clone(), material.double_sided)?;
-            self.proxy_shapes.insert(index, renderer.culler_mut().add_shape(&Shape::proxy(proxy))?);
+            new.insert(renderer.culler_mut().add_shape(&Shape::proxy(proxy))?);
         }
         Ok(Some(Occluder::Mesh(self.proxy_shapes[&index])))
     }

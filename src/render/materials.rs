@@ -1,6 +1,6 @@
 //! Materials on the GPU.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::{Arc, Weak};
 
 use bytemuck::{Pod, Zeroable};
@@ -109,12 +109,13 @@ impl Materials {
         }
 
         let address = Arc::as_ptr(&texture.image) as usize;
-        if !self.images.contains_key(&address) {
-            let view = mipmap::upload(device, queue, &texture.image)?;
-            self.images
-                .insert(address, Arc::new(SharedImage { view, source: Arc::downgrade(&texture.image) }));
-        }
-        let image = self.images[&address].clone();
+        let image = match self.images.entry(address) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => {
+                let view = mipmap::upload(device, queue, &texture.image)?;
+                new.insert(Arc::new(SharedImage { view, source: Arc::downgrade(&texture.image) })).clone()
+            }
+        };
         let (wrap, mag_filter, min_filter) = (texture.wrap, texture.mag_filter, texture.min_filter);
         let sampler = self.samplers.entry((wrap, mag_filter, min_filter)).or_insert_with(|| {
             let smooth = min_filter == FilterMode::Linear;

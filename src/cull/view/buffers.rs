@@ -148,12 +148,10 @@ impl Buffers {
         let mut grown = [false; 5];
         for ((buffer, what, words), grown) in wanted.into_iter().zip(&mut grown) {
             if words * 4 > buffer.size() {
-                *buffer = gpu::buffer(
-                    &culler.device,
-                    what,
-                    grow::size_for(what, words * 4, limit)?,
-                    buffer.usage(),
-                );
+                // A scene that is loaded once and never grows needs no room to spare.
+                let size =
+                    if self.history_words == 0 { words * 4 } else { grow::size_for(what, words * 4, limit)? };
+                *buffer = gpu::buffer(&culler.device, what, size, buffer.usage());
                 *grown = true;
             }
         }
@@ -182,10 +180,10 @@ impl Bindings {
     }
 
     pub(crate) fn bind_real_depth(&mut self, culler: &Culler, buffers: &Buffers, target: &DepthTarget<'_>) {
-        if !self
+        if self
             .real_depth
             .as_ref()
-            .is_some_and(|(texture, layer, _)| (texture, *layer) == (target.texture, target.layer))
+            .is_none_or(|(texture, layer, _)| (texture, *layer) != (target.texture, target.layer))
         {
             let source = Source::new(culler, buffers, target.texture, target.layer);
             self.real_depth = Some((target.texture.clone(), target.layer, source));

@@ -117,29 +117,25 @@ pub fn compare(args: &CompareArgs, source: &Source, start: Instant) -> Result<Ex
     let load_seconds = start.elapsed().as_secs_f64();
 
     let about = |error| Failure::from(error).about(&source.name);
-    let mut runs = Vec::new();
-    for &settings in &modes {
-        let mut run = main.time(settings).map_err(about)?;
-        if args.passes {
-            main.time_passes(settings, &mut run).map_err(about)?;
-        }
-        runs.push(run);
-    }
     let mut ideal = has_ideal.then(|| bench(None)).transpose()?;
     let checked =
         (!args.no_check).then(|| main.check(source, &modes, ideal.as_mut())).transpose().map_err(about)?;
+    let visible = checked.as_ref().map(|checked| &checked.visible[..]);
+    let (mut runs, ideal_run) = main.time(&modes, ideal.as_mut().zip(visible)).map_err(about)?;
+    if args.passes {
+        modes
+            .iter()
+            .zip(&mut runs)
+            .try_for_each(|(&settings, run)| main.time_passes(settings, run))
+            .map_err(about)?;
+    }
 
     let mut measured = runs.into_iter().enumerate();
     let mut rows = Vec::new();
     for contender in &args.cull {
-        let (run, difference) = match (contender.1, &mut ideal, &checked) {
-            (None, Some(bench), Some(checked)) => {
-                (bench.time_ideal(&checked.visible).map_err(about)?, Some(checked.ideal))
-            }
-            _ => {
-                let (index, run) = measured.next().expect("each mode was timed");
-                (run, checked.as_ref().map(|checked| checked.differences[index]))
-            }
+        let (run, difference) = match contender.1.and_then(|_| measured.next()) {
+            Some((index, run)) => (run, checked.as_ref().map(|checked| checked.differences[index])),
+            None => (ideal_run.clone(), checked.as_ref().map(|checked| checked.ideal)),
         };
         rows.push(Row { contender: contender.clone(), run, difference });
     }

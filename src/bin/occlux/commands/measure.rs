@@ -21,7 +21,7 @@ pub fn counters(view: &mut RenderView) -> Result<Counters, Error> {
 }
 
 /// One mode's frames.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Run {
     pub frame_ms: Vec<f64>,
     pub cpu_ms: Vec<f64>,
@@ -103,16 +103,37 @@ impl Bench<'_> {
         Ok(view)
     }
 
-    pub fn time(&mut self, settings: Settings) -> Result<Run, Error> {
-        let (mut run, mut view, target) = (Run::default(), self.warm_view(settings)?, self.canvas.target());
-        for (_, camera) in Progress::over(format!("timing {settings}"), self.cameras) {
-            self.timed(&mut run, |bench, encoder| {
-                bench.setup.renderer.render(encoder, &mut view, camera, &target)
-            })?;
-            run.counters.push(counters(&mut view)?);
+    /// Times each mode, and `ideal` if it is given a scene of its own and what shows in each frame.
+    /// They take turns frame by frame, so that a machine whose speed drifts treats all alike.
+    pub fn time(
+        &mut self,
+        modes: &[Settings],
+        ideal: Option<(&mut Self, &[Vec<usize>])>,
+    ) -> Result<(Vec<Run>, Run), Error> {
+        let mut timed = Vec::new();
+        for (_, &settings) in Progress::over("warming up", modes) {
+            timed.push((Run::default(), self.warm_view(settings)?));
         }
-        run.memory = Some(view.memory());
-        Ok(run)
+        let (target, mut ideal_run) = (self.canvas.target(), Run::default());
+        let mut ideal = ideal.map(|(bench, visible)| (bench.view(Mode::Frustum.into()), bench, visible));
+        for (frame, camera) in Progress::over("timing", self.cameras) {
+            for (run, view) in &mut timed {
+                self.timed(run, |bench, encoder| {
+                    bench.setup.renderer.render(encoder, view, camera, &target)
+                })?;
+                run.counters.push(counters(view)?);
+                run.memory = Some(view.memory());
+            }
+            if let Some((view, bench, visible)) = &mut ideal {
+                // Its lists are made by a frame that is not timed.
+                bench.show_only(&visible[frame])?;
+                ideal_run.counters.push(bench.frame(view, camera, &target)?);
+                bench.timed(&mut ideal_run, |bench, encoder| {
+                    bench.setup.renderer.redraw(encoder, view, camera, &target)
+                })?;
+            }
+        }
+        Ok((timed.into_iter().map(|(run, _)| run).collect(), ideal_run))
     }
 
     /// Times each pass in a run of its own, since timestamps slow a frame.
@@ -192,20 +213,6 @@ impl Bench<'_> {
             self.shown.replace(placements.to_vec()).unwrap_or_else(|| (0..staged.instances.len()).collect());
         before.iter().try_for_each(|&placement| renderer.set_hidden(staged.instances[placement], true))?;
         placements.iter().try_for_each(|&placement| renderer.set_hidden(staged.instances[placement], false))
-    }
-
-    /// Draws only what shows in each frame, from lists that are made beforehand and untimed.
-    pub fn time_ideal(&mut self, visible: &[Vec<usize>]) -> Result<Run, Error> {
-        let (mut run, mut view, target) =
-            (Run::default(), self.view(Mode::Frustum.into()), self.canvas.target());
-        for (frame, camera) in Progress::over("timing ideal", self.cameras) {
-            self.show_only(&visible[frame])?;
-            run.counters.push(self.frame(&mut view, camera, &target)?);
-            self.timed(&mut run, |bench, encoder| {
-                bench.setup.renderer.redraw(encoder, &view, camera, &target)
-            })?;
-        }
-        Ok(run)
     }
 }
 
