@@ -148,6 +148,7 @@ impl App {
 
     fn ask(&mut self, question: Question) {
         self.question = Some(question);
+        self.notices.clear_warning();
         if !self.scene.as_ref().is_some_and(|scene| scene.editor.boxes.is_unsaved()) {
             self.go_ahead();
         }
@@ -163,7 +164,6 @@ impl App {
         match question {
             Question::Quit => self.has_quit = true,
             Question::Show(scene) => {
-                self.notices.clear_warning();
                 self.choices.culling.baked &= scene.setup.renderer.culler().bake().is_some();
                 self.scene = Some(*scene);
             }

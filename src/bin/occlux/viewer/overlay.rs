@@ -55,7 +55,8 @@ impl Overlay {
             self.lines.on_top([r, g, b, 70]).frustum(camera, scene.reach);
         }
         let culler = scene.setup.renderer.culler();
-        if let Some(bounds) = scene.picked.as_ref().and_then(|picked| culler.bounds(picked.id).ok()) {
+        let picked = scene.picked.as_ref().filter(|_| scene.editor.current().is_none());
+        if let Some(bounds) = picked.and_then(|picked| culler.bounds(picked.id).ok()) {
             self.lines.on_top(PICKED).bounds(bounds);
         }
         scene.editor.outline(&mut self.lines, &scene.camera);

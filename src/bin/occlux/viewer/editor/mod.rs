@@ -27,6 +27,7 @@ use crate::source::Source;
 
 /// Boxes that look smaller than this are not outlined.
 const SMALLEST_OUTLINED: f32 = 0.05;
+const UNCHECKED: egui::Color32 = egui::Color32::from_rgb(70, 210, 255);
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Tool {
@@ -90,7 +91,7 @@ impl Editor {
     }
 
     /// The selected box and its slot, while the editor is open.
-    fn current(&self) -> Option<(usize, &OccluderBox)> {
+    pub fn current(&self) -> Option<(usize, &OccluderBox)> {
         let slot = self.selected.filter(|_| self.is_open && self.refusal.is_none())?;
         Some((slot, self.boxes.get(slot)?))
     }
@@ -165,7 +166,8 @@ impl Editor {
         }
         for (slot, each) in self.boxes.iter() {
             let (overhang, bounds) = (self.judge.verdict(slot).flatten(), each.bounds());
-            let [r, g, b, _] = if overhang.is_some() { theme::BAD } else { theme::ON }.to_array();
+            let verdict = self.judge.verdict(slot).map(|overhang| overhang.map_or(theme::ON, |_| theme::BAD));
+            let [r, g, b, _] = verdict.unwrap_or(UNCHECKED).to_array();
             if self.selected == Some(slot) {
                 lines.on_top([r, g, b, 255]).bounds(bounds);
                 if let Some(overhang) = overhang {
@@ -173,7 +175,7 @@ impl Editor {
                     lines.on_top([r, g, b, 255]).sphere(occlux::Sphere::new(overhang.position, radius));
                 }
             } else if overhang.is_some() || apparent_size(camera, bounds) > SMALLEST_OUTLINED {
-                lines.on_top([r, g, b, 60]).bounds(bounds);
+                lines.on_top([r, g, b, 110]).bounds(bounds);
             }
         }
     }

@@ -42,7 +42,9 @@ pub fn summary(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &
         }
         None => _ = ui.label(RichText::new("Press Space to compare").size(17.0)),
     });
-    plot(ui, &scene.meter);
+    if !scene.editor.is_open {
+        plot(ui, &scene.meter);
+    }
 
     if let Some(counters) = scene.view.counters() {
         table(ui, "instances", |row| {
@@ -58,7 +60,10 @@ pub fn summary(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &
             ui.colored_label(theme::OFF, hint);
         }
     }
-    too_big(ui, scene);
+    // The editor gives its own verdict on the selected box.
+    if scene.editor.current().is_none() {
+        too_big(ui, scene);
+    }
     ui.horizontal(|ui| {
         controls::button(ui, "Compare with no culling", Action::Compare, actions);
         controls::button(
@@ -96,7 +101,7 @@ fn plot(ui: &mut Ui, meter: &Meter) {
     // One slow frame, such as the first, must not flatten the rest.
     let typical =
         [true, false].into_iter().filter_map(|is_on| Some(meter.side(is_on)?.frame)).fold(0.01, f32::max);
-    let top = f64::from(typical) * 1.3;
+    let top = f64::from(typical) * 1.5;
     let plot = Plot::new("frame times").height(72.0).show_axes(false).show_grid(false).sense(Sense::hover());
     let plot = plot.allow_zoom(false).allow_scroll(false).allow_drag(false).show_x(false).show_y(false);
     plot.show(ui, |plot| {

@@ -24,6 +24,8 @@ pub struct State {
     /// Whether a field, menu or dialog had the keyboard as the last frame ended. Esc then closes
     /// that, and does not quit.
     has_keyboard: bool,
+    /// How far open the editor's section was, and whether it showed a box.
+    editor_extent: (f32, bool),
 }
 
 pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) {
@@ -62,7 +64,8 @@ fn panel(ui: &mut Ui, app: &mut App) {
     let App { scene: Some(scene), choices, layers, actions, gpu, .. } = app else { return };
     ui.add_space(2.0);
     controls::mode(ui, choices, scene);
-    cost::summary(ui, scene, choices, actions);
+    // In a scope, so that hints that come and go leave the ids of what follows alone.
+    ui.scope(|ui| cost::summary(ui, scene, choices, actions));
     if gpu.is_software() {
         ui.label(RichText::new("Software adapter: the CPU draws these frames.").small().color(theme::OFF))
             .on_hover_text(gpu.name());
@@ -76,7 +79,8 @@ fn panel(ui: &mut Ui, app: &mut App) {
         header.show(ui, |ui| editor::panel::show(ui, &mut scene.editor, scene.picked.is_some(), actions));
     scene.editor.is_open ^= section.header_response.clicked();
     // The editor is at the bottom, and a key can open it.
-    if section.openness > 0.0 && section.openness < 1.0 && scene.editor.is_open {
+    let extent = (section.openness, scene.editor.current().is_some());
+    if std::mem::replace(&mut app.interface.editor_extent, extent) != extent && scene.editor.is_open {
         ui.scroll_to_cursor(Some(egui::Align::BOTTOM));
     }
     let warnings = &scene.source.model.warnings;

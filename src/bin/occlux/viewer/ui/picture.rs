@@ -104,7 +104,7 @@ fn steer(ui: &Ui, response: &Response, scene: &mut Scene, flight: Vec3) {
     } else if drag != Vec2::ZERO {
         scene.rig.turn(drag * RADIANS_PER_POINT);
     }
-    let zoom = ui.input(|input| (input.smooth_scroll_delta.y / 250.0).exp() * input.zoom_delta());
+    let zoom = ui.input(|input| (input.smooth_scroll_delta.y / 400.0).exp() * input.zoom_delta());
     if response.hovered() && zoom != 1.0 {
         scene.rig.zoom(zoom);
     }

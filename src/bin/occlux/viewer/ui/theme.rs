@@ -33,6 +33,7 @@ pub fn apply(context: &egui::Context) {
         style.spacing.item_spacing = egui::vec2(7.0, 6.0);
         style.spacing.button_padding = egui::vec2(7.0, 3.0);
         style.spacing.indent = 14.0;
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.interaction.selectable_labels = false;
         style.text_styles.insert(TextStyle::Small, FontId::proportional(11.5));
         let visuals = &mut style.visuals;
