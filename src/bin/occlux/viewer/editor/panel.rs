@@ -67,9 +67,10 @@ fn numbers(ui: &mut Ui, edited: &mut OccluderBox) {
     egui::Grid::new("box").min_col_width(56.0).show(ui, |ui| {
         let mut row = |name, mut value: Vec3, speed: f32| {
             ui.weak(name);
-            let mut is_changed = false;
+            let (mut is_changed, decimals) = (false, (-speed.log10()).ceil() as usize);
             for axis in 0..3 {
-                is_changed |= ui.add(DragValue::new(&mut value[axis]).speed(speed)).changed();
+                is_changed |=
+                    ui.add(DragValue::new(&mut value[axis]).speed(speed).fixed_decimals(decimals)).changed();
             }
             ui.end_row();
             (is_changed && value.is_finite()).then_some(value)
