@@ -133,7 +133,7 @@ pub(crate) fn without_scale(transform: Affine3A) -> Affine3A {
     let axes = Mat3::from(transform.matrix3).as_dmat3();
     let normal = axes.y_axis.cross(axes.z_axis);
     let x = axes.x_axis.try_normalize().or(normal.try_normalize()).unwrap_or(glam::DVec3::X);
-    let y = (axes.y_axis.reject_from_normalized(x).try_normalize())
+    let y = (x.cross(axes.y_axis).cross(x).try_normalize())
         .or(axes.z_axis.cross(x).try_normalize())
         .unwrap_or_else(|| x.any_orthonormal_vector());
     let rotation = Mat3::from_cols(x.as_vec3(), y.as_vec3(), x.cross(y).as_vec3());

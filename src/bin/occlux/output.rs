@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -24,8 +25,22 @@ pub fn exit(status: u8) -> ! {
     std::process::exit(status.into())
 }
 
+/// Whether the next interrupt is left to the viewer, which may have edits to ask about.
+static VIEWER_TAKES_INTERRUPT: AtomicBool = AtomicBool::new(false);
+
+/// Leaves the next interrupt to the caller, who learns of it from the returned test. The one after
+/// ends the program as usual, in case the caller is stuck.
+#[cfg(feature = "viewer")]
+pub fn take_next_interrupt() -> impl Fn() -> bool {
+    VIEWER_TAKES_INTERRUPT.store(true, Ordering::Relaxed);
+    || !VIEWER_TAKES_INTERRUPT.swap(true, Ordering::Relaxed)
+}
+
 pub fn exit_cleanly_on_interrupt() {
     let handled = ctrlc::set_handler(|| {
+        if VIEWER_TAKES_INTERRUPT.swap(false, Ordering::Relaxed) {
+            return;
+        }
         note("\nocclux: interrupted; no file is left half written");
         exit(130)
     });

@@ -89,7 +89,9 @@ pub fn check_filters(source: &Source, options: &DrawOptions, settings: &Settings
 
 /// How far shadows reach in a scene: all of a small one, and a street's length in a large one.
 pub fn shadow_distance(source: &Source) -> f32 {
-    (source.radius() * 1.5).min(100.0_f32.max(source.radius() / 16.0))
+    // A built-in scene is in metres, and its size is mostly the ground that runs to the horizon.
+    let street = if source.file.is_none() { 100.0 } else { (source.radius() / 16.0).max(100.0) };
+    (source.radius() * 1.5).min(street)
 }
 
 impl Setup {

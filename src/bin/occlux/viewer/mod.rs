@@ -37,13 +37,15 @@ const REST: Duration = Duration::from_millis(50);
 
 /// Shows the scene until the user quits.
 pub fn run(events: EventLoop<()>, args: &ViewArgs) -> Result<(), Failure> {
-    let mut handler = Handler { args, running: None, outcome: Ok(()) };
+    let mut handler =
+        Handler { args, interrupted: &crate::output::take_next_interrupt(), running: None, outcome: Ok(()) };
     let ran = events.run_app(&mut handler);
     handler.outcome.and(ran.map_err(|error| Failure::device(format!("the window system failed: {error}"))))
 }
 
 struct Handler<'a> {
     args: &'a ViewArgs,
+    interrupted: &'a dyn Fn() -> bool,
     running: Option<(App, Display)>,
     outcome: Result<(), Failure>,
 }
@@ -76,6 +78,9 @@ impl ApplicationHandler for Handler<'_> {
         let Some((app, display)) = self.running.as_mut().filter(|_| !events.exiting()) else { return };
         display.take(&event);
         app.held.take(&event);
+        if (self.interrupted)() {
+            app.ask_to_quit();
+        }
         match event {
             WindowEvent::CloseRequested => {
                 app.ask_to_quit();
