@@ -149,7 +149,8 @@ fn each_policy_draws_what_it_names_and_no_more() {
         scene.wall(vec3(0.0, 0.0, -9.0), Vec3::splat(0.3));
         scene.prop(vec3(0.0, 0.0, -20.0), 3.0);
         scene.put(scene.sheet, placed(vec3(0.0, 0.0, -5.0), Vec3::splat(0.2)));
-        let policies: [(fn(&mut Policy), u32); 4] = [
+        type Set = fn(&mut Policy);
+        let policies: [(Set, u32); 4] = [
             (|_| {}, 53),
             (|policy| policy.draw_occluders = true, 52),
             (|policy| policy.draw_above_radius = Some(2.0), 52),
