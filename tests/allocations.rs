@@ -59,7 +59,7 @@ fn a_steady_frame_allocates_nothing() {
     let (mut renderer, canvas) =
         (Renderer::new(&gpu.device, &gpu.queue).unwrap(), Canvas::new(&gpu, 160, 90).unwrap());
     model.stage(&mut renderer, Proxies::Both).unwrap();
-    let cameras = [0, 1].map(|frame| {
+    let cameras = [30, 31].map(|frame| {
         Camera::look_at(model.tour[frame].eye, model.tour[frame].target, 1.0, 1.8, 0.1).unwrap()
     });
     assert!(
@@ -69,7 +69,7 @@ fn a_steady_frame_allocates_nothing() {
 
     for mode in ["hybrid", "portal+proxy"] {
         let mut settings: Settings = mode.parse().unwrap();
-        settings.timing = true;
+        (settings.timing, settings.always_cull) = (true, true);
         let mut view = RenderView::new(&renderer, settings);
         let mut frame = |number: usize| {
             let mut encoder = gpu.encoder();
