@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use occlux::glam::camera::rh::{proj::directx as lens, view::look_to_mat4};
 use occlux::glam::{Mat4, Vec3, vec3};
-use occlux::headless::{Canvas, Capture, Gpu};
+use occlux::headless::{Canvas, Capture, Gpu, Picture};
 use occlux::wgpu::{CommandEncoder, TextureFormat};
 use occlux::{Camera, DepthOrder, Error, Mode, RenderView, Renderer, Settings, Viewport, Visibility};
 
@@ -33,8 +33,20 @@ pub struct Rig {
     views: [RenderView; 3],
 }
 
-/// The reference's picture, and each view's with its settings and frame.
-pub struct Shot(Capture, Vec<(Capture, Settings, u64)>);
+/// The reference's picture, each view's with its settings and frame, and their viewport.
+pub struct Shot(Capture, Vec<(Capture, Settings, u64)>, Viewport);
+
+/// The part of a picture that the view is for. With multisampling, lavapipe lets lines stray half a
+/// pixel past the scissor, where no wall is drawn to hide them.
+fn crop(mut picture: Picture, Viewport { x, y, width, height }: Viewport) -> Picture {
+    let (stride, each) = (picture.width as usize, picture.samples.len() / picture.color.len());
+    let rows = (y..y + height).map(|row| row as usize * stride + x as usize);
+    let pixels = rows.flat_map(|start| start..start + width as usize);
+    picture.color = pixels.clone().map(|pixel| picture.color[pixel]).collect();
+    picture.samples = pixels.flat_map(|pixel| &picture.samples[pixel * each..][..each]).copied().collect();
+    (picture.width, picture.height) = (width, height);
+    picture
+}
 
 fn canvas(
     gpu: &Gpu,
@@ -138,7 +150,7 @@ impl Rig {
         let mut shoot = |view: &mut RenderView| {
             renderer.render(encoder, view, &camera, &target).map(|()| self.canvas.capture(encoder))
         };
-        let mut shot = Shot(shoot(&mut self.reference)?, Vec::new());
+        let mut shot = Shot(shoot(&mut self.reference)?, Vec::new(), self.viewport);
         for view in &mut self.views {
             if random.u32(..8) == 0 {
                 *view.settings_mut() = settings(world, random);
@@ -157,12 +169,12 @@ impl Rig {
         tally: &mut Tally,
         report: impl Fn(String),
     ) -> Result<(), Error> {
-        let (reference, culler) = (shot.0.wait()?, renderer.culler());
+        let (reference, culler) = (crop(shot.0.wait()?, shot.2), renderer.culler());
         let runs = reference.samples.chunk_by(|a, b| a.instance() == b.instance());
         let shown: std::collections::BTreeSet<_> =
             runs.filter_map(|run| culler.instance_at(run[0].instance()?)).collect();
         for (view, (capture, settings, frame)) in self.views.iter_mut().zip(shot.1) {
-            let difference = capture.wait()?.compare(&reference);
+            let difference = crop(capture.wait()?, shot.2).compare(&reference);
             let ties = if settings.mode == Mode::Hybrid { difference.ties } else { 0 };
             let wrong = difference.wrong + difference.ties - ties;
             view.poll();
