@@ -1,6 +1,9 @@
-//! A set of instances, as one bit for each place in the bake's order.
+//! A set of instances, as one bit for each place in the bake's order. A tree's node is a range of
+//! places, so it works on ranges, in the widest words.
 
 use std::ops::Range;
+
+use crate::geometry::tree::{Node, Tree};
 
 #[derive(Debug, Clone)]
 pub(super) struct Bits(Vec<u64>);
@@ -20,6 +23,11 @@ impl Bits {
 
     pub fn insert(&mut self, range: Range<u32>) {
         words(range).for_each(|(word, mask)| self.0[word] |= mask);
+    }
+
+    /// Inserts the place of every leaf that `enter` accepts all the way down.
+    pub fn insert_leaves(&mut self, tree: &Tree, enter: impl Fn(&Self, &Node) -> bool) {
+        tree.walk(self, enter, |places, place| places.insert(place..place + 1));
     }
 
     pub fn insert_all(&mut self, other: &Self) {

@@ -10,10 +10,10 @@ use super::fuse::fuse;
 use super::occluder::{Occluder, Shape, area_vector};
 use super::polygons::convex_polygons;
 use super::portals::Interior;
-use super::tree::Tree;
 use crate::geometry::bounds::mirrors;
 use crate::geometry::cells::grid::Grid;
 use crate::geometry::rooms::block::Block;
+use crate::geometry::tree::Tree;
 use crate::model::{Model, OccluderShape, Placement};
 use crate::{Aabb, BakeError, Obb, ProxyMesh, Topology};
 
@@ -84,7 +84,7 @@ impl Scene {
         occluders
             .retain(|found| matches!(found.shape, Shape::Box { .. }) || found.area() >= 2.0 * least_area);
         let reach = |occluder: &Occluder| occluder.solid().unwrap_or(occluder.block).aabb();
-        let occluder_tree = Tree::new((0..).zip(occluders.iter().map(reach)).collect());
+        let occluder_tree = Tree::in_order(occluders.iter().map(reach));
         let interior = Interior::new(model, targets.order.iter().map(|&index| bounds[index as usize]));
         Self { targets, constant, occluders, occluder_tree, interior, cell_size: grid.cell_size, clearance }
     }

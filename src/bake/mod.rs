@@ -28,7 +28,6 @@ mod portals;
 mod strips;
 mod survey;
 mod table;
-mod tree;
 mod umbra;
 
 use std::ops::ControlFlow;

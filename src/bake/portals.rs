@@ -8,10 +8,10 @@ use glam::{Vec3, Vec3Swizzles, Vec4};
 
 use super::bits::Bits;
 use super::open::{OpenSpace, halves, subtract};
-use super::tree::Tree;
 use crate::geometry::rooms::block::Block;
 use crate::geometry::rooms::flood::{Flood, Rays, WHOLE, overlap};
 use crate::geometry::rooms::{Portal, RoomGraph, Space};
+use crate::geometry::tree::Tree;
 use crate::model::Model;
 use crate::{Aabb, Obb};
 
@@ -76,7 +76,9 @@ impl Interior {
         starts.dedup();
         for space in starts {
             match self.graph.outer(space) {
-                Some(room) => targets.mark(possible, |_, node| room.aabb().intersects(node.bounds())),
+                Some(room) => {
+                    possible.insert_leaves(targets, |_, node| room.aabb().intersects(node.bounds()))
+                }
                 None => possible.insert_all(&self.outdoors),
             }
             for (axis, backward) in (0..3).flat_map(|axis| [(axis, false), (axis, true)]) {
@@ -102,7 +104,7 @@ impl Interior {
         }
         for (space, rect) in flood.reached() {
             let room = self.graph.outer(space).map(|room| room.aabb());
-            targets.mark(possible, |possible, node| {
+            possible.insert_leaves(targets, |possible, node| {
                 let there = match room {
                     Some(room) => room.intersects(node.bounds()),
                     None => self.outdoors.exceeds(possible, node.items.clone()),

@@ -13,7 +13,6 @@ mod overhang;
 mod rooms;
 mod solids;
 mod survey;
-mod tree;
 mod zone;
 
 pub use checker::Checker;

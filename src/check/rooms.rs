@@ -6,10 +6,10 @@ use super::facet::{Facet, Piece, Segment};
 use super::fault::{Fault, FaultKind, number, point};
 use super::solids::Solids;
 use super::survey::{Place, Survey};
-use super::tree::Tree;
 use super::zone::Zone;
 use crate::Aabb;
 use crate::geometry::rooms::{Portal, RoomGraph, Space};
+use crate::geometry::tree::Tree;
 use crate::model::Model;
 
 /// A model's rooms and portals, joined as the culler joins them.
@@ -34,7 +34,7 @@ impl<'a> Plan<'a> {
             graph.set_portal(slot, Some(portal));
             openings.extend(Zone::on_owner(mark.transform, mark.half_extents.extend(0.0)));
         }
-        let near = Tree::new(openings.iter().map(|opening| opening.grown(reach(opening)).obb().aabb()));
+        let near = Tree::in_order(openings.iter().map(|opening| opening.grown(reach(opening)).obb().aabb()));
         Self { model, graph, openings, near }
     }
 

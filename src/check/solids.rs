@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::tree::Tree;
+use crate::geometry::tree::Tree;
 use crate::model::{Model, Primitive};
 use crate::{Aabb, Material, Topology};
 
@@ -75,11 +75,11 @@ impl Shape {
         self.triangles[triangle].map(|index| self.positions[index as usize])
     }
 
-    /// Visits every triangle whose bounds `wanted` accepts, and a few beside them.
+    /// Visits every triangle whose bounds `wanted` accepts.
     pub fn visit(&self, wanted: impl Fn(Aabb) -> bool, mut visit: impl FnMut([DVec3; 3])) {
         if wanted(self.bounds) {
             let boxes = (0..self.triangles.len()).map(|triangle| Aabb::from_points(self.corners(triangle)));
-            let tree = self.tree.get_or_init(|| Tree::new(boxes));
+            let tree = self.tree.get_or_init(|| Tree::in_order(boxes));
             tree.visit(wanted, |triangle| visit(self.corners(triangle).map(Vec3::as_dvec3)));
         }
     }
@@ -106,7 +106,7 @@ impl Solids {
         });
         let mut instances: Vec<Instance> = instances.collect();
         instances.sort_by_key(|instance| instance.node);
-        Self { tree: Tree::new(instances.iter().map(|instance| instance.bounds)), shapes, instances }
+        Self { tree: Tree::in_order(instances.iter().map(|instance| instance.bounds)), shapes, instances }
     }
 
     pub fn of_node(&self, node: u32) -> &[Instance] {

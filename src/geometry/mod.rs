@@ -6,4 +6,5 @@ pub(crate) mod camera;
 pub(crate) mod cells;
 pub(crate) mod proxy;
 pub(crate) mod rooms;
+pub(crate) mod tree;
 pub(crate) mod window;

@@ -20,6 +20,7 @@ mod container;
 mod document;
 mod draco;
 mod error;
+mod escape;
 mod export;
 mod hierarchy;
 mod instancing;

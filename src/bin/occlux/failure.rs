@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
+use crate::escape::escaped;
 use crate::output;
 
 /// The exit status when `check` finds faults or `compare` finds wrong pixels.
@@ -43,7 +44,7 @@ impl Failure {
 
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&output::plain(&self.message))
+        f.write_str(&escaped(&self.message))
     }
 }
 

@@ -2,6 +2,8 @@
 
 mod args;
 mod commands;
+#[path = "../../import/escape.rs"]
+mod escape;
 mod failure;
 mod output;
 mod setup;

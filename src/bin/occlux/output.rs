@@ -79,11 +79,6 @@ pub fn note(line: impl Display) {
     _ = writeln!(std::io::stderr(), "{line}");
 }
 
-/// Text from a file, with its control characters spelled out so that a terminal does not obey them.
-pub fn plain(text: &str) -> String {
-    text.chars().flat_map(|c| if c.is_control() { c.escape_default().collect() } else { vec![c] }).collect()
-}
-
 /// A count with its thousands separated.
 pub fn count(number: impl TryInto<u64>) -> String {
     indicatif::HumanCount(number.try_into().unwrap_or(u64::MAX)).to_string()

@@ -9,6 +9,7 @@ use occlux::model::Staged;
 use occlux::{Bake, Renderer, Settings, wgpu};
 
 use crate::args::DrawOptions;
+use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output;
 use crate::source::Source;
@@ -79,7 +80,7 @@ pub fn check_filters(source: &Source, options: &DrawOptions, settings: &Settings
         )));
     }
     if settings.portals && source.model.rooms.is_empty() {
-        output::note(output::plain(&format!(
+        output::note(escaped(&format!(
             "occlux: warning: {} has no rooms, so portals cull nothing",
             source.name
         )));

@@ -7,6 +7,7 @@ use occlux::model::{Model, Pose};
 use occlux::{Aabb, Camera, import, scenes};
 
 use crate::args::DrawOptions;
+use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output::{self, Progress};
 
@@ -41,7 +42,7 @@ impl Source {
         let source = Self::load(scene, &mut |share| progress.set(share))?;
         drop(progress);
         for warning in &source.model.warnings {
-            output::note(output::plain(&format!("occlux: warning: {}: {warning}", source.name)));
+            output::note(escaped(&format!("occlux: warning: {}: {warning}", source.name)));
         }
         Ok(source)
     }

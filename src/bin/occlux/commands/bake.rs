@@ -10,6 +10,7 @@ use occlux::bake::{BakeOptions, bake};
 use occlux::model::Proxies;
 
 use crate::args::{self, ProxiesArg, SCENE_HELP};
+use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output::{self, Progress, count};
 use crate::source::Source;
@@ -58,7 +59,7 @@ pub fn run(args: &BakeArgs) -> Result<ExitCode, Failure> {
     let (bytes, [x, y, z]) = (table.to_bytes(), table.cells());
     output::write(&args.out, &bytes)?;
     let (file, size, seconds) =
-        (output::plain(&args.out.display().to_string()), count(bytes.len()), start.elapsed().as_secs_f32());
+        (escaped(&args.out.display().to_string()), count(bytes.len()), start.elapsed().as_secs_f32());
     output::print(format_args!("Wrote {file}: {x} x {y} x {z} cells, {size} bytes, in {seconds:.1} s"))?;
     Ok(ExitCode::SUCCESS)
 }

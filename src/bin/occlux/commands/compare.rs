@@ -10,6 +10,7 @@ use serde_json::{Map, Value, json};
 
 use super::measure::{Bench, Run};
 use crate::args::{DrawOptions, SCENE_HELP};
+use crate::escape::escaped;
 use crate::failure::{FOUND_FAULTS, Failure};
 use crate::output::{self, count};
 use crate::setup::{self, Setup};
@@ -183,7 +184,7 @@ fn print_table(
         (count(source.model.placements.len()), rows[0].run.frame_ms.len(), options.size);
     output::print(format_args!(
         "{}: {instances} instances, {frames} frames at {width}x{height}",
-        output::plain(&source.name)
+        escaped(&source.name)
     ))?;
     output::print(format_args!(
         "{}{}\n",

@@ -7,6 +7,7 @@ use occlux::Aabb;
 use occlux::glam::Vec3;
 
 use crate::args::SCENE_HELP;
+use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output::{self, count};
 use crate::source::Source;
@@ -44,7 +45,7 @@ pub fn run(args: &InfoArgs) -> Result<ExitCode, Failure> {
         counts.iter().for_each(|&(name, number)| object[name] = number.into());
         output::print(object)?;
     } else {
-        output::print(output::plain(&name))?;
+        output::print(escaped(&name))?;
         counts.iter().try_for_each(|&(name, number)| {
             output::print(format_args!("  {name:10} {:>14}", count(number)))
         })?;

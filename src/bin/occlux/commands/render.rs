@@ -7,6 +7,7 @@ use occlux::headless::{Canvas, Picture};
 use occlux::{Counters, RenderView, Settings};
 
 use crate::args::{DrawOptions, MODE_HELP, SCENE_HELP};
+use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output::{self, Progress};
 use crate::setup::{self, Setup};
@@ -58,7 +59,7 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
         }
     }
     output::write(&args.out.join("stats.jsonl"), stats.as_bytes())?;
-    let (frames, folder) = (cameras.len(), output::plain(&args.out.display().to_string()));
+    let (frames, folder) = (cameras.len(), escaped(&args.out.display().to_string()));
     output::note(format_args!("Wrote {frames} frame{} to {folder}", if frames == 1 { "" } else { "s" }));
     Ok(ExitCode::SUCCESS)
 }

@@ -9,6 +9,7 @@ use occlux::{Mode, RenderView};
 
 use super::compare::{self, CompareArgs, Contender};
 use crate::args::ViewArgs;
+use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output;
 use crate::setup::{self, Setup};
@@ -48,7 +49,7 @@ fn without_display(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     setup.renderer.render(&mut encoder, &mut view, &cameras[0], &canvas.target())?;
     let name = unused_name(&format!("occlux-{}", stem(&args.scene)), "png");
     output::write_png(&name, &canvas.read(encoder)?)?;
-    output::note(format_args!("Wrote {}", output::plain(&name.to_string_lossy())));
+    output::note(format_args!("Wrote {}", escaped(&name.to_string_lossy())));
     drop((setup, view, canvas));
 
     let mut cull = vec![Mode::Frustum.into(), args.cull];

@@ -17,6 +17,7 @@ use super::screens::Screens;
 use super::ui;
 use crate::args::ViewArgs;
 use crate::commands::view::stem;
+use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output;
 
@@ -173,7 +174,7 @@ impl App {
     fn title(&self) -> String {
         let Some(scene) = &self.scene else { return "Occlux".into() };
         let unsaved = if scene.editor.boxes.is_unsaved() { "*" } else { "" };
-        let mut parts = vec![format!("{}{unsaved}", output::plain(&stem(&scene.source.name)))];
+        let mut parts = vec![format!("{}{unsaved}", escaped(&stem(&scene.source.name)))];
         parts.push(scene.view.settings().to_string());
         parts.extend(scene.view.counters().map(|counters| {
             format!("{} of {} drawn", output::count(counters.drawn), output::count(counters.instances))

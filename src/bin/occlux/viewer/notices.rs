@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
+use crate::escape::escaped;
 use crate::output;
 
 const SHOWN_FOR: Duration = Duration::from_secs(5);
@@ -16,14 +17,14 @@ pub struct Notices {
 impl Notices {
     /// Shows a message for a few seconds.
     pub fn tell(&mut self, message: impl Display) {
-        let message = output::plain(&message.to_string());
+        let message = escaped(&message.to_string());
         output::note(&message);
         self.news = Some((message, Instant::now()));
     }
 
     /// Shows a message until it is dismissed.
     pub fn warn(&mut self, message: impl Display) {
-        let message = output::plain(&message.to_string());
+        let message = escaped(&message.to_string());
         output::note(format_args!("occlux: {message}"));
         self.warning = Some(message);
     }

@@ -6,6 +6,7 @@ use occlux::import;
 
 use super::Editor;
 use crate::commands::view::{stem, unused_name};
+use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output;
 use crate::source::Source;
@@ -63,7 +64,7 @@ impl Drop for Editor {
         for path in [beside(&self.source), in_folder(&self.source, &std::env::temp_dir())] {
             match self.write(&path) {
                 Ok(()) => {
-                    return output::note(output::plain(&format!(
+                    return output::note(escaped(&format!(
                         "occlux: unsaved edits are in {}",
                         path.display()
                     )));

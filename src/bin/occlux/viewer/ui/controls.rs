@@ -4,7 +4,8 @@ use egui::{Button, Checkbox, ComboBox, Ui};
 use occlux::{Mode, Settings, scenes};
 
 use crate::commands::view::stem;
-use crate::output::plain;
+use crate::escape::escaped;
+
 use crate::viewer::action::Action;
 use crate::viewer::app::{App, Choices};
 use crate::viewer::keys::SHORTCUTS;
@@ -28,7 +29,7 @@ pub fn button(ui: &mut Ui, text: &str, action: Action, actions: &mut Vec<Action>
 }
 
 pub fn scene_picker(ui: &mut Ui, app: &mut App) {
-    let name = app.scene.as_ref().map(|scene| plain(&stem(&scene.source.name))).unwrap_or_default();
+    let name = app.scene.as_ref().map(|scene| escaped(&stem(&scene.source.name))).unwrap_or_default();
     let picker = ComboBox::from_id_salt("scene").selected_text(name.as_str()).width(130.0).truncate();
     picker.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
         let mut chosen = None;
@@ -87,7 +88,7 @@ pub fn camera(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &m
         if !model.cameras.is_empty() {
             ComboBox::from_id_salt("cameras").selected_text("Cameras").show_ui(ui, |ui| {
                 for (index, camera) in model.cameras.iter().enumerate() {
-                    let name = format!("{} {}", index + 1, plain(model.name(camera.node)));
+                    let name = format!("{} {}", index + 1, escaped(model.name(camera.node)));
                     actions
                         .extend(ui.selectable_label(false, name).clicked().then_some(Action::Camera(index)));
                 }

@@ -8,7 +8,8 @@ use occlux::model::Pose;
 use occlux::scenes::Train;
 
 use super::{controls, theme};
-use crate::output::{count, plain};
+use crate::escape::escaped;
+use crate::output::count;
 use crate::viewer::action::Action;
 use crate::viewer::app::Choices;
 use crate::viewer::hints;
@@ -126,7 +127,7 @@ fn too_big(ui: &mut Ui, scene: &mut Scene) {
         }
         return;
     };
-    let (name, bounds) = (plain(&found.name), found.bounds());
+    let (name, bounds) = (escaped(&found.name), found.bounds());
     let text = RichText::new(format!("This occluder is too big: {name} (show it)")).color(theme::BAD);
     if ui.link(text).clicked() {
         let (eye, radius) = (scene.camera.eye(), bounds.aabb().half_extents().length());

@@ -4,7 +4,8 @@ use egui::{Align2, Context, Id, Key, Rect, RichText, Ui};
 
 use super::picture::GAP;
 use super::{inspect, theme};
-use crate::output::{count, plain};
+use crate::escape::escaped;
+use crate::output::count;
 use crate::viewer::app::App;
 use crate::viewer::keys::SHORTCUTS;
 use crate::viewer::probe::Comparison;
@@ -52,7 +53,7 @@ fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 fn status(ui: &mut Ui, app: &mut App) {
     if let Some(loader) = &app.loader {
         card(ui, |ui| {
-            ui.label(format!("Loading {}…", plain(&loader.name)));
+            ui.label(format!("Loading {}…", escaped(&loader.name)));
             ui.add(egui::ProgressBar::new(loader.progress()).desired_width(220.0).desired_height(6.0));
         });
     }

@@ -4,7 +4,8 @@ use egui::{Color32, RichText, Ui};
 use occlux::Reason;
 use occlux::debug::reason_color;
 
-use crate::output::{count, plain};
+use crate::escape::escaped;
+use crate::output::count;
 use crate::viewer::action::Action;
 use crate::viewer::overlay::{Layers, MOST_OUTLINED};
 use crate::viewer::probe::Picked;
@@ -67,7 +68,7 @@ pub fn legend(ui: &mut Ui) {
 pub fn picked(ui: &mut Ui, scene: &Scene, picked: &Picked) {
     let model = &scene.source.model;
     let placed = &model.placements[picked.placement];
-    let name = Some(plain(model.name(placed.node))).filter(|name| !name.is_empty());
+    let name = Some(escaped(model.name(placed.node))).filter(|name| !name.is_empty());
     ui.strong(name.unwrap_or("Unnamed".into()));
     let triangles = count(model.primitives[placed.primitive].mesh.triangles());
     ui.label(RichText::new(format!("node {}, {triangles} triangles", placed.node)).small().weak());

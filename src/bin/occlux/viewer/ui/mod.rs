@@ -12,6 +12,7 @@ use egui::{Frame, Margin, RichText, Ui};
 use super::action::Action;
 use super::app::App;
 use super::{editor, keys};
+use crate::escape::escaped;
 
 const PANEL_WIDTH: f32 = 300.0;
 
@@ -86,8 +87,6 @@ fn panel(ui: &mut Ui, app: &mut App) {
     let warnings = &scene.source.model.warnings;
     if !warnings.is_empty() {
         let title = RichText::new(format!("Warnings from the file ({})", warnings.len())).color(theme::OFF);
-        ui.collapsing(title, |ui| {
-            warnings.iter().for_each(|warning| _ = ui.small(crate::output::plain(warning)))
-        });
+        ui.collapsing(title, |ui| warnings.iter().for_each(|warning| _ = ui.small(escaped(warning))));
     }
 }

@@ -1,10 +1,9 @@
-//! A tree of boxes, for the instances and for the occluders.
+//! A bounding volume hierarchy over boxes.
 
 use std::ops::{ControlFlow, Range};
 
 use glam::{Vec3, Vec3A};
 
-use super::bits::Bits;
 use crate::Aabb;
 
 const BINS: usize = 16;
@@ -14,7 +13,7 @@ const DEEPEST: usize = 64;
 
 /// A node is followed by its first child. A leaf holds one item.
 #[derive(Debug, Clone)]
-pub(super) struct Node {
+pub(crate) struct Node {
     pub min: Vec3A,
     pub max: Vec3A,
     /// Its part of [`Tree::order`].
@@ -30,7 +29,7 @@ impl Node {
 }
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     pub nodes: Vec<Node>,
     /// The items from leaf to leaf.
     pub order: Vec<u32>,
@@ -46,6 +45,11 @@ impl Tree {
         tree
     }
 
+    /// A tree of finite boxes, numbered in their order.
+    pub fn in_order(boxes: impl Iterator<Item = Aabb>) -> Self {
+        Self::new((0..).zip(boxes).collect())
+    }
+
     pub fn root(&self) -> Option<u32> {
         (!self.nodes.is_empty()).then_some(0)
     }
@@ -56,7 +60,12 @@ impl Tree {
     }
 
     /// Calls `each` with the place in [`Self::order`] of every leaf that `enter` accepts all the way down.
-    fn walk<T>(&self, state: &mut T, enter: impl Fn(&T, &Node) -> bool, each: impl Fn(&mut T, u32)) {
+    pub fn walk<T>(
+        &self,
+        state: &mut T,
+        enter: impl Fn(&T, &Node) -> bool,
+        mut each: impl FnMut(&mut T, u32),
+    ) {
         let mut at = 0;
         while let Some(node) = self.nodes.get(at) {
             if !enter(state, node) {
@@ -70,16 +79,19 @@ impl Tree {
         }
     }
 
-    /// Inserts the place of every leaf that `enter` accepts all the way down.
-    pub fn mark(&self, places: &mut Bits, enter: impl Fn(&Bits, &Node) -> bool) {
-        self.walk(places, enter, |places, place| places.insert(place..place + 1));
+    /// Visits every item whose box `wanted` accepts. It must accept any box that holds one that it does.
+    pub fn visit(&self, wanted: impl Fn(Aabb) -> bool, mut visit: impl FnMut(usize)) {
+        self.walk(
+            &mut (),
+            |(), node| wanted(node.bounds()),
+            |(), place| visit(self.order[place as usize] as usize),
+        );
     }
 
     /// The items whose boxes meet `bounds`.
     pub fn meeting(&self, bounds: Aabb) -> Vec<u32> {
         let mut found = Vec::new();
-        let push = |found: &mut Vec<u32>, place: u32| found.push(self.order[place as usize]);
-        self.walk(&mut found, |_, node| node.bounds().intersects(bounds), push);
+        self.visit(|node| node.intersects(bounds), |item| found.push(item as u32));
         found
     }
 

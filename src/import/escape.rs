@@ -1,0 +1,15 @@
+//! Makes text from a file safe to print. The program compiles this file too, which keeps it out of the public API.
+
+/// The text with its control characters spelled out, so that a terminal does not obey them.
+pub(crate) fn escaped(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for c in text.chars() {
+        // The two ranges break lines or reverse the direction of what follows.
+        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+            plain.extend(c.escape_default());
+        } else {
+            plain.push(c);
+        }
+    }
+    plain
+}
