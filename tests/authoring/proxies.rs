@@ -40,6 +40,18 @@ fn boxes_sheets_and_hollow_rooms_are_their_own_proxies() {
 }
 
 #[test]
+fn of_double_sided_meshes_only_a_closed_wall_has_a_one_sided_proxy() {
+    let wall = Mesh::cuboid(vec3(2.0, 1.5, 0.1));
+    let mut inside_out = wall.clone();
+    inside_out.indices.reverse();
+    let corridor = Mesh::cuboid(vec3(10.0, 1.25, 1.0));
+    let double_sided = [wall, inside_out, corridor, wall_with_openings(12)].map(|mesh| {
+        ProxyMesh::generate(&mesh.positions, &mesh.indices, true, 1024).unwrap().is_double_sided()
+    });
+    assert_eq!(double_sided, [false, true, true, true]);
+}
+
+#[test]
 fn a_fine_wall_is_merged_and_keeps_its_openings() {
     let wall = wall_with_openings(80);
     let proxy = generate(&wall).expect("a proxy");
@@ -98,7 +110,7 @@ fn the_budget_takes_whole_faces_broadest_first() {
     let proxy = ProxyMesh::generate(&wall.positions, &wall.indices, true, 5).expect("a proxy");
     let taken = triangles(proxy.positions(), proxy.indices());
     assert_eq!(taken.len(), 4);
-    assert!(taken.iter().all(|[a, b, c]| a.z == b.z && b.z == c.z) && proxy.is_double_sided());
+    assert!(taken.iter().all(|[a, b, c]| a.z == b.z && b.z == c.z));
     assert_eq!(ProxyMesh::generate(&wall.positions, &wall.indices, true, 0), None);
 }
 

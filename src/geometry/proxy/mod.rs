@@ -50,14 +50,16 @@ impl ProxyMesh {
     ///
     /// The proxy is made of the mesh's own broad, flat patches, with the same positions and corner
     /// order, so it never hides what the mesh does not. Where the budget forces it, an exactly flat
-    /// patch loses its inner vertices and keeps its whole outline.
+    /// patch loses its inner vertices and keeps its whole outline. The proxy of closed, thin walls is
+    /// one-sided whatever their material, since their back faces are always behind their fronts.
     ///
     /// Returns `None` where a proxy would not pay, as for a rounded shape of small triangles, and
     /// if an index is out of range or names a position that is not finite. Degenerate triangles
     /// are left out.
     pub fn generate(positions: &[Vec3], indices: &[u32], double_sided: bool, budget: usize) -> Option<Self> {
         let surface = Surface::new(positions, indices)?;
-        let triangles = select::occluding_triangles(&surface, budget)?;
+        let shells = surface.shells();
+        let triangles = select::occluding_triangles(&surface, &shells, budget)?;
         let mut renumbered = vec![None; surface.positions.len()];
         let mut kept = Vec::new();
         let indices = triangles.as_flattened().iter().map(|&vertex| {
@@ -67,7 +69,7 @@ impl ProxyMesh {
             })
         });
         let indices = indices.collect();
-        Self::new(kept, indices, double_sided).ok()
+        Self::new(kept, indices, double_sided && !select::is_slabs(&surface, &shells)).ok()
     }
 
     /// Where the vertices are.

@@ -14,6 +14,8 @@ const CREASE: f64 = 0.64;
 const TRIM: f64 = 64.0;
 /// A proxy must have this share of the area of the largest side of its mesh's bounds.
 const LEAST_COVER: f64 = 0.02;
+/// A closed shell thinner than this share of the root of its area is a slab. A corridor has 0.08.
+const SLAB: f64 = 0.05;
 
 /// What a shell is like as a whole.
 enum Form {
@@ -35,9 +37,12 @@ struct Piece {
 }
 
 /// At most `budget` triangles within the surface, or `None` if they would not pay.
-pub(super) fn occluding_triangles(surface: &Surface, budget: usize) -> Option<Vec<[u32; 3]>> {
-    let mut pieces: Vec<Piece> =
-        surface.shells().iter().flat_map(|shell| pieces_of(surface, shell)).collect();
+pub(super) fn occluding_triangles(
+    surface: &Surface,
+    shells: &[Shell],
+    budget: usize,
+) -> Option<Vec<[u32; 3]>> {
+    let mut pieces: Vec<Piece> = shells.iter().flat_map(|shell| pieces_of(surface, shell)).collect();
     drop_trim(&mut pieces);
     let mut count: usize = pieces.iter().map(|piece| piece.triangles.len()).sum();
     pieces.sort_by_key(|piece| std::cmp::Reverse(piece.triangles.len()));
@@ -63,6 +68,16 @@ pub(super) fn occluding_triangles(surface: &Surface, budget: usize) -> Option<Ve
         }
     }
     pays(surface, kept.len(), area).then_some(kept)
+}
+
+/// Whether the surface is closed slabs, such as walls and floors. Nobody looks from inside one, so
+/// its back faces would double the pixels that a proxy fills and hide nothing more.
+pub(super) fn is_slabs(surface: &Surface, shells: &[Shell]) -> bool {
+    shells.iter().all(|shell| {
+        let area = area(shell);
+        let thickness = 2.0 * volume(surface, shell) / area;
+        facing(shell).length() < area * 1e-4 && thickness > 0.0 && thickness < SLAB * area.sqrt()
+    })
 }
 
 /// A proxy pays if it is much of the mesh or has much larger triangles, and is not a few specks.
@@ -92,9 +107,20 @@ fn pieces_of(surface: &Surface, shell: &Shell) -> Vec<Piece> {
             let height =
                 |triangle: &[u32; 3]| triangle.iter().map(|&v| surface.point(v).dot(up)).sum::<f64>();
             triangles.sort_by(|a, b| height(b).total_cmp(&height(a)));
-            vec![Piece { triangles, area: shell.patches.iter().map(|patch| patch.area).sum(), axis: None }]
+            vec![Piece { triangles, area: area(shell), axis: None }]
         }
     }
+}
+
+fn area(shell: &Shell) -> f64 {
+    shell.patches.iter().map(|patch| patch.area).sum()
+}
+
+/// What a closed shell holds. It is negative if the shell faces inward.
+fn volume(surface: &Surface, shell: &Shell) -> f64 {
+    let origin = surface.point(surface.face(shell.faces[0]).corners[0]);
+    let faces = shell.faces.iter().map(|&face| surface.face(face));
+    faces.map(|face| face.area * face.normal.dot(surface.point(face.corners[0]) - origin) / 3.0).sum()
 }
 
 /// The sum of the shell's normals, weighted by area: zero if it is closed.
@@ -106,14 +132,11 @@ fn form_of(surface: &Surface, shell: &Shell) -> Form {
     if shell.patches.len() <= 16 {
         return Form::Built;
     }
-    let origin = surface.point(surface.face(shell.faces[0]).corners[0]);
-    let (mut area, mut volume) = (0.0, 0.0);
+    let area = area(shell);
     let (mut edges, mut creases) = (0.0, 0.0);
     let mut spread = DMat3::ZERO;
     for face in shell.faces.iter().map(|&face| surface.face(face)) {
         let points = face.corners.map(|vertex| surface.point(vertex));
-        area += face.area;
-        volume += face.area * face.normal.dot(points[0] - origin);
         let normal = face.normal;
         spread += DMat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z) * face.area;
         for (edge, neighbour) in face.neighbours.into_iter().enumerate() {
@@ -131,7 +154,7 @@ fn form_of(surface: &Surface, shell: &Shell) -> Form {
     let smooth = creases < edges * 0.04;
     // A coarse rock has a few creases, but unlike a building has no patch much broader than the rest.
     let pebbled = creases < edges * 0.15 && broadest < area * 3.0 / shell.patches.len() as f64;
-    if smooth && (facing > 0.75 || volume < 0.0) {
+    if smooth && (facing > 0.75 || volume(surface, shell) < 0.0) {
         Form::Sheet
     } else if (smooth || pebbled) && broadest < area / 16.0 && roundness > 0.25 {
         Form::Rounded
