@@ -2,6 +2,7 @@
 //! baking and the renderer take.
 
 mod extent;
+mod parts;
 mod stage;
 
 pub use stage::{Proxies, Staged};

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Model, OccluderShape, Primitive};
+use super::{Model, OccluderShape, Primitive, parts};
 use crate::{
     Anchor, Bake, Error, Instance, InstanceId, Material, MaterialId, MeshId, MeshOptions, Occluder,
     OccluderId, PortalId, ProxyMesh, Renderer, RoomId, Shape, ShapeId,
@@ -99,10 +99,14 @@ impl Staged {
             .map(|placed| placed.primitive)
             .collect();
 
+        let part_triangles = parts::affordable_size(model);
         for placed in &model.placements {
             if !self.meshes.contains_key(&placed.primitive) {
                 let (primitive, _) = model.primitive(placed.primitive)?;
                 let mut options = MeshOptions::default();
+                if primitive.mesh.triangles() > parts::WHOLE_TRIANGLES {
+                    options.part_triangles = part_triangles;
+                }
                 if primitive.deforms || !occluding.contains(&placed.primitive) {
                     options.proxy_budget = 0;
                 }

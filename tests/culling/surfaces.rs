@@ -222,6 +222,32 @@ fn a_large_mesh_is_culled_in_parts_but_is_one_instance() {
 }
 
 #[test]
+fn a_model_splits_a_large_mesh_finely_only_while_it_has_few_placements() {
+    let (cube, mut row) = (Mesh::cuboid(Vec3::splat(0.02)), Mesh::default());
+    for i in 0..300 {
+        row.indices.extend(cube.indices.iter().map(|index| index + row.positions.len() as u32));
+        row.positions
+            .extend(cube.positions.iter().map(|&position| position + Vec3::X * (i as f32 * 0.05 - 7.5)));
+    }
+    for (placements, triangles) in [(1, 12..1000), (10_000, 3612..3613)] {
+        let mut model = Model::default();
+        model.materials.push(Material::new([1.0; 4]));
+        model.primitives.push(Primitive::new(row.clone(), 0));
+        // All but the first are behind the camera.
+        let place = |node| Placement::new(node, 0, placed(Vec3::Z * (node as f32 * 20.0 - 1.0), Vec3::ONE));
+        model.placements.extend((0..placements).map(place));
+        let scene = &mut Scene::new(&best_gpu());
+        model.stage(&mut scene.renderer, Proxies::None).unwrap();
+        scene.wall(vec3(-5.0, 0.0, 0.0), vec3(10.0, 20.0, 0.1));
+        let (mut frustum, mut proxy, camera) =
+            (scene.view(Mode::Frustum), scene.view(Mode::Proxy), scene.front());
+        assert_eq!(scene.render(&mut proxy, &camera).compare(&scene.render(&mut frustum, &camera)).wrong, 0);
+        let counters = proxy.counters().unwrap();
+        assert!(triangles.contains(&counters.triangles), "{counters:?}");
+    }
+}
+
+#[test]
 fn levels_of_detail_follow_the_size_on_screen_and_bring_their_own_proxies() {
     on_each_device(|scene| {
         // The coarse level is a single triangle, so the fine level's proxy would hide too much.
