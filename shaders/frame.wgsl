@@ -14,6 +14,7 @@ const ROUNDING = 4.7683716e-7;
 
 struct Frame {
     clip_from_eye: mat4x4f,
+    eye_from_clip: mat4x4f,
     // From this frame's normalised device coordinates to last frame's clip space.
     old_clip_from_ndc: mat4x4f,
     // How far each clip coordinate can move when a point moves by one unit along every axis.
@@ -38,6 +39,8 @@ struct Frame {
     depth_step: f32,
     // Proxies nearer than this hide nothing: the near plane may have cut the solid round them.
     proxy_near: f32,
+    // The least share of the screen at which a proxy is taken.
+    proxy_share: f32,
     draw_above_radius: f32,
     draw_below_triangles: u32,
     // Instances with any of these flags are never refused by occlusion.

@@ -11,6 +11,12 @@ const SPAN = 3u;
 // Bound in place of `depth` when there are several samples.
 @group(0) @binding(3) var depth_samples: texture_multisampled_2d<f32>;
 
+// Neighbouring invocations read along rows, which keeps the reads of depth in sequence.
+fn first_level_texel(id: vec3u) -> vec2u {
+    let y = flat_index(id) / frame.levels[0].y;
+    return vec2u(flat_index(id) - y * frame.levels[0].y, y);
+}
+
 // Stores a texel from the farthest and nearest of its samples, four of each.
 fn store_texel(texel: vec2u, far: vec4f, near: vec4f) {
     let untrusted = step_has(FROM_PROXIES) && any(near > vec4f(frame.proxy_near));
@@ -22,23 +28,24 @@ fn quad(u: f32, v: f32) -> vec4f {
     return frame.depth_sign * textureGather(0, depth, nearest, vec2f(u, v));
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(WORKGROUP)
 fn gather(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= frame.levels[0].yz) {
+    let texel = first_level_texel(id);
+    if texel.y >= frame.levels[0].z {
         return;
     }
     // The corners where four pixels meet. At an edge they step back and take some pixels twice.
-    let corners = min(id.xxyy * 4u + vec4u(1u, 3u, 1u, 3u), frame.size.xxyy - 1u);
+    let corners = min(texel.xxyy * 4u + vec4u(1u, 3u, 1u, 3u), frame.size.xxyy - 1u);
     let uv = vec4f(frame.origin.xxyy + corners) / vec2f(textureDimensions(depth)).xxyy;
     let a = quad(uv.x, uv.z);
     if step_has(SPARSE) {
-        store_texel(id.xy, a, a);
+        store_texel(texel, a, a);
         return;
     }
     let b = quad(uv.y, uv.z);
     let c = quad(uv.x, uv.w);
     let d = quad(uv.y, uv.w);
-    store_texel(id.xy, min(min(a, b), min(c, d)), max(max(a, b), max(c, d)));
+    store_texel(texel, min(min(a, b), min(c, d)), max(max(a, b), max(c, d)));
 }
 
 // One sample in each of four pixels side by side.
@@ -51,20 +58,21 @@ fn row_of_samples(x: vec4u, y: u32, sample: u32) -> vec4f {
     );
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(WORKGROUP)
 fn gather_samples(@builtin(global_invocation_id) id: vec3u) {
-    if any(id.xy >= frame.levels[0].yz) {
+    let texel = first_level_texel(id);
+    if texel.y >= frame.levels[0].z {
         return;
     }
-    let x = frame.origin.x + min(id.x * 4u + vec4u(0u, 1u, 2u, 3u), vec4u(frame.size.x - 1u));
+    let x = frame.origin.x + min(texel.x * 4u + vec4u(0u, 1u, 2u, 3u), vec4u(frame.size.x - 1u));
     var far = vec4f(1.0);
     var near = vec4f(NOTHING);
     for (var i = 0u; i < select(4u * frame.samples, 1u, step_has(SPARSE)); i++) {
-        let row = row_of_samples(x, frame.origin.y + min(id.y * 4u + i % 4u, frame.size.y - 1u), i / 4u);
+        let row = row_of_samples(x, frame.origin.y + min(texel.y * 4u + i % 4u, frame.size.y - 1u), i / 4u);
         far = min(far, row);
         near = max(near, row);
     }
-    store_texel(id.xy, far, near);
+    store_texel(texel, far, near);
 }
 
 // Makes each of the `SPAN` levels above `base` straight from it, so no invocation waits for another.

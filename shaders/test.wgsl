@@ -23,9 +23,9 @@ const SPLIT = 8u;
 // Marks an entry of the work list whose members are already counted as in the frustum.
 const COUNTED = 0x80000000u;
 
-// A proxy pays, and a newcomer is worth drawing early for what it may hide, if its footprint has
-// this share of the screen and this many pixels for each triangle.
-const OCCLUDER_SHARE = 0.0005;
+// A proxy pays if its footprint has `frame.proxy_share` of the screen, and a newcomer is worth
+// drawing early for what it may hide if it has this share. Both need this many pixels for each triangle.
+const NEWCOMER_SHARE = 0.015;
 const OCCLUDER_PIXELS_PER_TRIANGLE = 16.0;
 // The unit of cost, in triangles, and also what an instance costs beyond its triangles.
 const COST_UNIT = 16u;
@@ -106,7 +106,7 @@ fn is_out_of_rooms(box: Box, rect: vec4f, indoors: bool) -> bool {
 }
 
 fn is_worth_occluding(f: Footprint, triangles: u32) -> bool {
-    let least = OCCLUDER_SHARE * f32(frame.size.x) * f32(frame.size.y);
+    let least = select(frame.proxy_share, NEWCOMER_SHARE, step_has(PREDICT)) * f32(frame.size.x) * f32(frame.size.y);
     return area(f.rect) >= max(least, OCCLUDER_PIXELS_PER_TRIANGLE * f32(triangles));
 }
 
@@ -177,7 +177,7 @@ fn test_groups(@builtin(global_invocation_id) id: vec3u) {
         if step_has(TEST_ROOMS) && is_out_of_rooms(box, f.rect, groups[index].indoors == lanes) {
             return;
         }
-        if step_has(TEST_PYRAMID) && is_behind_pyramid(pixels_under(f, false), f.nearness) {
+        if step_has(TEST_PYRAMID) && is_group_occluded(f) {
             count_hidden(groups[index].cost, f);
             return;
         }
@@ -259,7 +259,7 @@ fn test_members(@builtin(global_invocation_id) id: vec3u) {
     if draw && !exempt {
         visible = !((step_has(TEST_REFUSED) && is_refused)
             || (step_has(TEST_ROOMS) && is_out_of_rooms(box, f.rect, has_bit(groups[group].indoors, lane))));
-        if visible && step_has(TEST_PYRAMID) && is_occluded(f, triangles != 0u) {
+        if visible && step_has(TEST_PYRAMID) && is_occluded(box, clip, f, triangles != 0u) {
             visible = false;
             count_hidden(triangles / COST_UNIT + 1u, f);
         }

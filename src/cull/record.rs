@@ -4,10 +4,10 @@ use wgpu::{CommandEncoder, Features};
 
 use super::pass::frame::*;
 use super::scene::rows;
-use super::view::Current;
 use super::view::buffers::{Bindings, COUNTER_WORDS};
 use super::view::results::Tag;
 use super::view::timer::Timer;
+use super::view::{Current, strategy};
 use crate::gpu::{self, bind};
 use crate::{Camera, Culler, DepthTarget, Draws, Error, Method, Mode, Pass, Phase, Policy, View};
 
@@ -16,8 +16,8 @@ impl Culler {
     /// draws of [`Phase::First`].
     ///
     /// Draw those into `target`, then call [`Self::confirm`]. Do not edit the scene until the
-    /// frame's last draw is recorded. The encoder carries the edits, so it must be submitted, and in
-    /// order with the other encoders that this culler has recorded into.
+    /// frame's last draw is recorded. The encoder carries the edits, so submit it in order with the
+    /// other encoders that this culler has recorded into. If it is dropped, the next frame carries them.
     ///
     /// # Errors
     /// If the view belongs to another culler, the target is unusable, or the scene has outgrown the
@@ -35,19 +35,20 @@ impl Culler {
             log::warn!("a hybrid frame was culled but never confirmed, so it may have missed instances");
             view.strategy.has_history = false;
         }
+        view.watch(encoder);
         self.scene.flush(&self.device, encoder)?;
         let replaced =
             view.buffers.fit(self, &mut view.uniforms, [target.viewport.width, target.viewport.height])?;
         view.strategy.has_history &= !replaced.history;
         if replaced.any || !view.bindings.as_ref().is_some_and(|bindings| bindings.is_current(self)) {
             view.bindings = Some(Bindings::new(self, &view.buffers));
-            view.filter.cell = None;
+            view.filter.forget_upload();
         }
         view.poll();
         self.restart_timer(encoder, view);
 
         let current = self.plan(encoder, view, camera, target);
-        gpu::write(&self.device, encoder, &view.buffers.uniforms, 0, view.uniforms.bytes());
+        gpu::write(&self.device, encoder, &view.buffers.uniforms, view.uniforms.bytes());
         encoder.clear_buffer(&view.buffers.state, 0, Some(u64::from(view.uniforms.frame.work) * 4));
         encoder.clear_buffer(&view.buffers.dispatch, 0, None);
         if view.uniforms.step(StepId::First).flags & FROM_PROXIES != 0 {
@@ -169,11 +170,12 @@ impl Culler {
             target,
         );
         let frame = &mut view.uniforms.frame;
+        frame.proxy_share = strategy::proxy_share(&settings, totals);
         frame.exempt_flags = rows::NEVER_CULL | (rows::OCCLUDER * u32::from(settings.policy.draw_occluders));
         frame.draw_above_radius = settings.policy.draw_above_radius.unwrap_or(f32::MAX);
         frame.draw_below_triangles = settings.policy.draw_below_triangles;
         if view.filter(&mut self.scene, camera) {
-            gpu::write(&self.device, encoder, &view.buffers.refused, 0, &view.filter.refused.words);
+            gpu::write(&self.device, encoder, &view.buffers.refused, &view.filter.refused.words);
         }
 
         let when = |on: bool, flags: u32| if on { flags } else { 0 };
@@ -193,7 +195,7 @@ impl Culler {
             | when(method == Method::PredictFromHistory, PREDICT);
         view.uniforms.step_mut(StepId::Second).flags =
             tests | SECOND | if method == Method::BackedOff { TEST_PYRAMID | SPARSE } else { occlusion };
-        Current { tag, retests, confirmed: false, has_pyramid: uses_proxies || retests }
+        Current { tag, retests, confirmed: false }
     }
 
     /// Selects proxies, draws them and builds the pyramid from their depth.

@@ -1,7 +1,8 @@
 //! A GPU buffer that grows, and is written in the encoder's order.
 
-use wgpu::{BufferUsages, CommandEncoder, Device};
+use wgpu::{BufferUsages, Device};
 
+use super::journal::{Journal, Upload};
 use crate::Error;
 
 /// Keeps each staging buffer well inside any device's limits.
@@ -58,35 +59,34 @@ impl GrowBuffer {
     }
 
     /// Makes room for `size` bytes, keeping the contents.
-    pub(crate) fn reserve(
-        &mut self,
-        device: &Device,
-        encoder: &mut CommandEncoder,
-        size: u64,
-    ) -> Result<(), Error> {
+    pub(crate) fn reserve(&mut self, device: &Device, journal: &mut Journal, size: u64) -> Result<(), Error> {
         if size > self.buffer.size() {
             let larger =
                 super::buffer(device, self.what, size_for(self.what, size, self.limit)?, self.buffer.usage());
-            encoder.copy_buffer_to_buffer(&self.buffer, 0, &larger, 0, self.buffer.size());
-            self.buffer = larger;
+            let from = std::mem::replace(&mut self.buffer, larger);
+            journal.push(Upload::Copy { from, to: self.buffer.clone(), offset: 0 });
         }
         Ok(())
     }
 
     /// Copies bytes into room that is already reserved.
-    pub(crate) fn upload(&self, device: &Device, encoder: &mut CommandEncoder, offset: u64, bytes: &[u8]) {
+    pub(crate) fn upload(&self, device: &Device, journal: &mut Journal, offset: u64, bytes: &[u8]) {
         for (at, chunk) in (offset..).step_by(STAGING_BYTES).zip(bytes.chunks(STAGING_BYTES)) {
-            super::write(device, encoder, &self.buffer, at, chunk);
+            journal.push(Upload::Copy {
+                from: super::staging(device, chunk),
+                to: self.buffer.clone(),
+                offset: at,
+            });
         }
     }
 
-    /// Records the queued writes and returns their size in bytes.
-    pub(crate) fn flush(&mut self, device: &Device, encoder: &mut CommandEncoder) -> Result<u64, Error> {
+    /// Puts the queued writes in the journal and returns their size in bytes.
+    pub(crate) fn flush(&mut self, device: &Device, journal: &mut Journal) -> Result<u64, Error> {
         let end = self.pending.iter().map(|(offset, bytes)| offset + bytes.len() as u64).max();
-        self.reserve(device, encoder, end.unwrap_or(0))?;
+        self.reserve(device, journal, end.unwrap_or(0))?;
         let mut uploaded = 0;
         for (offset, bytes) in std::mem::take(&mut self.pending) {
-            self.upload(device, encoder, offset, &bytes);
+            self.upload(device, journal, offset, &bytes);
             uploaded += bytes.len() as u64;
         }
         Ok(uploaded)

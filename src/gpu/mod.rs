@@ -2,8 +2,10 @@
 
 pub(crate) mod bind;
 pub(crate) mod grow;
+pub(crate) mod journal;
 pub(crate) mod ranges;
 pub(crate) mod readback;
+pub(crate) mod receipt;
 pub(crate) mod scatter;
 pub(crate) mod shader;
 pub(crate) mod slots;
@@ -90,18 +92,20 @@ pub(crate) fn layer_view(
     })
 }
 
-/// Writes to a buffer in the encoder's order, so that it can hold different values for several
-/// passes of one submission. wgpu's staging belt would save an allocation, but panics on a lost device.
+/// A buffer to copy `data` from. wgpu's staging belt would save an allocation, but panics on a lost device.
+fn staging<T: Pod>(device: &wgpu::Device, data: &[T]) -> wgpu::Buffer {
+    buffer_with(device, "occlux staging", data, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)
+}
+
+/// Writes to the start of a buffer in the encoder's order, so that it can hold different values for
+/// several passes of one submission.
 pub(crate) fn write<T: Pod>(
     device: &wgpu::Device,
     encoder: &mut wgpu::CommandEncoder,
     to: &wgpu::Buffer,
-    offset: u64,
     data: &[T],
 ) {
     if !data.is_empty() {
-        let staging =
-            buffer_with(device, "occlux staging", data, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC);
-        encoder.copy_buffer_to_buffer(&staging, 0, to, offset, staging.size());
+        encoder.copy_buffer_to_buffer(&staging(device, data), 0, to, 0, size_of_val(data) as u64);
     }
 }

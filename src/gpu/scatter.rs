@@ -1,5 +1,6 @@
 //! Writes many scattered elements of a table with one upload and one dispatch.
 
+use super::journal::{Journal, Upload};
 use super::{WORKGROUP, bind, shader};
 
 pub(crate) struct Scatter {
@@ -22,7 +23,7 @@ impl Scatter {
     pub(super) fn record<T: bytemuck::Pod>(
         &self,
         device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
+        journal: &mut Journal,
         table: &wgpu::Buffer,
         elements: &[T],
         indices: &[u32],
@@ -35,12 +36,10 @@ impl Scatter {
             words.extend_from_slice(bytemuck::cast_slice(std::slice::from_ref(&elements[index as usize])));
         }
         let changes = super::buffer_with(device, "occlux changes", &words, wgpu::BufferUsages::STORAGE);
-        let group =
+        let bindings =
             bind::group(device, &self.layout, [changes.as_entire_binding(), table.as_entire_binding()]);
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &group, &[]);
-        pass.dispatch_workgroups((count * stride).div_ceil(WORKGROUP), 1, 1);
+        let workgroups = (count * stride).div_ceil(WORKGROUP);
+        journal.push(Upload::Dispatch { pipeline: self.pipeline.clone(), bindings, workgroups });
         changes.size()
     }
 }

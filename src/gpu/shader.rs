@@ -26,7 +26,7 @@ macro_rules! shaders {
 
 shaders! {
     SCATTER = ["scatter"];
-    TEST = ["instance", "frame", "project", "occlusion", "test"];
+    TEST = ["instance", "frame", "project", "hull", "occlusion", "test"];
     COMPACT = ["frame", "compact"];
     PROXY = ["instance", "frame", "proxy"];
     PYRAMID = ["frame", "pyramid"];

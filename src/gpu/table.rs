@@ -5,6 +5,7 @@ use std::ops::Index;
 use bytemuck::Pod;
 
 use super::grow::GrowBuffer;
+use super::journal::Journal;
 use super::scatter::Scatter;
 use crate::Error;
 use crate::geometry::bits::Bits;
@@ -47,17 +48,17 @@ impl<T: Pod> Table<T> {
         &mut self.elements[at]
     }
 
-    /// Records the changes to the first `len` elements and returns the bytes uploaded. No shader
+    /// Journals the changes to the first `len` elements and returns the bytes uploaded. No shader
     /// reads the rest, which are dropped.
     pub(crate) fn flush(
         &mut self,
         device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
+        journal: &mut Journal,
         scatter: &Scatter,
         len: u32,
     ) -> Result<u64, Error> {
         let size = size_of::<T>();
-        self.gpu.reserve(device, encoder, u64::from(len) * size as u64)?;
+        self.gpu.reserve(device, journal, u64::from(len) * size as u64)?;
         self.elements.resize(len as usize, T::zeroed());
         self.uploaded = self.uploaded.min(len as usize);
         for &index in &self.changed {
@@ -69,10 +70,10 @@ impl<T: Pod> Table<T> {
         if self.changed.len() > self.uploaded / 3 || self.changed.len() * size / 4 > scatter.max_words {
             self.uploaded = 0;
         } else if !self.changed.is_empty() {
-            bytes += scatter.record(device, encoder, self.gpu.buffer(), &self.elements, &self.changed);
+            bytes += scatter.record(device, journal, self.gpu.buffer(), &self.elements, &self.changed);
         }
         let tail: &[u8] = bytemuck::cast_slice(&self.elements[self.uploaded..]);
-        self.gpu.upload(device, encoder, (self.uploaded * size) as u64, tail);
+        self.gpu.upload(device, journal, (self.uploaded * size) as u64, tail);
         self.changed.clear();
         self.uploaded = self.elements.len();
         Ok(bytes + tail.len() as u64)

@@ -14,8 +14,8 @@ use crate::{Camera, DepthOrder, DepthTarget, Draws, Error, Mode, Phase, Shading,
 impl Renderer {
     /// Culls and draws one frame of a view.
     ///
-    /// The encoder carries the scene's edits, so it must be submitted, and in order with the other
-    /// encoders that this renderer has recorded into.
+    /// The encoder carries the scene's edits, so submit it in order with the other encoders that this
+    /// renderer has recorded into. If it is dropped, the next frame carries them.
     ///
     /// # Errors
     /// If the view belongs to another renderer, the target is unusable, or the scene has outgrown
@@ -91,7 +91,7 @@ impl Renderer {
         skip_unseen: bool,
     ) -> (Output, Attachments) {
         let shadow = self.shadow.contents.map(|contents| (contents.sun, contents.texel));
-        gpu::write(&self.device, encoder, &self.setting, 0, &[Setting::new(camera, &self.lighting, shadow)]);
+        gpu::write(&self.device, encoder, &self.setting, &[Setting::new(camera, &self.lighting, shadow)]);
         self.sorted.sort(&self.culler, &self.materials, camera, skip_unseen);
         let depth = target.depth.texture;
         let output = Output {
@@ -188,16 +188,18 @@ impl Renderer {
         let (sun, texel) = shadow::sun_camera(camera, self.lighting.sun(), distance)?;
         let detail = (self.level_groups > 0).then_some(view.detail_camera().unwrap_or(*camera));
         let contents = shadow::Contents { sun, texel, revision: self.culler.revision(), mode, detail };
-        if self.shadow.contents == Some(contents) {
+        if !self.shadow.receipt.take_dropped() && self.shadow.contents == Some(contents) {
             return Ok(());
         }
+        self.shadow.contents = None;
+        self.shadow.receipt.watch(encoder);
 
         let (map, sun_view) =
             (self.shadow.map(&self.device), view.shadow.get_or_insert_with(|| View::new(&self.culler, mode)));
         sun_view.settings_mut().mode = mode;
         sun_view.set_detail_camera(detail);
         self.culler.cull(encoder, sun_view, &sun, &DepthTarget::new(map.texture()))?;
-        gpu::write(&self.device, encoder, &self.setting, 0, &[Setting::new(&sun, &self.lighting, None)]);
+        gpu::write(&self.device, encoder, &self.setting, &[Setting::new(&sun, &self.lighting, None)]);
         let order = DepthOrder::Reversed;
         let output = Output {
             color: None,

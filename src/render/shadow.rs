@@ -3,6 +3,7 @@
 use glam::{Mat4, Vec3};
 
 use crate::gpu;
+use crate::gpu::receipt::Receipt;
 use crate::{Camera, DepthOrder, Error, Mode};
 
 const SIZE: u32 = 2048;
@@ -31,6 +32,8 @@ pub(super) struct Shadow {
     pub(super) stand_in: wgpu::TextureView,
     pub(super) sampler: wgpu::Sampler,
     pub(super) contents: Option<Contents>,
+    /// Says when `contents` were never really drawn.
+    pub(super) receipt: Receipt,
 }
 
 fn depth_view(device: &wgpu::Device, size: u32) -> wgpu::TextureView {
@@ -46,7 +49,13 @@ impl Shadow {
             compare: Some(DepthOrder::Reversed.compare()),
             ..Default::default()
         });
-        Self { map: None, stand_in: depth_view(device, 1), sampler, contents: None }
+        Self {
+            map: None,
+            stand_in: depth_view(device, 1),
+            sampler,
+            contents: None,
+            receipt: Receipt::default(),
+        }
     }
 
     pub(super) fn map(&mut self, device: &wgpu::Device) -> wgpu::TextureView {

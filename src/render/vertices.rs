@@ -8,6 +8,7 @@ use wgpu::{BufferUsages, VertexStepMode};
 
 use crate::gpu::bind;
 use crate::gpu::grow::GrowBuffer;
+use crate::gpu::journal::Journal;
 use crate::gpu::ranges::Ranges;
 use crate::{Error, Mesh};
 
@@ -51,6 +52,7 @@ pub(super) struct Vertices {
     indices: GrowBuffer,
     vertex_ranges: Ranges,
     index_ranges: Ranges,
+    journal: Journal,
     pub(super) uploaded: u64,
 }
 
@@ -62,6 +64,7 @@ impl Vertices {
             indices: GrowBuffer::new(device, "the index buffer, in bytes,", BufferUsages::INDEX),
             vertex_ranges: Ranges::default(),
             index_ranges: Ranges::default(),
+            journal: Journal::default(),
             uploaded: 0,
         }
     }
@@ -108,8 +111,9 @@ impl Vertices {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<(), Error> {
         for buffer in [&mut self.positions, &mut self.attributes, &mut self.indices] {
-            self.uploaded += buffer.flush(device, encoder)?;
+            self.uploaded += buffer.flush(device, &mut self.journal)?;
         }
+        self.journal.record(encoder);
         Ok(())
     }
 

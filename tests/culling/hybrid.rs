@@ -94,6 +94,18 @@ fn it_backs_off_while_nothing_is_hidden_and_returns_as_soon_as_something_is() {
 }
 
 #[test]
+fn a_light_scene_takes_small_proxies_only_when_it_must_always_cull() {
+    on_each_device(|scene| {
+        scene.wall_and_props();
+        scene.wall(Vec3::Z, Vec3::splat(0.4));
+        let mut thrifty = RenderView::new(&scene.renderer, Mode::Hybrid);
+        let frames =
+            [&mut scene.view(Mode::Hybrid), &mut thrifty].map(|view| scene.step(view, &scene.front()));
+        assert_eq!(frames.map(|counters| (counters.occluders, counters.occluded)), [(2, 50), (1, 50)]);
+    });
+}
+
+#[test]
 fn late_mode_is_a_frame_behind_but_draws_the_new_the_moved_and_all_after_a_cut() {
     on_each_device(|scene| {
         let ((wall, props), mut view, camera) =

@@ -3,9 +3,11 @@
 
 mod answers;
 mod counts;
+mod dropped;
 mod errors;
 mod filters;
 mod harness;
+mod hull;
 mod hybrid;
 mod live;
 mod look;

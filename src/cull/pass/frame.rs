@@ -59,6 +59,7 @@ pub(crate) struct StepCounters {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Frame {
     pub(crate) clip_from_eye: Mat4,
+    pub(crate) eye_from_clip: Mat4,
     pub(crate) old_clip_from_ndc: Mat4,
     pub(crate) clip_slope: Vec4,
     pub(crate) eye: Vec3,
@@ -74,6 +75,7 @@ pub(crate) struct Frame {
     pub(crate) orthographic: u32,
     pub(crate) depth_step: f32,
     pub(crate) proxy_near: f32,
+    pub(crate) proxy_share: f32,
     pub(crate) draw_above_radius: f32,
     pub(crate) draw_below_triangles: u32,
     pub(crate) exempt_flags: u32,
@@ -86,6 +88,7 @@ pub(crate) struct Frame {
     pub(crate) drawn_lanes: u32,
     pub(crate) history: u32,
     pub(crate) work: u32,
+    padding: [u32; 3],
     pub(crate) levels: [[u32; 4]; LEVELS],
 }
 
@@ -171,10 +174,11 @@ impl Uniforms {
         let (z_row, w_row) = (clip_from_eye.row(2), clip_from_eye.row(3));
         let reversed = camera.depth_order() == DepthOrder::Reversed;
 
-        frame.clip_from_eye = clip_from_eye;
+        let eye_from_clip = clip_from_eye.as_dmat4().inverse();
+        (frame.clip_from_eye, frame.eye_from_clip) = (clip_from_eye, eye_from_clip.as_mat4());
         frame.old_clip_from_ndc = old.map_or(Mat4::from_diagonal(Vec4::NEG_W), |old| {
             let step = DMat4::from_translation(camera.eye().as_dvec3() - old.eye().as_dvec3());
-            (old.clip_from_eye().as_dmat4() * step * clip_from_eye.as_dmat4().inverse()).as_mat4()
+            (old.clip_from_eye().as_dmat4() * step * eye_from_clip).as_mat4()
         });
         frame.clip_slope =
             clip_from_eye.x_axis.abs() + clip_from_eye.y_axis.abs() + clip_from_eye.z_axis.abs();
@@ -234,6 +238,7 @@ mod tests {
             "Frame",
             Frame,
             clip_from_eye,
+            eye_from_clip,
             old_clip_from_ndc,
             clip_slope,
             eye,
@@ -249,6 +254,7 @@ mod tests {
             orthographic,
             depth_step,
             proxy_near,
+            proxy_share,
             draw_above_radius,
             draw_below_triangles,
             exempt_flags,

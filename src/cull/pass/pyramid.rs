@@ -10,8 +10,6 @@ use crate::gpu::shader;
 
 /// Levels that one reduction makes.
 const SPAN: usize = 3;
-/// Texels each way in a workgroup of `gather`.
-pub(crate) const GATHER_SIZE: u32 = 8;
 
 /// The offset, width and height of each level for a viewport, and the texels in all.
 pub(crate) fn levels(size: [u32; 2]) -> ([[u32; 4]; LEVELS], u32) {
@@ -94,8 +92,7 @@ impl PyramidPass {
         let variant = self.variant(frame.samples);
         let [_, width, height, _] = frame.levels[0];
         pass.set_bind_group(0, bindings, &step.offset());
-        pass.set_pipeline(&variant.gather);
-        pass.dispatch_workgroups(width.div_ceil(GATHER_SIZE), height.div_ceil(GATHER_SIZE), 1);
+        super::dispatch(pass, &variant.gather, width * height, frame.row);
         for (pipeline, made) in variant.reduce.iter().zip(frame.levels[1..].chunks(SPAN)) {
             super::dispatch(
                 pass,

@@ -14,6 +14,7 @@ use bytemuck::Zeroable;
 use self::rows::{GroupRow, InstanceRow, LANES};
 use crate::geometry::bits::ones;
 use crate::geometry::rooms::{Portal, RoomGraph};
+use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
 use crate::gpu::slots::Slots;
 use crate::gpu::table::Table;
@@ -46,6 +47,7 @@ pub(crate) struct Scene {
     flushed: Option<u64>,
     pub(super) uploaded: u64,
     scatter: Scatter,
+    journal: Journal,
 }
 
 impl Scene {
@@ -69,6 +71,7 @@ impl Scene {
             flushed: None,
             uploaded: 0,
             scatter: Scatter::new(device),
+            journal: Journal::default(),
         })
     }
 
@@ -78,24 +81,30 @@ impl Scene {
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<(), Error> {
-        if self.flushed == Some(self.revision) {
-            return Ok(());
+        if self.flushed != Some(self.revision) {
+            self.journal_edits(device)?;
+            self.flushed = Some(self.revision);
         }
+        self.journal.record(encoder);
+        Ok(())
+    }
+
+    fn journal_edits(&mut self, device: &wgpu::Device) -> Result<(), Error> {
         self.batches.lay_out();
         self.room_graph.settle();
         self.refit_groups();
 
         let (scatter, batches, groups) = (&self.scatter, &mut self.batches, self.groups.len());
-        self.uploaded += self.shapes.vertices.flush(device, encoder)?
-            + self.shapes.indices.flush(device, encoder)?
-            + self.instances.flush(device, encoder, scatter, self.entries.end())?
-            + self.groups.rows.flush(device, encoder, scatter, groups)?
-            + self.groups.members.flush(device, encoder, scatter, groups * LANES)?
-            + batches.parts.flush(device, encoder, scatter, batches.part_ranges.end())?
-            + batches.ranks.flush(device, encoder, scatter, batches.rank_ranges.end())?
-            + batches.records.flush(device, encoder, scatter, batches.record_ranges.end())?
-            + batches.record_of_word.flush(device, encoder, scatter, batches.word_ranges.end())?;
-        self.flushed = Some(self.revision);
+        let journal = &mut self.journal;
+        self.uploaded += self.shapes.vertices.flush(device, journal)?
+            + self.shapes.indices.flush(device, journal)?
+            + self.instances.flush(device, journal, scatter, self.entries.end())?
+            + self.groups.rows.flush(device, journal, scatter, groups)?
+            + self.groups.members.flush(device, journal, scatter, groups * LANES)?
+            + batches.parts.flush(device, journal, scatter, batches.part_ranges.end())?
+            + batches.ranks.flush(device, journal, scatter, batches.rank_ranges.end())?
+            + batches.records.flush(device, journal, scatter, batches.record_ranges.end())?
+            + batches.record_of_word.flush(device, journal, scatter, batches.word_ranges.end())?;
         Ok(())
     }
 

@@ -103,11 +103,6 @@ impl Buffers {
         frame.row = culler.limits.max_compute_workgroups_per_dimension.min(65535);
         let texels;
         (frame.levels, texels) = pyramid::levels(size);
-        if size[0].max(size[1]).div_ceil(4 * pyramid::GATHER_SIZE) > frame.row {
-            let (needed, limit) =
-                (size[0].max(size[1]).into(), u64::from(frame.row * 4 * pyramid::GATHER_SIZE));
-            return Err(Error::Limit { what: "the viewport, in pixels,", needed, limit });
-        }
 
         let needed = (u64::from(groups) * u64::from(LANES)).max(words.max(records).max(texels).into());
         let limit = u64::from(frame.row).pow(2) * u64::from(gpu::WORKGROUP);

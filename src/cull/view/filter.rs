@@ -14,10 +14,20 @@ pub(crate) struct Filter {
     pub(super) sight: Sight,
     /// A bit for each slot that is refused before any test.
     pub(crate) refused: Bits,
-    /// The bake and cell that `refused` holds, on both sides.
-    pub(crate) cell: Option<(NonZeroU32, u32)>,
+    /// What the bake alone refuses, and the bake and cell that it is for.
+    baked: Bits,
+    cell: Option<(NonZeroU32, u32)>,
+    /// Whether `refused` is `baked`, here and on the GPU.
+    holds_baked: bool,
     /// The step flags that turn this frame's filters on.
     pub(crate) flags: u32,
+}
+
+impl Filter {
+    /// Says that the GPU's copy of the refused bits is gone.
+    pub(crate) fn forget_upload(&mut self) {
+        self.holds_baked = false;
+    }
 }
 
 impl View {
@@ -37,24 +47,29 @@ impl View {
 
         let bake = scene.bake.as_ref().filter(|_| settings.baked);
         let cell = bake.and_then(|bake| Some((bake.stamp, bake.table.cell(camera)?)));
-        let changed = filter.cell != cell || settings.mode == Mode::Late;
-        filter.cell = cell;
-        match bake.zip(cell) {
-            Some((bake, (_, cell))) if changed => bake.refuse(cell, &mut filter.refused),
-            Some(_) => {}
-            None => filter.refused.words.clear(),
+        if filter.cell != cell {
+            (filter.cell, filter.holds_baked) = (cell, false);
+            match bake.zip(cell) {
+                Some((bake, (_, cell))) => bake.refuse(cell, &mut filter.baked),
+                None => filter.baked.words.clear(),
+            }
         }
-        if settings.mode == Mode::Late {
+        let is_late = settings.mode == Mode::Late;
+        if is_late {
             filter.flags |= DRAW_UNREFUSED | OPEN_GROUPS;
-            filter.cell = None;
-            self.refuse_late(scene);
         } else if cell.is_some() {
             filter.flags |= TEST_REFUSED;
-        } else {
+        }
+        if filter.holds_baked && !is_late {
             return false;
         }
+        filter.holds_baked = !is_late;
+        filter.refused.copy_from(&filter.baked.words);
+        if is_late {
+            self.refuse_late(scene);
+        }
         self.filter.refused.words.resize(self.uniforms.frame.instance_words as usize, 0);
-        changed
+        true
     }
 
     /// Refuses what was in the frustum and hidden in the latest result, and has not changed since.

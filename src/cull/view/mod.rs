@@ -4,7 +4,7 @@ pub(super) mod answers;
 pub(super) mod buffers;
 mod filter;
 pub(super) mod results;
-mod strategy;
+pub(super) mod strategy;
 pub(super) mod timer;
 
 use std::num::NonZeroU32;
@@ -12,9 +12,10 @@ use std::num::NonZeroU32;
 use bytemuck::Zeroable;
 
 use self::results::{Outcome, Tag};
-use crate::cull::pass::frame::Uniforms;
+use crate::cull::pass::frame::{FROM_PROXIES, StepId, Uniforms};
 use crate::geometry::bits::Bits;
 use crate::gpu::readback::Readback;
+use crate::gpu::receipt::Receipt;
 use crate::{Camera, Counters, Culler, Pass, Phase, Settings, Timings};
 
 /// One point of view on a culler's scene, such as a player's camera or the sun.
@@ -36,6 +37,7 @@ pub struct View {
     pub(super) filter: filter::Filter,
     pub(super) timer: Option<timer::Timer>,
     pub(super) readback: Readback<Tag>,
+    receipt: Receipt,
     outcome: Option<Outcome>,
     visible: Bits,
     /// The bits that `take_changes` last reported, and the scene's revision then.
@@ -49,7 +51,6 @@ pub(super) struct Current {
     /// Whether `confirm` has a step to record.
     pub(super) retests: bool,
     pub(super) confirmed: bool,
-    pub(super) has_pyramid: bool,
 }
 
 /// One level of a view's depth pyramid, for debugging: rows of `f32`s from the top.
@@ -87,6 +88,7 @@ impl View {
             filter: Default::default(),
             timer: None,
             readback: Readback::default(),
+            receipt: Receipt::default(),
             outcome: None,
             visible: Bits::default(),
             reported: Bits::default(),
@@ -160,7 +162,8 @@ impl View {
 
     /// The levels of the pyramid that the last frame built, finest first. Empty if it built none.
     pub fn pyramid(&self) -> impl Iterator<Item = PyramidLevel<'_>> {
-        let built = self.current.is_some_and(|current| current.has_pyramid);
+        let from_proxies = self.uniforms.step(StepId::First).flags & FROM_PROXIES != 0;
+        let built = self.current.is_some_and(|current| current.retests || from_proxies);
         (0..).zip(self.uniforms.frame.levels).filter(move |_| built).map(
             |(level, [offset, width, height, _])| PyramidLevel {
                 buffer: &self.buffers.pyramid,
@@ -170,6 +173,15 @@ impl View {
                 texel_size: 4 << level,
             },
         )
+    }
+
+    /// Forgets what a dropped encoder never did, and watches the next one.
+    pub(super) fn watch(&mut self, encoder: &wgpu::CommandEncoder) {
+        if self.receipt.take_dropped() {
+            (self.strategy.has_history, self.timer) = (false, None);
+            self.filter.forget_upload();
+        }
+        self.receipt.watch(encoder);
     }
 
     /// The GPU memory that the view holds.

@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::results::Outcome;
 use crate::cull::scene::entries::Totals;
 use crate::cull::scene::rows::COST_UNIT;
-use crate::{Camera, Method};
+use crate::{Camera, Method, Mode, Settings};
 
 /// A turn of more than 25 degrees in one frame is a cut.
 const CUT_COSINE: f32 = 0.906;
@@ -15,11 +15,49 @@ const CUT_JERK: f32 = 4.0;
 const CUT_STEP: f32 = 16.0;
 /// Building the pyramid and retesting costs about as much as one triangle for this many samples.
 const SAMPLES_PER_TRIANGLE: u64 = 32;
-/// A view with too few triangles for culling to pay may still have the overdraw, so it is looked at
-/// once in this many frames.
-const LIGHT_VIEW_INTERVAL: u64 = 8;
+/// While backed off, an estimate is made whenever the frames since the last have cost this many
+/// times the overhead. Heavy frames all get one, and a late one can lose only light frames.
+const OVERHEADS_PER_ESTIMATE: u64 = 16;
+/// A view of few triangles may still have the overdraw for culling to pay, so it waits no longer than this.
+const MOST_FRAMES_PER_ESTIMATE: u64 = 8;
 /// Frames in a row that must fail to pay before culling backs off.
 const PATIENCE: u32 = 2;
+/// The share of the screen under which no proxy pays, and over which all do.
+const PROXY_SHARES: [f32; 2] = [0.0005, 0.05];
+/// What a proxy must be expected to hide, in units of cost, to pay for itself.
+const PROXY_COST: f32 = 80.0;
+
+/// The least share of the screen at which a view takes a proxy.
+///
+/// A proxy hides about its own share of the scene, so a light scene repays only large ones. Where
+/// the caller wants culling at any cost, or has nothing but proxies, small ones are taken too.
+pub(crate) fn proxy_share(settings: &Settings, totals: &Totals) -> f32 {
+    let [least, most] = PROXY_SHARES;
+    if settings.mode == Mode::Hybrid && !settings.always_cull {
+        (PROXY_COST / totals.cost as f32).clamp(least, most)
+    } else {
+        least
+    }
+}
+
+#[derive(Clone, Copy)]
+enum State {
+    Culling {
+        poor_frames: u32,
+        /// The estimate that brought culling back, until that proves right.
+        doubted_estimate: u64,
+    },
+    BackedOff {
+        /// The estimated saving that brings culling back.
+        resume_above: u64,
+    },
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self::Culling { poor_frames: 0, doubted_estimate: 0 }
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Strategy {
@@ -31,11 +69,7 @@ pub(crate) struct Strategy {
     pub(crate) has_history: bool,
     /// What occlusion must save to pay, in units of cost.
     overhead: u64,
-    poor_frames: u32,
-    /// While backed off, the estimated saving that brings culling back.
-    resume_above: Option<u64>,
-    /// The estimate that last brought culling back, until that proves right.
-    doubted_estimate: u64,
+    state: State,
     /// What the last frame drew, in units of cost.
     drawn_cost: u64,
 }
@@ -65,9 +99,9 @@ impl Strategy {
         self.overhead = samples / SAMPLES_PER_TRIANGLE / u64::from(COST_UNIT);
         let is_cut = self.cut_frame == frame;
         if always_cull || is_cut && totals.cost > self.overhead {
-            (self.resume_above, self.poor_frames, self.doubted_estimate) = (None, 0, 0);
+            self.state = State::default();
         }
-        if self.resume_above.is_some() {
+        if let State::BackedOff { .. } = self.state {
             Method::BackedOff
         } else if !self.has_history || is_cut && totals.proxies > 0 {
             Method::PredictFromProxies
@@ -78,8 +112,8 @@ impl Strategy {
 
     /// Whether a backed-off frame should estimate what culling would save.
     pub(crate) fn wants_estimate(&self, frame: u64) -> bool {
-        (frame - self.cut_frame).is_multiple_of(LIGHT_VIEW_INTERVAL)
-            || self.resume_above.is_some_and(|bar| self.drawn_cost > bar)
+        let interval = OVERHEADS_PER_ESTIMATE * self.overhead / self.drawn_cost.max(1);
+        (frame - self.cut_frame).is_multiple_of(interval.clamp(1, MOST_FRAMES_PER_ESTIMATE))
     }
 
     pub(super) fn learn(&mut self, outcome: &Outcome) {
@@ -88,23 +122,23 @@ impl Strategy {
         if counters.frame < self.cut_frame {
             return;
         }
-        match (counters.method, self.resume_above) {
-            (Method::PredictFromProxies | Method::PredictFromHistory, None)
-                if outcome.hidden_cost < self.overhead =>
-            {
-                self.poor_frames += 1;
-                if self.poor_frames >= PATIENCE {
+        let (saving, was_culled) = (outcome.hidden_cost, counters.method.has_second_phase());
+        self.state = match self.state {
+            State::Culling { .. } if was_culled && saving >= self.overhead => State::default(),
+            State::Culling { poor_frames, doubted_estimate } if was_culled => {
+                if poor_frames + 1 < PATIENCE {
+                    State::Culling { poor_frames: poor_frames + 1, doubted_estimate }
+                } else {
                     // The estimate can miss gaps. Asking more of it than last time stops a see-saw.
-                    self.resume_above = Some(self.overhead.max(self.doubted_estimate) * 3 / 2);
+                    State::BackedOff { resume_above: self.overhead.max(doubted_estimate) * 3 / 2 }
                 }
             }
-            (Method::PredictFromProxies | Method::PredictFromHistory, None) => {
-                (self.poor_frames, self.doubted_estimate) = (0, 0);
+            State::BackedOff { resume_above }
+                if counters.method == Method::BackedOff && saving > resume_above =>
+            {
+                State::Culling { poor_frames: 0, doubted_estimate: saving }
             }
-            (Method::BackedOff, Some(bar)) if outcome.hidden_cost > bar => {
-                (self.resume_above, self.poor_frames, self.doubted_estimate) = (None, 0, outcome.hidden_cost);
-            }
-            _ => {}
-        }
+            unchanged => unchanged,
+        };
     }
 }

@@ -1,0 +1,47 @@
+//! An encoder that the host drops loses nothing.
+
+use crate::harness::*;
+
+fn record(scene: &mut Scene, view: &mut RenderView) -> wgpu::CommandEncoder {
+    let (mut encoder, camera) = (scene.gpu.encoder(), scene.front());
+    scene.renderer.render(&mut encoder, view, &camera, &scene.canvas.target()).unwrap();
+    encoder
+}
+
+/// Three rounds of edits that add meshes, outgrow buffers and move what is there, with `between` after each.
+fn edit(scene: &mut Scene, mut between: impl FnMut(&mut Scene, usize)) {
+    let lighting = scene.renderer.lighting_mut();
+    (lighting.shading, lighting.shadow_distance) = (Shading::Lit, Some(20.0));
+    let (_, props) = scene.wall_and_props();
+    for round in 0..3 {
+        let mesh = scene.mesh(&Mesh::cuboid(Vec3::splat(0.3 + round as f32 * 0.2)), |_| {});
+        scene.put(mesh, placed(vec3(round as f32 * 2.0, 2.0, 1.0), Vec3::ONE));
+        scene.props(40 << round, vec3(0.0, -2.0, 2.0), Vec3::ONE);
+        scene
+            .renderer
+            .set_transform(props[0], placed(vec3(-2.0 - round as f32, 0.0, 1.0), Vec3::splat(0.4)))
+            .unwrap();
+        between(scene, round);
+    }
+}
+
+#[test]
+fn the_next_frame_carries_the_edits_and_shadows_of_a_dropped_encoder() {
+    on_each_device(|reference| {
+        edit(reference, |_, _| {});
+        let truth = reference.truth(&reference.front());
+        for (dropped, at_once) in [(0, true), (1, true), (2, true), (0, false), (1, false)] {
+            let scene = &mut Scene::new(&reference.gpu);
+            let (mut view, mut held) = (scene.view(Mode::Hybrid), None);
+            view.settings_mut().timing = at_once;
+            edit(scene, |scene, round| match record(scene, &mut view) {
+                encoder if round == dropped => held = (!at_once).then_some(encoder),
+                encoder => scene.gpu.finish(encoder).unwrap(),
+            });
+            drop(held);
+            let picture = scene.render(&mut view, &scene.front());
+            assert_eq!(picture.compare(&truth).wrong, 0, "round {dropped}, dropped at once: {at_once}");
+            assert!(view.counters().unwrap().occluded >= 49);
+        }
+    });
+}
