@@ -15,8 +15,8 @@ const ROUNDING = 4.7683716e-7;
 struct Frame {
     clip_from_eye: mat4x4f,
     eye_from_clip: mat4x4f,
-    // From this frame's normalised device coordinates to last frame's clip space.
-    old_clip_from_ndc: mat4x4f,
+    // From this frame's eye to last frame's clip space.
+    old_clip_from_eye: mat4x4f,
     // How far each clip coordinate can move when a point moves by one unit along every axis.
     clip_slope: vec4f,
     eye: vec3f,

@@ -37,8 +37,7 @@ fn sum3(v: vec3f) -> f32 {
     return v.x + v.y + v.z;
 }
 
-fn to_clip(box: Box) -> ClipBox {
-    let m = frame.clip_from_eye;
+fn to_clip(m: mat4x4f, box: Box) -> ClipBox {
     let turn = mat3x4f(m[0], m[1], m[2]);
     let error = frame.clip_slope * box.error + abs(m[3]) * ROUNDING;
     return ClipBox(turn * box.center + m[3], turn * box.axes[0], turn * box.axes[1], turn * box.axes[2], error);
@@ -126,12 +125,6 @@ fn rects_are_apart(a: vec4f, b: vec4f) -> bool {
     return any(a.xy > b.zw) || any(b.xy > a.zw);
 }
 
-// Whether part of the footprint was off the screen last frame, so that history knows nothing of it.
-fn is_new_on_screen(f: Footprint) -> bool {
-    let ndc = (f.rect / vec2f(frame.size).xyxy * 2.0 - 1.0) * vec4f(1.0, -1.0, 1.0, -1.0);
-    // A box that reaches the eye has no one depth. Taken as far away, it is new after a turn.
-    let depth = select(f.nearness, min(frame.depth_sign, 0.0), f.nearness > 1.0) * frame.depth_sign;
-    let a = frame.old_clip_from_ndc * vec4f(ndc.xy, depth, 1.0);
-    let b = frame.old_clip_from_ndc * vec4f(ndc.zw, depth, 1.0);
-    return any(min(sides(a), sides(b)) < vec4f(0.0));
+fn place_last_frame(box: Box) -> u32 {
+    return place_in_frustum(to_clip(frame.old_clip_from_eye, box));
 }

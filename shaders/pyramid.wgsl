@@ -12,9 +12,9 @@ const SPAN = 3u;
 @group(0) @binding(3) var depth_samples: texture_multisampled_2d<f32>;
 
 // Neighbouring invocations read along rows, which keeps the reads of depth in sequence.
-fn first_level_texel(id: vec3u) -> vec2u {
-    let y = flat_index(id) / frame.levels[0].y;
-    return vec2u(flat_index(id) - y * frame.levels[0].y, y);
+fn texel_of(level: vec4u, id: vec3u) -> vec2u {
+    let y = flat_index(id) / level.y;
+    return vec2u(flat_index(id) - y * level.y, y);
 }
 
 // Stores a texel from the farthest and nearest of its samples, four of each.
@@ -30,7 +30,7 @@ fn quad(u: f32, v: f32) -> vec4f {
 
 @compute @workgroup_size(WORKGROUP)
 fn gather(@builtin(global_invocation_id) id: vec3u) {
-    let texel = first_level_texel(id);
+    let texel = texel_of(frame.levels[0], id);
     if texel.y >= frame.levels[0].z {
         return;
     }
@@ -60,7 +60,7 @@ fn row_of_samples(x: vec4u, y: u32, sample: u32) -> vec4f {
 
 @compute @workgroup_size(WORKGROUP)
 fn gather_samples(@builtin(global_invocation_id) id: vec3u) {
-    let texel = first_level_texel(id);
+    let texel = texel_of(frame.levels[0], id);
     if texel.y >= frame.levels[0].z {
         return;
     }
@@ -75,34 +75,50 @@ fn gather_samples(@builtin(global_invocation_id) id: vec3u) {
     store_texel(texel, far, near);
 }
 
-// Makes each of the `SPAN` levels above `base` straight from it, so no invocation waits for another.
-fn reduce(base: u32, index: u32) {
+fn load(level: vec4u, texel: vec2u) -> f32 {
+    let at = min(texel, level.yz - 1u);
+    return pyramid[level.x + at.y * level.y + at.x];
+}
+
+fn store(level: vec4u, texel: vec2u, far: f32) -> f32 {
+    if all(texel < level.yz) {
+        pyramid[level.x + texel.y * level.y + texel.x] = far;
+    }
+    return far;
+}
+
+fn child(texel: vec2u, index: u32) -> vec2u {
+    return texel * 2u + vec2u(index & 1u, index >> 1u);
+}
+
+// Makes one texel `SPAN` levels above `base` and all between, so no invocation waits for another.
+fn reduce(base: u32, id: vec3u) {
     let source = frame.levels[base];
-    let at = frame.levels[base + 1u].x + index;
-    let up = 1u + u32(at >= frame.levels[base + 2u].x) + u32(at >= frame.levels[base + SPAN].x);
-    let level = frame.levels[base + up];
-    let texel = vec2u((at - level.x) % level.y, (at - level.x) / level.y);
-    if texel.y >= level.z {
+    let top = texel_of(frame.levels[base + SPAN], id);
+    if top.y >= frame.levels[base + SPAN].z {
         return;
     }
-    let start = texel << vec2u(up);
-    let end = min((texel + 1u) << vec2u(up), source.yz);
-    var far = 1.0;
-    for (var y = start.y; y < end.y; y++) {
-        let row = source.x + y * source.y;
-        for (var x = start.x; x < end.x; x += 2u) {
-            far = min(far, min(pyramid[row + x], pyramid[row + min(x + 1u, end.x - 1u)]));
+    var far_top = 1.0;
+    for (var i = 0u; i < 4u; i++) {
+        let middle = child(top, i);
+        var far_middle = 1.0;
+        for (var j = 0u; j < 4u; j++) {
+            let low = child(middle, j);
+            let upper_pair = min(load(source, child(low, 0u)), load(source, child(low, 1u)));
+            let lower_pair = min(load(source, child(low, 2u)), load(source, child(low, 3u)));
+            far_middle = min(far_middle, store(frame.levels[base + 1u], low, min(upper_pair, lower_pair)));
         }
+        far_top = min(far_top, store(frame.levels[base + 2u], middle, far_middle));
     }
-    pyramid[at] = far;
+    store(frame.levels[base + SPAN], top, far_top);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn reduce_lower(@builtin(global_invocation_id) id: vec3u) {
-    reduce(0u, flat_index(id));
+    reduce(0u, id);
 }
 
 @compute @workgroup_size(WORKGROUP)
 fn reduce_upper(@builtin(global_invocation_id) id: vec3u) {
-    reduce(SPAN, flat_index(id));
+    reduce(SPAN, id);
 }

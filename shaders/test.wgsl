@@ -147,7 +147,7 @@ fn test_groups(@builtin(global_invocation_id) id: vec3u) {
     let half = groups[index].half_extents;
     let axes = mat3x3f(half.x, 0.0, 0.0, 0.0, half.y, 0.0, 0.0, 0.0, half.z);
     let box = Box(center - frame.eye, axes, 2.0 * ROUNDING * sum3(abs(center) + half + abs(frame.eye)));
-    let clip = to_clip(box);
+    let clip = to_clip(frame.clip_from_eye, box);
     let place = place_in_frustum(clip);
     if place == OUTSIDE {
         return;
@@ -161,7 +161,7 @@ fn test_groups(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     if step_has(PREDICT) {
-        if atomicLoad(&state[frame.history + index]) != 0u || (is_worth_occluding(f, 0u) && is_new_on_screen(f)) {
+        if atomicLoad(&state[frame.history + index]) != 0u || (is_worth_occluding(f, 0u) && place_last_frame(box) != INSIDE) {
             queue_group(index);
         }
         return;
@@ -228,7 +228,7 @@ fn test_members(@builtin(global_invocation_id) id: vec3u) {
     let instance = instances[member.instance];
     let flags = instance.flags | parts[member.part].flags;
     let box = box_of(instance, select(instance.bounds, member.part, instance.bounds == NONE));
-    let clip = to_clip(box);
+    let clip = to_clip(frame.clip_from_eye, box);
     if step_has(TEST_FRUSTUM) && place_in_frustum(clip) == OUTSIDE {
         return;
     }
@@ -249,7 +249,7 @@ fn test_members(@builtin(global_invocation_id) id: vec3u) {
         draw = is_worth_occluding(f, triangles);
     } else if step_has(PREDICT) {
         draw = has_bit(atomicLoad(&state[frame.history + group]), lane)
-            || (is_worth_occluding(f, triangles) && is_new_on_screen(f));
+            || (is_worth_occluding(f, triangles) && place_last_frame(box) == OUTSIDE);
     }
 
     // A filter holds for predictions too, so that joining one to a mode can only draw less.

@@ -23,7 +23,8 @@ pub enum Topology {
 pub struct Mesh {
     /// Where the vertices are.
     pub positions: Vec<Vec3>,
-    /// Optional. Without them, and where one is zero, faces are shaded flat.
+    /// Optional. Without them, and where one is zero, faces are shaded flat, and lines and points
+    /// as if they faced up.
     pub normals: Vec<Vec3>,
     /// Optional coordinates in the material's texture.
     pub uvs: Vec<Vec2>,

@@ -10,7 +10,7 @@ use crate::gpu::bind;
 use crate::gpu::grow::GrowBuffer;
 use crate::gpu::journal::Journal;
 use crate::gpu::ranges::Ranges;
-use crate::{Error, Mesh};
+use crate::{Error, Mesh, Topology};
 
 /// The vertex buffer slot that takes instance ids.
 pub(super) const ID_SLOT: u32 = 1;
@@ -81,8 +81,10 @@ impl Vertices {
             return Err(error);
         }
 
+        // A zero normal is shaded by its face, which lines and points lack.
+        let fallback = if mesh.topology == Topology::Triangles { Vec3::ZERO } else { Vec3::Y };
         let attributes = |vertex: usize| {
-            let normal = mesh.normals.get(vertex).map_or(Vec3::ZERO, |normal| normal.normalize_or_zero());
+            let normal = mesh.normals.get(vertex).map_or(fallback, |normal| normal.normalize_or(fallback));
             let color = mesh.colors.get(vertex).copied().unwrap_or(Vec4::ONE);
             Attributes {
                 normal: (normal.extend(0.0) * 32767.0).round().to_array().map(|c| c as i16),

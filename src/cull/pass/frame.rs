@@ -60,7 +60,7 @@ pub(crate) struct StepCounters {
 pub(crate) struct Frame {
     pub(crate) clip_from_eye: Mat4,
     pub(crate) eye_from_clip: Mat4,
-    pub(crate) old_clip_from_ndc: Mat4,
+    pub(crate) old_clip_from_eye: Mat4,
     pub(crate) clip_slope: Vec4,
     pub(crate) eye: Vec3,
     pub(crate) depth_sign: f32,
@@ -174,11 +174,11 @@ impl Uniforms {
         let (z_row, w_row) = (clip_from_eye.row(2), clip_from_eye.row(3));
         let reversed = camera.depth_order() == DepthOrder::Reversed;
 
-        let eye_from_clip = clip_from_eye.as_dmat4().inverse();
-        (frame.clip_from_eye, frame.eye_from_clip) = (clip_from_eye, eye_from_clip.as_mat4());
-        frame.old_clip_from_ndc = old.map_or(Mat4::from_diagonal(Vec4::NEG_W), |old| {
+        frame.clip_from_eye = clip_from_eye;
+        frame.eye_from_clip = clip_from_eye.as_dmat4().inverse().as_mat4();
+        frame.old_clip_from_eye = old.map_or(Mat4::from_diagonal(Vec4::NEG_W), |old| {
             let step = DMat4::from_translation(camera.eye().as_dvec3() - old.eye().as_dvec3());
-            (old.clip_from_eye().as_dmat4() * step * eye_from_clip).as_mat4()
+            (old.clip_from_eye().as_dmat4() * step).as_mat4()
         });
         frame.clip_slope =
             clip_from_eye.x_axis.abs() + clip_from_eye.y_axis.abs() + clip_from_eye.z_axis.abs();
@@ -239,7 +239,7 @@ mod tests {
             Frame,
             clip_from_eye,
             eye_from_clip,
-            old_clip_from_ndc,
+            old_clip_from_eye,
             clip_slope,
             eye,
             depth_sign,

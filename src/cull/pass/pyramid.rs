@@ -25,8 +25,8 @@ pub(crate) fn levels(size: [u32; 2]) -> ([[u32; 4]; LEVELS], u32) {
 
 struct Variant {
     layout: wgpu::BindGroupLayout,
-    gather: wgpu::ComputePipeline,
-    reduce: [wgpu::ComputePipeline; 2],
+    /// Each has an invocation for every texel of the last level that it makes.
+    stages: [wgpu::ComputePipeline; 3],
 }
 
 impl Variant {
@@ -36,11 +36,8 @@ impl Variant {
         let layout = bind::layout(device, "occlux pyramid", wgpu::ShaderStages::COMPUTE, &types);
         let module = shader::PYRAMID.module(device);
         let pipeline = |entry| bind::compute(device, &module, entry, &[&layout]);
-        Self {
-            gather: pipeline(if multisampled { "gather_samples" } else { "gather" }),
-            reduce: ["reduce_lower", "reduce_upper"].map(pipeline),
-            layout,
-        }
+        let gather = if multisampled { "gather_samples" } else { "gather" };
+        Self { stages: [gather, "reduce_lower", "reduce_upper"].map(pipeline), layout }
     }
 }
 
@@ -90,16 +87,10 @@ impl PyramidPass {
         step: StepId,
     ) {
         let variant = self.variant(frame.samples);
-        let [_, width, height, _] = frame.levels[0];
         pass.set_bind_group(0, bindings, &step.offset());
-        super::dispatch(pass, &variant.gather, width * height, frame.row);
-        for (pipeline, made) in variant.reduce.iter().zip(frame.levels[1..].chunks(SPAN)) {
-            super::dispatch(
-                pass,
-                pipeline,
-                made.iter().map(|[_, width, height, _]| width * height).sum(),
-                frame.row,
-            );
+        for (pipeline, [_, width, height, _]) in variant.stages.iter().zip(frame.levels.iter().step_by(SPAN))
+        {
+            super::dispatch(pass, pipeline, width * height, frame.row);
         }
     }
 }
