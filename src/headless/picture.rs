@@ -44,6 +44,7 @@ pub enum Mismatch {
 
 /// How many pixels differ between two pictures.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Difference {
     /// Pixels that are [`Mismatch::Wrong`].
     pub wrong: u64,

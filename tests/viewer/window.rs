@@ -113,6 +113,19 @@ fn comparing_marks_what_an_occluder_in_the_open_hides() {
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
+fn it_outlives_a_hidden_or_tiny_window_and_ends_with_status_3_if_that_is_destroyed() {
+    let mut desktop = desktop();
+    desktop.open(&format!("yard.glb {OPTIONS}"));
+    desktop.xdotool("windowunmap --sync WINDOW windowmap --sync WINDOW windowsize --sync WINDOW 1 1");
+    desktop.wait_for("the wall to go", |desktop| desktop.count(PICTURE, WALL) == 0);
+    desktop.xdotool("windowsize WINDOW 700 500");
+    wait_to_see(&mut desktop, "the wall again", PICTURE, WALL, 50_000);
+    desktop.xdotool("windowclose WINDOW");
+    assert_eq!(desktop.wait_for_exit(), Some(3));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
 fn a_broken_first_scene_ends_with_status_2() {
     let mut desktop = desktop();
     std::fs::write(desktop.folder().join("broken.glb"), "glTF").unwrap();

@@ -24,19 +24,18 @@ pub struct Setup {
     placements: Vec<u32>,
 }
 
-/// A device with no window, whose faults end the program with a message.
-pub fn gpu() -> Result<Gpu, Failure> {
-    Ok(exit_on_faults(Gpu::new()?))
-}
-
-pub fn exit_on_faults(gpu: Gpu) -> Gpu {
+/// A device with no window, whose faults end the program with a message. A `baseline` one has
+/// WebGPU's default limits and no optional feature.
+pub fn gpu(baseline: bool) -> Result<Gpu, Failure> {
+    let gpu =
+        if baseline { Gpu::with(wgpu::Features::empty(), wgpu::Limits::default()) } else { Gpu::new() }?;
     gpu.device.on_uncaptured_error(Arc::new(|error| output::exit(device_fault(&error).report())));
     gpu.device.set_device_lost_callback(|reason, message| {
         if reason != wgpu::DeviceLostReason::Destroyed {
             output::exit(Failure::device(format!("the graphics device was lost: {message}")).report());
         }
     });
-    gpu
+    Ok(gpu)
 }
 
 pub fn device_fault(error: &wgpu::Error) -> Failure {

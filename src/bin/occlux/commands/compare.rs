@@ -32,6 +32,9 @@ pub struct CompareArgs {
     /// Only time. Pictures are not checked, and ideal is not available
     #[arg(long)]
     pub no_check: bool,
+    /// Use a device with WebGPU's default limits and no optional feature
+    #[arg(long)]
+    pub baseline: bool,
     #[command(flatten)]
     pub options: DrawOptions,
 }
@@ -103,7 +106,7 @@ pub fn compare(args: &CompareArgs, source: &Source, start: Instant) -> Result<Ex
             "ideal draws what the checked pictures show, so it goes with neither --no-check nor shadows",
         ));
     }
-    let gpu = setup::gpu()?;
+    let gpu = setup::gpu(args.baseline)?;
     let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
     let bench = |bake| {
         Setup::new(&gpu, source, options, bake).map(|setup| Bench {

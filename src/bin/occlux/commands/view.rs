@@ -41,7 +41,7 @@ fn without_display(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
 
     let mut options = args.options.clone();
     options.shadows.get_or_insert(true);
-    let gpu = setup::gpu()?;
+    let gpu = setup::gpu(false)?;
     let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
     let mut setup = Setup::new(&gpu, &source, &options, bake)?;
     let (mut view, mut encoder) =
@@ -57,7 +57,7 @@ fn without_display(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     let cull = cull.into_iter().map(|settings| Contender(settings.to_string(), Some(settings))).collect();
     let (scene, options) = (args.scene.clone(), args.options.clone());
     compare::compare(
-        &CompareArgs { scene, cull, json: false, passes: false, no_check: false, options },
+        &CompareArgs { scene, cull, json: false, passes: false, no_check: false, baseline: false, options },
         &source,
         start,
     )

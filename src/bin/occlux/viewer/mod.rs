@@ -37,10 +37,30 @@ const REST: Duration = Duration::from_millis(50);
 
 /// Shows the scene until the user quits.
 pub fn run(events: EventLoop<()>, args: &ViewArgs) -> Result<(), Failure> {
+    explain_window_panics();
     let mut handler =
         Handler { args, interrupted: &crate::output::take_next_interrupt(), running: None, outcome: Ok(()) };
     let ran = events.run_app(&mut handler);
     handler.outcome.and(ran.map_err(|error| Failure::device(format!("the window system failed: {error}"))))
+}
+
+fn window_is_gone() -> Failure {
+    Failure::device("the window was destroyed, or its display is gone")
+}
+
+/// winit panics on any question about a window that another program has destroyed, and that can
+/// happen between any two calls.
+fn explain_window_panics() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let in_winit = panic.location().is_some_and(|at| at.file().contains("winit-0"));
+        let cause = panic.payload_as_str().unwrap_or_default();
+        if in_winit && (cause.contains("X11") || cause.contains("Connection")) {
+            log::debug!("{panic}");
+            crate::output::exit(window_is_gone().report());
+        }
+        usual(panic);
+    }));
 }
 
 struct Handler<'a> {
@@ -89,6 +109,7 @@ impl ApplicationHandler for Handler<'_> {
                     display.window.focus_window();
                 }
             }
+            WindowEvent::Destroyed => return self.stop(events, Err(window_is_gone())),
             WindowEvent::DroppedFile(path) => app.open(&path),
             WindowEvent::RedrawRequested => {
                 let outcome = if display.is_hidden() { Ok(false) } else { app.frame(display) };

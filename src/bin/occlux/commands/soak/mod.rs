@@ -47,9 +47,7 @@ struct Tally {
 }
 
 pub fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
-    let gpu =
-        if args.baseline { Gpu::with(wgpu::Features::empty(), wgpu::Limits::default()) } else { Gpu::new() };
-    let gpu = setup::exit_on_faults(gpu?);
+    let gpu = setup::gpu(args.baseline)?;
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
     let kit = Kit::new(&mut renderer)?;
     let (mut tally, mut progress, mut seed) = (Tally::default(), Progress::new("soaking"), args.seed);
