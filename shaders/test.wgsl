@@ -13,12 +13,16 @@ const GROUP_OF_PROXIES = 1u;
 const GROUP_EXEMPT = 2u;
 // It has a part of an instance whose other parts lie elsewhere.
 const GROUP_SPLIT = 4u;
+// It has lines or points.
+const GROUP_THIN = 8u;
 
 // Flags of instances and parts.
 const NEVER_CULL = 1u;
 const OCCLUDER = 2u;
 const HAS_LEVELS = 4u;
 const SPLIT = 8u;
+// Lines and points are a pixel wide at any distance, so no room holds them.
+const THIN = 64u;
 
 // Marks an entry of the work list whose members are already counted as in the frustum.
 const COUNTED = 0x80000000u;
@@ -174,7 +178,7 @@ fn test_groups(@builtin(global_invocation_id) id: vec3u) {
     }
     atomicAdd(&state[step.counters + IN_FRUSTUM], countOneBits(groups[index].counted));
     if (flags & GROUP_EXEMPT) == 0u && !step_has(OPEN_GROUPS) {
-        if step_has(TEST_ROOMS) && is_out_of_rooms(box, f.rect, groups[index].indoors == lanes) {
+        if step_has(TEST_ROOMS) && (flags & GROUP_THIN) == 0u && is_out_of_rooms(box, f.rect, groups[index].indoors == lanes) {
             return;
         }
         if step_has(TEST_PYRAMID) && is_group_occluded(f) {
@@ -258,7 +262,7 @@ fn test_members(@builtin(global_invocation_id) id: vec3u) {
     let is_refused = step_has(TEST_REFUSED | DRAW_UNREFUSED) && has_bit(refused[member.instance / 32u], member.instance);
     if draw && !exempt {
         visible = !((step_has(TEST_REFUSED) && is_refused)
-            || (step_has(TEST_ROOMS) && is_out_of_rooms(box, f.rect, has_bit(groups[group].indoors, lane))));
+            || (step_has(TEST_ROOMS) && (flags & THIN) == 0u && is_out_of_rooms(box, f.rect, has_bit(groups[group].indoors, lane))));
         if visible && step_has(TEST_PYRAMID) && is_occluded(box, clip, f, triangles != 0u) {
             visible = false;
             count_hidden(triangles / COST_UNIT + 1u, f);

@@ -85,6 +85,33 @@ fn the_next_room_stays_while_the_camera_crosses_its_door_in_millimetres() {
 }
 
 #[test]
+fn a_camera_in_the_ceiling_that_a_portal_reaches_into_sees_the_outside() {
+    on_each_device(|scene| {
+        stage(scene, &row(4, &[0.0], 0.0));
+        let outdoors = scene.block(placed(vec3(9.0, 1.0, -2.5), Vec3::splat(2.0)));
+        scene.resize(64, 48);
+        let [inside, below] = [1.42, 1.0].map(|y| scene.camera(vec3(0.0, y, -2.5), vec3(1.0, y, -2.5)));
+        assert!(owned(&scene.truth(&inside), outdoors) > 0);
+        let frames = scene.follow(&modes(["portal"]), &[inside, below]);
+        assert!(frames[1].occluded > 0, "{frames:?}");
+    });
+}
+
+#[test]
+fn a_point_in_a_distant_room_shows_past_walls_thinner_than_its_pixel() {
+    on_each_device(|scene| {
+        stage(scene, &row(1, &[], 0.0));
+        let mut point = Mesh::new(vec![Vec3::ZERO], vec![0]);
+        point.topology = Topology::Points;
+        let point = scene.mesh(&point, |_| {});
+        let point = scene.put(point, Affine3A::from_translation(Vec3::Y));
+        let cameras = [0.0, 1.0, 2.0, 3.0].map(|y| ahead(scene, vec3(0.0, y, 400.0)));
+        assert!(cameras.iter().any(|camera| owned(&scene.truth(camera), point) > 0));
+        assert!(scene.follow(&modes(["portal"]), &cameras).iter().all(|counters| counters.occluded == 10));
+    });
+}
+
+#[test]
 fn a_ball_that_shows_through_only_one_of_two_doors_is_drawn() {
     on_each_device(|scene| {
         stage(scene, &row(3, &[-1.5, 1.5], 0.0));

@@ -166,7 +166,8 @@ impl Scene {
                 let has = |flag: u32| u32::from((instance.flags | part.flags) & flag != 0);
                 row.flags |= (has(rows::PROXY) * rows::GROUP_OF_PROXIES)
                     | (has(rows::NEVER_CULL) * rows::GROUP_EXEMPT)
-                    | (has(rows::SPLIT) * rows::GROUP_SPLIT);
+                    | (has(rows::SPLIT) * rows::GROUP_SPLIT)
+                    | (has(rows::THIN) * rows::GROUP_THIN);
                 row.counted |= has(rows::COUNTED) << lane;
                 row.cost = row.cost.saturating_add(part.cost());
             }

@@ -15,6 +15,7 @@ pub(crate) const ROUNDING: f32 = 4.0 * f32::EPSILON;
 pub(crate) const GROUP_OF_PROXIES: u32 = 1;
 pub(crate) const GROUP_EXEMPT: u32 = 2;
 pub(crate) const GROUP_SPLIT: u32 = 4;
+pub(crate) const GROUP_THIN: u32 = 8;
 
 pub(crate) const NEVER_CULL: u32 = 1;
 pub(crate) const OCCLUDER: u32 = 2;
@@ -24,6 +25,7 @@ pub(crate) const SPLIT: u32 = 8;
 pub(crate) const PROXY: u32 = 16;
 /// The part stands for its instance in the counters. Only the CPU reads this.
 pub(crate) const COUNTED: u32 = 32;
+pub(crate) const THIN: u32 = 64;
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -173,7 +175,9 @@ mod tests {
             NEVER_CULL,
             OCCLUDER,
             HAS_LEVELS,
-            SPLIT
+            SPLIT,
+            GROUP_THIN,
+            THIN
         );
     }
 }

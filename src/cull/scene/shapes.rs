@@ -108,7 +108,8 @@ impl Shapes {
         match &part.content {
             Content::Nothing => {}
             Content::Draw(draw) => {
-                stored.row.flags = rows::NEVER_CULL * u32::from(draw.never_cull);
+                stored.row.flags = (rows::NEVER_CULL * u32::from(draw.never_cull))
+                    | (rows::THIN * u32::from(draw.triangles == 0));
                 stored.draw = Some((BinKind::Host(draw.bin), draw.clone()));
             }
             Content::Proxy(mesh) => {

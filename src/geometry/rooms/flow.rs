@@ -58,9 +58,11 @@ impl RoomGraph {
             let doorway = &self.doorways[slot as usize];
             let Some(opening) = doorway.opening.filter(|_| !doorway.links.is_empty()) else { return };
             let rooms = doorway.links.iter().filter_map(|link| self.room(link.space.slot()?));
-            let depth = rooms
-                .fold(opening.half.max_element(), |depth, room| depth.min(room.block.half.min_element()));
-            if (Block { half: opening.half.with_z(depth), ..opening }).holds(near.obb()) {
+            let (depth, rim) = rooms.fold((opening.half.max_element(), 0.0), |(depth, rim), room| {
+                (depth.min(room.block.half.min_element()), room.tolerance.max(rim))
+            });
+            // A portal may reach as far into its floor, lintel and jambs as a room's box may.
+            if (Block { half: (opening.half - rim).with_z(depth), ..opening }).holds(near.obb()) {
                 found = true;
                 // Sight starts outside only on a side that has the outside.
                 let span = opening.local_bounds(near.obb());

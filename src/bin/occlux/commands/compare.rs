@@ -64,7 +64,7 @@ impl Row {
     fn pixels(&self) -> Option<(u64, u64)> {
         let may_tie = self.contender.1.is_some_and(|settings| settings.mode == Mode::Hybrid);
         self.difference
-            .map(|Difference { wrong, ties }| if may_tie { (wrong, ties) } else { (wrong + ties, 0) })
+            .map(|Difference { wrong, ties, .. }| if may_tie { (wrong, ties) } else { (wrong + ties, 0) })
     }
 
     fn breaks_promise(&self) -> bool {
