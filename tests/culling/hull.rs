@@ -61,3 +61,17 @@ fn sheared_flat_and_mirrored_boxes_that_barely_break_a_slanted_wall_are_drawn() 
         }
     });
 }
+
+#[test]
+fn a_thick_block_is_drawn_if_its_face_stands_a_millimetre_proud_of_the_wall() {
+    on_each_device(|scene| {
+        scene.wall(Vec3::ZERO, vec3(30.0, 20.0, 0.1));
+        let [proud, _] =
+            [(-3.0, 0.001), (3.0, -0.05)].map(|(x, lift)| scene.prop(vec3(x, 0.0, lift - 1.9), 2.0));
+        for lens in LENSES {
+            scene.lens = lens;
+            assert!(owned(&scene.truth(&scene.front()), proud) > 1000);
+            scene.assert_occludes(scene.front(), 1);
+        }
+    });
+}
