@@ -61,5 +61,5 @@ def build(occlux: Path | None, queries: Path | None, bevy: Path | None, needs_be
         # Kept outside the checkout, so that `cargo clean` does not cost a build of Bevy.
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         target = cache / "occlux/peer-bevy/target"
-        bevy = cargo_build(ROOT / "benches/peer", "--target-dir", target)["occlux-peer"]
+        bevy = cargo_build(ROOT / "benches/peer", "--examples", "--target-dir", target)["occlux-peer"]
     return Programs(occlux.resolve(), queries.resolve(), bevy.resolve() if bevy and needs_bevy else None)
