@@ -242,10 +242,14 @@ fn print_table(
         ))?;
     }
     for row in rows.iter().filter(|row| row.breaks_promise()) {
-        output::print(format_args!(
-            "{} changed the picture. `occlux check` finds markup that is not true.",
-            row.contender.0
-        ))?;
+        let trusts_markup =
+            |settings: Settings| settings.mode == Mode::Proxy || settings.portals || settings.baked;
+        let advice = if row.contender.1.is_some_and(trusts_markup) {
+            "`occlux check` finds markup that is not true"
+        } else {
+            "See docs/troubleshooting.md"
+        };
+        output::print(format_args!("{} changed the picture. {advice}.", row.contender.0))?;
     }
     Ok(())
 }
