@@ -54,7 +54,7 @@ pub fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
     while tally.frames < args.frames {
         scene(&gpu, &mut renderer, &kit, seed, &mut tally)?;
         seed = seed.wrapping_add(1);
-        progress.set(tally.frames as f32 / args.frames as f32);
+        progress.set((tally.frames as f32 / args.frames as f32).min(1.0));
     }
     drop(progress);
 
