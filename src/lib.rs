@@ -22,9 +22,8 @@
 //! | `program` | All of those, and the `occlux` command |
 //! | `viewer` (default) | The command's window |
 
+mod core;
 mod cull;
-mod error;
-mod geometry;
 mod gpu;
 mod render;
 
@@ -43,6 +42,16 @@ pub mod scenes;
 pub use glam;
 pub use wgpu;
 
+pub use self::core::bounds::{Aabb, Obb};
+pub use self::core::camera::{Camera, DepthOrder};
+pub use self::core::cells::Bake;
+pub use self::core::cells::error::BakeError;
+pub use self::core::error::Error;
+pub use self::core::proxy::ProxyMesh;
+pub use self::core::proxy::split::split_mesh;
+pub use self::core::window::frustum::WindowFrustum;
+pub use self::core::window::set::WindowSet;
+pub use self::core::window::{Sphere, Window};
 pub use cull::device::{WANTED_FEATURES, check_adapter, required_limits};
 pub use cull::draws::{Draws, IndirectCall, Phase};
 pub use cull::settings::{Mode, Policy, Settings};
@@ -50,13 +59,11 @@ pub use cull::shape::{
     Anchor, Draw, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId,
 };
 pub use cull::target::{DepthTarget, Viewport};
-pub use cull::{
-    Counters, Culler, Memory, Method, Pass, PyramidLevel, Reason, Timings, View, ViewMemory, Visibility,
-};
-pub use error::Error;
-pub use geometry::bounds::{Aabb, Obb};
-pub use geometry::camera::{Camera, DepthOrder};
-pub use geometry::{cells::*, proxy::*, window::*};
+pub use cull::view::answers::Reason;
+pub use cull::view::results::{Counters, Method, Visibility};
+pub use cull::view::timer::{Pass, Timings};
+pub use cull::view::{PyramidLevel, View, ViewMemory};
+pub use cull::{Culler, Memory};
 pub use render::edit::{MaterialId, MeshId, MeshOptions};
 pub use render::lighting::{Lighting, Shading};
 pub use render::material::{Alpha, Image, Material, Texture};

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::geometry::tree::{Node, Tree};
+use crate::core::tree::{Node, Tree};
 
 #[derive(Debug, Clone)]
 pub(super) struct Bits(Vec<u64>);

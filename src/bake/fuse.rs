@@ -3,8 +3,8 @@
 use glam::Vec3;
 
 use super::occluder::{Occluder, Shape};
-use crate::Aabb;
-use crate::geometry::rooms::block::Block;
+use crate::core::bounds::Aabb;
+use crate::core::rooms::block::Block;
 
 /// Only pieces of one kind are joined.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -10,12 +10,14 @@ use super::fuse::fuse;
 use super::occluder::{Occluder, Shape, area_vector};
 use super::polygons::convex_polygons;
 use super::portals::Interior;
-use crate::geometry::bounds::mirrors;
-use crate::geometry::cells::grid::Grid;
-use crate::geometry::rooms::block::Block;
-use crate::geometry::tree::Tree;
+use crate::core::bounds::{Aabb, Obb, mirrors};
+use crate::core::cells::error::BakeError;
+use crate::core::cells::grid::Grid;
+use crate::core::proxy::ProxyMesh;
+use crate::core::rooms::block::Block;
+use crate::core::tree::Tree;
 use crate::model::{Model, OccluderShape, Placement};
-use crate::{Aabb, BakeError, Obb, ProxyMesh, Topology};
+use crate::render::mesh::Topology;
 
 /// The triangles in a generated proxy. A bake can afford more than a frame.
 const BUDGET: usize = 16 * ProxyMesh::DEFAULT_BUDGET;

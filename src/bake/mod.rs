@@ -32,8 +32,10 @@ mod umbra;
 
 use std::ops::ControlFlow;
 
+use crate::core::bounds::Aabb;
+use crate::core::cells::Bake;
+use crate::core::cells::error::BakeError;
 use crate::model::Model;
-use crate::{Aabb, Bake, BakeError};
 
 /// How to bake.
 #[derive(Debug, Clone, PartialEq)]

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use crate::Aabb;
-use crate::geometry::rooms::block::Block;
+use crate::core::bounds::Aabb;
+use crate::core::rooms::block::Block;
 
 /// The most corners of a polygon.
 pub(super) const MOST_CORNERS: usize = 8;

@@ -9,8 +9,8 @@ use glam::Vec3;
 
 use super::gather::Scene;
 use super::occluder::{Hit, Shape};
-use crate::Aabb;
-use crate::geometry::rooms::block::Block;
+use crate::core::bounds::Aabb;
+use crate::core::rooms::block::Block;
 
 /// A solid is cut out of a source only if it spans this share of the source's cross-section.
 const LEAST_SPAN: f32 = 0.3;

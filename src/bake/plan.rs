@@ -3,9 +3,10 @@
 use glam::DVec3;
 
 use super::BakeOptions;
-use crate::geometry::cells::grid::Grid;
+use crate::core::bounds::Aabb;
+use crate::core::cells::error::BakeError;
+use crate::core::cells::grid::Grid;
 use crate::model::Model;
-use crate::{Aabb, BakeError};
 
 /// The most cells in a bake.
 const MOST_CELLS: f64 = (1 << 24) as f64;

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::occluder::{MOST_CORNERS, area_vector, edges};
 use super::strips::{bits, with_strips};
-use crate::ProxyMesh;
+use crate::core::proxy::ProxyMesh;
 
 /// The sine of the largest angle that counts as flat or straight: a few roundings.
 const FLAT: f32 = 1e-6;

@@ -8,12 +8,12 @@ use glam::{Vec3, Vec3Swizzles, Vec4};
 
 use super::bits::Bits;
 use super::open::{OpenSpace, halves, subtract};
-use crate::geometry::rooms::block::Block;
-use crate::geometry::rooms::flood::{Flood, Rays, WHOLE, overlap};
-use crate::geometry::rooms::{Portal, RoomGraph, Space};
-use crate::geometry::tree::Tree;
+use crate::core::bounds::{Aabb, Obb};
+use crate::core::rooms::block::Block;
+use crate::core::rooms::flood::{Flood, Rays, WHOLE, overlap};
+use crate::core::rooms::{Portal, RoomGraph, Space};
+use crate::core::tree::Tree;
 use crate::model::Model;
-use crate::{Aabb, Obb};
 
 /// How many times a source is halved to find out whether turned rooms hold all of it.
 const HALVINGS: u32 = 6;

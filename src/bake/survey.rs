@@ -11,8 +11,8 @@ use super::bits::Bits;
 use super::gather::Scene;
 use super::open::{OpenSpace, halves};
 use super::umbra::{Cover, Target, Umbra};
-use crate::Aabb;
-use crate::geometry::rooms::flood::Flood;
+use crate::core::bounds::Aabb;
+use crate::core::rooms::flood::Flood;
 
 /// Targets grow by this share of their distance, for the rasteriser's rounding of their corners.
 const SPREAD: f32 = 2e-5;

@@ -11,10 +11,10 @@ use super::gather::Scene;
 use super::open::OpenSpace;
 use super::survey::Surveyor;
 use super::{BakeOptions, plan};
-use crate::geometry::cells::grid::Grid;
-use crate::geometry::cells::record;
-use crate::geometry::rooms::block::Block;
-use crate::{Bake, BakeError};
+use crate::core::cells::error::BakeError;
+use crate::core::cells::grid::Grid;
+use crate::core::cells::{Bake, record};
+use crate::core::rooms::block::Block;
 
 /// The cells for each thread between two calls of the progress callback.
 const ROUND: u32 = 16;

@@ -4,8 +4,8 @@
 use glam::{Vec3, Vec3A, Vec4};
 
 use super::occluder::{MOST_CORNERS, Occluder, Shape, edges};
-use crate::Aabb;
-use crate::geometry::rooms::block::Block;
+use crate::core::bounds::Aabb;
+use crate::core::rooms::block::Block;
 
 /// A box needs three faces and six edges at most, and a polygon one face and its edges.
 const VECTORS: usize = (MOST_CORNERS + 1).div_ceil(4);

@@ -9,8 +9,8 @@ use super::overhang::{Overhang, Trial};
 use super::solids::{Solids, usable_triangles};
 use super::survey::Survey;
 use super::zone::Zone;
+use crate::core::bounds::{Aabb, Obb};
 use crate::model::{Model, OccluderMark, OccluderShape, Primitive};
-use crate::{Aabb, Obb};
 
 /// A copy of a model's solid geometry, against which boxes can be tried as they are edited.
 ///

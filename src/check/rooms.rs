@@ -7,9 +7,9 @@ use super::fault::{Fault, FaultKind, number, point};
 use super::solids::Solids;
 use super::survey::{Place, Survey};
 use super::zone::Zone;
-use crate::Aabb;
-use crate::geometry::rooms::{Portal, RoomGraph, Space};
-use crate::geometry::tree::Tree;
+use crate::core::bounds::Aabb;
+use crate::core::rooms::{Portal, RoomGraph, Space};
+use crate::core::tree::Tree;
 use crate::model::Model;
 
 /// A model's rooms and portals, joined as the culler joins them.

@@ -4,9 +4,11 @@ use std::sync::OnceLock;
 
 use glam::{DAffine3, DVec3, Vec3};
 
-use crate::geometry::tree::Tree;
+use crate::core::bounds::Aabb;
+use crate::core::tree::Tree;
 use crate::model::{Model, Primitive};
-use crate::{Aabb, Material, Topology};
+use crate::render::material::Material;
+use crate::render::mesh::Topology;
 
 /// One primitive's triangles.
 #[derive(Debug)]

@@ -11,7 +11,7 @@ use glam::{DAffine3, DMat3, DVec3};
 
 use super::solids::{Instance, Solids};
 use super::zone::Zone;
-use crate::Aabb;
+use crate::core::bounds::Aabb;
 
 /// Up to this many instances are quicker to run through than to look up.
 const FEW: usize = 12;

@@ -3,8 +3,7 @@
 use glam::{Affine3A, DAffine3, DMat3, DVec2, DVec3, Vec3};
 
 use super::facet::Facet;
-use crate::geometry::bounds::without_scale;
-use crate::{Aabb, Obb};
+use crate::core::bounds::{Aabb, Obb, without_scale};
 
 /// The box from `min` to `max` in a frame that only turns and moves. It may be flat.
 #[derive(Debug, Clone, Copy)]

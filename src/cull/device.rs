@@ -2,7 +2,7 @@
 
 use wgpu::{DownlevelFlags, Features, Limits};
 
-use crate::Error;
+use crate::core::error::Error;
 
 /// Optional features that Occlux uses when the device has them. It needs none.
 ///

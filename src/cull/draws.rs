@@ -7,7 +7,7 @@ use wgpu::FrontFace;
 use super::pass::frame::{FIRST_INSTANCE, PACK_RECORDS, StepId};
 use super::scene::Scene;
 use super::scene::batches::BinKind;
-use crate::View;
+use crate::cull::view::View;
 
 const RECORD_BYTES: u64 = size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
 

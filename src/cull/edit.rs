@@ -4,9 +4,11 @@ use glam::Affine3A;
 
 use super::scene::entries::Role;
 use super::scene::rows;
-use crate::{
-    Aabb, Anchor, Culler, Error, Instance, InstanceId, Obb, Occluder, OccluderId, ProxyMesh, Shape, ShapeId,
-};
+use crate::core::bounds::{Aabb, Obb};
+use crate::core::error::Error;
+use crate::core::proxy::ProxyMesh;
+use crate::cull::Culler;
+use crate::cull::shape::{Anchor, Instance, InstanceId, Occluder, OccluderId, Shape, ShapeId};
 
 /// Each of these takes effect from the next [`Culler::cull`]. One that returns an error changes nothing.
 impl Culler {

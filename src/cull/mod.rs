@@ -11,16 +11,11 @@ mod scene;
 pub(crate) mod settings;
 pub(crate) mod shape;
 pub(crate) mod target;
-mod view;
+pub(crate) mod view;
 
 use std::num::NonZeroU32;
 
-pub use view::answers::Reason;
-pub use view::results::{Counters, Method, Visibility};
-pub use view::timer::{Pass, Timings};
-pub use view::{PyramidLevel, View, ViewMemory};
-
-use crate::Error;
+use crate::core::error::Error;
 
 /// A scene of bounds and proxies that decides, on the GPU, what each [`View`] draws.
 ///
@@ -54,7 +49,7 @@ impl Culler {
             queue: queue.clone(),
             features: device.features(),
             limits,
-            stamp: crate::gpu::slots::fresh_stamp(),
+            stamp: crate::core::slots::fresh_stamp(),
             scene: scene::Scene::new(device)?,
             passes: pass::Passes::new(device),
         })

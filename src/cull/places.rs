@@ -5,10 +5,13 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::scene::baked::Baked;
-use crate::geometry::bounds::mirrors;
-use crate::geometry::rooms::Portal;
+use crate::core::bounds::{Obb, mirrors};
+use crate::core::cells::Bake;
+use crate::core::error::Error;
+use crate::core::rooms::Portal;
+use crate::cull::Culler;
+use crate::cull::shape::{InstanceId, PortalId, RoomId};
 use crate::gpu::NONE;
-use crate::{Bake, Culler, Error, InstanceId, Obb, PortalId, RoomId};
 
 pub(super) fn extents(half_extents: Vec3) -> Result<Vec3, Error> {
     if !half_extents.is_finite() {

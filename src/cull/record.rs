@@ -8,8 +8,16 @@ use super::view::buffers::{Bindings, COUNTER_WORDS};
 use super::view::results::Tag;
 use super::view::timer::Timer;
 use super::view::{Current, strategy};
+use crate::core::camera::Camera;
+use crate::core::error::Error;
+use crate::cull::Culler;
+use crate::cull::draws::{Draws, Phase};
+use crate::cull::settings::{Mode, Policy};
+use crate::cull::target::DepthTarget;
+use crate::cull::view::View;
+use crate::cull::view::results::Method;
+use crate::cull::view::timer::Pass;
 use crate::gpu::{self, bind};
-use crate::{Camera, Culler, DepthTarget, Draws, Error, Method, Mode, Pass, Phase, Policy, View};
 
 impl Culler {
     /// Starts a view's frame: uploads the scene's edits, and records the passes that write the

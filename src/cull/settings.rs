@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Error;
+use crate::core::error::Error;
 
 /// What decides whether an instance is drawn.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]

@@ -4,20 +4,10 @@ use std::ops::Range;
 
 use glam::{Affine3A, Vec3};
 
-use crate::gpu::slots::Key;
-use crate::{Aabb, Error, ProxyMesh};
-
-macro_rules! handle {
-    ($($(#[$doc:meta])* $name:ident;)+) => {$(
-        $(#[$doc])*
-        ///
-        /// Once that is removed the handle is stale for good, and calls that take it return
-        /// [`Error::Stale`](crate::Error::Stale).
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        pub struct $name(pub(crate) Key);
-    )+};
-}
-pub(crate) use handle;
+use crate::core::bounds::Aabb;
+use crate::core::error::Error;
+use crate::core::proxy::ProxyMesh;
+use crate::core::slots::handle;
 
 handle! {
     /// Names a [`Shape`] in a culler.

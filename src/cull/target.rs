@@ -2,7 +2,7 @@
 
 use wgpu::{TextureFormat, TextureUsages};
 
-use crate::Error;
+use crate::core::error::Error;
 
 /// A rectangle of a target, in pixels from its top left corner.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -5,7 +5,10 @@ use std::f32::consts::TAU;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3};
 
-use crate::{Aabb, Camera, Obb, ProxyMesh, Sphere, Window};
+use crate::core::bounds::{Aabb, Obb};
+use crate::core::camera::Camera;
+use crate::core::proxy::ProxyMesh;
+use crate::core::window::{Sphere, Window};
 
 const CIRCLE_SEGMENTS: u32 = 24;
 

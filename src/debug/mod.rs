@@ -32,7 +32,7 @@ pub use painter::LinePainter;
 pub use pipeline::PassFormat;
 pub use pyramid::PyramidPainter;
 
-use crate::Reason;
+use crate::cull::view::answers::Reason;
 
 /// The colour, as sRGB and alpha, that the viewer gives to each reason.
 pub fn reason_color(reason: Reason) -> [u8; 4] {

@@ -5,8 +5,8 @@ use wgpu::{BufferUsages, CompareFunction};
 
 use super::lines::Vertex;
 use super::{Lines, PassFormat};
+use crate::core::camera::{Camera, DepthOrder};
 use crate::gpu::{self, bind, shader};
-use crate::{Camera, DepthOrder};
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
 use super::PassFormat;
-use crate::PyramidLevel;
+use crate::cull::view::PyramidLevel;
 use crate::gpu::{self, bind, shader};
 
 #[repr(C)]

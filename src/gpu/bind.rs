@@ -2,6 +2,8 @@
 
 use wgpu::{BindGroupLayout, BindingResource, BindingType, BufferBindingType, Device, ShaderStages};
 
+use crate::core::camera::DepthOrder;
+
 const fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
     BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None }
 }
@@ -108,7 +110,7 @@ pub(crate) fn depth_state(
     }
 }
 
-impl crate::DepthOrder {
+impl DepthOrder {
     /// The depth test under which the nearer surface wins, and the later of two equal ones.
     pub fn compare(self) -> wgpu::CompareFunction {
         match self {

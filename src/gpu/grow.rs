@@ -3,7 +3,7 @@
 use wgpu::{BufferUsages, Device};
 
 use super::journal::{Journal, Upload};
-use crate::Error;
+use crate::core::error::Error;
 
 /// Keeps each staging buffer well inside any device's limits.
 const STAGING_BYTES: usize = 16 << 20;

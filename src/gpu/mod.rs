@@ -8,7 +8,6 @@ pub(crate) mod readback;
 pub(crate) mod receipt;
 pub(crate) mod scatter;
 pub(crate) mod shader;
-pub(crate) mod slots;
 pub(crate) mod table;
 
 use bytemuck::Pod;

@@ -7,8 +7,8 @@ use bytemuck::Pod;
 use super::grow::GrowBuffer;
 use super::journal::Journal;
 use super::scatter::Scatter;
-use crate::Error;
-use crate::geometry::bits::Bits;
+use crate::core::bits::Bits;
+use crate::core::error::Error;
 
 pub(crate) struct Table<T> {
     elements: Vec<T>,

@@ -3,8 +3,9 @@
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
 use super::{Gpu, Picture, Sample};
+use crate::core::error::Error;
 use crate::gpu::{self, bind, shader};
-use crate::{Error, Target};
+use crate::render::target::Target;
 
 /// Pictures are read in bands of rows no larger than this, which any device can bind.
 const BAND_BYTES: u64 = 32 << 20;

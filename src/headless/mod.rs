@@ -8,7 +8,8 @@ mod picture;
 pub use canvas::{Canvas, Capture};
 pub use picture::{Difference, Mismatch, Picture, Sample};
 
-use crate::{Error, WANTED_FEATURES, check_adapter};
+use crate::core::error::Error;
+use crate::cull::device::{WANTED_FEATURES, check_adapter};
 
 /// An adapter, and a device and queue on it.
 #[derive(Debug, Clone)]

@@ -7,7 +7,7 @@ use glam::{Affine3A, DAffine3, DMat3, DMat4, DQuat, DVec3};
 use super::error::{At, Result, quoted, refuse};
 use super::limits::NESTING;
 use super::schema::{Document, Int, Node, Target};
-use crate::geometry::bounds::mirrors;
+use crate::core::bounds::mirrors;
 
 /// A node in the scene.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 use super::error::{Result, Warnings, quoted, refuse};
 use super::schema::{self, TextureUse};
 use super::texture::Textures;
-use crate::{Alpha, Material};
+use crate::render::material::{Alpha, Material};
 
 /// How much of its alpha a fully transmissive surface keeps, so that clear glass can still be seen.
 const GLASS_ALPHA: f32 = 0.25;

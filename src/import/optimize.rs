@@ -2,7 +2,7 @@
 
 use meshopt::VertexStream;
 
-use crate::{Mesh, Topology};
+use crate::render::mesh::{Mesh, Topology};
 
 /// The cache optimiser's time grows with the square of the triangles round one vertex.
 const MOST_NEIGHBOURS: u32 = 1024;

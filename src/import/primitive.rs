@@ -11,7 +11,7 @@ use super::error::{At, Result, refuse};
 use super::limits::collected;
 use super::material::UvSource;
 use super::schema::{Document, Primitive};
-use crate::{Mesh, Topology};
+use crate::render::mesh::{Mesh, Topology};
 
 const TRIANGLES: u32 = 4;
 

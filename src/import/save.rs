@@ -12,8 +12,7 @@ use super::markup::{MarkupReader, Occluder};
 use super::rewrite::{Object, Raw, Rewrite, object, raw};
 use super::schema::Document;
 use super::{document, uri, write_atomically};
-use crate::Obb;
-use crate::geometry::bounds::without_scale;
+use crate::core::bounds::{Obb, without_scale};
 use crate::model::{Model, OccluderShape};
 
 /// An occluder box as an editor holds it.

@@ -12,7 +12,7 @@ use super::buffers::Buffers;
 use super::error::{At, ErrorKind, Fault, Result, Warnings};
 use super::limits::{Budget, IMAGE_SIDE, PIXELS};
 use super::schema::{Int, Sampler};
-use crate::{Image, Texture};
+use crate::render::material::{Image, Texture};
 
 /// glTF's codes for what lies beyond a texture's edge.
 pub(super) const WRAPS: [(u32, AddressMode); 3] =

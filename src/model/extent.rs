@@ -7,7 +7,7 @@ use std::rc::Rc;
 use glam::{DVec3, Mat3, Vec3};
 
 use super::{Model, Placement, Primitive};
-use crate::Aabb;
+use crate::core::bounds::Aabb;
 
 /// Vertices in a run. Meshes are ordered for the vertex cache, so a run lies close together.
 const RUN: usize = 32;

@@ -12,7 +12,9 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
 
-use crate::{Aabb, Material, Mesh, Obb};
+use crate::core::bounds::{Aabb, Obb};
+use crate::render::material::Material;
+use crate::render::mesh::Mesh;
 
 /// A scene as plain data. Every transform is from local space to the world.
 #[derive(Debug, Clone, Default)]

@@ -5,10 +5,15 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Model, OccluderShape, Primitive, parts};
-use crate::{
-    Anchor, Bake, Error, Instance, InstanceId, Material, MaterialId, MeshId, MeshOptions, Occluder,
-    OccluderId, PortalId, ProxyMesh, Renderer, RoomId, Shape, ShapeId,
+use crate::core::cells::Bake;
+use crate::core::error::Error;
+use crate::core::proxy::ProxyMesh;
+use crate::cull::shape::{
+    Anchor, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId,
 };
+use crate::render::Renderer;
+use crate::render::edit::{MaterialId, MeshId, MeshOptions};
+use crate::render::material::Material;
 
 /// Which proxies a model brings with it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

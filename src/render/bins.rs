@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::materials::Style;
-use crate::Topology;
+use crate::render::mesh::Topology;
 
 /// Lower bins are left to the host.
 pub(super) const SOLID: Range<u32> = 0x8000_0000..SORTED;

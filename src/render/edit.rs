@@ -4,11 +4,14 @@ use glam::Affine3A;
 
 use super::vertices::Span;
 use super::{Renderer, bins};
-use crate::cull::shape::handle;
-use crate::gpu::slots::Key;
-use crate::{
-    Aabb, Draw, Error, Instance, InstanceId, Material, Mesh, ProxyMesh, Shape, ShapeId, Topology, split_mesh,
-};
+use crate::core::bounds::Aabb;
+use crate::core::error::Error;
+use crate::core::proxy::ProxyMesh;
+use crate::core::proxy::split::split_mesh;
+use crate::core::slots::handle;
+use crate::cull::shape::{Draw, Instance, InstanceId, Shape, ShapeId};
+use crate::render::material::Material;
+use crate::render::mesh::{Mesh, Topology};
 
 handle! {
     /// Names a [`Material`] in a renderer.

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, Mat4, Vec3, Vec4};
 
-use crate::Camera;
+use crate::core::camera::Camera;
 
 /// How surfaces are coloured.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]

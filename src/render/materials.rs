@@ -8,9 +8,10 @@ use glam::{Vec3, Vec4};
 use wgpu::{BindingResource, FilterMode};
 
 use super::mipmap;
-use crate::gpu::slots::{Key, Slots};
+use crate::core::error::Error;
+use crate::core::slots::{Key, Slots};
 use crate::gpu::{self, bind};
-use crate::{Alpha, Error, Image, Material, Texture};
+use crate::render::material::{Alpha, Image, Material, Texture};
 
 /// Described in `surface.wgsl`.
 #[repr(C)]

@@ -2,7 +2,8 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::{Aabb, Error};
+use crate::core::bounds::Aabb;
+use crate::core::error::Error;
 
 /// What a mesh's indices describe.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

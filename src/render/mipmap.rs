@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use glam::Vec4;
 
-use crate::{Error, Image};
+use crate::core::error::Error;
+use crate::render::material::Image;
 
 static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| {
     std::array::from_fn(|byte| match byte as f32 / 255.0 {

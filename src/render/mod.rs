@@ -16,9 +16,13 @@ mod vertices;
 
 use std::ops::{Deref, DerefMut};
 
+use crate::core::error::Error;
+use crate::core::slots::Slots;
+use crate::cull::settings::Settings;
+use crate::cull::view::View;
+use crate::cull::{Culler, Memory};
 use crate::gpu;
-use crate::gpu::slots::Slots;
-use crate::{Culler, Error, Lighting, Memory, Settings, View};
+use crate::render::lighting::Lighting;
 
 /// A scene of meshes and materials that it culls and draws into the host's targets.
 ///

@@ -8,8 +8,15 @@ use super::surface::{Output, Pipelines, Subject};
 use super::target::Attachments;
 use super::vertices::ID_SLOT;
 use super::{RenderView, Renderer, bins, shadow};
+use crate::core::camera::{Camera, DepthOrder};
+use crate::core::error::Error;
+use crate::cull::draws::{Draws, Phase};
+use crate::cull::settings::Mode;
+use crate::cull::target::DepthTarget;
+use crate::cull::view::View;
 use crate::gpu::{self, bind};
-use crate::{Camera, DepthOrder, DepthTarget, Draws, Error, Mode, Phase, Shading, Target, View};
+use crate::render::lighting::Shading;
+use crate::render::target::Target;
 
 impl Renderer {
     /// Culls and draws one frame of a view.

@@ -2,9 +2,11 @@
 
 use glam::{Mat4, Vec3};
 
+use crate::core::camera::{Camera, DepthOrder};
+use crate::core::error::Error;
+use crate::cull::settings::Mode;
 use crate::gpu;
 use crate::gpu::receipt::Receipt;
-use crate::{Camera, DepthOrder, Error, Mode};
 
 const SIZE: u32 = 2048;
 pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;

@@ -6,8 +6,11 @@ use std::collections::HashMap;
 
 use super::bins;
 use super::materials::Materials;
-use crate::gpu::slots::Slots;
-use crate::{Camera, Culler, Error, Instance, InstanceId, Shape, ShapeId};
+use crate::core::camera::Camera;
+use crate::core::error::Error;
+use crate::core::slots::Slots;
+use crate::cull::Culler;
+use crate::cull::shape::{Instance, InstanceId, Shape, ShapeId};
 
 /// One level of one instance.
 #[derive(Clone, Copy)]

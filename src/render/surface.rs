@@ -6,8 +6,11 @@ use wgpu::{ColorWrites, FrontFace, TextureFormat};
 
 use super::materials::Style;
 use super::vertices;
+use crate::core::camera::DepthOrder;
 use crate::gpu::{bind, shader};
-use crate::{DepthOrder, Shading, Target, Topology};
+use crate::render::lighting::Shading;
+use crate::render::mesh::Topology;
+use crate::render::target::Target;
 
 /// What a pass draws into.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -2,8 +2,9 @@
 
 use wgpu::{TextureAspect, TextureFormat, TextureSampleType, TextureUsages};
 
+use crate::core::error::Error;
+use crate::cull::target::{DepthTarget, Viewport};
 use crate::gpu::layer_view;
-use crate::{DepthTarget, Error, Viewport};
 
 /// The textures that a view is drawn into, in the host's own formats and sample count.
 ///

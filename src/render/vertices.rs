@@ -6,11 +6,12 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 use wgpu::{BufferUsages, VertexStepMode};
 
+use crate::core::error::Error;
 use crate::gpu::bind;
 use crate::gpu::grow::GrowBuffer;
 use crate::gpu::journal::Journal;
 use crate::gpu::ranges::Ranges;
-use crate::{Error, Mesh, Topology};
+use crate::render::mesh::{Mesh, Topology};
 
 /// The vertex buffer slot that takes instance ids.
 pub(super) const ID_SLOT: u32 = 1;

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::canvas::Canvas;
 use super::shape::Shape;
 use super::stage::{Piece, Stage};
-use crate::Mesh;
+use crate::render::mesh::Mesh;
 
 pub(super) const GRASS: u32 = 0x7da350;
 const BARK: u32 = 0x6b5340;

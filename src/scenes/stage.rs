@@ -5,8 +5,10 @@ use glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec3};
 
 use super::canvas::Canvas;
 use super::shape::{heading, linear};
+use crate::core::bounds::Aabb;
 use crate::model::{Model, OccluderMark, OccluderShape, Placement, PortalMark, Pose, Primitive, RoomMark};
-use crate::{Aabb, Material, Mesh};
+use crate::render::material::Material;
+use crate::render::mesh::Mesh;
 
 /// How many poses there are between the cuts of a tour.
 const SHOT: usize = 20;

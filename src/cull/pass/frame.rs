@@ -5,9 +5,10 @@ use std::mem::offset_of;
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, Mat4, Vec3, Vec4, Vec4Swizzles};
 
-use crate::geometry::rooms::Sight;
+use crate::core::camera::{Camera, DepthOrder};
+use crate::core::rooms::Sight;
+use crate::cull::target::DepthTarget;
 use crate::gpu::bind;
-use crate::{Camera, DepthOrder, DepthTarget};
 
 pub(crate) const LEVELS: usize = 7;
 pub(crate) const CHUNK: u32 = 64;

@@ -5,12 +5,13 @@ use std::collections::HashMap;
 use wgpu::{FrontFace, VertexStepMode};
 
 use super::frame::{StepId, Uniforms};
+use crate::core::camera::DepthOrder;
+use crate::cull::draws::Draws;
 use crate::cull::scene::Scene;
 use crate::cull::scene::batches::BinKind;
 use crate::cull::view::buffers::Buffers;
 use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET};
 use crate::gpu::shader;
-use crate::{DepthOrder, Draws};
 
 /// The bins of proxies. Only one-sided ones care which way they wind.
 const BINS: [(BinKind, FrontFace); 6] = [

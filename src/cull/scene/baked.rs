@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use crate::Bake;
-use crate::geometry::bits::Bits;
+use crate::core::bits::Bits;
+use crate::core::cells::Bake;
 use crate::gpu::NONE;
 
 pub(crate) struct Baked {
@@ -20,7 +20,7 @@ impl Baked {
     pub(crate) fn new(table: Arc<Bake>, slots: Vec<u32>) -> Self {
         let mut known = Bits::default();
         slots.iter().filter(|&&slot| slot != NONE).for_each(|&slot| known.set(slot, true));
-        Self { table, stamp: crate::gpu::slots::fresh_stamp(), slots, known }
+        Self { table, stamp: crate::core::slots::fresh_stamp(), slots, known }
     }
 
     pub(super) fn knows(&self, slot: u32) -> bool {

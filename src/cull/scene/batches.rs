@@ -12,8 +12,8 @@ use bytemuck::Zeroable;
 
 use super::rows::{PartRow, RecordRow};
 use super::shapes::StoredShape;
+use crate::core::slots::Slots;
 use crate::gpu::ranges::Ranges;
-use crate::gpu::slots::Slots;
 use crate::gpu::table::Table;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,10 +5,10 @@ use glam::{Affine3A, Vec3};
 use super::Scene;
 use super::groups::Place;
 use super::rows::{self, InstanceRow, Member, PartRow};
-use crate::geometry::bounds::{mirrors, without_scale};
+use crate::core::bounds::{Aabb, Obb, mirrors, without_scale};
+use crate::core::error::Error;
+use crate::core::slots::Key;
 use crate::gpu::NONE;
-use crate::gpu::slots::Key;
-use crate::{Aabb, Error, Obb};
 
 /// Coordinates stay below this, so that their squares are finite.
 const MAX_COORDINATE: f32 = 1e18;

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use super::rows::{GroupRow, LANES, Member};
-use crate::geometry::bits::ones;
+use crate::core::bits::ones;
 use crate::gpu::table::Table;
 
 /// Neighbours merge when they have no more members than this between them.

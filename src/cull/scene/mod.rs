@@ -12,13 +12,14 @@ use std::collections::HashMap;
 use bytemuck::Zeroable;
 
 use self::rows::{GroupRow, InstanceRow, LANES};
-use crate::geometry::bits::ones;
-use crate::geometry::rooms::{Portal, RoomGraph};
+use crate::core::bits::ones;
+use crate::core::bounds::{Aabb, Obb};
+use crate::core::error::Error;
+use crate::core::rooms::{Portal, RoomGraph};
+use crate::core::slots::Slots;
 use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
-use crate::gpu::slots::Slots;
 use crate::gpu::table::Table;
-use crate::{Aabb, Error, Obb};
 
 /// With more changed rooms than this, it is quicker to refit every group than to search for them.
 const MAX_CHANGED_ROOMS: usize = 64;

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
-use crate::{Aabb, Obb};
+use crate::core::bounds::{Aabb, Obb};
 
 /// Members of a group: one word of bits.
 pub(crate) const LANES: u32 = 32;

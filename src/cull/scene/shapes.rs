@@ -7,11 +7,13 @@ use wgpu::BufferUsages;
 
 use super::batches::BinKind;
 use super::rows::{self, PartRow};
-use crate::cull::shape::{Content, Part};
+use crate::core::bounds::Aabb;
+use crate::core::error::Error;
+use crate::core::proxy::ProxyMesh;
+use crate::core::slots::{Key, Slots};
+use crate::cull::shape::{Content, Draw, Part, Shape};
 use crate::gpu::grow::GrowBuffer;
 use crate::gpu::ranges::Ranges;
-use crate::gpu::slots::{Key, Slots};
-use crate::{Aabb, Draw, Error, ProxyMesh, Shape};
 
 pub(crate) struct StoredPart {
     pub(crate) row: PartRow,

@@ -3,9 +3,12 @@
 use glam::Vec4;
 
 use super::View;
+use crate::core::bits::ones;
+use crate::core::bounds::Obb;
+use crate::cull::Culler;
 use crate::cull::pass::frame::{TEST_REFUSED, TEST_ROOMS};
-use crate::geometry::bits::ones;
-use crate::{Culler, InstanceId, Obb, Visibility};
+use crate::cull::shape::InstanceId;
+use crate::cull::view::results::Visibility;
 
 /// Why an instance was drawn or not.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

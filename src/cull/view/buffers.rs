@@ -2,12 +2,13 @@
 
 use wgpu::BufferUsages as Usage;
 
+use crate::core::error::Error;
 use crate::cull::Culler;
 use crate::cull::pass::frame::{CHUNK, StepCounters, StepId, Uniforms};
 use crate::cull::pass::{pyramid, test};
 use crate::cull::scene::rows::LANES;
+use crate::cull::target::DepthTarget;
 use crate::gpu::{self, grow};
-use crate::{DepthTarget, Error};
 
 /// Words of counters at the start of the state buffer, for all steps.
 pub(crate) const COUNTER_WORDS: u32 = 3 * size_of::<StepCounters>() as u32 / 4;

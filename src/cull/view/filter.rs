@@ -3,11 +3,13 @@
 use std::num::NonZeroU32;
 
 use super::View;
+use crate::core::bits::Bits;
+use crate::core::camera::Camera;
+use crate::core::rooms::Sight;
 use crate::cull::pass::frame::{DRAW_UNREFUSED, OPEN_GROUPS, TEST_REFUSED, TEST_ROOMS};
 use crate::cull::scene::Scene;
-use crate::geometry::bits::Bits;
-use crate::geometry::rooms::Sight;
-use crate::{Camera, Method, Mode};
+use crate::cull::settings::Mode;
+use crate::cull::view::results::Method;
 
 #[derive(Default)]
 pub(crate) struct Filter {

@@ -1,22 +1,27 @@
 //! One point of view's state: its settings, history, draw lists and results.
 
-pub(super) mod answers;
+pub(crate) mod answers;
 pub(super) mod buffers;
 mod filter;
-pub(super) mod results;
+pub(crate) mod results;
 pub(super) mod strategy;
-pub(super) mod timer;
+pub(crate) mod timer;
 
 use std::num::NonZeroU32;
 
 use bytemuck::Zeroable;
 
 use self::results::{Outcome, Tag};
+use crate::core::bits::Bits;
+use crate::core::camera::Camera;
+use crate::cull::Culler;
+use crate::cull::draws::Phase;
 use crate::cull::pass::frame::{FROM_PROXIES, StepId, Uniforms};
-use crate::geometry::bits::Bits;
+use crate::cull::settings::Settings;
+use crate::cull::view::results::Counters;
+use crate::cull::view::timer::{Pass, Timings};
 use crate::gpu::readback::Readback;
 use crate::gpu::receipt::Receipt;
-use crate::{Camera, Counters, Culler, Pass, Phase, Settings, Timings};
 
 /// One point of view on a culler's scene, such as a player's camera or the sun.
 ///

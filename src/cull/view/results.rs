@@ -1,9 +1,9 @@
 //! What comes back from the GPU, a frame or more late.
 
 use super::buffers::COUNTER_WORDS;
-use crate::Camera;
+use crate::core::bits::Bits;
+use crate::core::camera::Camera;
 use crate::cull::pass::frame::{StepCounters, StepId};
-use crate::geometry::bits::Bits;
 
 /// How one frame was culled.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]

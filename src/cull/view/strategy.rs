@@ -4,9 +4,11 @@
 use glam::Vec3;
 
 use super::results::Outcome;
+use crate::core::camera::Camera;
 use crate::cull::scene::entries::Totals;
 use crate::cull::scene::rows::COST_UNIT;
-use crate::{Camera, Method, Mode, Settings};
+use crate::cull::settings::{Mode, Settings};
+use crate::cull::view::results::Method;
 
 /// A turn of more than 25 degrees in one frame is a cut.
 const CUT_COSINE: f32 = 0.906;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::geometry::bits::ones;
+use crate::core::bits::ones;
 use crate::gpu::{self, readback::Readback};
 
 /// A GPU pass of one view's frame.

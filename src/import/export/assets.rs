@@ -15,7 +15,8 @@ use crate::import::error::{At, Fault, Result, refuse};
 use crate::import::primitive::unit;
 use crate::import::texture::WRAPS;
 use crate::model::Model;
-use crate::{Alpha, Image, Material, Mesh, Texture, Topology};
+use crate::render::material::{Alpha, Image, Material, Texture};
+use crate::render::mesh::{Mesh, Topology};
 
 const VERTEX_DATA: u32 = 34962;
 const INDEX_DATA: u32 = 34963;

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::{KERB, Town};
-use crate::Mesh;
+use crate::render::mesh::Mesh;
 use crate::scenes::nature::GRASS;
 use crate::scenes::shape::{Shape, heading};
 use crate::scenes::stage::{Piece, Stage, at};

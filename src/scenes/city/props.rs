@@ -5,9 +5,10 @@ use std::f32::consts::FRAC_PI_2;
 use fastrand::Rng;
 use glam::{Affine3A, Quat, vec3};
 
+use crate::render::material::Material;
+use crate::render::mesh::Mesh;
 use crate::scenes::shape::Shape;
 use crate::scenes::stage::{Piece, Stage};
-use crate::{Material, Mesh};
 
 const IRON: u32 = 0x34403e;
 const WOOD: u32 = 0xa87848;

@@ -6,9 +6,10 @@ use fastrand::Rng;
 use glam::{Affine3A, vec3};
 
 use super::HEIGHT;
+use crate::render::material::Material;
+use crate::render::mesh::Mesh;
 use crate::scenes::shape::Shape;
 use crate::scenes::stage::{Piece, Stage, at};
-use crate::{Material, Mesh};
 
 const OAK: u32 = 0xd8b488;
 const STEEL: u32 = 0x484c54;

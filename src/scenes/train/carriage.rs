@@ -4,9 +4,10 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use glam::{Affine3A, Quat, Vec2, vec2, vec3};
 
+use crate::core::bounds::Aabb;
+use crate::render::mesh::Mesh;
 use crate::scenes::shape::Shape;
 use crate::scenes::stage::{Stage, at};
-use crate::{Aabb, Mesh};
 
 /// The room, which reaches to the middle of the walls.
 pub(super) const ROOM: Aabb = Aabb::new(vec3(-4.5, FLOOR, -1.5), vec3(4.5, FLOOR + 2.4, 1.5));

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use glam::{Affine3A, Vec3, vec3};
 
 use super::{Train, along_track};
-use crate::Mesh;
+use crate::render::mesh::Mesh;
 use crate::scenes::nature::Nature;
 use crate::scenes::shape::Shape;
 use crate::scenes::stage::{Stage, at};

@@ -10,8 +10,9 @@ use glam::{Affine3A, Vec3, vec3};
 
 use self::landscape::Animated;
 use super::stage::{Stage, at};
+use crate::core::window::set::WindowSet;
+use crate::core::window::{Sphere, Window};
 use crate::model::Model;
-use crate::{Sphere, Window, WindowSet};
 
 /// The radius of the track, which leaves the origin along +X and bends toward +Z.
 const RADIUS: f32 = 300.0;

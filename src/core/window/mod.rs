@@ -1,13 +1,12 @@
 //! Whether something can be seen through a rectangular opening.
 
-mod frustum;
-mod set;
+pub(crate) mod frustum;
+pub(crate) mod set;
 
 use glam::{Affine3A, Vec2, Vec3};
 
+use self::frustum::WindowFrustum;
 use super::bounds::without_scale;
-pub use frustum::WindowFrustum;
-pub use set::WindowSet;
 
 /// A rectangular opening, centred in the XY plane of its transform. It has no front or back.
 ///

@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, Range};
 
 use glam::{Vec3, Vec3A};
 
-use crate::Aabb;
+use crate::core::bounds::Aabb;
 
 const BINS: usize = 16;
 /// From this depth on nodes are halved, which keeps any tree shallower than [`DEEPEST`].

@@ -10,7 +10,7 @@ mod tests;
 
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
-use crate::{Aabb, Obb};
+use crate::core::bounds::{Aabb, Obb};
 use block::Block;
 use doorway::Doorway;
 use flood::Flood;

@@ -5,7 +5,7 @@ use glam::{DMat4, DVec2, DVec3, DVec4, Vec4, Vec4Swizzles};
 use super::block::Block;
 use super::flood::{Flood, Rays, WHOLE};
 use super::{RoomGraph, Sight, Space};
-use crate::Camera;
+use crate::core::camera::Camera;
 
 impl RoomGraph {
     /// Replaces `sight` with what the camera sees. `viewport` is its size in pixels.
@@ -88,8 +88,8 @@ pub(super) struct Pixels<'a> {
 impl<'a> Pixels<'a> {
     pub fn new(camera: &'a Camera, viewport: [u32; 2]) -> Self {
         let ahead = match camera.depth_order() {
-            crate::DepthOrder::Reversed => DVec4::new(0.0, 0.0, -1.0, 1.001),
-            crate::DepthOrder::Ordinary => DVec4::new(0.0, 0.0, 1.0, 0.001),
+            crate::core::camera::DepthOrder::Reversed => DVec4::new(0.0, 0.0, -1.0, 1.001),
+            crate::core::camera::DepthOrder::Ordinary => DVec4::new(0.0, 0.0, 1.0, 0.001),
         };
         let pixel = 2.0 / DVec2::from(viewport.map(|side| f64::from(side.max(1))));
         Self { camera, clip_from_eye: camera.clip_from_eye().as_dmat4(), pixel, ahead }

@@ -5,7 +5,8 @@ use glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4, Vec4Swizzles, vec3};
 use super::flood::{Flood, WHOLE};
 use super::flow::Pixels;
 use super::{Portal, RoomGraph, Sight, Space};
-use crate::{Aabb, Camera, DepthOrder, Obb};
+use crate::core::bounds::{Aabb, Obb};
+use crate::core::camera::{Camera, DepthOrder};
 
 /// Rooms 8 by 3 by 8 on a grid, with a door in every inner wall and a window in each outer wall at
 /// low X. The plan is drawn in metres, then scaled and placed in the world.

@@ -2,7 +2,8 @@
 
 use glam::{DMat4, DVec3, Mat4, Vec3, Vec4, Vec4Swizzles};
 
-use crate::{Error, Obb};
+use crate::core::bounds::Obb;
+use crate::core::error::Error;
 
 /// Which end of the depth range is near.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -4,8 +4,7 @@ use glam::{Mat3, Vec3};
 
 use super::block::Block;
 use super::{Portal, Room, RoomGraph, Space};
-use crate::Aabb;
-use crate::geometry::bounds::without_scale;
+use crate::core::bounds::{Aabb, without_scale};
 
 /// The widest gap between two rooms that counts as a wall, as a share of the portal's larger half
 /// extent: 33 cm for a door 2.2 m high. A wider gap may be a lane, so the outside is joined too.

@@ -6,7 +6,7 @@ use glam::{DMat3, DVec3};
 
 use super::merge::without_inner_vertices;
 use super::surface::{Shell, Surface};
-use crate::Aabb;
+use crate::core::bounds::Aabb;
 
 /// The cosine of the angle, 50 degrees, from which an edge is a crease and not part of a curve.
 const CREASE: f64 = 0.64;

@@ -3,8 +3,7 @@
 use glam::{DVec3, Vec3, Vec4};
 
 use super::{Sphere, Window};
-use crate::Obb;
-use crate::geometry::bounds::without_scale;
+use crate::core::bounds::{Obb, without_scale};
 
 /// Bounds the rounding of a plane test, as a share of the numbers that go into it.
 pub(super) const ROUNDING: f32 = 4.0 * f32::EPSILON;

@@ -2,7 +2,7 @@
 
 use glam::{UVec3, Vec3};
 
-use crate::Aabb;
+use crate::core::bounds::Aabb;
 
 /// Cubes laid from the region's lowest corner, numbered along X, then Z, then Y.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -2,15 +2,15 @@
 
 mod merge;
 mod select;
-mod split;
+pub(crate) mod split;
 mod surface;
 
 use glam::Vec3;
 
-pub use split::split_mesh;
 use surface::Surface;
 
-use crate::{Aabb, Error};
+use crate::core::bounds::Aabb;
+use crate::core::error::Error;
 
 /// Triangles that sight does not pass through, in the space of whatever they stand for.
 #[derive(Debug, Clone, PartialEq)]

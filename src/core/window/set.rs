@@ -4,9 +4,10 @@ use std::array::from_fn;
 
 use glam::{BVec4A, Mat4, Vec4};
 
-use super::frustum::{ROUNDING, padded_radius};
-use super::{Sphere, WindowFrustum};
-use crate::{Aabb, Error, Obb};
+use super::Sphere;
+use super::frustum::{ROUNDING, WindowFrustum, padded_radius};
+use crate::core::bounds::{Aabb, Obb};
+use crate::core::error::Error;
 
 /// Vectors of four objects in a block: enough to pay for spreading each plane across a vector.
 const VECTORS: usize = 16;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::IVec3;
 
-use crate::Aabb;
+use crate::core::bounds::Aabb;
 
 /// A cube of side two to the power of the first number.
 type Key = (i32, IVec3);

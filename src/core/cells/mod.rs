@@ -1,6 +1,6 @@
 //! Baked visibility: a grid of cells, each with the instances that can be seen from it.
 
-mod error;
+pub(crate) mod error;
 mod format;
 pub(crate) mod grid;
 pub(crate) mod record;
@@ -8,8 +8,9 @@ pub(crate) mod record;
 use std::fmt;
 
 use super::rooms::block::Block;
-use crate::{Aabb, Camera};
-pub use error::BakeError;
+use crate::core::bounds::Aabb;
+use crate::core::camera::Camera;
+use error::BakeError;
 use grid::Grid;
 use record::Reader;
 

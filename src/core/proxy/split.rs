@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::ProxyMesh;
-use crate::Aabb;
+use crate::core::bounds::Aabb;
 
 /// A triangle this many times longer than the median would inflate the bounds of an ordinary part.
 const OVERSIZE: f32 = 12.0;

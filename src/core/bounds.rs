@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3, Vec3};
 
-use crate::Error;
+use crate::core::error::Error;
 
 /// An axis-aligned box.
 #[derive(Debug, Clone, Copy, PartialEq)]

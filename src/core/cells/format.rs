@@ -5,8 +5,8 @@ use glam::{UVec3, Vec3};
 use super::grid::Grid;
 use super::record::{Reader, write_number};
 use super::{Bake, BakeError};
-use crate::Aabb;
-use crate::geometry::rooms::block::Block;
+use crate::core::bounds::Aabb;
+use crate::core::rooms::block::Block;
 
 const MAGIC: [u8; 8] = *b"OCCLUXBK";
 const VERSION: u32 = 1;

@@ -2,7 +2,8 @@
 
 use glam::{Mat3, Vec3, Vec4Swizzles};
 
-use crate::{Aabb, Camera, Obb};
+use crate::core::bounds::{Aabb, Obb};
+use crate::core::camera::Camera;
 
 /// A box about `center` that reaches `half` along each of three orthonormal `axes`.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use crate::Error;
+use crate::core::error::Error;
 
 /// A slot and the stamp of the value that it held when the key was made.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -12,6 +12,19 @@ pub(crate) struct Key {
     pub(crate) slot: u32,
     stamp: NonZeroU32,
 }
+
+/// Declares public handles, each a [`Key`] under a name of its own.
+macro_rules! handle {
+    ($($(#[$doc:meta])* $name:ident;)+) => {$(
+        $(#[$doc])*
+        ///
+        /// Once that is removed the handle is stale for good, and calls that take it return
+        /// [`Error::Stale`](crate::Error::Stale).
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $name(pub(crate) $crate::core::slots::Key);
+    )+};
+}
+pub(crate) use handle;
 
 /// Stamps are unique across the process, so a key from another scene is stale here too.
 pub(crate) fn fresh_stamp() -> NonZeroU32 {
