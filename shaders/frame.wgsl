@@ -3,10 +3,10 @@
 
 const NONE = 0xffffffffu;
 const WORKGROUP = 64u;
-// Levels in the pyramid. A texel of level `n` covers `4 << n` pixels each way.
+// Levels in the Hi-Z pyramid. A texel of level `n` covers `4 << n` pixels each way.
 const LEVELS = 7u;
-// Words of draw bits that share one running count.
-const CHUNK = 64u;
+// The most large blended sheets that the sort keeps things on the right side of.
+const MAX_SHEETS = 4u;
 // The nearness of a sample that hides nothing.
 const NOTHING = -2.0;
 // A bound on rounding, as a share of the largest coordinates involved: 8 units of `f32` roundoff.
@@ -25,10 +25,10 @@ struct Frame {
     forward: vec3f,
     // The size of a pixel at a clip `w` of 1.
     pixel: f32,
-    // Where levels of detail are chosen from.
-    detail_eye: vec3f,
+    // Where levels of detail (LOD) are chosen from.
+    lod_eye: vec3f,
     // Turns radius over distance into a share of the screen's height. Negative when orthographic.
-    detail_scale: f32,
+    lod_scale: f32,
     // The rectangle through which the outside is seen, in pixels.
     outside: vec4f,
     origin: vec2u,
@@ -46,17 +46,51 @@ struct Frame {
     // Instances with any of these flags are never refused by occlusion.
     exempt_flags: u32,
     room_count: u32,
+    sheet_count: u32,
     group_count: u32,
-    word_count: u32,
-    record_count: u32,
     instance_words: u32,
+    record_words: u32,
+    record_count: u32,
+    seat_words: u32,
+    bin_count: u32,
+    // The words of seats that sorted bins have. They come first in drawing order.
+    sorted_words: u32,
+    // How many clusters a step can test, and how many the sort can hold.
+    cluster_room: u32,
+    sort_room: u32,
     // Workgroups in one row of a dispatch.
     row: u32,
-    // Where in `state` each group has a word: lanes drawn so far, lanes visible last frame, and
-    // the groups that the current step has yet to look into.
-    drawn_lanes: u32,
-    history: u32,
-    work: u32,
+    // Offsets in `state`. The groups to look into.
+    group_queue: u32,
+    // For each rank of each batch, the instance that passed there.
+    ranked: u32,
+    // The clusters whose indices are yet to be written.
+    cluster_queue: u32,
+    // What the second phase leaves for the next frame: the lanes, seats and clusters that passed.
+    next_lanes: u32,
+    next_seats: u32,
+    next_clusters: u32,
+    // The first step's `drawn`, `record_bits`, `seat_bits`, `starts` and `slots`, for the second to leave out.
+    first_drawn: u32,
+    first_record_bits: u32,
+    first_seat_bits: u32,
+    first_starts: u32,
+    first_slots: u32,
+    // The offset in `given` of a bit for each instance that the CPU refuses.
+    refused: u32,
+    // The version of the groups that the history is of.
+    last_version: u32,
+    // The offset in `given` of the owners of pixels, and how many there are.
+    owners: vec2u,
+    // The history: the offset in `given` and the length of each thing that the last frame left.
+    last_instances: vec2u,
+    last_lanes: vec2u,
+    last_seats: vec2u,
+    last_clusters: vec2u,
+    last_starts: vec2u,
+    // Each sheet's plane, measured from the eye and facing it, and half its thickness.
+    sheet_planes: array<vec4f, MAX_SHEETS>,
+    sheet_thickness: vec4f,
     // The offset, width and height of each level of the pyramid.
     levels: array<vec4u, LEVELS>,
 }
@@ -77,7 +111,7 @@ const OPEN_GROUPS = 128u;
 const FROM_PROXIES = 256u;
 // The pyramid takes four samples for each texel. It is not conservative, and only feeds an estimate.
 const SPARSE = 512u;
-// The step's draws go in the second list.
+// The step is the second phase of two-phase culling.
 const SECOND = 1024u;
 // Draw records carry the offset of their ids.
 const FIRST_INSTANCE = 2048u;
@@ -85,31 +119,67 @@ const FIRST_INSTANCE = 2048u;
 const PACK_RECORDS = 4096u;
 // The depth that the pyramid came from has one sample a pixel, and settles what the pyramid cannot.
 const TEST_PIXELS = 8192u;
+// A second phase follows, and draws all that is sorted.
+const DEFER_SORTED = 16384u;
+// Of what writes depth, only the listed owners of pixels are drawn.
+const ONLY_OWNERS = 32768u;
 
 // A step's counters.
-const WORK_COUNT = 0u;
+const QUEUED_GROUPS = 0u;
 const IN_FRUSTUM = 1u;
 const DRAWN = 2u;
 const TRIANGLES_LOW = 3u;
 const TRIANGLES_HIGH = 4u;
 const HIDDEN_COST = 5u;
+const LISTED_MEMBERS = 6u;
+const LISTED_CLUSTERS = 7u;
+const UNTESTED_CLUSTERS = 8u;
+const QUEUED_CLUSTERS = 9u;
+const INDICES = 10u;
+const SIZE_EXPONENTS = 11u;
 
-// One trip through the scene that ends in a list of draws. All but `flags` are offsets in words.
+// A step's indirect dispatches.
+const DISPATCH_MEMBERS = 0u;
+const DISPATCH_CLUSTERS = 4u;
+const DISPATCH_SORT = 8u;
+
+// One trip through the scene that ends in draws. Offsets are in words, in `state` unless it says otherwise.
 struct Step {
     flags: u32,
     counters: u32,
     // A bit for each instance: it passed; it is in the frustum but was not counted with its group;
-    // this step drew it; the first step drew it.
+    // this step drew it.
     visible: u32,
     seen: u32,
     drawn: u32,
-    drawn_first: u32,
-    // A bit for each instance of each batch, and how many are set in each chunk of them.
-    bits: u32,
-    chunks: u32,
-    // For each record, its instance count and a bit that says that it has any.
+    // A bit for each rank of each batch, and a scan of how many each word has.
+    record_bits: u32,
+    record_scan: u32,
+    // For each record its instance count, and a scan of those that have any.
     counts: u32,
-    filled: u32,
+    filled_scan: u32,
+    // A bit for each seat: its member passed; occlusion may not refuse its clusters; it lies wholly
+    // inside a room.
+    seat_bits: u32,
+    exempt: u32,
+    indoors: u32,
+    // Scans over the words of seats in drawing order, of their members and of their clusters.
+    member_scan: u32,
+    cluster_scan: u32,
+    // A scan over the listed clusters, of the indices that each draws.
+    index_scan: u32,
+    // For each seat that passed, where its clusters start in the list, or NONE if they are untested.
+    starts: u32,
+    // In `lists`: the members that passed, and a slot for each of their clusters.
+    listed: u32,
+    slots: u32,
+    // In the index buffer, with the room that there is.
+    indices: u32,
+    index_room: u32,
+    // In the buffer of the stream's calls.
+    calls: u32,
+    // In the id buffer.
+    ids: u32,
     // In the indirect buffer: the draw records, and each bin's number of them.
     draws: u32,
     draw_counts: u32,
@@ -122,6 +192,11 @@ struct Step {
 
 fn step_has(flag: u32) -> bool {
     return (step.flags & flag) != 0u;
+}
+
+// Where the viewport starts in the depth that the step reads. Proxies have a texture of just its size.
+fn depth_origin() -> vec2u {
+    return select(frame.origin, vec2u(), step_has(FROM_PROXIES));
 }
 
 // A dispatch too long for one dimension is folded into rows.

@@ -5,11 +5,11 @@ struct Instance {
     row_x: vec4f,
     row_y: vec4f,
     row_z: vec4f,
-    // Its place among the instances of its batches.
-    rank: u32,
     flags: u32,
     // The part whose bounds stand in for those of all its own parts, or NONE.
     bounds: u32,
+    // The host's own.
+    data: vec2u,
 }
 
 // A point of an instance, measured from the eye. Subtracting the two large numbers first keeps it

@@ -3,7 +3,7 @@
 // Whether the target stores what it is given, so that the shader must encode sRGB.
 override ENCODE_SRGB = false;
 
-struct Setting {
+struct Light {
     clip_from_eye: mat4x4f,
     eye_from_clip: mat4x4f,
     shadow_from_eye: mat4x4f,
@@ -21,7 +21,7 @@ struct Setting {
     ground_color: vec3f,
 }
 
-@group(0) @binding(0) var<uniform> setting: Setting;
+@group(0) @binding(0) var<uniform> light: Light;
 
 fn for_target(linear: vec3f) -> vec3f {
     if !ENCODE_SRGB {

@@ -1,4 +1,4 @@
-// Whether a box is behind the depth drawn so far. Equal depth counts as visible.
+// The Hi-Z test: whether a box is behind the depth drawn so far. Equal depth counts as visible.
 //
 // A *square* is `1 << shift` pixels each way: one pixel at a shift of 0, and from `TEXEL_SHIFT` up a
 // texel of the pyramid.
@@ -7,8 +7,6 @@ const TEXEL_SHIFT = 2u;
 // A box that is still in doubt after this many squares is drawn.
 const MOST_SQUARES = 128u;
 
-@group(0) @binding(7) var<storage, read> pyramid: array<f32>;
-// Shares its place with the dispatch buffer, which only the test of groups uses.
 @group(1) @binding(0) var depth: texture_2d<f32>;
 
 // The next square of a rectangle, in reading order.
@@ -25,7 +23,7 @@ fn farthest_in_square(at: vec2u, shift: u32) -> f32 {
     if shift != 0u {
         return farthest_in_texel(at, shift);
     }
-    let stored = frame.depth_sign * textureLoad(depth, frame.origin + at, 0).x;
+    let stored = frame.depth_sign * textureLoad(depth, depth_origin() + at, 0).x;
     return select(stored, NOTHING, step_has(FROM_PROXIES) && stored > frame.proxy_near);
 }
 

@@ -37,6 +37,22 @@ fn sum3(v: vec3f) -> f32 {
     return v.x + v.y + v.z;
 }
 
+// A box of an instance's own space, with these half axes.
+fn box_of(instance: Instance, center: vec3f, axes: mat3x3f) -> Box {
+    let turn = transpose(mat3x3f(instance.row_x.xyz, instance.row_y.xyz, instance.row_z.xyz));
+    let reach = abs(center) + abs(axes[0]) + abs(axes[1]) + abs(axes[2]);
+    let magnitude = dot(abs(instance.row_x) + abs(instance.row_y) + abs(instance.row_z), vec4f(reach, 1.0));
+    return Box(
+        from_eye(instance.row_x, instance.row_y, instance.row_z, frame.eye, center),
+        turn * axes,
+        ROUNDING * (magnitude + sum3(abs(frame.eye))),
+    );
+}
+
+fn upright(half: vec3f) -> mat3x3f {
+    return mat3x3f(half.x, 0.0, 0.0, 0.0, half.y, 0.0, 0.0, 0.0, half.z);
+}
+
 fn to_clip(m: mat4x4f, box: Box) -> ClipBox {
     let turn = mat3x4f(m[0], m[1], m[2]);
     let error = frame.clip_slope * box.error + abs(m[3]) * ROUNDING;
@@ -58,7 +74,7 @@ const OUTSIDE = 0u;
 const CROSSING = 1u;
 const INSIDE = 2u;
 
-fn place_in_frustum(b: ClipBox) -> u32 {
+fn against_frustum(b: ClipBox) -> u32 {
     let side = sides(b.center);
     let side_reach = abs(sides(b.x)) + abs(sides(b.y)) + abs(sides(b.z)) + b.error.xxyy + b.error.w;
     let end = ends(b.center);
@@ -125,6 +141,6 @@ fn rects_are_apart(a: vec4f, b: vec4f) -> bool {
     return any(a.xy > b.zw) || any(b.xy > a.zw);
 }
 
-fn place_last_frame(box: Box) -> u32 {
-    return place_in_frustum(to_clip(frame.old_clip_from_eye, box));
+fn against_last_frustum(box: Box) -> u32 {
+    return against_frustum(to_clip(frame.old_clip_from_eye, box));
 }

@@ -7,8 +7,15 @@ const INSET_PIXELS = 0.015625;
 
 @group(0) @binding(2) var<storage, read> instances: array<Instance>;
 
+const STREAM_GROUP = 1u;
+
+// A mesh's positions are stored with its clusters.
 @vertex
-fn mesh(@location(0) local: vec3f, @location(1) slot: u32) -> @builtin(position) @invariant vec4f {
+fn mesh(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> @builtin(position) @invariant vec4f {
+    let corner = stream_vertex(index, copy);
+    let at = corner.vertex * 3u;
+    let slot = corner.instance;
+    let local = bitcast<vec3f>(vec3u(stream_clusters[at], stream_clusters[at + 1u], stream_clusters[at + 2u]));
     let position = from_eye(instances[slot].row_x, instances[slot].row_y, instances[slot].row_z, frame.eye, local);
     return frame.clip_from_eye * vec4f(position, 1.0);
 }

@@ -8,12 +8,12 @@ struct Corner {
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> Corner {
     let ndc = vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0;
-    let near = setting.eye_from_clip * vec4f(ndc, 1.0 - setting.far_depth, 1.0);
-    return Corner(vec4f(ndc, setting.far_depth, 1.0), unit_or(setting.parallel, near.xyz / near.w));
+    let near = light.eye_from_clip * vec4f(ndc, 1.0 - light.far_depth, 1.0);
+    return Corner(vec4f(ndc, light.far_depth, 1.0), unit_or(light.parallel, near.xyz / near.w));
 }
 
 @fragment
 fn sky(in: Corner) -> @location(0) vec4f {
     let low = 1.0 - saturate(normalize(in.direction).y);
-    return vec4f(for_target(mix(setting.sky_color, setting.horizon_color, low * low * low)), 1.0);
+    return vec4f(for_target(mix(light.sky_color, light.horizon_color, low * low * low)), 1.0);
 }

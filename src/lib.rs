@@ -46,17 +46,19 @@ pub use self::core::bounds::{Aabb, Obb};
 pub use self::core::camera::{Camera, DepthOrder};
 pub use self::core::cells::Bake;
 pub use self::core::cells::error::BakeError;
+pub use self::core::clusters::Clusters;
 pub use self::core::error::Error;
 pub use self::core::proxy::ProxyMesh;
 pub use self::core::proxy::split::split_mesh;
+pub use self::core::topology::Topology;
 pub use self::core::window::frustum::WindowFrustum;
 pub use self::core::window::set::WindowSet;
 pub use self::core::window::{Sphere, Window};
-pub use cull::device::{WANTED_FEATURES, check_adapter, required_limits};
-pub use cull::draws::{Draws, IndirectCall, Phase};
+pub use cull::device::{WANTED_FEATURES, check_adapter, recommended_limits, required_limits};
+pub use cull::draws::{Draws, IndirectCall, Phase, StreamBin};
 pub use cull::settings::{Mode, Policy, Settings};
 pub use cull::shape::{
-    Anchor, Draw, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId,
+    Anchor, Draw, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId, StreamDraw,
 };
 pub use cull::target::{DepthTarget, Viewport};
 pub use cull::view::answers::Reason;
@@ -64,9 +66,10 @@ pub use cull::view::results::{Counters, Method, Visibility};
 pub use cull::view::timer::{Pass, Timings};
 pub use cull::view::{PyramidLevel, View, ViewMemory};
 pub use cull::{Culler, Memory};
-pub use render::edit::{MaterialId, MeshId, MeshOptions};
+pub use render::edit::{MaterialId, MeshId};
 pub use render::lighting::{Lighting, Shading};
 pub use render::material::{Alpha, Image, Material, Texture};
-pub use render::mesh::{Mesh, Topology};
+pub use render::mesh::Mesh;
+pub use render::prepared::{MeshOptions, PreparedMesh};
 pub use render::target::Target;
 pub use render::{RenderView, Renderer};

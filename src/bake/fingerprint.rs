@@ -2,8 +2,8 @@
 
 use glam::{Affine3A, Vec3};
 
+use crate::core::topology::Topology;
 use crate::model::{Model, OccluderShape, Primitive};
-use crate::render::mesh::Topology;
 
 /// The hashes of the meshes, of the instances, and of the markup with each instance's mesh.
 pub(super) fn of(model: &Model) -> [u64; 3] {

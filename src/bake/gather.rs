@@ -15,9 +15,9 @@ use crate::core::cells::error::BakeError;
 use crate::core::cells::grid::Grid;
 use crate::core::proxy::ProxyMesh;
 use crate::core::rooms::block::Block;
+use crate::core::topology::Topology;
 use crate::core::tree::Tree;
 use crate::model::{Model, OccluderShape, Placement};
-use crate::render::mesh::Topology;
 
 /// The triangles in a generated proxy. A bake can afford more than a frame.
 const BUDGET: usize = 16 * ProxyMesh::DEFAULT_BUDGET;

@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::core::bounds::Aabb;
+use crate::core::topology::Topology;
 use crate::core::tree::Tree;
 use crate::model::{Model, Primitive};
 use crate::render::material::Material;
-use crate::render::mesh::Topology;
 
 /// One primitive's triangles.
 #[derive(Debug)]

@@ -150,8 +150,8 @@ impl Camera {
         [w + x, w - x, w + y, w - y, z, w - z]
     }
 
-    /// Projects positions measured from [`Self::eye`].
-    pub(crate) fn clip_from_eye(&self) -> Mat4 {
+    /// Projects positions measured from [`Self::eye`], which stay precise far from the origin.
+    pub fn clip_from_eye(&self) -> Mat4 {
         self.clip_from_eye
     }
 
@@ -160,12 +160,13 @@ impl Camera {
         self.near_corners
     }
 
-    pub(crate) fn is_orthographic(&self) -> bool {
+    /// Whether its lines of sight are parallel.
+    pub fn is_orthographic(&self) -> bool {
         self.orthographic
     }
 
     /// Whether a counter-clockwise triangle that faces the camera is clockwise on screen.
-    pub(crate) fn is_mirrored(&self) -> bool {
+    pub fn is_mirrored(&self) -> bool {
         self.mirrored
     }
 }

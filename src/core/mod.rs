@@ -1,12 +1,14 @@
-//! Bounds, cameras, windows, rooms, cells, proxy meshes, handles and errors: plain CPU code with no wgpu.
+//! Bounds, cameras, windows, rooms, cells, clusters, proxy meshes, handles and errors: plain CPU code with no wgpu.
 
 pub(crate) mod bits;
 pub(crate) mod bounds;
 pub(crate) mod camera;
 pub(crate) mod cells;
+pub(crate) mod clusters;
 pub(crate) mod error;
 pub(crate) mod proxy;
 pub(crate) mod rooms;
 pub(crate) mod slots;
+pub(crate) mod topology;
 pub(crate) mod tree;
 pub(crate) mod window;

@@ -1,5 +1,6 @@
 //! Storage behind generational handles.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -32,22 +33,22 @@ pub(crate) fn fresh_stamp() -> NonZeroU32 {
     NonZeroU32::new(NEXT.fetch_add(1, Ordering::Relaxed)).unwrap_or(NonZeroU32::MAX)
 }
 
-/// Values in numbered slots. Freed slots are reused, so the numbers stay small.
+/// Values in numbered slots. The lowest free slot is reused first, so the numbers stay small.
 pub(crate) struct Slots<T> {
     what: &'static str,
     values: Vec<Option<(NonZeroU32, T)>>,
-    free: Vec<u32>,
+    free: BTreeSet<u32>,
 }
 
 impl<T> Slots<T> {
     /// `what` names a value in errors.
     pub(crate) fn new(what: &'static str) -> Self {
-        Self { what, values: Vec::new(), free: Vec::new() }
+        Self { what, values: Vec::new(), free: BTreeSet::new() }
     }
 
     pub(crate) fn insert(&mut self, value: T) -> Key {
         let slot = self.next_slot();
-        if self.free.pop().is_none() {
+        if self.free.pop_first().is_none() {
             self.values.push(None);
         }
         let stamp = fresh_stamp();
@@ -57,7 +58,7 @@ impl<T> Slots<T> {
 
     /// The slot that the next value will take.
     pub(crate) fn next_slot(&self) -> u32 {
-        self.free.last().copied().unwrap_or(self.values.len() as u32)
+        self.free.first().copied().unwrap_or(self.values.len() as u32)
     }
 
     /// The key's slot, if the key is current.
@@ -76,13 +77,21 @@ impl<T> Slots<T> {
     }
 
     pub(crate) fn remove(&mut self, slot: u32) -> T {
-        self.free.push(slot);
-        self.values[slot as usize].take().expect("the slot is in use").1
+        let (_, value) = self.values[slot as usize].take().expect("the slot is in use");
+        self.free.insert(slot);
+        while self.values.pop_if(|last| last.is_none()).is_some() {
+            self.free.pop_last();
+        }
+        value
     }
 
-    /// One past the highest slot ever used.
+    /// One past the highest slot in use.
     pub(crate) fn end(&self) -> u32 {
         self.values.len() as u32
+    }
+
+    pub(crate) fn len(&self) -> u32 {
+        self.end() - self.free.len() as u32
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &T)> {

@@ -28,6 +28,18 @@ pub fn required_limits() -> Limits {
     }
 }
 
+/// The limits to ask a device for: WebGPU's defaults as far as the adapter has them, with the largest
+/// buffers and textures that it allows, since those bound the size of a scene.
+pub fn recommended_limits(adapter: &wgpu::Adapter) -> Limits {
+    let most = adapter.limits();
+    Limits {
+        max_buffer_size: most.max_buffer_size,
+        max_storage_buffer_binding_size: most.max_storage_buffer_binding_size,
+        max_texture_array_layers: most.max_texture_array_layers,
+        ..Limits::defaults().or_worse_values_from(&most).using_resolution(most)
+    }
+}
+
 /// Says whether an adapter can run Occlux, before a device is made from it.
 ///
 /// # Errors

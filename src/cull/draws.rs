@@ -1,17 +1,21 @@
 //! The indirect draws that a phase leaves for the host.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use wgpu::FrontFace;
 
-use super::pass::frame::{FIRST_INSTANCE, PACK_RECORDS, StepId};
+use super::bindings::buffers::Buffers;
+use super::bindings::layout::RECORD_WORDS;
+use super::bindings::uniforms::{StepFlags, StepId, Uniforms};
+use super::emit::stream::StreamBindings;
 use super::scene::Scene;
-use super::scene::batches::BinKind;
-use crate::cull::view::View;
-
-const RECORD_BYTES: u64 = size_of::<wgpu::util::DrawIndexedIndirectArgs>() as u64;
+use super::scene::seats::Winding;
+use super::scene::shapes::BinKind;
+use crate::gpu::encoder::DrawEncoder;
 
 /// One of the two lists of draws in a frame.
+#[doc(alias = "two-phase")]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Phase {
     /// What [`Culler::cull`](crate::Culler::cull) passed.
@@ -22,16 +26,34 @@ pub enum Phase {
 
 /// The draws of one phase of one view.
 ///
-/// The host sets its pipeline, bind groups, index buffer and vertex buffers, and leaves one vertex
+/// Shapes made from a [`Draw`](crate::Draw) have *records*. The host sets its pipeline, bind groups, index buffer and vertex buffers, and leaves one vertex
 /// buffer slot for the ids: one `Uint32` attribute, stepped by instance. Each id is an
-/// [`InstanceId::index`](crate::InstanceId::index).
+/// [`InstanceId::index`](crate::InstanceId::index). [Streamed](crate::Shape::streamed) shapes are in
+/// the [stream](Self::stream).
 #[derive(Clone, Copy)]
 pub struct Draws<'a> {
     pub(super) scene: &'a Scene,
-    pub(super) view: &'a View,
+    pub(super) uniforms: &'a Uniforms,
+    pub(super) buffers: &'a Buffers,
+    pub(super) stream: Option<&'a StreamBindings>,
+    /// Counts the records that have been drawn.
+    pub(super) issued: &'a AtomicU32,
     /// `None` when the phase did not run.
     pub(super) step: Option<StepId>,
     pub(super) mirrored_camera: bool,
+}
+
+/// A bin of the stream: the visible clusters of any number of meshes, which one pipeline draws.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StreamBin {
+    /// The host's [number](crate::StreamDraw::bin) for it.
+    pub bin: u32,
+    /// The front face that its pipeline needs for counter-clockwise triangles.
+    pub front_face: FrontFace,
+    /// Whether its clusters are in order from back to front. Draw such bins last.
+    pub sorted: bool,
+    number: u32,
 }
 
 /// One indirect call, for hosts that issue their own. All offsets are in bytes.
@@ -52,12 +74,9 @@ impl<'a> Draws<'a> {
     /// Draws a bin, whichever way its instances wind. For pipelines that cull no faces, and scenes
     /// with nothing mirrored. `id_slot` is the vertex buffer slot that takes the ids.
     pub fn draw(&self, pass: &mut wgpu::RenderPass<'_>, id_slot: u32, bin: u32) {
-        let plain_first = if self.mirrored_camera {
-            [FrontFace::Cw, FrontFace::Ccw]
-        } else {
-            [FrontFace::Ccw, FrontFace::Cw]
-        };
-        plain_first.into_iter().for_each(|front_face| self.draw_facing(pass, id_slot, bin, front_face));
+        [false, true]
+            .into_iter()
+            .for_each(|mirrored| self.draw_facing(pass, id_slot, bin, self.front_face(mirrored)));
     }
 
     /// Draws the instances of a bin whose counter-clockwise triangles need a pipeline with this
@@ -74,9 +93,21 @@ impl<'a> Draws<'a> {
 
     /// The bins in a range that have instances, in order, once for each front face that they need.
     pub fn bins(&self, range: Range<u32>) -> impl Iterator<Item = (u32, FrontFace)> + use<'a> {
-        let (flip, range) = (self.mirrored_camera, if self.step.is_some() { range } else { 0..0 });
-        let face = move |mirrored| if mirrored == flip { FrontFace::Ccw } else { FrontFace::Cw };
-        self.scene.batches.host_bins(range).map(move |(bin, mirrored)| (bin, face(mirrored)))
+        let (draws, range) = (*self, if self.step.is_some() { range } else { 0..0 });
+        self.scene.batches.host_bins(range).map(move |(bin, mirrored)| (bin, draws.front_face(mirrored)))
+    }
+
+    /// The bins of the stream in a range that have instances, in order. A number comes up to three
+    /// times: for its plain, its mirrored and its sorted instances. Sorted ones come only in the
+    /// frame's last phase.
+    pub fn stream(&self, range: Range<u32>) -> impl Iterator<Item = StreamBin> + use<'a> {
+        self.stream_of(BinKind::Host(range.start)..BinKind::Host(range.end)).map(|(_, bin)| bin)
+    }
+
+    /// Draws a bin of the stream. The host has set a pipeline with no vertex buffers, which has
+    /// [`Culler::stream_layout`](crate::Culler::stream_layout) at `group`. This sets that group and the index buffer.
+    pub fn draw_stream(&self, pass: &mut wgpu::RenderPass<'_>, group: u32, bin: StreamBin) {
+        self.issue_stream(pass, group, bin);
     }
 
     /// The calls that [`Self::draw_facing`] makes.
@@ -86,40 +117,68 @@ impl<'a> Draws<'a> {
 
     /// The buffer of draw records.
     pub fn indirect_buffer(&self) -> &'a wgpu::Buffer {
-        &self.view.buffers.indirect
+        &self.buffers.indirect
     }
 
     /// The buffer of `u32` instance ids.
     pub fn id_buffer(&self) -> &'a wgpu::Buffer {
-        &self.view.buffers.ids
+        &self.buffers.ids
     }
 
     /// Whether this frame has a second phase. If not, the first main pass can finish the picture.
     pub fn has_second_phase(&self) -> bool {
-        self.view.current.is_some_and(|current| current.tag.method.has_second_phase())
+        self.uniforms.step(StepId::First).flags.contains(StepFlags::DEFER_SORTED)
     }
 
-    pub(super) fn calls_of(
+    pub(super) fn front_face(&self, mirrored: bool) -> FrontFace {
+        if mirrored == self.mirrored_camera { FrontFace::Ccw } else { FrontFace::Cw }
+    }
+
+    pub(super) fn stream_of(
         &self,
-        kind: BinKind,
-        front_face: FrontFace,
-    ) -> impl Iterator<Item = IndirectCall> + use<'a> {
+        kinds: Range<BinKind>,
+    ) -> impl Iterator<Item = (BinKind, StreamBin)> + use<'a> {
+        let (draws, defers) = (*self, self.step == Some(StepId::First) && self.has_second_phase());
+        self.scene.seats.bins(kinds).filter_map(move |(kind, winding, number)| {
+            let (bin, sorted) =
+                (if let BinKind::Host(bin) = kind { bin } else { 0 }, winding == Winding::Sorted);
+            let front_face = draws.front_face(winding == Winding::Mirrored);
+            (draws.step.is_some() && !(sorted && defers))
+                .then_some((kind, StreamBin { bin, front_face, sorted, number }))
+        })
+    }
+
+    fn issue_stream(&self, pass: &mut impl DrawEncoder<'a>, group: u32, bin: StreamBin) {
+        let (Some(id), Some(stream), frame) = (self.step, self.stream, &self.uniforms.frame) else { return };
+        let (step, totals) = (self.uniforms.step(id), &self.scene.totals);
+        let all = if id == StepId::Proxies { totals.proxy_stream } else { totals.stream };
+        let may_spill = all.clusters > frame.cluster_room || all.indices > step.index_room.into();
+        // A bin that the host kept from another scene may not be in this one.
+        if bin.number < frame.bin_count && all.members > 0 {
+            stream.draw(pass, group, step, bin.number, may_spill);
+            self.issued.fetch_add(1 + u32::from(may_spill), Ordering::Relaxed);
+        }
+    }
+
+    fn calls_of(&self, kind: BinKind, front_face: FrontFace) -> impl Iterator<Item = IndirectCall> + use<'a> {
         let (batches, id) = (&self.scene.batches, self.step.unwrap_or(StepId::First));
         let mirrored = (front_face == FrontFace::Cw) != self.mirrored_camera;
         let records = self.step.map_or(0..0, |_| batches.bin((kind, mirrored)));
-        let step = self.view.uniforms.step(id);
+        let step = self.uniforms.step(id);
         // Without `first_instance` each record needs the ids bound at its own offset.
-        let together = step.flags & FIRST_INSTANCE != 0;
+        let together = step.flags.contains(StepFlags::FIRST_INSTANCE);
         let count = if together { records.len().max(1) } else { 1 };
         records.step_by(count).map(move |record| IndirectCall {
-            offset: u64::from(step.draws) * 4 + u64::from(record) * RECORD_BYTES,
+            offset: u64::from(step.draws + record * RECORD_WORDS) * 4,
             count: count as u32,
-            count_offset: (step.flags & PACK_RECORDS != 0)
+            count_offset: step
+                .flags
+                .contains(StepFlags::PACK_RECORDS)
                 .then_some(u64::from(step.draw_counts + record) * 4),
             id_offset: if together {
                 0
             } else {
-                u64::from(batches.records[record].first_id[usize::from(id == StepId::Second)]) * 4
+                u64::from(step.ids + batches.records[record].first_rank) * 4
             },
         })
     }
@@ -134,6 +193,7 @@ impl<'a> Draws<'a> {
         let indirect = self.indirect_buffer();
         for call in self.calls_of(kind, front_face) {
             pass.set_vertex_buffer(id_slot, self.id_buffer().slice(call.id_offset..));
+            self.issued.fetch_add(call.count, Ordering::Relaxed);
             match call.count_offset {
                 Some(at) => {
                     pass.multi_draw_indexed_indirect_count(indirect, call.offset, indirect, at, call.count)

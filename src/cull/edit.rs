@@ -3,21 +3,32 @@
 use glam::Affine3A;
 
 use super::scene::entries::Role;
-use super::scene::rows;
+use super::scene::rows::{Flags, when};
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::error::Error;
 use crate::core::proxy::ProxyMesh;
 use crate::cull::Culler;
-use crate::cull::shape::{Anchor, Instance, InstanceId, Occluder, OccluderId, Shape, ShapeId};
+use crate::cull::shape::{Anchor, Content, Instance, InstanceId, Occluder, OccluderId, Shape, ShapeId};
 
 /// Each of these takes effect from the next [`Culler::cull`]. One that returns an error changes nothing.
 impl Culler {
     /// Adds a shape for instances or occluders to use.
     ///
     /// # Errors
-    /// If it has no parts, or bounds that are empty or not finite.
+    /// If it has no parts, or bounds that are empty or not finite, or the device has no room.
     pub fn add_shape(&mut self, shape: &Shape) -> Result<ShapeId, Error> {
-        self.scene.shapes.add(shape).map(ShapeId)
+        let stored = self.scene.shapes.store(shape)?;
+        Ok(ShapeId(self.scene.shapes.stored.insert(stored)))
+    }
+
+    /// Changes how a shape is drawn, as after the host has moved its vertices to another place in a
+    /// buffer. It costs an edit for each of its instances. A bake stays in use, so the surfaces must
+    /// be the same.
+    ///
+    /// # Errors
+    /// If the handle is stale, or as for [`Self::add_shape`].
+    pub fn replace_shape(&mut self, id: ShapeId, shape: &Shape) -> Result<(), Error> {
+        self.scene.replace_shape(self.scene.shapes.stored.slot(id.0)?, shape)
     }
 
     /// Removes a shape.
@@ -25,7 +36,7 @@ impl Culler {
     /// # Errors
     /// If the handle is stale, or an instance or occluder still uses it.
     pub fn remove_shape(&mut self, id: ShapeId) -> Result<(), Error> {
-        self.scene.shapes.remove(id.0)
+        self.scene.remove_shape(id.0)
     }
 
     /// Adds an instance.
@@ -35,7 +46,7 @@ impl Culler {
     pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId, Error> {
         let shape = self.scene.shapes.stored.slot(instance.of.0)?;
         let role = Role::Instance { use_proxies: instance.use_proxies };
-        let flags = rows::NEVER_CULL * u32::from(instance.never_cull);
+        let flags = when(instance.never_cull, Flags::NEVER_CULL);
         self.scene.add(role, Some(shape), instance.world_from_local, flags, None).map(InstanceId)
     }
 
@@ -86,10 +97,10 @@ impl Culler {
             Anchor::Instance(owner) => (self.transform(owner)?, Some(owner.index())),
         };
         let (role, shape) = match occluder {
-            Occluder::Box(half_extents) => (Role::Box(super::places::extents(half_extents)?), None),
+            Occluder::Box(half_extents) => (Role::Box(super::filters::extents(half_extents)?), None),
             Occluder::Mesh(shape) => (Role::Mesh, Some(self.scene.shapes.stored.slot(shape.0)?)),
         };
-        self.scene.add(role, shape, transform, 0, owner).map(OccluderId)
+        self.scene.add(role, shape, transform, Flags::empty(), owner).map(OccluderId)
     }
 
     /// Moves an occluder that has a transform of its own.
@@ -144,6 +155,14 @@ impl Culler {
         self.scene.entries.key(index).filter(|_| self.scene.is_instance(index)).map(InstanceId)
     }
 
+    /// How many instances and occluders have a shape.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn users(&self, id: ShapeId) -> Result<usize, Error> {
+        Ok(self.scene.user_count(self.scene.shapes.stored.slot(id.0)?))
+    }
+
     /// An instance's transform.
     ///
     /// # Errors
@@ -172,13 +191,13 @@ impl Culler {
     /// mesh: it is the cube from -1 to 1 under its transform.
     pub fn visit_proxies(&self, mut each: impl FnMut(Affine3A, Option<&ProxyMesh>)) {
         let scene = &self.scene;
-        for (key, entry) in scene.entries.iter().filter(|(_, entry)| !entry.hidden) {
-            for part in &scene.shapes.stored[scene.shape_of(key.slot)].parts {
-                if let Some((mesh, _)) = part.proxy.as_ref().filter(|_| scene.takes(key.slot, &part.row)) {
-                    each(
-                        scene.instances[key.slot].transform(),
-                        (!matches!(entry.role, Role::Box(_))).then_some(mesh),
-                    );
+        for (key, _) in scene.entries.iter().filter(|(_, entry)| !entry.hidden) {
+            for part in scene.shape_of(key.slot).parts.iter().filter(|part| scene.takes(key.slot, &part.row))
+            {
+                match &part.content {
+                    Content::Proxy(proxy) => each(scene.instances[key.slot].transform(), Some(&proxy.mesh)),
+                    Content::Box => each(scene.instances[key.slot].transform(), None),
+                    _ => {}
                 }
             }
         }

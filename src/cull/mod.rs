@@ -1,26 +1,43 @@
 //! The culler: takes bounds, draws, proxies and a view, and gives indirect draws and visibility.
 //! It knows nothing of meshes or materials.
 
+mod bindings;
 pub(crate) mod device;
 pub(crate) mod draws;
 mod edit;
-mod pass;
-mod places;
-mod record;
+mod emit;
+mod filters;
+mod frame;
+mod hiz;
+mod passes;
+mod plan;
 mod scene;
 pub(crate) mod settings;
 pub(crate) mod shape;
 pub(crate) mod target;
 pub(crate) mod view;
+mod visibility;
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
 use crate::core::error::Error;
+
+/// Each view holds a copy from the first of its two tests of the scene to the second.
+#[derive(Clone, Default)]
+struct BetweenPhases(Arc<()>);
+
+impl BetweenPhases {
+    fn is_held(&self) -> bool {
+        Arc::strong_count(&self.0) > 1
+    }
+}
 
 /// A scene of bounds and proxies that decides, on the GPU, what each [`View`] draws.
 ///
 /// It records into the host's encoder, and never submits, blocks or waits. A frame costs the CPU
 /// nothing for each instance, and an edit costs what it changes. See the [guide](crate::guide).
+#[doc(alias("Hi-Z", "HZB", "two-phase"))]
 pub struct Culler {
     device: wgpu::Device,
     queue: wgpu::Queue,
@@ -29,7 +46,8 @@ pub struct Culler {
     /// Tells this culler's views from another's.
     stamp: NonZeroU32,
     scene: scene::Scene,
-    passes: pass::Passes,
+    passes: passes::Passes,
+    between_phases: BetweenPhases,
 }
 
 impl Culler {
@@ -51,15 +69,41 @@ impl Culler {
             limits,
             stamp: crate::core::slots::fresh_stamp(),
             scene: scene::Scene::new(device)?,
-            passes: pass::Passes::new(device),
+            passes: passes::Passes::new(device),
+            between_phases: BetweenPhases::default(),
         })
     }
 
     /// A storage buffer of every instance's transform, indexed by id, for hosts that keep none of
     /// their own. [`Self::INSTANCE_WGSL`] declares its elements. It is replaced when the scene
-    /// grows, so after [`Self::cull`] compare it with the one that is bound.
+    /// grows or shrinks, so after [`Self::cull`] compare it with the one that is bound.
     pub fn instance_buffer(&self) -> &wgpu::Buffer {
         self.scene.instances.buffer()
+    }
+
+    /// WGSL for a vertex shader that draws the [stream](crate::Draws::stream), with its bindings in `group`.
+    ///
+    /// It declares `fn stream_vertex(vertex_index: u32, instance_index: u32) -> StreamVertex`, to be
+    /// called with those two built-ins. Its other names, which all start with `stream` in some case,
+    /// are private and may change.
+    ///
+    /// | Member of `StreamVertex` | Is |
+    /// |---|---|
+    /// | `instance` | The [instance's index](crate::InstanceId::index) |
+    /// | `vertex` | The mesh's index plus [`first_vertex`](crate::StreamDraw::first_vertex) |
+    /// | `tag` | The draw's [`tag`](crate::StreamDraw::tag) |
+    /// | `id` | A number that no other vertex of any cluster has |
+    /// | `is_padding` | True if the vertex is to draw nothing. Triangles then have no area, but lines and points must be put off screen |
+    pub fn stream_wgsl(group: u32) -> String {
+        let shared =
+            concat!(include_str!("../../shaders/cluster.wgsl"), include_str!("../../shaders/stream.wgsl"));
+        format!("{shared}const STREAM_GROUP = {group}u;\n")
+    }
+
+    /// The layout of the group that [`Self::stream_wgsl`] binds. It takes one dynamic uniform buffer
+    /// and three storage buffers of the vertex stage.
+    pub fn stream_layout(&self) -> &wgpu::BindGroupLayout {
+        &self.passes.stream.draw_layout
     }
 
     /// A number that rises with every edit that can change what is drawn.
@@ -69,10 +113,7 @@ impl Culler {
 
     /// What the scene takes on the GPU. Views [count their own](View::memory).
     pub fn memory(&self) -> Memory {
-        let shapes = &self.scene.shapes;
-        let buffers =
-            self.scene.tables().into_iter().chain([shapes.vertices.buffer(), shapes.indices.buffer()]);
-        Memory { held: buffers.map(wgpu::Buffer::size).sum(), uploaded: self.scene.uploaded }
+        Memory { held: self.scene.tables().bytes(), uploaded: self.scene.uploaded }
     }
 }
 

@@ -16,9 +16,10 @@ pub enum Mode {
     /// The frustum and a pyramid of this frame's proxies, in one main pass. Exact while proxies lie
     /// inside solid geometry.
     Proxy,
-    /// Predict what is visible and draw it, then retest the rest against the real depth and draw
+    /// Two-phase culling: predict what is visible and draw it, then retest the rest against the real depth and draw
     /// what passes. Exact even with wrong proxies or none.
     #[default]
+    #[doc(alias = "two-phase")]
     Hybrid,
     /// The answers of the proxy test from an earlier frame, for hosts that issue draws from the
     /// CPU. Not exact: things can appear a frame late.

@@ -1,13 +1,16 @@
 //! What the host tells the culler about its geometry.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
 use crate::core::bounds::Aabb;
+use crate::core::clusters::{Clusters, MOST_PRIMITIVES};
 use crate::core::error::Error;
 use crate::core::proxy::ProxyMesh;
 use crate::core::slots::handle;
+use crate::core::topology::Topology;
 
 handle! {
     /// Names a [`Shape`] in a culler.
@@ -67,12 +70,43 @@ impl Draw {
     }
 }
 
+/// How the stream draws a mesh's [`Clusters`].
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StreamDraw {
+    /// The host's number for a pipeline and its bindings. A bin is drawn with one call, however
+    /// many meshes are in it.
+    pub bin: u32,
+    /// Any number for the vertex shader, such as a row of the host's materials.
+    pub tag: u32,
+    /// Added to each index: where the mesh's vertices start in the host's buffers.
+    pub first_vertex: u32,
+    /// The pipeline culls back faces, so clusters that face away need not be drawn.
+    pub one_sided: bool,
+    /// Its clusters are drawn from back to front, among all the sorted ones of the bin, and only in
+    /// the frame's last phase. Set this for blending.
+    pub sorted: bool,
+    /// Occlusion never refuses it. Set this for draws with the depth test off.
+    pub never_cull: bool,
+}
+
+/// A proxy, cut up for the stream.
+#[derive(Debug)]
+pub(crate) struct ClusteredProxy {
+    pub(crate) mesh: ProxyMesh,
+    pub(crate) clusters: Arc<Clusters>,
+}
+
 #[derive(Debug, Clone)]
 pub(crate) enum Content {
     /// Bounds that are tested and draw nothing.
     Nothing,
     Draw(Draw),
-    Proxy(std::sync::Arc<ProxyMesh>),
+    /// One part of some clusters.
+    Stream(Arc<Clusters>, usize, StreamDraw),
+    Proxy(Arc<ClusteredProxy>),
+    /// The proxy that every box occluder has.
+    Box,
 }
 
 /// A piece of a shape that is culled by itself.
@@ -91,13 +125,25 @@ pub struct Shape {
 }
 
 impl Shape {
-    fn of(bounds: Aabb, content: Content) -> Self {
+    pub(crate) fn of(bounds: Aabb, content: Content) -> Self {
         Self { parts: vec![Part { bounds, content, sizes: None }] }
     }
 
     /// One draw, which must lie inside `bounds`.
     pub fn new(bounds: Aabb, draw: Draw) -> Self {
         Self::of(bounds, Content::Draw(draw))
+    }
+
+    /// A mesh that is culled cluster by cluster and drawn from the stream: see
+    /// [`Draws::stream`](crate::Draws::stream).
+    pub fn streamed(clusters: impl Into<Arc<Clusters>>, draw: StreamDraw) -> Self {
+        let clusters: Arc<Clusters> = clusters.into();
+        let parts = clusters.parts.iter().enumerate().map(|(index, part)| Part {
+            bounds: part.bounds,
+            content: Content::Stream(clusters.clone(), index, draw),
+            sizes: None,
+        });
+        Self { parts: parts.collect() }
     }
 
     /// Bounds that draw nothing, such as a light's or a trigger's. Their instances have a
@@ -108,7 +154,10 @@ impl Shape {
 
     /// A proxy alone, for [`Occluder::Mesh`].
     pub fn proxy(proxy: ProxyMesh) -> Self {
-        Self::of(proxy.bounds(), Content::Proxy(proxy.into()))
+        let clusters =
+            Clusters::of_valid(proxy.positions(), proxy.indices(), Topology::Triangles, MOST_PRIMITIVES)
+                .into();
+        Self::of(proxy.bounds(), Content::Proxy(ClusteredProxy { mesh: proxy, clusters }.into()))
     }
 
     /// Adds a proxy that each instance brings with it. It must lie inside what the shape draws.
@@ -122,12 +171,13 @@ impl Shape {
         Self { parts: parts.into_iter().flat_map(|shape| shape.parts).collect() }
     }
 
-    /// Levels of detail, finest first, each with the least size on screen at which it is drawn. The
+    /// Levels of detail (LOD), finest first, each with the least size on screen at which it is drawn. The
     /// size is the diameter of the bounding sphere as a share of the viewport's height. The last
     /// level is drawn however small it gets.
     ///
     /// # Errors
     /// If the sizes do not fall from one level to the next, or a level has levels of its own.
+    #[doc(alias = "LOD")]
     pub fn from_levels(levels: impl IntoIterator<Item = (Self, f32)>) -> Result<Self, Error> {
         let mut levels = levels.into_iter().peekable();
         let (mut parts, mut above) = (Vec::new(), f32::MAX);
@@ -147,7 +197,7 @@ impl Shape {
         Ok(Self { parts })
     }
 
-    /// The same shape with each draw changed, for instance to move it to another bin.
+    /// The same shape with each [`Draw`] changed, for instance to move it to another bin.
     #[must_use]
     pub fn map_draws(mut self, mut change: impl FnMut(&mut Draw)) -> Self {
         for part in &mut self.parts {
@@ -165,6 +215,14 @@ impl Shape {
         self.parts.iter().try_for_each(|part| match &part.content {
             Content::Draw(draw) if draw.indices.start > draw.indices.end => {
                 Err(Error::Invalid(format!("the index range {:?} runs backwards", draw.indices)))
+            }
+            Content::Stream(clusters, _, draw)
+                if draw.first_vertex.checked_add(clusters.last_vertex).is_none() =>
+            {
+                Err(Error::Invalid(format!(
+                    "the first vertex {} takes an index past 32 bits",
+                    draw.first_vertex
+                )))
             }
             _ => part.bounds.validate(),
         })

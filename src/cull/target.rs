@@ -31,9 +31,9 @@ impl Viewport {
 /// modes take only its size, format and sample count.
 #[derive(Debug, Clone, Copy)]
 pub struct DepthTarget<'a> {
-    pub(crate) texture: &'a wgpu::Texture,
-    pub(crate) viewport: Viewport,
-    pub(crate) layer: u32,
+    pub(super) texture: &'a wgpu::Texture,
+    pub(super) viewport: Viewport,
+    pub(super) layer: u32,
 }
 
 impl<'a> DepthTarget<'a> {
@@ -55,7 +55,22 @@ impl<'a> DepthTarget<'a> {
         Self { layer, ..self }
     }
 
-    pub(crate) fn validate(&self, is_read: bool) -> Result<(), Error> {
+    /// The texture.
+    pub fn texture(&self) -> &'a wgpu::Texture {
+        self.texture
+    }
+
+    /// The rectangle that is drawn into.
+    pub fn viewport(&self) -> Viewport {
+        self.viewport
+    }
+
+    /// Says whether a view can be culled for it, as [`Culler::cull`](crate::Culler::cull) will.
+    /// `is_read` is whether the view is in `hybrid` mode.
+    ///
+    /// # Errors
+    /// [`Error::Target`] names what is wrong.
+    pub fn validate(&self, is_read: bool) -> Result<(), Error> {
         let (texture, Viewport { x, y, width, height }) = (self.texture, self.viewport);
         let fits = |start: u32, len: u32, size: u32| {
             len > 0 && start.checked_add(len).is_some_and(|end| end <= size)

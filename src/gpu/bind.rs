@@ -34,16 +34,13 @@ pub(crate) fn layout(
         .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
 }
 
-pub(crate) fn group<const N: usize>(
+pub(crate) fn group<'a>(
     device: &Device,
     layout: &BindGroupLayout,
-    resources: [BindingResource<'_>; N],
+    resources: impl IntoIterator<Item = BindingResource<'a>>,
 ) -> wgpu::BindGroup {
-    let mut next = 0;
-    let entries = resources.map(|resource| {
-        next += 1;
-        wgpu::BindGroupEntry { binding: next - 1, resource }
-    });
+    let entries: Vec<_> =
+        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
     device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }
 

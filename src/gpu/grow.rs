@@ -1,12 +1,14 @@
-//! A GPU buffer that grows, and is written in the encoder's order.
+//! A GPU buffer that grows and shrinks, and is written in the encoder's order.
 
 use wgpu::{BufferUsages, Device};
 
-use super::journal::{Journal, Upload};
+use super::journal::Journal;
 use crate::core::error::Error;
 
 /// Keeps each staging buffer well inside any device's limits.
 const STAGING_BYTES: usize = 16 << 20;
+/// Less than this is never worth giving up.
+const KEPT_BYTES: u64 = 16 << 10;
 
 /// The largest buffer with this usage that the device can create and bind.
 pub(crate) fn size_limit(limits: &wgpu::Limits, usage: BufferUsages) -> u64 {
@@ -23,6 +25,12 @@ pub(crate) fn size_for(what: &'static str, needed: u64, limit: u64) -> Result<u6
         return Err(Error::Limit { what, needed, limit });
     }
     Ok((needed + needed / 8).next_multiple_of(256).min(limit))
+}
+
+/// Whether so little of some bytes is in use that the rest should be given up. The wide gap between
+/// this and growing keeps both at a constant cost for each edit.
+pub(crate) fn is_sparse(used: u64, held: u64) -> bool {
+    held > KEPT_BYTES && used < held / 4
 }
 
 pub(crate) struct GrowBuffer {
@@ -53,39 +61,42 @@ impl GrowBuffer {
     /// Queues bytes for the next flush. Later writes win.
     pub(crate) fn write(&mut self, offset: u64, bytes: &[u8]) {
         match self.pending.last_mut() {
-            Some((start, run)) if *start + run.len() as u64 == offset => run.extend_from_slice(bytes),
+            Some((start, run)) if *start + run.len() as u64 == offset && run.len() < STAGING_BYTES => {
+                run.extend_from_slice(bytes)
+            }
             _ => self.pending.push((offset, bytes.to_vec())),
         }
     }
 
-    /// Makes room for `size` bytes, keeping the contents.
-    pub(crate) fn reserve(&mut self, device: &Device, journal: &mut Journal, size: u64) -> Result<(), Error> {
-        if size > self.buffer.size() {
-            let larger =
-                super::buffer(device, self.what, size_for(self.what, size, self.limit)?, self.buffer.usage());
-            let from = std::mem::replace(&mut self.buffer, larger);
-            journal.push(Upload::Copy { from, to: self.buffer.clone(), offset: 0 });
+    /// Makes room for `size` bytes, keeping that many. Room that is mostly unused is given up.
+    pub(crate) fn fit(&mut self, device: &Device, journal: &mut Journal, size: u64) -> Result<(), Error> {
+        if size > self.buffer.size() || is_sparse(size, self.buffer.size()) {
+            let old = self.replace(device, size)?;
+            journal.copy(&old, 0..old.size().min(size), &self.buffer, 0);
         }
         Ok(())
+    }
+
+    /// Starts again with room for `size` bytes, and returns the old buffer.
+    pub(crate) fn replace(&mut self, device: &Device, size: u64) -> Result<wgpu::Buffer, Error> {
+        let new =
+            super::buffer(device, self.what, size_for(self.what, size, self.limit)?, self.buffer.usage());
+        Ok(std::mem::replace(&mut self.buffer, new))
     }
 
     /// Copies bytes into room that is already reserved.
     pub(crate) fn upload(&self, device: &Device, journal: &mut Journal, offset: u64, bytes: &[u8]) {
         for (at, chunk) in (offset..).step_by(STAGING_BYTES).zip(bytes.chunks(STAGING_BYTES)) {
-            journal.push(Upload::Copy {
-                from: super::staging(device, chunk),
-                to: self.buffer.clone(),
-                offset: at,
-            });
+            journal.copy(&super::staging(device, chunk), 0..chunk.len() as u64, &self.buffer, at);
         }
     }
 
-    /// Puts the queued writes in the journal and returns their size in bytes.
-    pub(crate) fn flush(&mut self, device: &Device, journal: &mut Journal) -> Result<u64, Error> {
-        let end = self.pending.iter().map(|(offset, bytes)| offset + bytes.len() as u64).max();
-        self.reserve(device, journal, end.unwrap_or(0))?;
+    /// Journals the queued writes to the first `size` bytes, and returns how many bytes they were.
+    pub(crate) fn flush(&mut self, device: &Device, journal: &mut Journal, size: u64) -> Result<u64, Error> {
+        self.fit(device, journal, size)?;
         let mut uploaded = 0;
-        for (offset, bytes) in std::mem::take(&mut self.pending) {
+        for (offset, mut bytes) in std::mem::take(&mut self.pending) {
+            bytes.truncate(size.saturating_sub(offset) as usize);
             self.upload(device, journal, offset, &bytes);
             uploaded += bytes.len() as u64;
         }

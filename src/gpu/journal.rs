@@ -1,22 +1,16 @@
 //! Keeps uploads until they have run, so that an encoder that the host drops loses no edit.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::receipt::Receipt;
 
-pub(super) enum Upload {
-    /// All of one buffer, to an offset in another.
-    Copy {
-        from: wgpu::Buffer,
-        to: wgpu::Buffer,
-        offset: u64,
-    },
-    Dispatch {
-        pipeline: wgpu::ComputePipeline,
-        bindings: wgpu::BindGroup,
-        workgroups: u32,
-    },
-}
+/// Commands that can be recorded again.
+type Upload = Box<dyn Record>;
+
+trait Record: Fn(&mut wgpu::CommandEncoder) + wgpu::WasmNotSendSync {}
+
+impl<F: Fn(&mut wgpu::CommandEncoder) + wgpu::WasmNotSendSync> Record for F {}
 
 #[derive(Default)]
 pub(crate) struct Journal {
@@ -26,8 +20,19 @@ pub(crate) struct Journal {
 }
 
 impl Journal {
-    pub(super) fn push(&mut self, upload: Upload) {
-        self.unrecorded.push(upload);
+    pub(crate) fn push(
+        &mut self,
+        upload: impl Fn(&mut wgpu::CommandEncoder) + wgpu::WasmNotSendSync + 'static,
+    ) {
+        self.unrecorded.push(Box::new(upload));
+    }
+
+    /// Copies a range of bytes to an offset in another buffer.
+    pub(crate) fn copy(&mut self, from: &wgpu::Buffer, bytes: Range<u64>, to: &wgpu::Buffer, offset: u64) {
+        let (from, to) = (from.clone(), to.clone());
+        self.push(move |encoder| {
+            encoder.copy_buffer_to_buffer(&from, bytes.start, &to, offset, bytes.end - bytes.start)
+        });
     }
 
     /// Records the new uploads. Those of a dropped encoder come first, and so do all that followed
@@ -40,19 +45,7 @@ impl Journal {
         if self.unrecorded.is_empty() {
             return;
         }
-        for upload in &self.unrecorded {
-            match upload {
-                Upload::Copy { from, to, offset } => {
-                    encoder.copy_buffer_to_buffer(from, 0, to, *offset, from.size())
-                }
-                Upload::Dispatch { pipeline, bindings, workgroups } => {
-                    let mut pass = encoder.begin_compute_pass(&Default::default());
-                    pass.set_pipeline(pipeline);
-                    pass.set_bind_group(0, bindings, &[]);
-                    pass.dispatch_workgroups(*workgroups, 1, 1);
-                }
-            }
-        }
+        self.unrecorded.iter().for_each(|upload| upload(encoder));
         let receipt = Receipt::default();
         receipt.watch(encoder);
         self.recorded.push_back((receipt, std::mem::take(&mut self.unrecorded)));

@@ -1,13 +1,16 @@
 //! wgpu's boilerplate, so that each pass reads as its algorithm.
 
 pub(crate) mod bind;
+pub(crate) mod encoder;
 pub(crate) mod grow;
 pub(crate) mod journal;
 pub(crate) mod ranges;
 pub(crate) mod readback;
 pub(crate) mod receipt;
+pub(crate) mod scan;
 pub(crate) mod scatter;
 pub(crate) mod shader;
+pub(crate) mod sort;
 pub(crate) mod table;
 
 use bytemuck::Pod;
@@ -38,7 +41,17 @@ pub(crate) fn buffer_with<T: Pod>(
     usage: BufferUsages,
 ) -> wgpu::Buffer {
     let bytes: &[u8] = bytemuck::cast_slice(contents);
-    let size = bytes.len() as u64;
+    buffer_filled(device, label, bytes.len() as u64, usage, |mapped| mapped.copy_from_slice(bytes))
+}
+
+/// A buffer of zeros, but for what `fill` writes.
+pub(crate) fn buffer_filled(
+    device: &wgpu::Device,
+    label: &str,
+    size: u64,
+    usage: BufferUsages,
+    fill: impl FnOnce(&mut wgpu::BufferViewMut),
+) -> wgpu::Buffer {
     let buffer = device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
         size,
@@ -47,7 +60,7 @@ pub(crate) fn buffer_with<T: Pod>(
     });
     // Mapping fails only on a lost device or with no memory left, which wgpu reports to the host.
     if let Ok(mut mapped) = buffer.get_mapped_range_mut(..) {
-        mapped.copy_from_slice(bytes);
+        fill(&mut mapped);
         drop(mapped);
         buffer.unmap();
     }
@@ -96,15 +109,30 @@ fn staging<T: Pod>(device: &wgpu::Device, data: &[T]) -> wgpu::Buffer {
     buffer_with(device, "occlux staging", data, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)
 }
 
-/// Writes to the start of a buffer in the encoder's order, so that it can hold different values for
+/// Writes to a buffer in the encoder's order, so that it can hold different values for
 /// several passes of one submission.
 pub(crate) fn write<T: Pod>(
     device: &wgpu::Device,
     encoder: &mut wgpu::CommandEncoder,
     to: &wgpu::Buffer,
+    offset: u64,
     data: &[T],
 ) {
     if !data.is_empty() {
-        encoder.copy_buffer_to_buffer(&staging(device, data), 0, to, 0, size_of_val(data) as u64);
+        encoder.copy_buffer_to_buffer(&staging(device, data), 0, to, offset, size_of_val(data) as u64);
+    }
+}
+
+/// Runs at least `count` invocations, folded into rows of `row` workgroups.
+pub(crate) fn dispatch(
+    pass: &mut wgpu::ComputePass<'_>,
+    pipeline: &wgpu::ComputePipeline,
+    count: u32,
+    row: u32,
+) {
+    let workgroups = count.div_ceil(WORKGROUP);
+    if workgroups > 0 {
+        pass.set_pipeline(pipeline);
+        pass.dispatch_workgroups(workgroups.min(row), workgroups.div_ceil(row), 1);
     }
 }

@@ -57,12 +57,16 @@ impl<Tag> Readback<Tag> {
             return;
         }
         let size = ranges.iter().map(|range| range.end - range.start).sum();
-        let slot = self.idle.pop().filter(|slot| slot.buffer.size() >= size).unwrap_or_else(|| {
-            let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-            let buffer =
-                super::buffer(device, "occlux readback", (size + size / 8).next_multiple_of(8), usage);
-            Slot { buffer, state: Arc::default() }
-        });
+        let slot = self
+            .idle
+            .pop()
+            .filter(|slot| slot.buffer.size() >= size && !super::grow::is_sparse(size, slot.buffer.size()))
+            .unwrap_or_else(|| {
+                let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+                let buffer =
+                    super::buffer(device, "occlux readback", (size + size / 8).next_multiple_of(8), usage);
+                Slot { buffer, state: Arc::default() }
+            });
         let mut at = 0;
         for range in ranges {
             encoder.copy_buffer_to_buffer(source, range.start, &slot.buffer, at, range.end - range.start);

@@ -11,15 +11,15 @@ pub(crate) struct Receipt {
 }
 
 /// Lives in a callback that wgpu drops unrun with an encoder that is never submitted.
-struct Witness(Option<Arc<AtomicBool>>);
+struct DropGuard(Option<Arc<AtomicBool>>);
 
-impl Witness {
-    fn stand_down(mut self) {
+impl DropGuard {
+    fn disarm(mut self) {
         self.0 = None;
     }
 }
 
-impl Drop for Witness {
+impl Drop for DropGuard {
     fn drop(&mut self) {
         self.0.iter().for_each(|dropped| dropped.store(true, Ordering::Relaxed));
     }
@@ -27,8 +27,8 @@ impl Drop for Witness {
 
 impl Receipt {
     pub(crate) fn watch(&self, encoder: &wgpu::CommandEncoder) {
-        let witness = Witness(Some(self.dropped.clone()));
-        encoder.on_submitted_work_done(move || witness.stand_down());
+        let guard = DropGuard(Some(self.dropped.clone()));
+        encoder.on_submitted_work_done(move || guard.disarm());
     }
 
     /// Whether an encoder was dropped since this was last asked.

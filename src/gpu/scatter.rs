@@ -1,6 +1,6 @@
 //! Writes many scattered elements of a table with one upload and one dispatch.
 
-use super::journal::{Journal, Upload};
+use super::journal::Journal;
 use super::{WORKGROUP, bind, shader};
 
 pub(crate) struct Scatter {
@@ -39,7 +39,13 @@ impl Scatter {
         let bindings =
             bind::group(device, &self.layout, [changes.as_entire_binding(), table.as_entire_binding()]);
         let workgroups = (count * stride).div_ceil(WORKGROUP);
-        journal.push(Upload::Dispatch { pipeline: self.pipeline.clone(), bindings, workgroups });
+        let pipeline = self.pipeline.clone();
+        journal.push(move |encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &bindings, &[]);
+            pass.dispatch_workgroups(workgroups, 1, 1);
+        });
         changes.size()
     }
 }

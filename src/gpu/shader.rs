@@ -26,11 +26,20 @@ macro_rules! shaders {
 
 shaders! {
     SCATTER = ["scatter"];
-    TEST = ["instance", "frame", "project", "hull", "occlusion", "test"];
-    COMPACT = ["frame", "compact"];
-    PROXY = ["instance", "frame", "proxy"];
+    SORT = ["sort"];
+    CULL_GROUPS = ["instance", "scene", "frame", "state", "project", "hull", "occlusion", "rooms", "visibility", "cull_groups"];
+    CULL_MEMBERS = ["instance", "scene", "frame", "state", "project", "hull", "occlusion", "rooms", "visibility", "lod", "cull_members"];
+    LIST_CLUSTERS = ["scene", "frame", "state", "scan", "list_clusters"];
+    CULL_CLUSTERS = [
+        "instance", "scene", "cluster", "frame", "state", "scan", "project", "hull", "occlusion", "rooms", "visibility",
+        "cone", "blend_order", "slots", "cull_clusters"
+    ];
+    EMIT_STREAM = ["cluster", "frame", "state", "scan", "slots", "emit_stream"];
+    EMIT_RECORDS = ["frame", "state", "scan", "emit_records"];
+    PROXY = ["instance", "cluster", "stream", "frame", "proxy"];
     PYRAMID = ["frame", "pyramid"];
-    SURFACE = ["instance", "light", "surface"];
+    SURFACE = ["instance", "cluster", "stream", "light", "atlas", "vertex", "surface"];
+    MIPMAP = ["mipmap"];
     SKY = ["light", "sky"];
     DEBUG_LINES = ["debug_color", "debug_lines"];
     DEBUG_PYRAMID = ["debug_color", "debug_pyramid"];

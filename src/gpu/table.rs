@@ -4,7 +4,7 @@ use std::ops::Index;
 
 use bytemuck::Pod;
 
-use super::grow::GrowBuffer;
+use super::grow::{GrowBuffer, is_sparse};
 use super::journal::Journal;
 use super::scatter::Scatter;
 use crate::core::bits::Bits;
@@ -48,6 +48,17 @@ impl<T: Pod> Table<T> {
         &mut self.elements[at]
     }
 
+    /// Sets an element, which is uploaded only if that changes it.
+    pub(crate) fn set(&mut self, index: u32, element: T) {
+        if self
+            .elements
+            .get(index as usize)
+            .is_none_or(|old| bytemuck::bytes_of(old) != bytemuck::bytes_of(&element))
+        {
+            *self.edit(index) = element;
+        }
+    }
+
     /// Journals the changes to the first `len` elements and returns the bytes uploaded. No shader
     /// reads the rest, which are dropped.
     pub(crate) fn flush(
@@ -58,8 +69,11 @@ impl<T: Pod> Table<T> {
         len: u32,
     ) -> Result<u64, Error> {
         let size = size_of::<T>();
-        self.gpu.reserve(device, journal, u64::from(len) * size as u64)?;
+        self.gpu.fit(device, journal, u64::from(len) * size as u64)?;
         self.elements.resize(len as usize, T::zeroed());
+        if is_sparse(u64::from(len) * size as u64, (self.elements.capacity() * size) as u64) {
+            self.elements.shrink_to_fit();
+        }
         self.uploaded = self.uploaded.min(len as usize);
         for &index in &self.changed {
             self.is_changed.set(index, false);

@@ -2,7 +2,8 @@
 
 use meshopt::VertexStream;
 
-use crate::render::mesh::{Mesh, Topology};
+use crate::core::topology::Topology;
+use crate::render::mesh::Mesh;
 
 /// The cache optimiser's time grows with the square of the triangles round one vertex.
 const MOST_NEIGHBOURS: u32 = 1024;

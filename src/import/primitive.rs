@@ -11,7 +11,8 @@ use super::error::{At, Result, refuse};
 use super::limits::collected;
 use super::material::UvSource;
 use super::schema::{Document, Primitive};
-use crate::render::mesh::{Mesh, Topology};
+use crate::core::topology::Topology;
+use crate::render::mesh::Mesh;
 
 const TRIANGLES: u32 = 4;
 

@@ -14,8 +14,8 @@ use super::meshes::{MeshReader, MeshUse};
 use super::schema::{Document, Node, objects};
 use super::{instancing, primitive};
 use crate::core::bounds::Aabb;
+use crate::core::topology::Topology;
 use crate::model::{CameraMark, Model, OccluderMark, OccluderShape, Placement, PortalMark, Pose, RoomMark};
-use crate::render::mesh::Topology;
 
 /// `progress` hears of the share done, from 0 to 1.
 pub(super) fn build(buffers: &Buffers<'_>, progress: &mut dyn FnMut(f32)) -> Result<Model> {

@@ -4,7 +4,7 @@
 //! test and 16 bytes for each placement, so only a model with few large meshes can afford them.
 
 use super::Model;
-use crate::render::edit::MeshOptions;
+use crate::render::prepared::MeshOptions;
 
 /// A mesh of at most this many triangles stays whole.
 pub(super) const WHOLE_TRIANGLES: usize = 2048;

@@ -12,8 +12,9 @@ use crate::cull::shape::{
     Anchor, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId,
 };
 use crate::render::Renderer;
-use crate::render::edit::{MaterialId, MeshId, MeshOptions};
+use crate::render::edit::{MaterialId, MeshId};
 use crate::render::material::Material;
+use crate::render::prepared::MeshOptions;
 
 /// Which proxies a model brings with it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

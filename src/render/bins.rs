@@ -1,27 +1,60 @@
-//! What the renderer's bin numbers mean.
-//!
-//! A bin of surfaces that write depth is a material and a topology, with the pipeline's state in
-//! the high bits so that drawing bins in order seldom changes pipeline. Each sorted surface has a
-//! bin to itself, so that the CPU can order the draws while the GPU still culls them.
+//! What the renderer's bin numbers mean. A bin is a pipeline's state and the textures that are bound,
+//! so the number of draws does not follow meshes or materials.
 
 use std::ops::Range;
 
-use super::materials::Style;
-use crate::render::mesh::Topology;
+use super::textures::Binding;
+use crate::core::topology::Topology;
 
 /// Lower bins are left to the host.
-pub(super) const SOLID: Range<u32> = 0x8000_0000..SORTED;
-pub(super) const SORTED: u32 = 0xc000_0000;
-pub(super) const MAX_MATERIALS: u32 = 1 << 24;
+const FIRST: u32 = 0x8000_0000;
+const STAGE_SHIFT: u32 = 28;
+/// The bins of the surfaces that write depth, and of the rest.
+pub(super) const SOLID: Range<u32> = FIRST..SORTED.start;
+pub(super) const SORTED: Range<u32> =
+    FIRST | (Stage::Blended as u32) << STAGE_SHIFT..FIRST | 4 << STAGE_SHIFT;
 
-const TOPOLOGIES: [Topology; 3] = [Topology::Triangles, Topology::Lines, Topology::Points];
-
-pub(super) fn of(material: u32, style: Style, topology: Topology) -> u32 {
-    let state = u32::from(style.cutout) << 3 | u32::from(style.double_sided) << 2 | topology as u32;
-    SOLID.start | state << 24 | material
+/// What a surface does to depth. They are drawn in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Stage {
+    Opaque,
+    Cutout,
+    /// Tested against depth, and drawn from back to front.
+    Blended,
+    /// Drawn from back to front over everything.
+    Overlay,
 }
 
-/// The material's slot and the topology of a bin made by [`of`].
-pub(super) fn meaning(bin: u32) -> (u32, Topology) {
-    (bin % MAX_MATERIALS, TOPOLOGIES[(bin >> 24 & 3).min(2) as usize])
+impl Stage {
+    pub(super) fn is_sorted(self) -> bool {
+        matches!(self, Self::Blended | Self::Overlay)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Bin {
+    pub(super) stage: Stage,
+    pub(super) double_sided: bool,
+    pub(super) topology: Topology,
+    pub(super) textures: Binding,
+}
+
+impl Bin {
+    /// All sorted surfaces of a stage and topology share a bin, so that they are sorted together.
+    pub(super) fn number(self) -> u32 {
+        let own = u32::from(self.double_sided) << 25 | self.textures.number();
+        let look = if self.stage.is_sorted() { Binding::Atlas.number() } else { own };
+        FIRST | (self.stage as u32) << STAGE_SHIFT | (self.topology as u32) << 26 | look
+    }
+
+    pub(super) fn from_number(number: u32) -> Self {
+        Self {
+            stage: [Stage::Opaque, Stage::Cutout, Stage::Blended, Stage::Overlay]
+                [(number >> STAGE_SHIFT & 3) as usize],
+            topology: [Topology::Triangles, Topology::Lines, Topology::Points]
+                [(number >> 26 & 3).min(2) as usize],
+            double_sided: number >> 25 & 1 != 0,
+            textures: Binding::from_number(number % (1 << 25)),
+        }
+    }
 }

@@ -58,6 +58,10 @@ impl Default for Lighting {
 }
 
 impl Lighting {
+    pub(super) fn shows_sky(&self) -> bool {
+        self.draw_sky && self.shading == Shading::Lit
+    }
+
     pub(super) fn sun(&self) -> Vec3 {
         self.toward_sun.normalize_or(Vec3::Y)
     }
@@ -66,7 +70,7 @@ impl Lighting {
 /// Described in `light.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Setting {
+pub(super) struct Light {
     clip_from_eye: Mat4,
     eye_from_clip: Mat4,
     shadow_from_eye: Mat4,
@@ -82,7 +86,7 @@ pub(super) struct Setting {
     ground_color: Vec4,
 }
 
-impl Setting {
+impl Light {
     /// `shadow` is the sun's camera and the size of its texels.
     pub(super) fn new(camera: &Camera, lighting: &Lighting, shadow: Option<(Camera, f32)>) -> Self {
         let shadow_from_eye = shadow.map_or(Mat4::ZERO, |(sun, _)| {
@@ -108,23 +112,8 @@ impl Setting {
 }
 
 #[test]
-fn setting_matches_the_shader() {
-    crate::gpu::shader::tests::assert_layout!(
-        crate::gpu::shader::SURFACE,
-        "Setting",
-        Setting,
-        clip_from_eye,
-        eye_from_clip,
-        shadow_from_eye,
-        eye,
-        shadow_texel,
-        parallel,
-        far_depth,
-        toward_sun,
-        haze,
-        sun_color,
-        sky_color,
-        horizon_color,
-        ground_color
-    );
+fn the_uniform_matches_the_shader() {
+    crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::SURFACE, "Light", Light,
+        clip_from_eye eye_from_clip shadow_from_eye eye shadow_texel parallel far_depth toward_sun haze
+        sun_color sky_color horizon_color ground_color);
 }

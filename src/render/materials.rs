@@ -1,185 +1,171 @@
-//! Materials on the GPU.
+//! Materials as rows of one table.
 
-use std::collections::hash_map::{Entry, HashMap};
-use std::sync::{Arc, Weak};
-
+use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
-use wgpu::{BindingResource, FilterMode};
+use wgpu::{AddressMode, FilterMode};
 
-use super::mipmap;
+use super::bins::{Bin, Stage};
+use super::material::{Alpha, Material};
+use super::textures::{Binding, TextureUse, Textures};
 use crate::core::error::Error;
 use crate::core::slots::{Key, Slots};
-use crate::gpu::{self, bind};
-use crate::render::material::{Alpha, Image, Material, Texture};
+use crate::core::topology::Topology;
+use crate::gpu::journal::Journal;
+use crate::gpu::scatter::Scatter;
+use crate::gpu::table::Table;
 
-/// Described in `surface.wgsl`.
+bitflags! {
+    #[derive(Clone, Copy)]
+    struct MaterialFlags: u32 {
+        const UNLIT = 1;
+        const DOUBLE_SIDED = 2;
+        const MAGNIFY_NEAREST = 4;
+        const MINIFY_NEAREST = 8;
+        const CLAMP_U = 16;
+        const CLAMP_V = 32;
+        const MIRROR_U = 64;
+        const MIRROR_V = 128;
+    }
+}
+
+/// Described in `vertex.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct Uniform {
+struct MaterialRow {
     base_color: Vec4,
     emissive: Vec3,
     cutoff: f32,
+    image: [u32; 4],
     metallic: f32,
     roughness: f32,
-    unlit: u32,
     least_alpha: f32,
+    cuts: f32,
 }
 
-/// What of a material is fixed in a pipeline.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Style {
-    pub(super) cutout: bool,
-    pub(super) blend: bool,
-    pub(super) double_sided: bool,
-    pub(super) depth_test: bool,
-}
-
-impl Style {
-    /// Whether it is drawn after the surfaces that write depth, from back to front.
-    pub(super) fn is_sorted(self) -> bool {
-        self.blend || !self.depth_test
+impl MaterialRow {
+    fn new(material: &Material) -> Result<Self, Error> {
+        let cutoff = if let Alpha::Mask(cutoff) = material.alpha { Some(cutoff) } else { None };
+        let row = Self {
+            base_color: material.base_color,
+            emissive: material.emissive,
+            cutoff: cutoff.unwrap_or(f32::MIN),
+            image: [0; 4],
+            metallic: material.metallic.clamp(0.0, 1.0),
+            roughness: material.roughness.clamp(0.0, 1.0),
+            least_alpha: u8::from(material.alpha != Alpha::Blend).into(),
+            cuts: u8::from(cutoff.is_some()).into(),
+        };
+        if !bytemuck::cast::<_, [f32; 16]>(row).iter().all(|number| number.is_finite()) {
+            return Err(Error::NotFinite("a number in the material"));
+        }
+        let mut flags = MaterialFlags::empty();
+        flags.set(MaterialFlags::UNLIT, material.unlit);
+        flags.set(MaterialFlags::DOUBLE_SIDED, material.double_sided);
+        if let Some(texture) = &material.texture {
+            flags.set(MaterialFlags::MAGNIFY_NEAREST, texture.mag_filter == FilterMode::Nearest);
+            flags.set(MaterialFlags::MINIFY_NEAREST, texture.min_filter == FilterMode::Nearest);
+            flags.set(MaterialFlags::CLAMP_U, texture.wrap[0] == AddressMode::ClampToEdge);
+            flags.set(MaterialFlags::CLAMP_V, texture.wrap[1] == AddressMode::ClampToEdge);
+            flags.set(MaterialFlags::MIRROR_U, texture.wrap[0] == AddressMode::MirrorRepeat);
+            flags.set(MaterialFlags::MIRROR_V, texture.wrap[1] == AddressMode::MirrorRepeat);
+        }
+        Ok(Self { image: [flags.bits(), 0, 0, 0], ..row })
     }
 }
 
 pub(super) struct StoredMaterial {
-    pub(super) style: Style,
-    pub(super) solid: bool,
-    pub(super) bindings: wgpu::BindGroup,
-    /// Meshes that use it.
+    pub(super) stage: Stage,
+    pub(super) double_sided: bool,
+    texture: Option<TextureUse>,
+    /// Meshes and instances that use it.
     pub(super) users: u32,
-    image: Arc<SharedImage>,
 }
 
-struct SharedImage {
-    view: wgpu::TextureView,
-    /// Keeps the address that the image is known by from being reused, without keeping its pixels.
-    source: Weak<Image>,
-}
+impl StoredMaterial {
+    pub(super) fn bin(&self, topology: Topology) -> Bin {
+        let textures = self.texture.map_or(Binding::Nothing, |used| used.binding);
+        Bin { stage: self.stage, double_sided: self.double_sided, topology, textures }
+    }
 
-type SamplerKey = ([wgpu::AddressMode; 2], FilterMode, FilterMode);
+    fn is_sorted_from_both_sides(&self) -> bool {
+        self.stage.is_sorted() && self.double_sided
+    }
+}
 
 pub(super) struct Materials {
-    pub(super) layout: wgpu::BindGroupLayout,
     pub(super) stored: Slots<StoredMaterial>,
-    white: Texture,
-    images: HashMap<usize, Arc<SharedImage>>,
-    samplers: HashMap<SamplerKey, wgpu::Sampler>,
+    pub(super) textures: Textures,
+    /// While there are none, the pipeline of sorted surfaces can cull back faces itself.
+    pub(super) sorted_from_both_sides: u32,
+    rows: Table<MaterialRow>,
+    scatter: Scatter,
+    pub(super) uploaded: u64,
 }
 
 impl Materials {
     pub(super) fn new(device: &wgpu::Device) -> Self {
-        let types = [
-            bind::UNIFORM,
-            bind::texture(wgpu::TextureSampleType::Float { filterable: true }, false),
-            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-        ];
-        let (white, nearest) = (Texture::new(Arc::new(Image::new(1, 1, vec![255; 4]))), FilterMode::Nearest);
         Self {
-            layout: bind::layout(device, "occlux material", wgpu::ShaderStages::FRAGMENT, &types),
             stored: Slots::new("material"),
-            white: Texture { mag_filter: nearest, min_filter: nearest, ..white },
-            images: HashMap::new(),
-            samplers: HashMap::new(),
+            textures: Textures::new(device),
+            sorted_from_both_sides: 0,
+            rows: Table::new(device, "the table of materials, in bytes,"),
+            scatter: Scatter::new(device),
+            uploaded: 0,
         }
     }
 
-    pub(super) fn add(
-        &mut self,
-        device: &wgpu::Device,
-        queue: &wgpu::Queue,
-        material: &Material,
-    ) -> Result<Key, Error> {
-        let cutoff = if let Alpha::Mask(cutoff) = material.alpha { Some(cutoff) } else { None };
-        let blend = material.alpha == Alpha::Blend;
-        let uniform = Uniform {
-            base_color: material.base_color,
-            emissive: material.emissive,
-            cutoff: cutoff.unwrap_or(0.0),
-            metallic: material.metallic.clamp(0.0, 1.0),
-            roughness: material.roughness.clamp(0.0, 1.0),
-            unlit: material.unlit.into(),
-            least_alpha: if blend { 0.0 } else { 1.0 },
-        };
-        if !bytemuck::cast::<_, [f32; 12]>(uniform).iter().all(|number| number.is_finite()) {
-            return Err(Error::NotFinite("a number in the material"));
-        }
-        let texture = material.texture.as_ref().unwrap_or(&self.white);
-        if texture.wrap.contains(&wgpu::AddressMode::ClampToBorder) {
-            return Err(Error::Invalid("a texture cannot clamp to a border".into()));
-        }
+    pub(super) fn buffer(&self) -> &wgpu::Buffer {
+        self.rows.buffer()
+    }
 
-        let address = Arc::as_ptr(&texture.image) as usize;
-        let image = match self.images.entry(address) {
-            Entry::Occupied(known) => known.get().clone(),
-            Entry::Vacant(new) => {
-                let view = mipmap::upload(device, queue, &texture.image)?;
-                new.insert(Arc::new(SharedImage { view, source: Arc::downgrade(&texture.image) })).clone()
-            }
+    pub(super) fn add(&mut self, material: &Material) -> Result<Key, Error> {
+        let (row, slot) = (MaterialRow::new(material)?, self.stored.next_slot());
+        self.rows.check(u64::from(slot) + 1)?;
+        let stage = match material.alpha {
+            _ if !material.depth_test => Stage::Overlay,
+            Alpha::Opaque => Stage::Opaque,
+            Alpha::Mask(_) => Stage::Cutout,
+            Alpha::Blend => Stage::Blended,
         };
-        let (wrap, mag_filter, min_filter) = (texture.wrap, texture.mag_filter, texture.min_filter);
-        let sampler = self.samplers.entry((wrap, mag_filter, min_filter)).or_insert_with(|| {
-            let smooth = min_filter == FilterMode::Linear;
-            device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u: wrap[0],
-                address_mode_v: wrap[1],
-                mag_filter,
-                min_filter,
-                mipmap_filter: if smooth {
-                    wgpu::MipmapFilterMode::Linear
-                } else {
-                    wgpu::MipmapFilterMode::Nearest
-                },
-                ..Default::default()
-            })
-        });
-        let buffer = gpu::buffer_with(device, "occlux material", &[uniform], wgpu::BufferUsages::UNIFORM);
-        let resources = [
-            buffer.as_entire_binding(),
-            BindingResource::TextureView(&image.view),
-            BindingResource::Sampler(sampler),
-        ];
-        let bindings = bind::group(device, &self.layout, resources);
-        let style = Style {
-            cutout: cutoff.is_some(),
-            blend,
+        let texture =
+            material.texture.as_ref().map(|texture| self.textures.acquire(texture, slot, stage.is_sorted()));
+        let stored = StoredMaterial {
+            stage,
             double_sided: material.double_sided,
-            depth_test: material.depth_test,
-        };
-        Ok(self.stored.insert(StoredMaterial {
-            style,
-            solid: material.is_solid(),
-            bindings,
+            texture: texture.transpose()?,
             users: 0,
-            image,
-        }))
+        };
+        self.sorted_from_both_sides += u32::from(stored.is_sorted_from_both_sides());
+        *self.rows.edit(slot) = row;
+        Ok(self.stored.insert(stored))
     }
 
     pub(super) fn remove(&mut self, key: Key) -> Result<(), Error> {
         if self.stored.get(key)?.users > 0 {
             return Err(Error::InUse("material"));
         }
-        let image = self.stored.remove(key.slot).image;
-        // The map and this handle are the last two.
-        if Arc::strong_count(&image) == 2 {
-            self.images.remove(&(image.source.as_ptr() as usize));
-        }
+        let stored = self.stored.remove(key.slot);
+        self.sorted_from_both_sides -= u32::from(stored.is_sorted_from_both_sides());
+        stored.texture.into_iter().for_each(|used| self.textures.release(used, key.slot));
+        Ok(())
+    }
+
+    pub(super) fn flush(&mut self, device: &wgpu::Device, journal: &mut Journal) -> Result<(), Error> {
+        self.textures
+            .flush(journal, |material, words| self.rows.edit(material).image[1..].copy_from_slice(&words));
+        self.uploaded += self.rows.flush(device, journal, &self.scatter, self.stored.end())?;
         Ok(())
     }
 }
 
 #[test]
-fn uniform_matches_the_shader() {
-    crate::gpu::shader::tests::assert_layout!(
-        crate::gpu::shader::SURFACE,
-        "Material",
-        Uniform,
-        base_color,
-        emissive,
-        cutoff,
-        metallic,
-        roughness,
-        unlit,
-        least_alpha
-    );
+fn rows_and_flags_match_the_shader() {
+    use crate::gpu::shader::SURFACE;
+    use crate::gpu::shader::tests::{assert_layout, constant};
+
+    assert_layout!(SURFACE, "Material", MaterialRow, base_color emissive cutoff image metallic roughness least_alpha cuts);
+    MaterialFlags::all()
+        .iter_names()
+        .for_each(|(name, flag)| assert_eq!(constant(&SURFACE, name), flag.bits()));
 }

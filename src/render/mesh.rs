@@ -4,19 +4,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::core::bounds::Aabb;
 use crate::core::error::Error;
-
-/// What a mesh's indices describe.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Topology {
-    /// Three indices for each triangle, counter-clockwise from the front.
-    #[default]
-    Triangles,
-    /// Two indices for each line.
-    Lines,
-    /// One index for each point.
-    Points,
-}
+use crate::core::topology::Topology;
 
 /// Indexed geometry. Each optional attribute is either empty or as long as `positions`.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -80,21 +68,6 @@ impl Mesh {
                 return Err(Error::Invalid(format!("the mesh has {len} {name} for {vertices} positions")));
             }
         }
-        let corners = match self.topology {
-            Topology::Triangles => 3,
-            Topology::Lines => 2,
-            Topology::Points => 1,
-        };
-        if self.indices.is_empty() || !self.indices.len().is_multiple_of(corners) {
-            let count = self.indices.len();
-            return Err(Error::Invalid(format!("{count} indices do not make whole {:?}", self.topology)));
-        }
-        if let Some(&index) = self.indices.iter().find(|&&index| index as usize >= vertices) {
-            return Err(Error::OutOfRange { what: "vertex", index: index.into(), len: vertices as u64 });
-        }
-        if !self.positions.iter().all(|position| position.is_finite()) {
-            return Err(Error::NotFinite("a vertex position"));
-        }
-        Ok(())
+        self.topology.validate(&self.positions, &self.indices)
     }
 }

@@ -2,26 +2,28 @@
 
 mod bins;
 pub(crate) mod edit;
+mod frame;
 pub(crate) mod lighting;
 pub(crate) mod material;
 mod materials;
 pub(crate) mod mesh;
-mod mipmap;
-mod record;
+mod meshes;
+mod painter;
+pub(crate) mod prepared;
 mod shadow;
-mod sorted;
 mod surface;
 pub(crate) mod target;
+mod textures;
 mod vertices;
 
 use std::ops::{Deref, DerefMut};
 
 use crate::core::error::Error;
-use crate::core::slots::Slots;
 use crate::cull::settings::Settings;
 use crate::cull::view::View;
 use crate::cull::{Culler, Memory};
 use crate::gpu;
+use crate::gpu::journal::Journal;
 use crate::render::lighting::Lighting;
 
 /// A scene of meshes and materials that it culls and draws into the host's targets.
@@ -29,20 +31,19 @@ use crate::render::lighting::Lighting;
 /// It records into the host's encoder, and never submits, blocks or waits. See the [guide](crate::guide).
 pub struct Renderer {
     device: wgpu::Device,
-    queue: wgpu::Queue,
     culler: Culler,
     lighting: Lighting,
     materials: materials::Materials,
-    meshes: Slots<edit::StoredMesh>,
+    meshes: meshes::Meshes,
     /// How many of the meshes are groups of levels.
     level_groups: u32,
     vertices: vertices::Vertices,
-    sorted: sorted::Sorted,
+    journal: Journal,
     pipelines: surface::Pipelines,
     shadow: shadow::Shadow,
-    setting: wgpu::Buffer,
-    /// For the shadow pass and the main pass, each with the buffer and shadow map in it.
-    frame_bindings: [Option<(wgpu::Buffer, wgpu::TextureView, wgpu::BindGroup)>; 2],
+    light: wgpu::Buffer,
+    /// For the shadow pass and the main pass, each with the buffers and shadow map in it.
+    frame_bindings: [Option<([wgpu::Buffer; 5], wgpu::TextureView, wgpu::BindGroup)>; 2],
 }
 
 impl Renderer {
@@ -56,17 +57,16 @@ impl Renderer {
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         Ok(Self {
             device: device.clone(),
-            queue: queue.clone(),
-            culler,
             lighting: Lighting::default(),
-            pipelines: surface::Pipelines::new(device, &materials.layout),
+            pipelines: surface::Pipelines::new(device, &materials.textures.layout, culler.stream_layout()),
+            culler,
             materials,
-            meshes: Slots::new("mesh"),
+            meshes: meshes::Meshes::new(),
             level_groups: 0,
             vertices: vertices::Vertices::new(device),
-            sorted: sorted::Sorted::new(),
+            journal: Journal::default(),
             shadow: shadow::Shadow::new(device),
-            setting: gpu::buffer(device, "occlux setting", size_of::<lighting::Setting>() as u64, usage),
+            light: gpu::buffer(device, "occlux light", size_of::<lighting::Light>() as u64, usage),
             frame_bindings: [None, None],
         })
     }
@@ -96,6 +96,14 @@ impl Renderer {
     pub fn mesh_memory(&self) -> Memory {
         Memory { held: self.vertices.bytes(), uploaded: self.vertices.uploaded }
     }
+
+    /// What the materials and their textures take on the GPU. `uploaded` counts the materials alone.
+    pub fn material_memory(&self) -> Memory {
+        Memory {
+            held: self.materials.buffer().size() + self.materials.textures.bytes(),
+            uploaded: self.materials.uploaded,
+        }
+    }
 }
 
 /// A [`View`] of a renderer's scene, with the sun's view for its shadows.
@@ -104,12 +112,19 @@ pub struct RenderView {
     shadow: Option<View>,
     /// Whether the camera that last culled it was mirrored.
     mirrored: bool,
+    /// The last frame's draws that its own view does not count: the sky and the shadows.
+    other_draws: u32,
 }
 
 impl RenderView {
     /// A view of the renderer's scene. It takes memory when it is first rendered.
     pub fn new(renderer: &Renderer, settings: impl Into<Settings>) -> Self {
-        Self { view: View::new(&renderer.culler, settings), shadow: None, mirrored: false }
+        Self { view: View::new(&renderer.culler, settings), shadow: None, mirrored: false, other_draws: 0 }
+    }
+
+    /// The indirect records and direct draws that its last frame handed to wgpu, shadows included.
+    pub fn draw_records(&self) -> u32 {
+        self.view.draw_records() + self.other_draws
     }
 
     /// The view that its shadows were last drawn from, if any were.

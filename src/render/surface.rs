@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use wgpu::{ColorWrites, FrontFace, TextureFormat};
 
-use super::materials::Style;
+use super::bins::Stage;
+use super::textures::Binding;
 use super::vertices;
 use crate::core::camera::DepthOrder;
+use crate::core::topology::Topology;
 use crate::gpu::{bind, shader};
 use crate::render::lighting::Shading;
-use crate::render::mesh::Topology;
 use crate::render::target::Target;
 
 /// What a pass draws into.
@@ -24,37 +25,60 @@ pub(super) struct Output {
     pub(super) shading: Shading,
 }
 
+/// Where pipelines bind the stream. `STREAM_GROUP` in the shader.
+pub(super) const STREAM_GROUP: u32 = 2;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Emitter {
+    Records,
+    Stream,
+}
+
+/// What of a surface is fixed in a pipeline.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Style {
+    pub(super) emitter: Emitter,
+    pub(super) stage: Stage,
+    pub(super) topology: Topology,
+    pub(super) double_sided: bool,
+    pub(super) front_face: FrontFace,
+    pub(super) textures: Binding,
+}
+
 /// What is drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Subject {
-    Surface(Style, Topology, FrontFace),
+    Surface(Style),
     Sky,
 }
 
 pub(super) struct Pipelines {
     device: wgpu::Device,
     pub(super) frame_layout: wgpu::BindGroupLayout,
-    surface: (wgpu::ShaderModule, wgpu::PipelineLayout),
+    surface: wgpu::ShaderModule,
+    /// For each emitter.
+    surface_layouts: [wgpu::PipelineLayout; 2],
     sky: (wgpu::ShaderModule, wgpu::PipelineLayout),
     made: HashMap<(Output, Subject), wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
-    pub(super) fn new(device: &wgpu::Device, material_layout: &wgpu::BindGroupLayout) -> Self {
-        let types = [
-            bind::UNIFORM,
-            bind::READ,
+    pub(super) fn new(
+        device: &wgpu::Device,
+        textures: &wgpu::BindGroupLayout,
+        stream: &wgpu::BindGroupLayout,
+    ) -> Self {
+        let shadow = [
             bind::texture(wgpu::TextureSampleType::Depth, false),
             wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
         ];
-        let frame_layout =
-            bind::layout(device, "occlux setting", wgpu::ShaderStages::VERTEX_FRAGMENT, &types);
+        let types = [&[bind::UNIFORM][..], &[bind::READ; 5], &shadow].concat();
+        let frame_layout = bind::layout(device, "occlux frame", wgpu::ShaderStages::VERTEX_FRAGMENT, &types);
         Self {
             device: device.clone(),
-            surface: (
-                shader::SURFACE.module(device),
-                bind::pipeline_layout(device, &[&frame_layout, material_layout]),
-            ),
+            surface: shader::SURFACE.module(device),
+            surface_layouts: [2, 3]
+                .map(|groups| bind::pipeline_layout(device, &[&frame_layout, textures, stream][..groups])),
             sky: (shader::SKY.module(device), bind::pipeline_layout(device, &[&frame_layout])),
             frame_layout,
             made: HashMap::new(),
@@ -71,32 +95,46 @@ impl Pipelines {
     fn make(&self, output: Output, subject: Subject) -> wgpu::RenderPipeline {
         let mut primitive = wgpu::PrimitiveState::default();
         let (mut compare, mut writes_depth, mut blend) = (output.order.compare(), false, None);
-        let ((module, layout), vertex, fragment, buffers) = match subject {
-            Subject::Sky => (&self.sky, "corner", Some("sky"), 0),
-            Subject::Surface(style, topology, front_face) => {
-                primitive.front_face = front_face;
+        let mut constants = Vec::new();
+        let (module, layout, vertex, fragment, buffers) = match subject {
+            Subject::Sky => (&self.sky.0, &self.sky.1, "corner".into(), Some("sky"), 0),
+            Subject::Surface(style) => {
+                primitive.front_face = style.front_face;
                 primitive.cull_mode = (!style.double_sided).then_some(wgpu::Face::Back);
-                primitive.topology = match topology {
+                primitive.topology = match style.topology {
                     Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
                     Topology::Lines => wgpu::PrimitiveTopology::LineList,
                     Topology::Points => wgpu::PrimitiveTopology::PointList,
                 };
-                writes_depth = !style.is_sorted();
-                blend = style.blend.then_some(wgpu::BlendState::ALPHA_BLENDING);
-                if !style.depth_test {
+                writes_depth = !style.stage.is_sorted();
+                blend = style.stage.is_sorted().then_some(wgpu::BlendState::ALPHA_BLENDING);
+                if style.stage == Stage::Overlay {
                     compare = wgpu::CompareFunction::Always;
                 }
-                match (output.color.map(|_| output.shading), style.cutout) {
-                    (None, false) => (&self.surface, "bare", None, 2),
-                    (Some(Shading::Flat), false) if !output.ids => {
-                        (&self.surface, "bare", Some("flat_without_id"), 2)
-                    }
-                    (None, true) => (&self.surface, "full", Some("shadow_cutout"), 3),
-                    (Some(Shading::Flat), false) => (&self.surface, "plain", Some("flat_solid"), 2),
-                    (Some(Shading::Flat), true) => (&self.surface, "full", Some("flat_cutout"), 3),
-                    (Some(Shading::Lit), false) => (&self.surface, "full", Some("lit_solid"), 3),
-                    (Some(Shading::Lit), true) => (&self.surface, "full", Some("lit_cutout"), 3),
-                }
+                let textures = match style.textures {
+                    Binding::Nothing => 0.0,
+                    Binding::Array(_) => 1.0,
+                    Binding::Atlas => 2.0,
+                };
+                constants =
+                    vec![("TEXTURES", textures), ("FLAT", u8::from(output.shading == Shading::Flat).into())];
+                let (vertex, fragment, buffers) = match (output.color.map(|_| output.shading), style.stage) {
+                    (None, Stage::Opaque) => ("bare", None, 2),
+                    (None, _) => ("full", Some("shadow_cutout"), 4),
+                    (Some(Shading::Flat), Stage::Opaque) if output.ids => ("named", Some("named"), 3),
+                    (Some(Shading::Flat), Stage::Opaque) => ("plain", Some("plain"), 3),
+                    (Some(_), Stage::Opaque) => ("full", Some("solid"), 4),
+                    (Some(_), _) => ("full", Some("see_through"), 4),
+                };
+                let (prefix, buffers) =
+                    if style.emitter == Emitter::Records { ("record", buffers) } else { ("stream", 0) };
+                (
+                    &self.surface,
+                    &self.surface_layouts[style.emitter as usize],
+                    format!("{prefix}_{vertex}"),
+                    fragment,
+                    buffers,
+                )
             }
         };
         // These formats are for display, but do not encode sRGB themselves.
@@ -104,7 +142,8 @@ impl Pipelines {
             output.color,
             Some(TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm | TextureFormat::Rgb10a2Unorm)
         );
-        let constants = &[("ENCODE_SRGB", f64::from(u8::from(encodes)))];
+        constants.push(("ENCODE_SRGB", u8::from(encodes).into()));
+        let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let id_mask = if writes_depth { ColorWrites::ALL } else { ColorWrites::empty() };
         let targets = [
             output.color.map(|format| wgpu::ColorTargetState { format, blend, write_mask: ColorWrites::ALL }),
@@ -115,8 +154,8 @@ impl Pipelines {
             layout: Some(layout),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some(vertex),
-                compilation_options: Default::default(),
+                entry_point: Some(&vertex),
+                compilation_options: options.clone(),
                 buffers: &vertices::layouts()[..buffers],
             },
             primitive,
@@ -125,7 +164,7 @@ impl Pipelines {
             fragment: fragment.map(|entry| wgpu::FragmentState {
                 module,
                 entry_point: Some(entry),
-                compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
+                compilation_options: options,
                 targets: &targets[..usize::from(output.color.is_some()) + usize::from(output.ids)],
             }),
             multiview_mask: None,

@@ -70,7 +70,7 @@ impl<'a> Target<'a> {
 
     pub(super) fn validate(&self, features: wgpu::Features, reads_depth: bool) -> Result<(), Error> {
         self.depth.validate(reads_depth)?;
-        let (depth, format) = (self.depth.texture, self.color.format());
+        let (depth, format) = (self.depth.texture(), self.color.format());
         let refuse = |fault: String| Err(Error::Target(fault));
         let blends = format
             .guaranteed_format_features(features)
@@ -110,7 +110,7 @@ impl<'a> Target<'a> {
         let view = |texture| layer_view(texture, 0, TextureAspect::All);
         Attachments {
             color: view(self.color),
-            depth: view(self.depth.texture),
+            depth: view(self.depth.texture()),
             resolve: self.resolve.map(view),
             ids: self.ids.map(view),
         }

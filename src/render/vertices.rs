@@ -1,132 +1,180 @@
-//! The vertex and index buffers that all meshes share, so that one call can draw many.
+//! The vertex buffers that all meshes share, and the indices of those that have draw records.
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 use wgpu::{BufferUsages, VertexStepMode};
 
+use super::mesh::Mesh;
 use crate::core::error::Error;
+use crate::core::topology::Topology;
 use crate::gpu::bind;
-use crate::gpu::grow::GrowBuffer;
+use crate::gpu::grow::{GrowBuffer, is_sparse};
 use crate::gpu::journal::Journal;
 use crate::gpu::ranges::Ranges;
-use crate::render::mesh::{Mesh, Topology};
 
 /// The vertex buffer slot that takes instance ids.
 pub(super) const ID_SLOT: u32 = 1;
+/// A vertex has this many bytes in each of three buffers, so a pass reads only what it needs and no one
+/// buffer meets the device's limit early.
+const STRIDE: u64 = 12;
+/// Stands for no normal: the one value that a snorm16 pair never needs.
+const NO_NORMAL: u32 = 0x8000_8000;
 
-/// All but the position, which has a buffer of its own for the passes that need nothing else.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-struct Attributes {
-    normal: [i16; 4],
-    uv: Vec2,
-    color: [u16; 4],
-}
-
-const ATTRIBUTE_BYTES: u64 = size_of::<Attributes>() as u64;
-
-/// Positions, ids, then the rest.
-pub(super) fn layouts() -> [Option<wgpu::VertexBufferLayout<'static>>; 3] {
+/// Positions, ids, UVs and materials, then normals and colours.
+pub(super) fn layouts() -> [Option<wgpu::VertexBufferLayout<'static>>; 4] {
     [
-        bind::vertex_buffer(12, VertexStepMode::Vertex, &const { wgpu::vertex_attr_array![0 => Float32x3] }),
+        bind::vertex_buffer(
+            STRIDE,
+            VertexStepMode::Vertex,
+            &const { wgpu::vertex_attr_array![0 => Float32x3] },
+        ),
         bind::vertex_buffer(4, VertexStepMode::Instance, &const { wgpu::vertex_attr_array![1 => Uint32] }),
         bind::vertex_buffer(
-            ATTRIBUTE_BYTES,
+            STRIDE,
             VertexStepMode::Vertex,
-            &const { wgpu::vertex_attr_array![2 => Snorm16x4, 3 => Float32x2, 4 => Unorm16x4] },
+            &const { wgpu::vertex_attr_array![2 => Float32x2, 3 => Uint32] },
+        ),
+        bind::vertex_buffer(
+            STRIDE,
+            VertexStepMode::Vertex,
+            &const { wgpu::vertex_attr_array![4 => Uint32x3] },
         ),
     ]
 }
 
-/// Where one mesh lies in the buffers.
-#[derive(Clone, Default)]
-pub(super) struct Span {
-    vertices: Range<u32>,
-    pub(super) indices: Range<u32>,
+/// A mesh's vertices as the buffers hold them, but for the material.
+#[derive(Debug, Clone)]
+pub(super) struct Packed {
+    positions: Vec<Vec3>,
+    uvs: Vec<Vec2>,
+    looks: Vec<[u32; 3]>,
+}
+
+impl Packed {
+    pub(super) fn new(mesh: &Mesh) -> Self {
+        // A zero normal is shaded by its face, which lines and points lack.
+        let fallback = (mesh.topology != Topology::Triangles).then_some(Vec3::Y);
+        let look = |vertex: usize| {
+            let normal = mesh.normals.get(vertex).and_then(|normal| normal.try_normalize()).or(fallback);
+            let color = mesh.colors.get(vertex).copied().unwrap_or(Vec4::ONE);
+            let [red, green, blue, alpha] = (color * 65535.0).round().to_array().map(|c| u32::from(c as u16));
+            [normal.map_or(NO_NORMAL, fold), red | green << 16, blue | alpha << 16]
+        };
+        let looks = (0..mesh.positions.len()).map(look).collect();
+        Self { positions: mesh.positions.clone(), uvs: mesh.uvs.clone(), looks }
+    }
+}
+
+/// Folds a unit vector onto a square by way of an octahedron, after Cigolle and others, "A survey of
+/// efficient representations for independent unit vectors", 2014.
+fn fold(normal: Vec3) -> u32 {
+    let on_octahedron = normal / normal.abs().element_sum();
+    let upper = on_octahedron.xy();
+    let square = if normal.z < 0.0 { (1.0 - on_octahedron.yx().abs()) * upper.signum() } else { upper };
+    let [x, y] = (square * 32767.0).round().to_array().map(|c| u32::from(c as i16 as u16));
+    x | y << 16
 }
 
 pub(super) struct Vertices {
-    positions: GrowBuffer,
-    attributes: GrowBuffer,
+    buffers: [GrowBuffer; 3],
     indices: GrowBuffer,
     vertex_ranges: Ranges,
     index_ranges: Ranges,
-    journal: Journal,
     pub(super) uploaded: u64,
 }
 
 impl Vertices {
     pub(super) fn new(device: &wgpu::Device) -> Self {
+        let usage = BufferUsages::VERTEX | BufferUsages::STORAGE;
         Self {
-            positions: GrowBuffer::new(device, "the position buffer, in bytes,", BufferUsages::VERTEX),
-            attributes: GrowBuffer::new(device, "the vertex buffer, in bytes,", BufferUsages::VERTEX),
+            buffers: [(); 3].map(|()| GrowBuffer::new(device, "a vertex buffer, in bytes,", usage)),
             indices: GrowBuffer::new(device, "the index buffer, in bytes,", BufferUsages::INDEX),
             vertex_ranges: Ranges::default(),
             index_ranges: Ranges::default(),
-            journal: Journal::default(),
             uploaded: 0,
         }
     }
 
-    /// Stores a valid mesh's vertices, with `indices` in place of its own.
-    pub(super) fn add(&mut self, mesh: &Mesh, mut indices: Vec<u32>) -> Result<Span, Error> {
-        self.attributes.check(mesh.positions.len() as u64 * ATTRIBUTE_BYTES)?;
-        self.indices.check(indices.len() as u64 * 4)?;
-        let vertices = self.vertex_ranges.take(mesh.positions.len() as u32);
-        let span = Span { vertices, indices: self.index_ranges.take(indices.len() as u32) };
-        let fits = self.attributes.check(u64::from(span.vertices.end) * ATTRIBUTE_BYTES);
-        if let Err(error) = fits.and(self.indices.check(u64::from(span.indices.end) * 4)) {
-            self.remove(span);
-            return Err(error);
-        }
-
-        // A zero normal is shaded by its face, which lines and points lack.
-        let fallback = if mesh.topology == Topology::Triangles { Vec3::ZERO } else { Vec3::Y };
-        let attributes = |vertex: usize| {
-            let normal = mesh.normals.get(vertex).map_or(fallback, |normal| normal.normalize_or(fallback));
-            let color = mesh.colors.get(vertex).copied().unwrap_or(Vec4::ONE);
-            Attributes {
-                normal: (normal.extend(0.0) * 32767.0).round().to_array().map(|c| c as i16),
-                uv: mesh.uvs.get(vertex).copied().unwrap_or_default(),
-                color: (color * 65535.0).round().to_array().map(|c| c as u16),
-            }
-        };
-        let attributes: Vec<_> = (0..mesh.positions.len()).map(attributes).collect();
-        // Not every back end adds a base vertex to the shader's vertex index, which ids use.
-        indices.iter_mut().for_each(|index| *index += span.vertices.start);
-        let first = u64::from(span.vertices.start);
-        self.positions.write(first * 12, bytemuck::cast_slice(&mesh.positions));
-        self.attributes.write(first * ATTRIBUTE_BYTES, bytemuck::cast_slice(&attributes));
-        self.indices.write(u64::from(span.indices.start) * 4, bytemuck::cast_slice(&indices));
-        Ok(span)
+    pub(super) fn buffers(&self) -> [&wgpu::Buffer; 3] {
+        self.buffers.each_ref().map(GrowBuffer::buffer)
     }
 
-    pub(super) fn remove(&mut self, span: Span) {
-        self.vertex_ranges.give_back(span.vertices);
-        self.index_ranges.give_back(span.indices);
+    pub(super) fn add(&mut self, packed: &Packed, material: u32) -> Result<Range<u32>, Error> {
+        let count = packed.positions.len();
+        let range =
+            self.vertex_ranges.take_within(count as u64, |end| self.buffers[0].check(end * STRIDE))?;
+        let uv = |vertex: usize| packed.uvs.get(vertex).copied().unwrap_or_default();
+        let uvs: Vec<_> = (0..count).map(uv).map(|uv| [uv.x.to_bits(), uv.y.to_bits(), material]).collect();
+        let contents = [
+            bytemuck::cast_slice(&packed.positions),
+            bytemuck::cast_slice(&uvs),
+            bytemuck::cast_slice(&packed.looks),
+        ];
+        self.buffers
+            .iter_mut()
+            .zip(contents)
+            .for_each(|(buffer, bytes)| buffer.write(u64::from(range.start) * STRIDE, bytes));
+        Ok(range)
     }
 
-    pub(super) fn flush(
+    pub(super) fn remove(&mut self, vertices: Range<u32>) {
+        self.vertex_ranges.give_back(vertices);
+    }
+
+    pub(super) fn add_indices(&mut self, indices: &[u32]) -> Result<Range<u32>, Error> {
+        let range = self.index_ranges.take_within(indices.len() as u64, |end| self.indices.check(end * 4))?;
+        self.indices.write(u64::from(range.start) * 4, bytemuck::cast_slice(indices));
+        Ok(range)
+    }
+
+    pub(super) fn remove_indices(&mut self, indices: Range<u32>) {
+        self.index_ranges.give_back(indices);
+    }
+
+    /// Whether the vertices that are left lie far apart.
+    pub(super) fn is_sparse(&self) -> bool {
+        is_sparse(u64::from(self.vertex_ranges.used()) * STRIDE, u64::from(self.vertex_ranges.end()) * STRIDE)
+    }
+
+    /// Moves all the ranges that are in use to smaller buffers, end to end, and returns where each now is.
+    pub(super) fn pack(
         &mut self,
         device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> Result<(), Error> {
-        for buffer in [&mut self.positions, &mut self.attributes, &mut self.indices] {
-            self.uploaded += buffer.flush(device, &mut self.journal)?;
+        journal: &mut Journal,
+        ranges: &[Range<u32>],
+    ) -> Result<Vec<Range<u32>>, Error> {
+        self.flush(device, journal)?;
+        self.vertex_ranges = Ranges::default();
+        let moved: Vec<_> = ranges.iter().map(|range| self.vertex_ranges.take(range.len() as u32)).collect();
+        let bytes = |vertex: u32| u64::from(vertex) * STRIDE;
+        for buffer in &mut self.buffers {
+            let old = buffer.replace(device, bytes(self.vertex_ranges.end()))?;
+            for (from, to) in ranges.iter().zip(&moved) {
+                journal.copy(&old, bytes(from.start)..bytes(from.end), buffer.buffer(), bytes(to.start));
+            }
         }
-        self.journal.record(encoder);
+        Ok(moved)
+    }
+
+    pub(super) fn flush(&mut self, device: &wgpu::Device, journal: &mut Journal) -> Result<(), Error> {
+        for buffer in &mut self.buffers {
+            self.uploaded += buffer.flush(device, journal, u64::from(self.vertex_ranges.end()) * STRIDE)?;
+        }
+        self.uploaded += self.indices.flush(device, journal, u64::from(self.index_ranges.end()) * 4)?;
         Ok(())
     }
 
+    /// Sets what records draw from.
     pub(super) fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
-        pass.set_vertex_buffer(0, self.positions.buffer().slice(..));
-        pass.set_vertex_buffer(2, self.attributes.buffer().slice(..));
+        [0, 2, 3]
+            .into_iter()
+            .zip(self.buffers())
+            .for_each(|(slot, buffer)| pass.set_vertex_buffer(slot, buffer.slice(..)));
         pass.set_index_buffer(self.indices.buffer().slice(..), wgpu::IndexFormat::Uint32);
     }
 
     pub(super) fn bytes(&self) -> u64 {
-        [&self.positions, &self.attributes, &self.indices].map(|buffer| buffer.buffer().size()).iter().sum()
+        self.buffers.iter().chain([&self.indices]).map(|buffer| buffer.buffer().size()).sum()
     }
 }

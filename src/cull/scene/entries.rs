@@ -1,17 +1,20 @@
-//! Instances and occluders, which share one table, and what each edit does to them.
+//! Instances and occluders, which share one table, coming, going and changing shape.
 
 use glam::{Affine3A, Vec3};
 
 use super::Scene;
-use super::groups::Place;
-use super::rows::{self, InstanceRow, Member, PartRow};
+use super::rows::{Flags, InstanceRow, PartRow};
+use super::shapes::{Claim, StoredShape};
 use crate::core::bounds::{Aabb, Obb, mirrors, without_scale};
 use crate::core::error::Error;
 use crate::core::slots::Key;
+use crate::cull::shape::Shape;
 use crate::gpu::NONE;
 
 /// Coordinates stay below this, so that their squares are finite.
 const MAX_COORDINATE: f32 = 1e18;
+/// The most clusters that all instances can have between them, so that their count fits a word.
+const MOST_CLUSTERS: u64 = i32::MAX as u64;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -24,10 +27,35 @@ pub(crate) enum Role {
     Mesh,
 }
 
+impl Role {
+    /// The transform that an entry stores when its anchor has this one, and whether it mirrors.
+    pub(super) fn transform(self, bounds: Aabb, anchor: Affine3A) -> Result<(Affine3A, bool), Error> {
+        let mirrored = mirrors(anchor)?;
+        let (stored, mirrored) = match self {
+            // The shader reads a box's rotation from its axes, so none may vanish.
+            Self::Box(half) => {
+                (without_scale(anchor) * Affine3A::from_scale(half.max(Vec3::splat(1e-12))), false)
+            }
+            _ => (anchor, mirrored),
+        };
+        let reach = stored.matrix3.abs() * glam::Vec3A::from(bounds.half_extents());
+        let farthest = stored.transform_point3a(bounds.center().into()).abs() + reach;
+        if !farthest.cmplt(glam::Vec3A::splat(MAX_COORDINATE)).all() {
+            return Err(Error::Invalid(format!(
+                "the bounds reach beyond {MAX_COORDINATE:e} from the origin"
+            )));
+        }
+        Ok((stored, mirrored))
+    }
+}
+
 pub(crate) struct Entry {
     pub(crate) role: Role,
-    family: u32,
+    pub(super) set: u32,
+    rank: u32,
     pub(crate) hidden: bool,
+    /// The frame in which it last moved, while it is in the pool.
+    pub(super) moved: Option<u32>,
     /// The instance that an occluder follows.
     pub(crate) owner: Option<u32>,
     /// The revisions of the scene that added it and that last changed it.
@@ -35,38 +63,9 @@ pub(crate) struct Entry {
     pub(crate) changed: u64,
 }
 
-/// Sums over the members of all groups.
-#[derive(Default)]
-pub(crate) struct Totals {
-    /// Instances that are shown and draw something.
-    pub(crate) instances: u32,
-    pub(crate) proxies: u32,
-    pub(crate) cost: u64,
-    parts: i64,
-    size_exponents: i64,
-}
-
-impl Totals {
-    /// The geometric mean of the parts' radii: a length that is typical in any unit.
-    pub(crate) fn typical_size(&self) -> f32 {
-        (self.size_exponents as f32 / self.parts.max(1) as f32).exp2()
-    }
-
-    fn count(&mut self, part: &PartRow, bounds: Obb, sign: i32) {
-        if part.flags & rows::PROXY != 0 {
-            self.proxies = self.proxies.wrapping_add_signed(sign);
-        } else {
-            let radius = bounds.aabb().half_extents().length().max(1e-9);
-            self.cost = self.cost.wrapping_add_signed(i64::from(sign) * i64::from(part.cost()));
-            self.parts += i64::from(sign);
-            self.size_exponents += i64::from(sign) * (i64::from(radius.to_bits() >> 23) - 127);
-        }
-    }
-}
-
 impl Scene {
-    pub(crate) fn shape_of(&self, slot: u32) -> u32 {
-        self.batches.families[self.entries[slot].family].shape
+    pub(crate) fn shape_of(&self, slot: u32) -> &StoredShape {
+        &self.shapes.stored[self.batches.sets[self.entries[slot].set].shape]
     }
 
     pub(crate) fn is_instance(&self, slot: u32) -> bool {
@@ -74,52 +73,50 @@ impl Scene {
     }
 
     pub(crate) fn is_never_culled(&self, slot: u32) -> bool {
-        let parts = &self.shapes.stored[self.shape_of(slot)].parts;
-        parts.iter().any(|part| (part.row.flags | self.instances[slot].flags) & rows::NEVER_CULL != 0)
+        let flags = self.instances[slot].flags;
+        self.shape_of(slot).parts.iter().any(|part| (part.row.flags | flags).contains(Flags::NEVER_CULL))
     }
 
-    /// Whether an entry takes a part of its shape.
-    pub(crate) fn takes(&self, slot: u32, part: &PartRow) -> bool {
-        let is_proxy = part.flags & rows::PROXY != 0;
-        match self.entries[slot].role {
-            // A mesh with bounds of its own is deformed, and no longer holds its proxies.
-            Role::Instance { use_proxies } => !is_proxy || use_proxies && self.instances[slot].bounds == NONE,
-            Role::Box(_) | Role::Mesh => is_proxy,
+    /// The box round all that is tested of an entry, in its own space.
+    pub(super) fn local_bounds(&self, slot: u32) -> Aabb {
+        match self.instances[slot].bounds {
+            NONE => self.shape_of(slot).bounds,
+            own => Aabb::from_center(self.batches.parts[own].center, self.batches.parts[own].half_extents),
         }
     }
 
-    /// The box round all that is tested of an instance.
     pub(crate) fn world_bounds(&self, slot: u32) -> Obb {
-        let row = &self.instances[slot];
-        if row.bounds == NONE {
-            self.shapes.stored[self.shape_of(slot)].bounds.transformed(row.transform())
-        } else {
-            self.batches.parts[row.bounds].placed(row.transform())
-        }
+        self.local_bounds(slot).transformed(self.instances[slot].transform())
     }
 
-    /// The transform that an entry stores when its anchor has this one, and whether it mirrors.
-    pub(crate) fn placement(
-        &self,
-        role: Role,
-        bounds: Aabb,
-        anchor: Affine3A,
-    ) -> Result<(Affine3A, bool), Error> {
-        let mirrored = mirrors(anchor)?;
-        let placed = match role {
-            // The shader reads a box's rotation from its axes, so none may vanish.
-            Role::Box(half) => {
-                (without_scale(anchor) * Affine3A::from_scale(half.max(Vec3::splat(1e-12))), false)
+    /// The entries that have a shape.
+    pub(crate) fn users(&self, shape: u32) -> impl Iterator<Item = u32> {
+        let sets = self.shapes.stored[shape].instance_sets.into_iter().flatten();
+        sets.flat_map(|set| self.batches.sets[set].instances())
+    }
+
+    pub(crate) fn user_count(&self, shape: u32) -> usize {
+        self.shapes.stored[shape]
+            .instance_sets
+            .into_iter()
+            .flatten()
+            .map(|set| self.batches.sets[set].len())
+            .sum()
+    }
+
+    /// Refuses a scene that takes more than the device has.
+    fn check(&self, claim: Claim) -> Result<(), Error> {
+        self.groups.members.check(claim.members)?;
+        self.seats.rows.check(claim.seats)?;
+        for (what, needed, limit) in [
+            ("the scene, in clusters of all instances,", claim.clusters, MOST_CLUSTERS),
+            ("sorting, in clusters of all instances,", claim.sorted_clusters, self.most_listed.into()),
+        ] {
+            if needed > limit {
+                return Err(Error::Limit { what, needed, limit });
             }
-            _ => (anchor, mirrored),
-        };
-        let world = bounds.transformed(placed.0).aabb();
-        if !world.min.abs().max(world.max.abs()).cmplt(Vec3::splat(MAX_COORDINATE)).all() {
-            return Err(Error::Invalid(format!(
-                "the bounds reach beyond {MAX_COORDINATE:e} from the origin"
-            )));
         }
-        Ok(placed)
+        Ok(())
     }
 
     pub(crate) fn add(
@@ -127,35 +124,35 @@ impl Scene {
         role: Role,
         shape: Option<u32>,
         anchor: Affine3A,
-        flags: u32,
+        flags: Flags,
         owner: Option<u32>,
     ) -> Result<Key, Error> {
         let shape = shape.unwrap_or(self.shapes.cuboid);
         let stored = &self.shapes.stored[shape];
-        let (transform, mirrored) = self.placement(role, stored.bounds, anchor)?;
+        let (transform, mirrored) = role.transform(stored.bounds, anchor)?;
         let slot = self.entries.next_slot();
         self.instances.check(u64::from(slot) + 1)?;
-        self.groups.members.check(self.claimed_parts + stored.parts.len() as u64)?;
-        self.claimed_parts += stored.parts.len() as u64;
+        self.check(self.claimed.plus(stored.claim, 1))?;
 
         self.revision += 1;
-        let (family, rank) = self.batches.join(shape, &mut self.shapes.stored[shape], mirrored, slot);
         let row = self.instances.edit(slot);
-        *row = InstanceRow { rank, flags, bounds: NONE, ..*row };
+        *row = InstanceRow { flags, bounds: NONE, ..bytemuck::Zeroable::zeroed() };
         row.set_transform(transform);
-        let hidden = owner.is_some_and(|owner| self.entries[owner].hidden);
+        let (hidden, born) = (owner.is_some_and(|owner| self.entries[owner].hidden), self.revision);
         let key = self.entries.insert(Entry {
             role,
-            family,
+            set: NONE,
+            rank: NONE,
             hidden,
+            moved: None,
             owner,
-            born: self.revision,
-            changed: self.revision,
+            born,
+            changed: born,
         });
-        self.link(slot, true);
+        self.attach(slot, shape, mirrored);
         if let Some(owner) = owner {
             self.followers.entry(owner).or_default().push(slot);
-            self.instances.edit(owner).flags |= rows::OCCLUDER;
+            self.instances.edit(owner).flags |= Flags::OCCLUDER;
         }
         Ok(key)
     }
@@ -163,25 +160,23 @@ impl Scene {
     pub(crate) fn remove(&mut self, slot: u32) {
         self.followers_of(slot).into_iter().for_each(|follower| self.remove(follower));
         self.touch(slot);
-        self.link(slot, false);
+        self.detach(slot);
         self.free_bounds(slot);
-        self.claimed_parts -= self.shapes.stored[self.shape_of(slot)].parts.len() as u64;
-        self.leave_family(slot);
         let Some(owner) = self.entries.remove(slot).owner else { return };
         let followers = self.followers.entry(owner).or_default();
         followers.retain(|&follower| follower != slot);
         if followers.is_empty() {
             self.followers.remove(&owner);
-            self.instances.edit(owner).flags &= !rows::OCCLUDER;
+            self.instances.edit(owner).flags -= Flags::OCCLUDER;
         }
     }
 
     pub(crate) fn set_hidden(&mut self, slot: u32, hidden: bool) {
         if self.entries[slot].hidden != hidden {
             self.touch(slot);
-            self.link(slot, false);
+            self.unlink(slot);
             self.entries[slot].hidden = hidden;
-            self.link(slot, true);
+            self.link(slot);
             self.followers_of(slot).into_iter().for_each(|follower| self.set_hidden(follower, hidden));
         }
     }
@@ -189,77 +184,111 @@ impl Scene {
     pub(crate) fn set_bounds(&mut self, slot: u32, bounds: Option<Aabb>) -> Result<(), Error> {
         if let Some(bounds) = bounds {
             bounds.validate()?;
-            self.placement(self.entries[slot].role, bounds, self.instances[slot].transform())?;
+            self.entries[slot].role.transform(bounds, self.instances[slot].transform())?;
         }
         self.touch(slot);
-        let (transform, old) = (self.instances[slot].transform(), self.instances[slot].bounds);
+        let old = self.instances[slot].bounds;
         if let Some(bounds) = bounds.filter(|_| old != NONE) {
-            self.shift(slot, transform, Some(PartRow::with_bounds(bounds)));
+            self.wake(slot);
+            *self.batches.parts.edit(old) = PartRow::with_bounds(bounds);
             return Ok(());
         }
-        self.link(slot, false);
+        self.unlink(slot);
         self.free_bounds(slot);
-        if let Some(bounds) = bounds {
-            let part = self.batches.part_ranges.take(1).start;
-            *self.batches.parts.edit(part) = PartRow::with_bounds(bounds);
-            self.instances.edit(slot).bounds = part;
-        }
-        self.link(slot, true);
+        self.own_bounds(slot, bounds);
+        self.link(slot);
         Ok(())
     }
 
-    /// Moves an entry and its followers, all or none.
-    pub(crate) fn set_anchor(&mut self, slot: u32, anchor: Affine3A) -> Result<(), Error> {
-        let followers = self.followers_of(slot);
-        let place = |scene: &Self, slot: u32| {
-            let bounds = match scene.instances[slot].bounds {
-                NONE => scene.shapes.stored[scene.shape_of(slot)].bounds,
-                own => scene.batches.parts[own].placed(Affine3A::IDENTITY).aabb(),
-            };
-            scene.placement(scene.entries[slot].role, bounds, anchor)
+    /// Gives every user of a shape another way to draw the same surfaces.
+    pub(crate) fn replace_shape(&mut self, slot: u32, shape: &Shape) -> Result<(), Error> {
+        let new = self.shapes.store(shape)?;
+        let users: Vec<_> = self.users(slot).collect();
+        let count = users.len() as i64;
+        let claim = self.claimed.plus(self.shapes.stored[slot].claim, -count).plus(new.claim, count);
+        let fits = |&user: &u32| Role::Mesh.transform(new.bounds, self.instances[user].transform()).map(drop);
+        if let Err(error) = self.check(claim).and_then(|()| users.iter().try_for_each(fits)) {
+            self.shapes.release(new);
+            return Err(error);
+        }
+        self.revision += 1;
+        let windings: Vec<_> = users.iter().map(|&user| self.detach(user).1).collect();
+        let old = std::mem::replace(&mut self.shapes.stored[slot], new);
+        self.shapes.release(old);
+        users.into_iter().zip(windings).for_each(|(user, mirrored)| self.attach(user, slot, mirrored));
+        Ok(())
+    }
+
+    pub(crate) fn remove_shape(&mut self, key: Key) -> Result<(), Error> {
+        if self.shapes.stored.get(key)?.instance_sets != [None; 2] {
+            return Err(Error::InUse("shape"));
+        }
+        let shape = self.shapes.stored.remove(key.slot);
+        self.shapes.release(shape);
+        self.revision += u64::from(self.shapes.store.is_sparse());
+        Ok(())
+    }
+
+    /// Lays everything out afresh, with no gaps. Only the instances keep their indices.
+    pub(super) fn pack(&mut self) {
+        let slots: Vec<_> = self.entries.iter().map(|(key, _)| key.slot).collect();
+        let take_out = |&slot: &u32| {
+            let own = (self.instances[slot].bounds != NONE)
+                .then(|| self.batches.parts[self.instances[slot].bounds]);
+            let shape_and_winding = self.detach(slot);
+            self.free_bounds(slot);
+            (slot, shape_and_winding, own)
         };
-        followers.iter().try_for_each(|&follower| place(self, follower).map(drop))?;
-        for slot in std::iter::once(slot).chain(followers) {
-            let (transform, mirrored) = place(self, slot)?;
-            if transform == self.instances[slot].transform() {
-                continue;
-            }
-            self.touch(slot);
-            if mirrored == self.batches.families[self.entries[slot].family].mirrored {
-                self.shift(slot, transform, None);
-                continue;
-            }
-            let shape = self.shape_of(slot);
-            self.link(slot, false);
-            self.leave_family(slot);
-            let (family, rank) = self.batches.join(shape, &mut self.shapes.stored[shape], mirrored, slot);
-            self.entries[slot].family = family;
-            let row = self.instances.edit(slot);
-            row.rank = rank;
-            row.set_transform(transform);
-            self.link(slot, true);
+        let taken: Vec<_> = slots.iter().map(take_out).collect();
+        self.groups.clear();
+        self.shapes.pack();
+        for (slot, (shape, mirrored), own) in taken {
+            self.own_bounds(slot, own.map(|row| Aabb::from_center(row.center, row.half_extents)));
+            self.attach(slot, shape, mirrored);
         }
-        Ok(())
     }
 
-    fn followers_of(&self, slot: u32) -> Vec<u32> {
-        let has_any = self.instances[slot].flags & rows::OCCLUDER != 0;
+    /// Makes an entry one of a shape's instances.
+    pub(super) fn attach(&mut self, slot: u32, shape: u32, mirrored: bool) {
+        let (entry, stored) = (&mut self.entries[slot], &mut self.shapes.stored[shape]);
+        (entry.set, entry.rank) = self.batches.join(shape, stored, mirrored, slot);
+        self.claimed = self.claimed.plus(stored.claim, 1);
+        self.most_members = self.most_members.max(self.claimed.members);
+        self.link(slot);
+    }
+
+    /// Undoes [`Self::attach`], and returns the shape and whether the entry was mirrored.
+    pub(super) fn detach(&mut self, slot: u32) -> (u32, bool) {
+        self.unlink(slot);
+        let Entry { set, rank, .. } = self.entries[slot];
+        let (shape, mirrored) = (self.batches.sets[set].shape, self.batches.sets[set].mirrored);
+        self.claimed = self.claimed.plus(self.shapes.stored[shape].claim, -1);
+        self.batches.leave(set, rank, &mut self.shapes.stored[shape]);
+        (shape, mirrored)
+    }
+
+    pub(super) fn rank_of(&self, slot: u32) -> u32 {
+        self.entries[slot].rank
+    }
+
+    pub(super) fn followers_of(&self, slot: u32) -> Vec<u32> {
+        let has_any = self.instances[slot].flags.contains(Flags::OCCLUDER);
         if has_any { self.followers[&slot].clone() } else { Vec::new() }
     }
 
-    fn touch(&mut self, slot: u32) {
+    /// Notes a change that could uncover what the bake hides.
+    pub(super) fn touch(&mut self, slot: u32) {
         self.revision += 1;
         self.entries[slot].changed = self.revision;
         self.bake.take_if(|bake| bake.knows(slot));
     }
 
-    fn leave_family(&mut self, slot: u32) {
-        let shape = self.shape_of(slot);
-        self.batches.leave(
-            self.entries[slot].family,
-            self.instances[slot].rank,
-            &mut self.shapes.stored[shape],
-        );
+    fn own_bounds(&mut self, slot: u32, bounds: Option<Aabb>) {
+        if let Some(bounds) = bounds {
+            let part = self.batches.part_ranges.take(1).start;
+            *self.batches.parts.edit(part) = PartRow::with_bounds(bounds);
+            self.instances.edit(slot).bounds = part;
+        }
     }
 
     fn free_bounds(&mut self, slot: u32) {
@@ -267,53 +296,6 @@ impl Scene {
         if part != NONE {
             self.batches.part_ranges.give_back(part..part + 1);
             self.instances.edit(slot).bounds = NONE;
-        }
-    }
-
-    /// The parts that an entry has in groups: none while it is hidden.
-    fn linked_parts(&self, slot: u32) -> std::ops::Range<u32> {
-        let entry = &self.entries[slot];
-        if entry.hidden { 0..0 } else { self.batches.families[entry.family].parts.clone() }
-    }
-
-    /// Puts an entry's parts into their groups, or takes them out.
-    fn link(&mut self, slot: u32, insert: bool) {
-        let (sign, transform) = (if insert { 1 } else { -1 }, self.instances[slot].transform());
-        if !self.entries[slot].hidden
-            && self.is_instance(slot)
-            && self.shapes.stored[self.shape_of(slot)].draws
-        {
-            self.totals.instances = self.totals.instances.wrapping_add_signed(sign);
-        }
-        for part in self.linked_parts(slot) {
-            let (row, member) = (self.batches.parts[part], Member { instance: slot, part });
-            if self.takes(slot, &row) {
-                let bounds = self.batches.parts[self.instances[slot].bounds_for(part)].placed(transform);
-                self.totals.count(&row, bounds, sign);
-                let (proxy, place) = (row.flags & rows::PROXY != 0, Place::new(bounds.center, member));
-                if insert { self.groups.insert(proxy, place) } else { self.groups.remove(proxy, place) }
-            }
-        }
-    }
-
-    /// Gives an entry a new transform, and perhaps new bounds in place of those it was given before.
-    fn shift(&mut self, slot: u32, transform: Affine3A, own_bounds: Option<PartRow>) {
-        let instance = self.instances[slot];
-        for part in self.linked_parts(slot) {
-            let (row, member) = (self.batches.parts[part], Member { instance: slot, part });
-            if self.takes(slot, &row) {
-                let local = self.batches.parts[instance.bounds_for(part)];
-                let (old, new) =
-                    (local.placed(instance.transform()), own_bounds.unwrap_or(local).placed(transform));
-                self.totals.count(&row, old, -1);
-                self.totals.count(&row, new, 1);
-                let [old, new] = [old, new].map(|bounds| Place::new(bounds.center, member));
-                self.groups.replace(row.flags & rows::PROXY != 0, old, new);
-            }
-        }
-        match own_bounds {
-            Some(bounds) => *self.batches.parts.edit(instance.bounds) = bounds,
-            None => self.instances.edit(slot).set_transform(transform),
         }
     }
 }

@@ -3,6 +3,9 @@
 //! Members are ordered along a Morton curve, and each group owns a stretch of it, like a leaf of a
 //! B-tree. A full group splits at the largest octree boundary inside it, and sparse neighbours
 //! merge. An edit touches two or three groups at most, so nothing is ever rebuilt.
+//!
+//! What moves is ordered by its instance's index instead, on a curve of its own: the *pool*. Its groups
+//! have no bounds, so moving there changes no group.
 
 use std::collections::BTreeMap;
 
@@ -17,20 +20,38 @@ const MERGE_AT: u32 = LANES / 2;
 /// Cells of the curve in one world unit. With 42 bits an axis it spans 67 million units each way.
 const CELLS_PER_UNIT: f64 = 32768.0;
 
-/// A member's place in the order.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
-    morton: u128,
-    pub(super) member: Member,
+/// One of the orders of members. No group has members of two.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Curve {
+    pub(super) proxies: bool,
+    pub(super) moving: bool,
 }
 
-impl Place {
-    pub(super) fn new(center: Vec3, member: Member) -> Self {
+impl Curve {
+    fn index(self) -> usize {
+        usize::from(self.proxies) * 2 + usize::from(self.moving)
+    }
+}
+
+/// What a member is ordered by.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct SortKey {
+    code: u128,
+    pub(super) instance: u32,
+    pub(super) part: u32,
+}
+
+impl SortKey {
+    pub(super) fn still(center: Vec3, instance: u32, part: u32) -> Self {
         let axis = |k: usize| {
             let cell = ((f64::from(center[k]) * CELLS_PER_UNIT + 2f64.powi(41)) as u64).min((1 << 42) - 1);
             (u128::from(spread(cell >> 21)) << 63 | u128::from(spread(cell))) << k
         };
-        Self { morton: axis(0) | axis(1) | axis(2), member }
+        Self { code: axis(0) | axis(1) | axis(2), instance, part }
+    }
+
+    pub(super) fn moving(instance: u32, part: u32) -> Self {
+        Self { code: instance.into(), instance, part }
     }
 }
 
@@ -48,18 +69,23 @@ fn spread(value: u64) -> u64 {
 
 #[derive(Default)]
 struct Group {
-    start: Place,
+    curve: Curve,
+    start: SortKey,
     lanes: u32,
-    places: [Place; LANES as usize],
+    keys: [SortKey; LANES as usize],
+    /// The version in which a member last came into it.
+    version: u32,
     stale: bool,
 }
 
 pub(crate) struct Groups {
-    /// Where each group's stretch starts, for drawn parts and for proxies, which never share a group.
-    curves: [BTreeMap<Place, u32>; 2],
+    /// Where each group's stretch starts, on each curve.
+    curves: [BTreeMap<SortKey, u32>; 4],
     groups: Vec<Group>,
     free: Vec<u32>,
     stale: Vec<u32>,
+    /// Counts the refits.
+    pub(crate) version: u32,
     pub(crate) rows: Table<GroupRow>,
     pub(crate) members: Table<Member>,
 }
@@ -71,6 +97,7 @@ impl Groups {
             groups: Vec::new(),
             free: Vec::new(),
             stale: Vec::new(),
+            version: 0,
             rows: Table::new(device, "the table of groups, in bytes,"),
             members: Table::new(device, "the table of group members, in bytes,"),
         }
@@ -80,42 +107,34 @@ impl Groups {
         self.groups.len() as u32
     }
 
-    pub(super) fn insert(&mut self, proxy: bool, place: Place) {
-        let mut group = self.owner(proxy, place).unwrap_or_else(|| self.open(proxy, Place::default()));
+    /// `number` is the member's seat or rank.
+    pub(super) fn insert(&mut self, curve: Curve, key: SortKey, number: u32) {
+        let mut group = self.owner(curve, key).unwrap_or_else(|| self.open(curve, SortKey::default()));
         if self.groups[group as usize].lanes == u32::MAX {
-            self.split(proxy, group, place);
-            group = self.owner(proxy, place).expect("the two halves cover the old stretch");
+            self.split(curve, group, key);
+            group = self.owner(curve, key).expect("the two halves cover the old stretch");
         }
-        self.put(group, place);
+        self.put(group, key, number);
     }
 
-    pub(super) fn remove(&mut self, proxy: bool, place: Place) {
-        let (group, lane) = self.find(proxy, place);
+    /// Returns the member's number.
+    pub(super) fn remove(&mut self, curve: Curve, key: SortKey) -> u32 {
+        let (group, lane) = self.find(curve, key);
+        let number = self.members[group * LANES + lane].number;
         self.groups[group as usize].lanes &= !(1 << lane);
         self.mark_stale(group);
 
-        let (curve, start) = (&self.curves[usize::from(proxy)], self.groups[group as usize].start);
-        let before = curve.range(..start).next_back().map(|(_, &other)| (other, group));
-        let after = curve.range(start..).nth(1).map(|(_, &other)| (group, other));
+        let (starts, start) = (&self.curves[curve.index()], self.groups[group as usize].start);
+        let before = starts.range(..start).next_back().map(|(_, &other)| (other, group));
+        let after = starts.range(start..).nth(1).map(|(_, &other)| (group, other));
         let count = |group: u32| self.groups[group as usize].lanes.count_ones();
         let sparse = |&(low, high): &(u32, u32)| count(group) == 0 || count(low) + count(high) <= MERGE_AT;
         if let Some((low, high)) = before.into_iter().chain(after).find(sparse) {
-            self.transfer(high, low, Place::default());
-            self.curves[usize::from(proxy)].remove(&self.groups[high as usize].start);
+            self.transfer(high, low, SortKey::default());
+            self.curves[curve.index()].remove(&self.groups[high as usize].start);
             self.free.push(high);
         }
-    }
-
-    /// Moves a member. Within its group it keeps its lane, and with that its history.
-    pub(super) fn replace(&mut self, proxy: bool, old: Place, new: Place) {
-        let (group, lane) = self.find(proxy, old);
-        if self.owner(proxy, new) == Some(group) {
-            self.groups[group as usize].places[lane as usize] = new;
-            self.mark_stale(group);
-        } else {
-            self.remove(proxy, old);
-            self.insert(proxy, new);
-        }
+        number
     }
 
     pub(super) fn mark_stale(&mut self, group: u32) {
@@ -125,71 +144,78 @@ impl Groups {
     }
 
     /// Has `fit` work out the row of each group that changed, from its lanes and their members.
-    pub(super) fn refit(&mut self, mut fit: impl FnMut(u32, &[Place]) -> GroupRow) {
+    pub(super) fn refit(&mut self, mut fit: impl FnMut(Curve, u32, &[SortKey]) -> GroupRow) {
+        self.version = self.version.wrapping_add(1);
         for index in self.stale.drain(..) {
             let group = &mut self.groups[index as usize];
             group.stale = false;
-            let row = fit(group.lanes, &group.places);
-            if self.rows[index] != row {
-                *self.rows.edit(index) = row;
-            }
+            self.rows.set(
+                index,
+                GroupRow { version: group.version, ..fit(group.curve, group.lanes, &group.keys) },
+            );
         }
     }
 
-    fn owner(&self, proxy: bool, place: Place) -> Option<u32> {
-        self.curves[usize::from(proxy)].range(..=place).next_back().map(|(_, &group)| group)
+    /// Forgets every group, once all members have been removed.
+    pub(super) fn clear(&mut self) {
+        (self.curves, self.groups, self.free, self.stale) = Default::default();
     }
 
-    fn find(&self, proxy: bool, place: Place) -> (u32, u32) {
-        let index = self.owner(proxy, place).expect("the member was inserted");
+    fn owner(&self, curve: Curve, key: SortKey) -> Option<u32> {
+        self.curves[curve.index()].range(..=key).next_back().map(|(_, &group)| group)
+    }
+
+    fn find(&self, curve: Curve, key: SortKey) -> (u32, u32) {
+        let index = self.owner(curve, key).expect("the member was inserted");
         let group = &self.groups[index as usize];
-        let lane = ones(group.lanes).find(|&lane| group.places[lane as usize] == place);
-        (index, lane.expect("a member is in the group that owns its place"))
+        let lane = ones(group.lanes).find(|&lane| group.keys[lane as usize] == key);
+        (index, lane.expect("a member is in the group that owns its key"))
     }
 
-    fn open(&mut self, proxy: bool, start: Place) -> u32 {
+    fn open(&mut self, curve: Curve, start: SortKey) -> u32 {
         let group = self.free.pop().unwrap_or_else(|| {
             self.groups.push(Group::default());
             self.len() - 1
         });
         self.rows.edit(group);
-        self.groups[group as usize].start = start;
-        self.curves[usize::from(proxy)].insert(start, group);
+        (self.groups[group as usize].curve, self.groups[group as usize].start) = (curve, start);
+        self.curves[curve.index()].insert(start, group);
         group
     }
 
-    fn put(&mut self, index: u32, place: Place) {
+    fn put(&mut self, index: u32, key: SortKey, number: u32) {
         let group = &mut self.groups[index as usize];
         let lane = group.lanes.trailing_ones();
         group.lanes |= 1 << lane;
-        group.places[lane as usize] = place;
-        *self.members.edit(index * LANES + lane) = place.member;
+        group.version = self.version.wrapping_add(1);
+        group.keys[lane as usize] = key;
+        *self.members.edit(index * LANES + lane) = Member { instance: key.instance, part: key.part, number };
         self.mark_stale(index);
     }
 
     /// Moves the members at or after `start` to another group.
-    fn transfer(&mut self, from: u32, to: u32, start: Place) {
+    fn transfer(&mut self, from: u32, to: u32, start: SortKey) {
         for lane in ones(self.groups[from as usize].lanes) {
-            let place = self.groups[from as usize].places[lane as usize];
-            if place >= start {
+            let key = self.groups[from as usize].keys[lane as usize];
+            if key >= start {
                 self.groups[from as usize].lanes &= !(1 << lane);
-                self.put(to, place);
+                self.put(to, key, self.members[from * LANES + lane].number);
             }
         }
         self.mark_stale(from);
     }
 
     /// Splits a full group so that there is room for `newcomer`.
-    fn split(&mut self, proxy: bool, group: u32, newcomer: Place) {
+    fn split(&mut self, curve: Curve, group: u32, newcomer: SortKey) {
         let mut sorted = [newcomer; LANES as usize + 1];
-        sorted[1..].copy_from_slice(&self.groups[group as usize].places);
+        sorted[1..].copy_from_slice(&self.groups[group as usize].keys);
         sorted.sort_unstable();
-        let (first, last) = (sorted[0].morton, sorted[LANES as usize].morton);
+        let (first, last) = (sorted[0].code, sorted[LANES as usize].code);
         let start = match (first ^ last).checked_ilog2() {
-            Some(bit) => Place { morton: last >> bit << bit, member: Member::default() },
+            Some(bit) => SortKey { code: last >> bit << bit, ..SortKey::default() },
             None => sorted[sorted.len() / 2],
         };
-        let upper = self.open(proxy, start);
+        let upper = self.open(curve, start);
         self.transfer(group, upper, start);
     }
 }

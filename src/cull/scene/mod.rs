@@ -1,40 +1,50 @@
 //! The culler's copy of the scene: tables on both sides, kept in step at a cost that follows the edits.
 
 pub(super) mod baked;
-pub(super) mod batches;
+mod batches;
 pub(super) mod entries;
 mod groups;
+mod members;
+mod motion;
 pub(super) mod rows;
-mod shapes;
+pub(super) mod seats;
+pub(super) mod shapes;
+pub(super) mod sheets;
+mod store;
+pub(super) mod totals;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 
-use bytemuck::Zeroable;
-
-use self::rows::{GroupRow, InstanceRow, LANES};
-use crate::core::bits::ones;
+use self::rows::{InstanceRow, LANES, Member};
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::error::Error;
 use crate::core::rooms::{Portal, RoomGraph};
-use crate::core::slots::Slots;
+use crate::core::slots::{Key, Slots};
 use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
 use crate::gpu::table::Table;
-
-/// With more changed rooms than this, it is quicker to refit every group than to search for them.
-const MAX_CHANGED_ROOMS: usize = 64;
+use crate::gpu::{WORKGROUP, grow, sort};
 
 pub(crate) struct Scene {
     pub(super) shapes: shapes::Shapes,
     pub(super) batches: batches::Batches,
+    pub(super) seats: seats::Seats,
     pub(super) groups: groups::Groups,
+    pub(super) sheets: sheets::Sheets,
     pub(super) entries: Slots<entries::Entry>,
     pub(super) instances: Table<InstanceRow>,
     /// The occluders that each instance carries.
     followers: HashMap<u32, Vec<u32>>,
-    /// The parts of all entries, hidden or not.
-    claimed_parts: u64,
-    pub(super) totals: entries::Totals,
+    /// The entries in the pool, in the order that they are looked at, and some that are gone.
+    pool: VecDeque<Key>,
+    /// Frames begun in any view.
+    frames: u32,
+    /// What all entries take, hidden or not, and the most members since the scene was packed.
+    claimed: shapes::Claim,
+    most_members: u64,
+    /// The most clusters that a view's lists can hold on this device.
+    pub(super) most_listed: u32,
+    pub(super) totals: totals::Totals,
     /// Each room's box and half extents.
     pub(super) rooms: Slots<(Obb, glam::Vec3)>,
     pub(super) portals: Slots<Portal>,
@@ -51,17 +61,53 @@ pub(crate) struct Scene {
     journal: Journal,
 }
 
+/// The buffers that shaders read. One is replaced when it grows or shrinks.
+#[derive(Clone, PartialEq)]
+pub(super) struct Tables {
+    pub(super) instances: wgpu::Buffer,
+    pub(super) groups: wgpu::Buffer,
+    pub(super) members: wgpu::Buffer,
+    pub(super) parts: wgpu::Buffer,
+    pub(super) records: wgpu::Buffer,
+    pub(super) record_of_word: wgpu::Buffer,
+    pub(super) seats: wgpu::Buffer,
+    pub(super) order: wgpu::Buffer,
+    pub(super) clusters: wgpu::Buffer,
+}
+
+impl Tables {
+    pub(super) fn bytes(&self) -> u64 {
+        let Self { instances, groups, members, parts, records, record_of_word, seats, order, clusters } =
+            self;
+        [instances, groups, members, parts, records, record_of_word, seats, order, clusters]
+            .map(wgpu::Buffer::size)
+            .iter()
+            .sum()
+    }
+}
+
 impl Scene {
     pub(super) fn new(device: &wgpu::Device) -> Result<Self, Error> {
+        // A listed cluster takes up to 12 words of one buffer, and an invocation.
+        let limits = device.limits();
+        let by_size = grow::size_limit(&limits, wgpu::BufferUsages::STORAGE) / 64;
+        let by_dispatch =
+            u64::from(limits.max_compute_workgroups_per_dimension).pow(2).saturating_mul(WORKGROUP.into());
         Ok(Self {
             shapes: shapes::Shapes::new(device)?,
             batches: batches::Batches::new(device),
+            seats: seats::Seats::new(device),
             groups: groups::Groups::new(device),
+            sheets: sheets::Sheets::default(),
             entries: Slots::new("instance or occluder"),
             instances: Table::new(device, "the table of instances, in bytes,"),
             followers: HashMap::new(),
-            claimed_parts: 0,
-            totals: entries::Totals::default(),
+            pool: VecDeque::new(),
+            frames: 0,
+            claimed: shapes::Claim::default(),
+            most_members: 0,
+            most_listed: by_size.min(by_dispatch).min(sort::MOST_KEYS.into()) as u32,
+            totals: totals::Totals::default(),
             rooms: Slots::new("room"),
             portals: Slots::new("portal"),
             room_graph: RoomGraph::default(),
@@ -77,12 +123,25 @@ impl Scene {
     }
 
     /// Records the uploads for every edit since the last flush. After an error it can be tried again.
+    ///
+    /// Unless `is_idle`, some view is between its phases, and the groups change only if an edit has
+    /// ended that frame anyway.
     pub(super) fn flush(
         &mut self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
+        is_idle: bool,
     ) -> Result<(), Error> {
-        if self.flushed != Some(self.revision) {
+        self.frames = self.frames.wrapping_add(1);
+        let is_edited = self.flushed != Some(self.revision);
+        let member_bytes = |members: u64| members * size_of::<Member>() as u64;
+        let is_sparse = grow::is_sparse(member_bytes(self.claimed.members), member_bytes(self.most_members));
+        if is_edited && (is_sparse || self.shapes.store.is_sparse()) {
+            self.most_members = 0;
+            self.pack();
+        }
+        if (is_edited || is_idle) && self.settle() || is_edited {
+            self.flushed = None;
             self.journal_edits(device)?;
             self.flushed = Some(self.revision);
         }
@@ -92,94 +151,41 @@ impl Scene {
 
     fn journal_edits(&mut self, device: &wgpu::Device) -> Result<(), Error> {
         self.batches.lay_out();
+        self.seats.lay_out();
         self.room_graph.settle();
         self.refit_groups();
 
-        let (scatter, batches, groups) = (&self.scatter, &mut self.batches, self.groups.len());
-        let journal = &mut self.journal;
-        self.uploaded += self.shapes.vertices.flush(device, journal)?
-            + self.shapes.indices.flush(device, journal)?
+        let (groups, seat_end, order_len) = (self.groups.len(), self.seats.end(), self.seats.order_len());
+        let Self { scatter, batches, journal, .. } = self;
+        self.uploaded += self.shapes.store.flush(device, journal)?
             + self.instances.flush(device, journal, scatter, self.entries.end())?
             + self.groups.rows.flush(device, journal, scatter, groups)?
             + self.groups.members.flush(device, journal, scatter, groups * LANES)?
+            + self.seats.rows.flush(device, journal, scatter, seat_end)?
+            + self.seats.order.flush(device, journal, scatter, order_len)?
             + batches.parts.flush(device, journal, scatter, batches.part_ranges.end())?
-            + batches.ranks.flush(device, journal, scatter, batches.rank_ranges.end())?
             + batches.records.flush(device, journal, scatter, batches.record_ranges.end())?
             + batches.record_of_word.flush(device, journal, scatter, batches.word_ranges.end())?;
         Ok(())
     }
 
-    /// The buffers that shaders read. One is replaced when it grows.
-    pub(super) fn tables(&self) -> [&wgpu::Buffer; 7] {
-        [
-            self.groups.rows.buffer(),
-            self.groups.members.buffer(),
-            self.instances.buffer(),
-            self.batches.parts.buffer(),
-            self.batches.records.buffer(),
-            self.batches.record_of_word.buffer(),
-            self.batches.ranks.buffer(),
-        ]
+    pub(super) fn tables(&self) -> Tables {
+        Tables {
+            instances: self.instances.buffer().clone(),
+            groups: self.groups.rows.buffer().clone(),
+            members: self.groups.members.buffer().clone(),
+            parts: self.batches.parts.buffer().clone(),
+            records: self.batches.records.buffer().clone(),
+            record_of_word: self.batches.record_of_word.buffer().clone(),
+            seats: self.seats.rows.buffer().clone(),
+            order: self.seats.order.buffer().clone(),
+            clusters: self.shapes.store.buffer().clone(),
+        }
     }
 
     pub(super) fn is_indoors(&self, bounds: Obb) -> bool {
         let mut near = Vec::new();
         self.room_graph.rooms_near(bounds.aabb(), &mut near);
         self.room_graph.is_indoors(&near, bounds)
-    }
-
-    fn refit_groups(&mut self) {
-        if !self.changed_rooms.is_empty() {
-            let all = self.changed_rooms.len() > MAX_CHANGED_ROOMS;
-            for group in 0..self.groups.len() {
-                let row = &self.groups.rows[group];
-                let bounds = Aabb::from_center(row.center, row.half_extents);
-                if all || self.changed_rooms.iter().any(|room| room.intersects(bounds)) {
-                    self.groups.mark_stale(group);
-                }
-            }
-            self.changed_rooms.clear();
-        }
-
-        let Self { instances, batches, room_graph, nearby_rooms, .. } = self;
-        let has_rooms = self.rooms.end() > 0;
-        self.groups.refit(|lanes, places| {
-            let mut row = GroupRow { lanes, ..GroupRow::zeroed() };
-            if lanes == 0 {
-                return row;
-            }
-            let placed = |lane: u32| {
-                let member = places[lane as usize].member;
-                let instance = &instances[member.instance];
-                let local = &batches.parts[instance.bounds_for(member.part)];
-                (
-                    local.placed(instance.transform()),
-                    local.rounding(instance),
-                    instance,
-                    &batches.parts[member.part],
-                )
-            };
-            let mut all = Aabb::EMPTY;
-            for lane in ones(lanes) {
-                let (bounds, rounding, instance, part) = placed(lane);
-                // Twice the member's own margin, so that no test of the group is stricter than its member's.
-                all = all.union(bounds.aabb().grown(2.0 * rounding));
-                let has = |flag: u32| u32::from((instance.flags | part.flags) & flag != 0);
-                row.flags |= (has(rows::PROXY) * rows::GROUP_OF_PROXIES)
-                    | (has(rows::NEVER_CULL) * rows::GROUP_EXEMPT)
-                    | (has(rows::SPLIT) * rows::GROUP_SPLIT)
-                    | (has(rows::THIN) * rows::GROUP_THIN);
-                row.counted |= has(rows::COUNTED) << lane;
-                row.cost = row.cost.saturating_add(part.cost());
-            }
-            (row.center, row.half_extents) = (all.center(), all.half_extents());
-            if has_rooms {
-                nearby_rooms.clear();
-                room_graph.rooms_near(all, nearby_rooms);
-                let indoors = ones(lanes).filter(|&lane| room_graph.is_indoors(nearby_rooms, placed(lane).0));
-                row.indoors = indoors.fold(0, |mask, lane| mask | 1 << lane);
-            }
-            row
-        });
     }
 }

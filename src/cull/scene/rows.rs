@@ -1,31 +1,58 @@
 //! The elements of the scene's tables. Each is described where the shaders declare it.
 
+use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Mat4, Vec3, Vec4};
 
 use crate::core::bounds::{Aabb, Obb};
+use crate::gpu::NONE;
 
 /// Members of a group: one word of bits.
 pub(crate) const LANES: u32 = 32;
+/// Words of seats in a page.
+pub(crate) const PAGE_WORDS: u32 = 8;
+/// Above this bit of its flags a group has the mean exponent of its members' sizes.
+pub(crate) const GROUP_SIZE_SHIFT: u32 = 24;
 /// The unit of cost, in triangles.
 pub(crate) const COST_UNIT: u32 = 16;
 /// A bound on rounding, as a share of the largest coordinates involved.
 pub(crate) const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
-pub(crate) const GROUP_OF_PROXIES: u32 = 1;
-pub(crate) const GROUP_EXEMPT: u32 = 2;
-pub(crate) const GROUP_SPLIT: u32 = 4;
-pub(crate) const GROUP_THIN: u32 = 8;
+bitflags! {
+    #[repr(transparent)]
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+    pub(crate) struct GroupFlags: u32 {
+        const OF_PROXIES = 1;
+        const EXEMPT = 2;
+        const SPLIT = 4;
+        const THIN = 8;
+        const MOVING = 16;
+    }
 
-pub(crate) const NEVER_CULL: u32 = 1;
-pub(crate) const OCCLUDER: u32 = 2;
-pub(crate) const HAS_LEVELS: u32 = 4;
-pub(crate) const SPLIT: u32 = 8;
-/// The part is a proxy. Only the CPU reads this.
-pub(crate) const PROXY: u32 = 16;
-/// The part stands for its instance in the counters. Only the CPU reads this.
-pub(crate) const COUNTED: u32 = 32;
-pub(crate) const THIN: u32 = 64;
+    /// The flags of instances and parts. A member has those of both.
+    #[repr(transparent)]
+    #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+    pub(crate) struct Flags: u32 {
+        const NEVER_CULL = 1;
+        const OCCLUDER = 2;
+        const HAS_LODS = 4;
+        const SPLIT = 8;
+        /// The part is a proxy. Only the CPU reads this.
+        const PROXY = 16;
+        /// The part stands for its instance in the counters. Only the CPU reads this.
+        const COUNTED = 32;
+        const THIN = 64;
+        const STREAMED = 128;
+        const SORTED = 256;
+        const ONE_SIDED = 512;
+        const MIRRORED = 1024;
+    }
+}
+
+/// Some flags, or none of them.
+pub(crate) fn when<F: bitflags::Flags>(on: bool, flags: F) -> F {
+    if on { flags } else { F::empty() }
+}
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -33,10 +60,9 @@ pub(crate) struct InstanceRow {
     pub(crate) row_x: Vec4,
     pub(crate) row_y: Vec4,
     pub(crate) row_z: Vec4,
-    pub(crate) rank: u32,
-    pub(crate) flags: u32,
+    pub(crate) flags: Flags,
     pub(crate) bounds: u32,
-    pub(crate) padding: u32,
+    pub(crate) data: [u32; 2],
 }
 
 impl InstanceRow {
@@ -46,7 +72,7 @@ impl InstanceRow {
 
     /// The row of the parts table that holds the bounds of one of its parts.
     pub(crate) fn bounds_for(&self, part: u32) -> u32 {
-        if self.bounds == crate::gpu::NONE { part } else { self.bounds }
+        if self.bounds == NONE { part } else { self.bounds }
     }
 
     pub(crate) fn set_transform(&mut self, transform: Affine3A) {
@@ -62,19 +88,19 @@ pub(crate) struct PartRow {
     pub(crate) first_word: u32,
     pub(crate) half_extents: Vec3,
     pub(crate) triangles: u32,
-    pub(crate) detail_sphere: Vec4,
-    pub(crate) detail_range: [f32; 2],
-    pub(crate) flags: u32,
-    pub(crate) padding: u32,
+    pub(crate) lod_sphere: Vec4,
+    pub(crate) lod_range: [f32; 2],
+    pub(crate) flags: Flags,
+    pub(crate) first_rank: u32,
 }
 
 impl PartRow {
     pub(crate) fn with_bounds(bounds: Aabb) -> Self {
         let (center, half_extents) = (bounds.center(), bounds.half_extents());
-        Self { center, half_extents, first_word: crate::gpu::NONE, ..Self::zeroed() }
+        Self { center, half_extents, first_word: NONE, ..Self::zeroed() }
     }
 
-    pub(crate) fn placed(&self, transform: Affine3A) -> Obb {
+    pub(crate) fn in_world(&self, transform: Affine3A) -> Obb {
         let axes = transform.matrix3 * glam::Mat3A::from_diagonal(self.half_extents);
         let half_axes = [axes.x_axis, axes.y_axis, axes.z_axis].map(Vec3::from);
         Obb { center: transform.transform_point3(self.center), half_axes }
@@ -86,6 +112,12 @@ impl PartRow {
         ROUNDING * rows.dot((self.center.abs() + self.half_extents).extend(1.0))
     }
 
+    /// About the radius of the pieces that it is culled in, given its bounds in the world.
+    pub(crate) fn culled_size(&self, bounds: Obb) -> f32 {
+        let clusters = if self.flags.contains(Flags::STREAMED) { self.triangles / 64 + 1 } else { 1 };
+        bounds.aabb().half_extents().length() / (clusters as f32).sqrt()
+    }
+
     /// What drawing it costs, in units of [`COST_UNIT`] triangles.
     pub(crate) fn cost(&self) -> u32 {
         self.triangles / COST_UNIT + 1
@@ -93,23 +125,33 @@ impl PartRow {
 }
 
 #[repr(C)]
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct GroupRow {
     pub(crate) center: Vec3,
     pub(crate) lanes: u32,
     pub(crate) half_extents: Vec3,
-    pub(crate) flags: u32,
+    pub(crate) flags: GroupFlags,
     pub(crate) counted: u32,
     pub(crate) indoors: u32,
     pub(crate) cost: u32,
-    pub(crate) padding: u32,
+    pub(crate) version: u32,
 }
 
 #[repr(C)]
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Member {
     pub(crate) instance: u32,
     pub(crate) part: u32,
+    pub(crate) number: u32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct SeatRow {
+    pub(crate) instance: u32,
+    pub(crate) part: u32,
+    pub(crate) headers: u32,
+    pub(crate) clusters_and_bin: u32,
 }
 
 #[repr(C)]
@@ -121,7 +163,6 @@ pub(crate) struct RecordRow {
     pub(crate) triangles: u32,
     pub(crate) first_word: u32,
     pub(crate) first_rank: u32,
-    pub(crate) first_id: [u32; 2],
     pub(crate) bin_start: u32,
     pub(crate) bin_end: u32,
 }
@@ -129,55 +170,27 @@ pub(crate) struct RecordRow {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::shader::tests::{assert_layout, constant};
-    use crate::gpu::shader::{COMPACT, TEST};
+    use crate::core::clusters::{MOST_PRIMITIVES, STREAM_BODY_AT, STREAM_HEADER_WORDS, STREAM_VERTICES_AT};
+    use crate::gpu::shader::tests::{assert_constants, assert_layout, constant};
+    use crate::gpu::shader::{CULL_CLUSTERS as CULL, EMIT_RECORDS};
 
     #[test]
     fn rows_and_constants_match_the_shaders() {
-        assert_layout!(TEST, "Instance", InstanceRow, row_x, row_y, row_z, rank, flags, bounds);
-        assert_layout!(TEST, "Group", GroupRow, center, lanes, half_extents, flags, counted, indoors, cost);
-        assert_layout!(TEST, "Member", Member, instance, part);
-        assert_layout!(
-            TEST,
-            "Part",
-            PartRow,
-            center,
-            first_word,
-            half_extents,
-            triangles,
-            detail_sphere,
-            detail_range,
-            flags
-        );
-        assert_layout!(
-            COMPACT,
-            "Record",
-            RecordRow,
-            index_count,
-            first_index,
-            base_vertex,
-            triangles,
-            first_word,
-            first_rank,
-            first_id,
-            bin_start,
-            bin_end
-        );
-        macro_rules! same {
-            ($($name:ident),+) => { $(assert_eq!(constant(&TEST, stringify!($name)), $name);)+ };
+        assert_layout!(CULL, "Instance", InstanceRow, row_x row_y row_z flags bounds data);
+        assert_layout!(CULL, "Group", GroupRow, center lanes half_extents flags counted indoors cost version);
+        assert_layout!(CULL, "Member", Member, instance part number);
+        assert_layout!(CULL, "Seat", SeatRow, instance part headers clusters_and_bin);
+        assert_layout!(CULL, "Part", PartRow,
+            center first_word half_extents triangles lod_sphere lod_range flags first_rank);
+        assert_layout!(EMIT_RECORDS, "Record", RecordRow,
+            index_count first_index base_vertex triangles first_word first_rank bin_start bin_end);
+        assert_constants!(CULL, LANES GROUP_SIZE_SHIFT PAGE_WORDS COST_UNIT STREAM_HEADER_WORDS STREAM_BODY_AT STREAM_VERTICES_AT);
+        assert_eq!(constant(&CULL, "STREAM_MOST_INDICES") as usize, MOST_PRIMITIVES * 3);
+        for (name, flag) in GroupFlags::all().iter_names() {
+            assert_eq!(constant(&CULL, &format!("GROUP_{name}")), flag.bits());
         }
-        same!(
-            LANES,
-            COST_UNIT,
-            GROUP_OF_PROXIES,
-            GROUP_EXEMPT,
-            GROUP_SPLIT,
-            NEVER_CULL,
-            OCCLUDER,
-            HAS_LEVELS,
-            SPLIT,
-            GROUP_THIN,
-            THIN
-        );
+        for (name, flag) in (Flags::all() - Flags::PROXY - Flags::COUNTED).iter_names() {
+            assert_eq!(constant(&CULL, name), flag.bits());
+        }
     }
 }

@@ -6,7 +6,7 @@ use super::View;
 use crate::core::bits::ones;
 use crate::core::bounds::Obb;
 use crate::cull::Culler;
-use crate::cull::pass::frame::{TEST_REFUSED, TEST_ROOMS};
+use crate::cull::bindings::uniforms::StepFlags;
 use crate::cull::shape::InstanceId;
 use crate::cull::view::results::Visibility;
 
@@ -80,7 +80,7 @@ impl View {
             let slot = id.index();
             let refused = self.culler == culler.stamp && self.filter.refused.get(slot);
             !scene.entries[slot].hidden
-                && scene.shapes.stored[scene.shape_of(slot)].draws
+                && scene.shape_of(slot).draws
                 && !refused
                 && camera.is_none_or(|camera| camera.sees(scene.world_bounds(slot)))
         })
@@ -104,9 +104,9 @@ impl View {
             if scene.is_never_culled(slot) { Reason::NeverCulled } else { Reason::Visible }
         } else if !outcome.tag.camera.sees(bounds) {
             Reason::OutsideFrustum
-        } else if self.filter.flags & TEST_REFUSED != 0 && self.filter.refused.get(slot) {
+        } else if self.filter.flags.contains(StepFlags::TEST_REFUSED) && self.filter.refused.get(slot) {
             Reason::Baked
-        } else if self.filter.flags & TEST_ROOMS != 0
+        } else if self.filter.flags.contains(StepFlags::TEST_ROOMS)
             && !self.filter.sight.rooms.iter().any(in_sight)
             && (self.filter.sight.outside.is_none() || scene.is_indoors(bounds))
         {
@@ -118,6 +118,11 @@ impl View {
 
     /// The rooms that the portal filter found in sight in the frame last culled, a little grown.
     pub fn rooms_in_sight(&self) -> impl Iterator<Item = Obb> + '_ {
-        self.filter.sight.rooms.iter().filter(|_| self.filter.flags & TEST_ROOMS != 0).map(|&(room, _)| room)
+        self.filter
+            .sight
+            .rooms
+            .iter()
+            .filter(|_| self.filter.flags.contains(StepFlags::TEST_ROOMS))
+            .map(|&(room, _)| room)
     }
 }

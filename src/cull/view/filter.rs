@@ -6,7 +6,7 @@ use super::View;
 use crate::core::bits::Bits;
 use crate::core::camera::Camera;
 use crate::core::rooms::Sight;
-use crate::cull::pass::frame::{DRAW_UNREFUSED, OPEN_GROUPS, TEST_REFUSED, TEST_ROOMS};
+use crate::cull::bindings::uniforms::StepFlags;
 use crate::cull::scene::Scene;
 use crate::cull::settings::Mode;
 use crate::cull::view::results::Method;
@@ -22,7 +22,7 @@ pub(crate) struct Filter {
     /// Whether `refused` is `baked`, here and on the GPU.
     holds_baked: bool,
     /// The step flags that turn this frame's filters on.
-    pub(crate) flags: u32,
+    pub(crate) flags: StepFlags,
 }
 
 impl Filter {
@@ -36,14 +36,14 @@ impl View {
     /// Works out this frame's filters, and says whether the refused bits must be uploaded.
     pub(crate) fn filter(&mut self, scene: &mut Scene, camera: &Camera) -> bool {
         let (settings, filter) = (self.settings, &mut self.filter);
-        (filter.flags, self.uniforms.frame.room_count) = (0, 0);
+        (filter.flags, self.uniforms.frame.room_count) = (StepFlags::empty(), 0);
         if settings.mode == Mode::Off {
             return false;
         }
         if settings.portals && scene.rooms.end() > 0 {
             scene.room_graph.flow(camera, self.uniforms.frame.size, &mut filter.sight);
             if self.uniforms.set_rooms(&filter.sight) {
-                filter.flags |= TEST_ROOMS;
+                filter.flags |= StepFlags::TEST_ROOMS;
             }
         }
 
@@ -58,9 +58,9 @@ impl View {
         }
         let is_late = settings.mode == Mode::Late;
         if is_late {
-            filter.flags |= DRAW_UNREFUSED | OPEN_GROUPS;
+            filter.flags |= StepFlags::DRAW_UNREFUSED | StepFlags::OPEN_GROUPS;
         } else if cell.is_some() {
-            filter.flags |= TEST_REFUSED;
+            filter.flags |= StepFlags::TEST_REFUSED;
         }
         if filter.holds_baked && !is_late {
             return false;

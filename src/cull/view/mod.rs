@@ -1,25 +1,30 @@
 //! One point of view's state: its settings, history, draw lists and results.
 
 pub(crate) mod answers;
-pub(super) mod buffers;
 mod filter;
 pub(crate) mod results;
+mod room;
 pub(super) mod strategy;
 pub(crate) mod timer;
 
 use std::num::NonZeroU32;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use bytemuck::Zeroable;
 
 use self::results::{Outcome, Tag};
 use crate::core::bits::Bits;
 use crate::core::camera::Camera;
-use crate::cull::Culler;
-use crate::cull::draws::Phase;
-use crate::cull::pass::frame::{FROM_PROXIES, StepId, Uniforms};
+use crate::cull::bindings::buffers::Buffers;
+use crate::cull::bindings::layout::{History, StreamRoom};
+use crate::cull::bindings::uniforms::{COUNTER_WORDS, StepFlags, StepId, Uniforms};
+use crate::cull::draws::{Draws, Phase};
+use crate::cull::passes::Bindings;
+use crate::cull::scene::Scene;
 use crate::cull::settings::Settings;
 use crate::cull::view::results::Counters;
 use crate::cull::view::timer::{Pass, Timings};
+use crate::cull::{BetweenPhases, Culler};
 use crate::gpu::readback::Readback;
 use crate::gpu::receipt::Receipt;
 
@@ -36,8 +41,16 @@ pub struct View {
     /// The frame last culled.
     pub(super) current: Option<Current>,
     pub(super) uniforms: Box<Uniforms>,
-    pub(super) buffers: buffers::Buffers,
-    pub(super) bindings: Option<buffers::Bindings>,
+    pub(super) buffers: Buffers,
+    pub(super) bindings: Option<Bindings>,
+    /// Where the frame last culled leaves its history.
+    pub(super) history: History,
+    pub(super) needs: room::Needs,
+    pub(super) room: StreamRoom,
+    /// If set, the only instances and vertex ids whose clusters are drawn, in order.
+    pub(crate) owners: Option<Vec<[u32; 2]>>,
+    /// The records drawn since the frame began.
+    issued: AtomicU32,
     pub(super) strategy: strategy::Strategy,
     pub(super) filter: filter::Filter,
     pub(super) timer: Option<timer::Timer>,
@@ -50,20 +63,21 @@ pub struct View {
     reported_revision: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(super) struct Current {
     pub(super) tag: Tag,
-    /// Whether `confirm` has a step to record.
-    pub(super) retests: bool,
+    /// Held while `confirm` has a step to record.
+    pub(super) retest: Option<BetweenPhases>,
     pub(super) confirmed: bool,
 }
 
-/// One level of a view's depth pyramid, for debugging: rows of `f32`s from the top.
+/// One level of a view's Hi-Z pyramid, for debugging: rows of `f32`s from the top.
 ///
 /// Each value is the farthest depth under its texel, negated if depth is ordinary, so that larger is
 /// always nearer.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
+#[doc(alias("Hi-Z", "HZB"))]
 pub struct PyramidLevel<'a> {
     /// A storage buffer that holds the level.
     pub buffer: &'a wgpu::Buffer,
@@ -87,8 +101,13 @@ impl View {
             frames: 0,
             current: None,
             uniforms: Box::new(Uniforms::zeroed()),
-            buffers: buffers::Buffers::new(&culler.device),
+            buffers: Buffers::new(&culler.device),
             bindings: None,
+            history: History::default(),
+            needs: Default::default(),
+            room: StreamRoom::default(),
+            owners: None,
+            issued: AtomicU32::new(0),
             strategy: Default::default(),
             filter: Default::default(),
             timer: None,
@@ -119,6 +138,7 @@ impl View {
 
     /// Chooses levels of detail as another camera would, so that a shadow view draws the same
     /// meshes as the player's. `None` goes back to the view's own camera.
+    #[doc(alias = "LOD")]
     pub fn set_detail_camera(&mut self, camera: Option<Camera>) {
         self.detail_camera = camera;
     }
@@ -137,6 +157,19 @@ impl View {
         }))
     }
 
+    /// Caps the memory of the view's stream at this many clusters and triangles in each phase. Without a
+    /// cap it grows to what the view needs. All is drawn either way, but what does not fit costs more,
+    /// and [`Counters::spilled`] says so. Sorted clusters always get room.
+    pub fn limit_stream(&mut self, clusters: u32, triangles: u32) {
+        self.needs.limit = [clusters, triangles.saturating_mul(3)];
+    }
+
+    /// The indirect records that [`Draws`] and the proxies have handed to wgpu since the view was last
+    /// culled, empty ones too. A call with a count buffer counts as the most that it can draw.
+    pub fn draw_records(&self) -> u32 {
+        self.issued.load(Ordering::Relaxed)
+    }
+
     /// The number that the view's next frame will have.
     pub fn next_frame(&self) -> u64 {
         self.frames
@@ -148,7 +181,9 @@ impl View {
     pub fn poll(&mut self) {
         self.readback.collect(|tag, words| {
             if self.outcome.as_ref().is_none_or(|latest| latest.tag.frame < tag.frame) {
-                self.strategy.learn(self.outcome.insert(Outcome::read(tag, words, &mut self.visible)));
+                let outcome = self.outcome.insert(Outcome::read(tag, words, &mut self.visible));
+                self.strategy.learn(outcome);
+                self.needs.learn(outcome.needed);
             }
         });
         self.timer.iter_mut().for_each(timer::Timer::collect);
@@ -167,8 +202,8 @@ impl View {
 
     /// The levels of the pyramid that the last frame built, finest first. Empty if it built none.
     pub fn pyramid(&self) -> impl Iterator<Item = PyramidLevel<'_>> {
-        let from_proxies = self.uniforms.step(StepId::First).flags & FROM_PROXIES != 0;
-        let built = self.current.is_some_and(|current| current.retests || from_proxies);
+        let tests = |step| self.uniforms.step(step).flags.contains(StepFlags::TEST_PYRAMID);
+        let built = self.current.is_some() && (tests(StepId::First) || tests(StepId::Second));
         (0..).zip(self.uniforms.frame.levels).filter(move |_| built).map(
             |(level, [offset, width, height, _])| PyramidLevel {
                 buffer: &self.buffers.pyramid,
@@ -180,25 +215,74 @@ impl View {
         )
     }
 
-    /// Forgets what a dropped encoder never did, and watches the next one.
-    pub(super) fn watch(&mut self, encoder: &wgpu::CommandEncoder) {
-        if self.receipt.take_dropped() {
-            (self.strategy.has_history, self.timer) = (false, None);
-            self.filter.forget_upload();
-        }
-        self.receipt.watch(encoder);
-    }
-
     /// The GPU memory that the view holds.
     pub fn memory(&self) -> ViewMemory {
         let proxy_depth = self.bindings.as_ref().and_then(|bindings| bindings.proxy_depth.as_ref());
-        let proxy_bytes = proxy_depth.map(|(view, _)| view.texture()).map_or(0, |texture| {
+        let proxy_bytes = proxy_depth.map(|source| &source.texture).map_or(0, |texture| {
             texture.format().theoretical_memory_footprint(texture.size()) * u64::from(texture.sample_count())
         });
         ViewMemory {
             for_scene: self.buffers.scene_bytes() + self.readback.bytes(),
             for_pixels: self.buffers.pyramid.size() + proxy_bytes,
         }
+    }
+}
+
+/// A view's share of recording a frame.
+impl View {
+    /// Forgets what the last frame left undone, takes in what has come back, and watches the next encoder.
+    pub(super) fn begin_frame(&mut self, encoder: &wgpu::CommandEncoder) {
+        if self.current.take().is_some_and(|last| last.tag.method.has_second_phase() && !last.confirmed) {
+            log::warn!("a hybrid frame was culled but never confirmed, so it may have missed instances");
+            self.strategy.has_history = false;
+        }
+        if self.receipt.take_dropped() {
+            (self.strategy.has_history, self.timer) = (false, None);
+            self.filter.forget_upload();
+        }
+        self.receipt.watch(encoder);
+        *self.issued.get_mut() = 0;
+        self.poll();
+    }
+
+    pub(super) fn draws<'a>(
+        &'a self,
+        scene: &'a Scene,
+        step: Option<StepId>,
+        mirrored_camera: bool,
+    ) -> Draws<'a> {
+        let stream = self.bindings.as_ref().map(|bindings| &bindings.stream);
+        Draws {
+            scene,
+            uniforms: &self.uniforms,
+            buffers: &self.buffers,
+            stream,
+            issued: &self.issued,
+            step,
+            mirrored_camera,
+        }
+    }
+
+    pub(super) fn request_results(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+        tag: Tag,
+    ) {
+        let visible = u64::from(self.uniforms.step(tag.deciding_step()).visible) * 4;
+        let bits = visible..visible + u64::from(self.uniforms.frame.instance_words) * 4;
+        self.readback.request(
+            device,
+            encoder,
+            &self.buffers.state,
+            &[0..u64::from(3 * COUNTER_WORDS) * 4, bits],
+            tag,
+        );
+    }
+
+    pub(super) fn keep_history(&self, encoder: &mut wgpu::CommandEncoder) {
+        let (start, len) = (u64::from(self.history.words.start) * 4, self.history.words.len() as u64 * 4);
+        encoder.copy_buffer_to_buffer(&self.buffers.state, start, &self.buffers.given, 0, len);
     }
 }
 

@@ -1,9 +1,12 @@
 //! What comes back from the GPU, a frame or more late.
 
-use super::buffers::COUNTER_WORDS;
+use bytemuck::Zeroable;
+
 use crate::core::bits::Bits;
 use crate::core::camera::Camera;
-use crate::cull::pass::frame::{StepCounters, StepId};
+use crate::core::clusters::MOST_PRIMITIVES;
+use crate::cull::bindings::layout::StreamRoom;
+use crate::cull::bindings::uniforms::{COUNTER_WORDS, StepCounters, StepId};
 
 /// How one frame was culled.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -67,6 +70,10 @@ pub struct Counters {
     pub rescued: u32,
     /// Triangles submitted.
     pub triangles: u64,
+    /// Clusters submitted.
+    pub clusters: u32,
+    /// Whether the stream outgrew its lists, so that some of it was drawn untested or without shared vertices.
+    pub spilled: bool,
 }
 
 /// Whether an instance could be seen.
@@ -102,6 +109,7 @@ pub(crate) struct Tag {
     pub(crate) revision: u64,
     pub(crate) instances: u32,
     pub(crate) camera: Camera,
+    pub(crate) room: StreamRoom,
 }
 
 impl Tag {
@@ -116,29 +124,55 @@ pub(crate) struct Outcome {
     pub(crate) counters: Counters,
     /// What the real depth hid, or was estimated to, in units of cost.
     pub(super) hidden_cost: u64,
+    /// The geometric mean of the radii of what was in view, if anything was.
+    pub(super) typical_size: Option<f32>,
+    /// What the stream needed.
+    pub(super) needed: StreamRoom,
 }
 
 impl Outcome {
     /// Reads the counters, and the visible bits after them.
     pub(super) fn read(tag: Tag, words: &[u32], visible: &mut Bits) -> Self {
-        let (counters, bits) = words.split_at(COUNTER_WORDS as usize);
+        let (counters, bits) = words.split_at(3 * COUNTER_WORDS as usize);
         visible.copy_from(bits);
         let steps: &[StepCounters] = bytemuck::cast_slice(counters);
         let [proxies, first, second] = [steps[0], steps[1], steps[2]];
         let triangles =
             |step: StepCounters| u64::from(step.triangles_high) << 32 | u64::from(step.triangles_low);
-        let drawn = first.drawn + second.drawn;
+        // An estimate lists clusters as a second phase does, but draws none.
+        let (estimate, second) =
+            (second, if tag.method.has_second_phase() { second } else { StepCounters::zeroed() });
+        let (drawn, deciding) = (first.drawn + second.drawn, steps[tag.deciding_step() as usize]);
+        // An untested cluster is taken to be full.
+        let indices = |step: StepCounters| {
+            step.indices.saturating_add(step.untested_clusters.saturating_mul(3 * MOST_PRIMITIVES as u32))
+        };
+        let needed = StreamRoom {
+            clusters: steps.iter().map(|step| step.listed_clusters).max().unwrap_or(0),
+            indices: [indices(proxies).max(indices(first)), indices(second)],
+        };
+        let lists = [first, second].into_iter().zip(tag.room.indices);
         let counters = Counters {
             frame: tag.frame,
             method: tag.method,
             instances: tag.instances,
             drawn,
             culled: tag.instances.saturating_sub(drawn),
-            occluded: steps[tag.deciding_step() as usize].in_frustum.saturating_sub(drawn),
+            occluded: deciding.in_frustum.saturating_sub(drawn),
             occluders: proxies.drawn,
             rescued: if tag.method == Method::PredictFromProxies { second.drawn } else { 0 },
             triangles: triangles(first) + triangles(second),
+            clusters: [first, second].iter().map(|step| step.queued_clusters + step.untested_clusters).sum(),
+            spilled: lists.into_iter().any(|(step, room)| step.untested_clusters > 0 || step.indices > room),
         };
-        Self { tag, counters, hidden_cost: second.hidden_cost.into() }
+        let exponent = (deciding.queued_groups > 0)
+            .then(|| deciding.size_exponents as f32 / deciding.queued_groups as f32 - 127.0);
+        Self {
+            tag,
+            counters,
+            hidden_cost: estimate.hidden_cost.into(),
+            typical_size: exponent.map(f32::exp2),
+            needed,
+        }
     }
 }

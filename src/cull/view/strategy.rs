@@ -5,8 +5,8 @@ use glam::Vec3;
 
 use super::results::Outcome;
 use crate::core::camera::Camera;
-use crate::cull::scene::entries::Totals;
 use crate::cull::scene::rows::COST_UNIT;
+use crate::cull::scene::totals::Totals;
 use crate::cull::settings::{Mode, Settings};
 use crate::cull::view::results::Method;
 
@@ -65,6 +65,8 @@ impl Default for State {
 pub(crate) struct Strategy {
     pub(crate) last_camera: Option<Camera>,
     last_step: Vec3,
+    /// The typical radius of what was last in view: a length that suits any unit, whatever lies elsewhere.
+    typical_size: Option<f32>,
     pub(super) declared_cut: bool,
     /// The frame of the last cut. Results from before it say nothing of what is seen now.
     pub(crate) cut_frame: u64,
@@ -78,12 +80,12 @@ pub(crate) struct Strategy {
 
 impl Strategy {
     /// Takes this frame's camera, and returns the last frame's unless there was a cut between them.
-    pub(crate) fn follow(&mut self, camera: &Camera, frame: u64, totals: &Totals) -> Option<Camera> {
+    pub(crate) fn follow(&mut self, camera: &Camera, frame: u64) -> Option<Camera> {
         let last = self.last_camera.replace(*camera);
         // Sliding an orthographic camera uncovers nothing.
         let step =
             last.filter(|_| !camera.is_orthographic()).map_or(Vec3::ZERO, |last| camera.eye() - last.eye());
-        let size = totals.typical_size();
+        let size = self.typical_size.unwrap_or(f32::INFINITY);
         let jumped = step.length() > CUT_STEP * size
             || step.length() > CUT_JERK * size && step.distance(self.last_step) > CUT_JERK * size;
         self.last_step = step;
@@ -120,6 +122,7 @@ impl Strategy {
 
     pub(super) fn learn(&mut self, outcome: &Outcome) {
         let counters = &outcome.counters;
+        self.typical_size = outcome.typical_size.or(self.typical_size);
         self.drawn_cost = counters.triangles / u64::from(COST_UNIT) + u64::from(counters.drawn);
         if counters.frame < self.cut_frame {
             return;

@@ -33,7 +33,7 @@ pub(crate) fn constant(shader: &Shader, name: &str) -> u32 {
 
 /// Asserts that a Rust struct has the size of its WGSL namesake, and the same members at the same offsets.
 macro_rules! assert_layout {
-    ($shader:expr, $wgsl:literal, $rust:ty, $($field:ident),+) => {
+    ($shader:expr, $wgsl:literal, $rust:ty, $($field:ident)+) => {
         assert_eq!(
             $crate::gpu::shader::tests::layout(&$shader, $wgsl),
             (size_of::<$rust>(), vec![$((stringify!($field).to_owned(), std::mem::offset_of!($rust, $field))),+]),
@@ -41,6 +41,14 @@ macro_rules! assert_layout {
     };
 }
 pub(crate) use assert_layout;
+
+/// Asserts that Rust constants have the values of their WGSL namesakes.
+macro_rules! assert_constants {
+    ($shader:expr, $($name:ident)+) => {
+        $(assert_eq!(u64::from($crate::gpu::shader::tests::constant(&$shader, stringify!($name))), $name as u64);)+
+    };
+}
+pub(crate) use assert_constants;
 
 #[test]
 fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {

@@ -10,13 +10,14 @@ use serde_json::{Value, json};
 use wgpu::{AddressMode, FilterMode};
 
 use super::Writer;
+use crate::core::topology::Topology;
 use crate::import::accessor::{Component, TYPES};
 use crate::import::error::{At, Fault, Result, refuse};
 use crate::import::primitive::unit;
 use crate::import::texture::WRAPS;
 use crate::model::Model;
 use crate::render::material::{Alpha, Image, Material, Texture};
-use crate::render::mesh::{Mesh, Topology};
+use crate::render::mesh::Mesh;
 
 const VERTEX_DATA: u32 = 34962;
 const INDEX_DATA: u32 = 34963;

@@ -2,35 +2,50 @@
 
 use std::mem::offset_of;
 
+use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, Mat4, Vec3, Vec4, Vec4Swizzles};
 
 use crate::core::camera::{Camera, DepthOrder};
 use crate::core::rooms::Sight;
+use crate::cull::scene::rows::Flags;
+use crate::cull::scene::sheets::MAX_SHEETS;
 use crate::cull::target::DepthTarget;
 use crate::gpu::bind;
 
 pub(crate) const LEVELS: usize = 7;
-pub(crate) const CHUNK: u32 = 64;
 /// With more rooms than this in sight, the portal filter stands aside.
 const MAX_ROOMS: usize = 128;
+/// Words of counters for each step, at the start of the state buffer.
+pub(crate) const COUNTER_WORDS: u32 = size_of::<StepCounters>() as u32 / 4;
+/// Words of the dispatch buffer for each step.
+pub(crate) const DISPATCH_WORDS: u32 = 12;
 
-pub(crate) const SELECT_PROXIES: u32 = 1;
-pub(crate) const PREDICT: u32 = 2;
-pub(crate) const TEST_FRUSTUM: u32 = 4;
-pub(crate) const TEST_PYRAMID: u32 = 8;
-pub(crate) const TEST_ROOMS: u32 = 16;
-pub(crate) const TEST_REFUSED: u32 = 32;
-pub(crate) const DRAW_UNREFUSED: u32 = 64;
-pub(crate) const OPEN_GROUPS: u32 = 128;
-pub(crate) const FROM_PROXIES: u32 = 256;
-pub(crate) const SPARSE: u32 = 512;
-pub(crate) const SECOND: u32 = 1024;
-pub(crate) const FIRST_INSTANCE: u32 = 2048;
-pub(crate) const PACK_RECORDS: u32 = 4096;
-pub(crate) const TEST_PIXELS: u32 = 8192;
+bitflags! {
+    /// What a step does.
+    #[repr(transparent)]
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
+    pub(crate) struct StepFlags: u32 {
+        const SELECT_PROXIES = 1;
+        const PREDICT = 1 << 1;
+        const TEST_FRUSTUM = 1 << 2;
+        const TEST_PYRAMID = 1 << 3;
+        const TEST_ROOMS = 1 << 4;
+        const TEST_REFUSED = 1 << 5;
+        const DRAW_UNREFUSED = 1 << 6;
+        const OPEN_GROUPS = 1 << 7;
+        const FROM_PROXIES = 1 << 8;
+        const SPARSE = 1 << 9;
+        const SECOND = 1 << 10;
+        const FIRST_INSTANCE = 1 << 11;
+        const PACK_RECORDS = 1 << 12;
+        const TEST_PIXELS = 1 << 13;
+        const DEFER_SORTED = 1 << 14;
+        const ONLY_OWNERS = 1 << 15;
+    }
+}
 
-/// The steps of a frame. Each has its own counters, bits and draw records.
+/// The steps of a frame. Each has its own counters, bits and draws.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum StepId {
     Proxies,
@@ -38,22 +53,43 @@ pub(crate) enum StepId {
     Second,
 }
 
+/// A step's indirect dispatches, each with its offset in words.
+#[derive(Clone, Copy)]
+pub(crate) enum Dispatch {
+    Members = 0,
+    Clusters = 4,
+    Sort = 8,
+}
+
 impl StepId {
+    pub(crate) const ALL: [Self; 3] = [Self::Proxies, Self::First, Self::Second];
+
     /// The dynamic offset of its uniform.
     pub(crate) fn offset(self) -> [u32; 1] {
         [self as u32 * size_of::<PaddedStep>() as u32]
+    }
+
+    /// The offset in bytes of one of its indirect dispatches.
+    pub(crate) fn dispatch(self, dispatch: Dispatch) -> u64 {
+        u64::from(self as u32 * DISPATCH_WORDS + dispatch as u32) * 4
     }
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct StepCounters {
-    pub(crate) work_count: u32,
+    pub(crate) queued_groups: u32,
     pub(crate) in_frustum: u32,
     pub(crate) drawn: u32,
     pub(crate) triangles_low: u32,
     pub(crate) triangles_high: u32,
     pub(crate) hidden_cost: u32,
+    pub(crate) listed_members: u32,
+    pub(crate) listed_clusters: u32,
+    pub(crate) untested_clusters: u32,
+    pub(crate) queued_clusters: u32,
+    pub(crate) indices: u32,
+    pub(crate) size_exponents: u32,
 }
 
 #[repr(C)]
@@ -67,8 +103,8 @@ pub(crate) struct Frame {
     pub(crate) depth_sign: f32,
     pub(crate) forward: Vec3,
     pub(crate) pixel: f32,
-    pub(crate) detail_eye: Vec3,
-    pub(crate) detail_scale: f32,
+    pub(crate) lod_eye: Vec3,
+    pub(crate) lod_scale: f32,
     pub(crate) outside: Vec4,
     pub(crate) origin: [u32; 2],
     pub(crate) size: [u32; 2],
@@ -79,33 +115,70 @@ pub(crate) struct Frame {
     pub(crate) proxy_share: f32,
     pub(crate) draw_above_radius: f32,
     pub(crate) draw_below_triangles: u32,
-    pub(crate) exempt_flags: u32,
+    pub(crate) exempt_flags: Flags,
     pub(crate) room_count: u32,
+    pub(crate) sheet_count: u32,
     pub(crate) group_count: u32,
-    pub(crate) word_count: u32,
-    pub(crate) record_count: u32,
     pub(crate) instance_words: u32,
+    pub(crate) record_words: u32,
+    pub(crate) record_count: u32,
+    pub(crate) seat_words: u32,
+    pub(crate) bin_count: u32,
+    pub(crate) sorted_words: u32,
+    pub(crate) cluster_room: u32,
+    pub(crate) sort_room: u32,
     pub(crate) row: u32,
-    pub(crate) drawn_lanes: u32,
-    pub(crate) history: u32,
-    pub(crate) work: u32,
-    padding: [u32; 3],
+    pub(crate) group_queue: u32,
+    pub(crate) ranked: u32,
+    pub(crate) cluster_queue: u32,
+    pub(crate) next_lanes: u32,
+    pub(crate) next_seats: u32,
+    pub(crate) next_clusters: u32,
+    pub(crate) first_drawn: u32,
+    pub(crate) first_record_bits: u32,
+    pub(crate) first_seat_bits: u32,
+    pub(crate) first_starts: u32,
+    pub(crate) first_slots: u32,
+    pub(crate) refused: u32,
+    pub(crate) last_version: u32,
+    padding_0: [u32; 1],
+    pub(crate) owners: [u32; 2],
+    pub(crate) last_instances: [u32; 2],
+    pub(crate) last_lanes: [u32; 2],
+    pub(crate) last_seats: [u32; 2],
+    pub(crate) last_clusters: [u32; 2],
+    pub(crate) last_starts: [u32; 2],
+    padding_1: [u32; 2],
+    pub(crate) sheet_planes: [Vec4; MAX_SHEETS],
+    pub(crate) sheet_thickness: Vec4,
     pub(crate) levels: [[u32; 4]; LEVELS],
 }
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Step {
-    pub(crate) flags: u32,
+    pub(crate) flags: StepFlags,
     pub(crate) counters: u32,
     pub(crate) visible: u32,
     pub(crate) seen: u32,
     pub(crate) drawn: u32,
-    pub(crate) drawn_first: u32,
-    pub(crate) bits: u32,
-    pub(crate) chunks: u32,
+    pub(crate) record_bits: u32,
+    pub(crate) record_scan: u32,
     pub(crate) counts: u32,
-    pub(crate) filled: u32,
+    pub(crate) filled_scan: u32,
+    pub(crate) seat_bits: u32,
+    pub(crate) exempt: u32,
+    pub(crate) indoors: u32,
+    pub(crate) member_scan: u32,
+    pub(crate) cluster_scan: u32,
+    pub(crate) index_scan: u32,
+    pub(crate) starts: u32,
+    pub(crate) listed: u32,
+    pub(crate) slots: u32,
+    pub(crate) indices: u32,
+    pub(crate) index_room: u32,
+    pub(crate) calls: u32,
+    pub(crate) ids: u32,
     pub(crate) draws: u32,
     pub(crate) draw_counts: u32,
     pub(crate) dispatch: u32,
@@ -113,7 +186,7 @@ pub(crate) struct Step {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct PaddedStep(Step, [u32; 3], [Vec4; 12]);
+struct PaddedStep(Step, [u8; 256 - size_of::<Step>()]);
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -128,7 +201,7 @@ struct Room {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Uniforms {
     pub(crate) frame: Frame,
-    padding: [Vec4; (512 - size_of::<Frame>()) / 16],
+    padding: [Vec4; (1024 - size_of::<Frame>()) / 16],
     steps: [PaddedStep; 3],
     rooms: [Room; MAX_ROOMS],
 }
@@ -196,7 +269,7 @@ impl Uniforms {
 
         let detail_w = detail.clip_from_eye().row(3);
         let per_w = if detail.is_orthographic() { -detail_w.w } else { detail_w.xyz().length() };
-        (frame.detail_eye, frame.detail_scale) = (detail.eye(), focal_length(detail, 1) / per_w);
+        (frame.lod_eye, frame.lod_scale) = (detail.eye(), focal_length(detail, 1) / per_w);
 
         (frame.origin, frame.size) = ([viewport.x, viewport.y], [viewport.width, viewport.height]);
         frame.samples = target.texture.sample_count();
@@ -228,87 +301,47 @@ impl Uniforms {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::gpu::shader::TEST;
-    use crate::gpu::shader::tests::{assert_layout, constant};
+    use crate::gpu::scan::SCAN_RADIX;
+    use crate::gpu::shader::CULL_CLUSTERS as CULL;
+    use crate::gpu::shader::tests::{assert_constants, assert_layout, constant};
     use crate::gpu::{NONE, WORKGROUP};
 
     #[test]
     fn uniforms_and_constants_match_the_shaders() {
-        assert_layout!(
-            TEST,
-            "Frame",
-            Frame,
-            clip_from_eye,
-            eye_from_clip,
-            old_clip_from_eye,
-            clip_slope,
-            eye,
-            depth_sign,
-            forward,
-            pixel,
-            detail_eye,
-            detail_scale,
-            outside,
-            origin,
-            size,
-            samples,
-            orthographic,
-            depth_step,
-            proxy_near,
-            proxy_share,
-            draw_above_radius,
-            draw_below_triangles,
-            exempt_flags,
-            room_count,
-            group_count,
-            word_count,
-            record_count,
-            instance_words,
-            row,
-            drawn_lanes,
-            history,
-            work,
-            levels
-        );
-        assert_layout!(
-            TEST,
-            "Step",
-            Step,
-            flags,
-            counters,
-            visible,
-            seen,
-            drawn,
-            drawn_first,
-            bits,
-            chunks,
-            counts,
-            filled,
-            draws,
-            draw_counts,
-            dispatch
-        );
-        assert_layout!(TEST, "Room", Room, slabs, center, rect);
+        assert_layout!(CULL, "Frame", Frame,
+            clip_from_eye eye_from_clip old_clip_from_eye clip_slope eye depth_sign forward
+            pixel lod_eye lod_scale outside origin size samples orthographic depth_step
+            proxy_near proxy_share draw_above_radius draw_below_triangles exempt_flags
+            room_count sheet_count group_count instance_words record_words record_count
+            seat_words bin_count sorted_words cluster_room sort_room row group_queue ranked
+            cluster_queue next_lanes next_seats next_clusters first_drawn first_record_bits
+            first_seat_bits first_starts first_slots refused last_version owners last_instances
+            last_lanes last_seats last_clusters last_starts sheet_planes sheet_thickness levels);
+        assert_layout!(CULL, "Step", Step,
+            flags counters visible seen drawn record_bits record_scan counts filled_scan
+            seat_bits exempt indoors member_scan cluster_scan index_scan starts listed slots
+            indices index_room calls ids draws draw_counts dispatch);
+        assert_layout!(CULL, "Room", Room, slabs center rect);
         assert_eq!(
             [size_of::<PaddedStep>(), offset_of!(Uniforms, steps), offset_of!(Uniforms, rooms)],
-            [256, 512, 1280]
+            [256, 1024, 1792]
         );
-
-        macro_rules! same {
-            ($($name:ident),+) => { $(assert_eq!(u64::from(constant(&TEST, stringify!($name))), $name as u64);)+ };
+        assert_constants!(CULL, NONE WORKGROUP LEVELS MAX_ROOMS MAX_SHEETS SCAN_RADIX);
+        for (name, flag) in StepFlags::all().iter_names() {
+            assert_eq!(constant(&CULL, name), flag.bits());
         }
-        same!(NONE, WORKGROUP, LEVELS, CHUNK, MAX_ROOMS, SELECT_PROXIES, PREDICT, TEST_FRUSTUM, TEST_PYRAMID);
-        same!(TEST_ROOMS, TEST_REFUSED, DRAW_UNREFUSED, OPEN_GROUPS, FROM_PROXIES, SPARSE, SECOND);
-        same!(FIRST_INSTANCE, PACK_RECORDS, TEST_PIXELS);
-        for (name, offset) in [
-            ("WORK_COUNT", offset_of!(StepCounters, work_count)),
-            ("IN_FRUSTUM", offset_of!(StepCounters, in_frustum)),
-            ("DRAWN", offset_of!(StepCounters, drawn)),
-            ("TRIANGLES_LOW", offset_of!(StepCounters, triangles_low)),
-            ("TRIANGLES_HIGH", offset_of!(StepCounters, triangles_high)),
-            ("HIDDEN_COST", offset_of!(StepCounters, hidden_cost)),
-        ] {
-            assert_eq!(constant(&TEST, name) as usize * 4, offset);
+        for (name, dispatch) in
+            [("MEMBERS", Dispatch::Members), ("CLUSTERS", Dispatch::Clusters), ("SORT", Dispatch::Sort)]
+        {
+            assert_eq!(constant(&CULL, &format!("DISPATCH_{name}")), dispatch as u32);
         }
+        macro_rules! counters {
+            ($($field:ident)+) => {$(
+                let word = constant(&CULL, &stringify!($field).to_uppercase());
+                assert_eq!(word as usize * 4, offset_of!(StepCounters, $field));
+            )+};
+        }
+        counters!(queued_groups in_frustum drawn triangles_low triangles_high hidden_cost listed_members
+            listed_clusters untested_clusters queued_clusters indices size_exponents);
     }
 }

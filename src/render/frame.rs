@@ -1,16 +1,15 @@
 //! Records one view's frame.
 
-use wgpu::{CommandEncoder, FrontFace, RenderPass};
+use wgpu::{CommandEncoder, RenderPass};
 
-use super::lighting::Setting;
-use super::materials::Materials;
-use super::surface::{Output, Pipelines, Subject};
+use super::lighting::Light;
+use super::painter::Painter;
+use super::surface::Output;
 use super::target::Attachments;
-use super::vertices::ID_SLOT;
 use super::{RenderView, Renderer, bins, shadow};
 use crate::core::camera::{Camera, DepthOrder};
 use crate::core::error::Error;
-use crate::cull::draws::{Draws, Phase};
+use crate::cull::draws::Phase;
 use crate::cull::settings::Mode;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
@@ -36,11 +35,12 @@ impl Renderer {
     ) -> Result<(), Error> {
         let mode = view.settings().mode;
         target.validate(self.device.features(), mode == Mode::Hybrid)?;
-        self.vertices.flush(&self.device, encoder)?;
+        self.flush(encoder)?;
+        view.other_draws = self.lighting.shows_sky().into();
         self.render_shadows(encoder, view, camera)?;
         self.culler.cull(encoder, view, camera, &target.depth)?;
         view.mirrored = camera.is_mirrored();
-        let (output, attachments) = self.begin(encoder, camera, target, mode != Mode::Off);
+        let (output, attachments) = self.begin(encoder, camera, target);
 
         let is_last = !self.culler.draws(view, Phase::First)?.has_second_phase();
         let mut pass = begin_pass(
@@ -84,9 +84,17 @@ impl Renderer {
         target.validate(self.device.features(), false)?;
         self.culler.draws(view, Phase::Second)?;
         let flip = view.mirrored != camera.is_mirrored();
-        let (output, attachments) = self.begin(encoder, camera, target, true);
+        let (output, attachments) = self.begin(encoder, camera, target);
         let mut pass = begin_pass(encoder, target, &attachments, output, true, true, None);
         self.draw(&mut pass, view, output, &[Phase::First, Phase::Second], true, flip)
+    }
+
+    fn flush(&mut self, encoder: &mut CommandEncoder) -> Result<(), Error> {
+        self.pack_vertices()?;
+        self.vertices.flush(&self.device, &mut self.journal)?;
+        self.materials.flush(&self.device, &mut self.journal)?;
+        self.journal.record(encoder);
+        Ok(())
     }
 
     /// Sets up what both main passes share.
@@ -95,12 +103,10 @@ impl Renderer {
         encoder: &mut CommandEncoder,
         camera: &Camera,
         target: &Target<'_>,
-        skip_unseen: bool,
     ) -> (Output, Attachments) {
         let shadow = self.shadow.contents.map(|contents| (contents.sun, contents.texel));
-        gpu::write(&self.device, encoder, &self.setting, &[Setting::new(camera, &self.lighting, shadow)]);
-        self.sorted.sort(&self.culler, &self.materials, camera, skip_unseen);
-        let depth = target.depth.texture;
+        gpu::write(&self.device, encoder, &self.light, 0, &[Light::new(camera, &self.lighting, shadow)]);
+        let depth = target.depth.texture();
         let output = Output {
             color: Some(target.color.format()),
             depth: depth.format(),
@@ -123,51 +129,40 @@ impl Renderer {
         flip: bool,
     ) -> Result<(), Error> {
         pass.set_bind_group(0, self.frame_bindings(output.color.is_some()), &[]);
-        self.vertices.bind(pass);
-        let mut painter = Painter {
-            pass,
-            pipelines: &mut self.pipelines,
-            materials: &self.materials,
-            output,
-            flip,
-            subject: None,
-        };
+        let (pipelines, materials, vertices) = (&mut self.pipelines, &self.materials, &self.vertices);
+        let mut painter =
+            Painter { pass, pipelines, materials, vertices, output, flip, subject: None, textures: None };
         for &phase in phases {
-            let draws = self.culler.draws(view, phase)?;
-            draws.bins(bins::SOLID).for_each(|(bin, front_face)| painter.draw(&draws, bin, bin, front_face));
+            painter.draw(&self.culler.draws(view, phase)?, bins::SOLID);
         }
-        if !is_last {
-            return Ok(());
-        }
-        if self.lighting.draw_sky && output.shading == Shading::Lit {
-            painter.choose(Subject::Sky);
-            painter.pass.draw(0..3, 0..1);
-        }
-        let both = [self.culler.draws(view, Phase::First)?, self.culler.draws(view, Phase::Second)?];
-        for surface in &self.sorted.queue {
-            for draws in &both {
-                for (bin, front_face) in draws.bins(surface.bin..surface.bin + 1) {
-                    painter.draw(draws, bin, surface.look, front_face);
-                }
+        if is_last {
+            if self.lighting.shows_sky() {
+                painter.draw_sky();
+            }
+            for &phase in phases {
+                painter.draw(&self.culler.draws(view, phase)?, bins::SORTED);
             }
         }
         Ok(())
     }
 
     fn frame_bindings(&mut self, with_shadow_map: bool) -> &wgpu::BindGroup {
-        let instances = self.culler.instance_buffer();
+        let [positions, uvs, looks] = self.vertices.buffers();
+        let buffers = [self.culler.instance_buffer(), self.materials.buffer(), positions, uvs, looks];
         let map = if with_shadow_map { self.shadow.map_or_stand_in() } else { &self.shadow.stand_in };
         let cached = &mut self.frame_bindings[usize::from(with_shadow_map)];
-        cached.take_if(|(buffer, view, _)| (&*buffer, &*view) != (instances, map));
+        cached.take_if(|(bound, view, _)| (bound.each_ref(), &*view) != (buffers, map));
         let (.., group) = cached.get_or_insert_with(|| {
-            let resources = [
-                self.setting.as_entire_binding(),
-                instances.as_entire_binding(),
+            let shadow = [
                 wgpu::BindingResource::TextureView(map),
                 wgpu::BindingResource::Sampler(&self.shadow.sampler),
             ];
+            let resources = std::iter::once(&self.light)
+                .chain(buffers)
+                .map(wgpu::Buffer::as_entire_binding)
+                .chain(shadow);
             (
-                instances.clone(),
+                buffers.map(Clone::clone),
                 map.clone(),
                 bind::group(&self.device, &self.pipelines.frame_layout, resources),
             )
@@ -206,7 +201,7 @@ impl Renderer {
         sun_view.settings_mut().mode = mode;
         sun_view.set_detail_camera(detail);
         self.culler.cull(encoder, sun_view, &sun, &DepthTarget::new(map.texture()))?;
-        gpu::write(&self.device, encoder, &self.setting, &[Setting::new(&sun, &self.lighting, None)]);
+        gpu::write(&self.device, encoder, &self.light, 0, &[Light::new(&sun, &self.lighting, None)]);
         let order = DepthOrder::Reversed;
         let output = Output {
             color: None,
@@ -226,6 +221,7 @@ impl Renderer {
                 self.draw(&mut pass, sun_view, output, &[phase], false, false)?;
             }
         }
+        view.other_draws += sun_view.draw_records();
         self.shadow.contents = Some(contents);
         Ok(())
     }
@@ -262,38 +258,6 @@ fn begin_pass<'a>(
         timestamp_writes,
         ..Default::default()
     });
-    target.depth.viewport.apply(&mut pass);
+    target.depth.viewport().apply(&mut pass);
     pass
-}
-
-/// A pass and the pipeline that it last set.
-struct Painter<'a, 'pass> {
-    pass: &'a mut RenderPass<'pass>,
-    pipelines: &'a mut Pipelines,
-    materials: &'a Materials,
-    output: Output,
-    /// Whether the camera is a mirror image of the one that culled.
-    flip: bool,
-    subject: Option<Subject>,
-}
-
-impl Painter<'_, '_> {
-    fn choose(&mut self, subject: Subject) {
-        if self.subject.replace(subject) != Some(subject) {
-            self.pass.set_pipeline(self.pipelines.get(self.output, subject));
-        }
-    }
-
-    /// Draws a bin with the material and topology that `look` stands for.
-    fn draw(&mut self, draws: &Draws<'_>, bin: u32, look: u32, front_face: FrontFace) {
-        let (slot, topology) = bins::meaning(look);
-        let Some(material) = self.materials.stored.key(slot).map(|_| &self.materials.stored[slot]) else {
-            return;
-        };
-        let on_screen =
-            if (front_face == FrontFace::Cw) == self.flip { FrontFace::Ccw } else { FrontFace::Cw };
-        self.choose(Subject::Surface(material.style, topology, on_screen));
-        self.pass.set_bind_group(1, &material.bindings, &[]);
-        draws.draw_facing(self.pass, ID_SLOT, bin, front_face);
-    }
 }

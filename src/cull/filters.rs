@@ -35,7 +35,7 @@ impl Culler {
         mirrors(world_from_room)?;
         let bounds = Obb::on_owner(world_from_room, extents(half_extents)?);
         let key = self.scene.rooms.insert((bounds, half_extents));
-        self.place_room(key.slot, Some(bounds));
+        self.set_room_bounds(key.slot, Some(bounds));
         Ok(RoomId(key))
     }
 
@@ -49,7 +49,7 @@ impl Culler {
         let bounds = Obb::on_owner(world_from_room, half_extents);
         self.scene.changed_rooms.push(old.aabb());
         self.scene.rooms[id.0.slot].0 = bounds;
-        self.place_room(id.0.slot, Some(bounds));
+        self.set_room_bounds(id.0.slot, Some(bounds));
         Ok(())
     }
 
@@ -61,11 +61,11 @@ impl Culler {
         let slot = self.scene.rooms.slot(id.0)?;
         let (old, _) = self.scene.rooms.remove(slot);
         self.scene.changed_rooms.push(old.aabb());
-        self.place_room(slot, None);
+        self.set_room_bounds(slot, None);
         Ok(())
     }
 
-    fn place_room(&mut self, slot: u32, bounds: Option<Obb>) {
+    fn set_room_bounds(&mut self, slot: u32, bounds: Option<Obb>) {
         self.scene.room_graph.set_room(slot, bounds);
         self.scene.changed_rooms.extend(bounds.map(Obb::aabb));
         self.scene.revision += 1;
@@ -126,6 +126,7 @@ impl Culler {
     ///
     /// # Errors
     /// If a handle is stale, or the number of items is not the bake's.
+    #[doc(alias = "PVS")]
     pub fn set_bake(
         &mut self,
         bake: Arc<Bake>,

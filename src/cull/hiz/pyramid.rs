@@ -1,12 +1,12 @@
-//! Builds the depth pyramid, after Greene, Kass and Miller, "Hierarchical Z-buffer visibility", 1993.
+//! Builds the Hi-Z pyramid, after Greene, Kass and Miller, "Hierarchical Z-buffer visibility", 1993.
 //!
 //! All levels lie in one storage buffer. A dispatch can then make several, which the limit of four
 //! storage textures would prevent, and level sizes can round up, which mipmaps' cannot.
 
-use super::frame::{Frame, LEVELS, StepId, Uniforms};
-use crate::cull::view::buffers::Buffers;
+use crate::cull::bindings::buffers::Buffers;
+use crate::cull::bindings::uniforms::{Frame, LEVELS, StepId, Uniforms};
 use crate::gpu::bind::{self, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
-use crate::gpu::shader;
+use crate::gpu::{self, shader};
 
 /// Levels that one reduction makes.
 const SPAN: usize = 3;
@@ -49,7 +49,7 @@ pub(crate) struct PyramidPass {
 }
 
 impl PyramidPass {
-    pub(super) fn new(device: &wgpu::Device) -> Self {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
         Self {
             plain: Variant::new(device, false),
             multisampled: Default::default(),
@@ -90,7 +90,7 @@ impl PyramidPass {
         pass.set_bind_group(0, bindings, &step.offset());
         for (pipeline, [_, width, height, _]) in variant.stages.iter().zip(frame.levels.iter().step_by(SPAN))
         {
-            super::dispatch(pass, pipeline, width * height, frame.row);
+            gpu::dispatch(pass, pipeline, width * height, frame.row);
         }
     }
 }

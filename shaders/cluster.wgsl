@@ -1,0 +1,37 @@
+// How clusters are stored: a *header* of bounds for each, and a *body* of what it draws.
+//
+// | Header word | Holds |
+// |---|---|
+// | 0 to 11 | The middle of an oriented box, and its three half axes |
+// | 12, 13 | The axis of its cone of normals and the sine of its half angle, as four snorm16 |
+// | 14 | The upper halves of two floats: how far behind the middle the cone's apex is, and the least altitude of a triangle |
+// | 15 | Where its body is |
+//
+// A body is the host's tag, a word of counts, the vertices' numbers, then a byte for each index.
+
+const STREAM_HEADER_WORDS = 16u;
+const STREAM_BODY_AT = 15u;
+const STREAM_VERTICES_AT = 2u;
+// The most indices in a cluster.
+const STREAM_MOST_INDICES = 192u;
+// Marks the slot of a cluster whose triangles are turned round, as its instance is mirrored.
+const STREAM_FLIPPED = 0x80000000u;
+// Marks the slot of a cluster that is not drawn.
+const STREAM_EMPTY = 0xffffffffu;
+
+struct StreamCounts {
+    indices: u32,
+    vertices: u32,
+    // Indices in each primitive.
+    corners: u32,
+}
+
+fn stream_counts(word: u32) -> StreamCounts {
+    return StreamCounts(word & 0xffu, (word >> 8u) & 0xffu, word >> 16u);
+}
+
+// Swaps the last two corners of each triangle.
+fn stream_flipped(index: u32) -> u32 {
+    let corner = index % 3u;
+    return index + u32(corner == 1u) - u32(corner == 2u);
+}

@@ -1,0 +1,132 @@
+// Tests each listed cluster, and fills its slot.
+
+@group(0) @binding(8) var<storage, read> seats: array<Seat>;
+@group(0) @binding(9) var<storage, read> clusters: array<u32>;
+@group(0) @binding(10) var<storage, read_write> lists: array<u32>;
+
+// The listed member that a cluster belongs to: its first cluster and its seat.
+fn member_of(cluster: u32) -> vec2u {
+    var low = 0u;
+    for (var count = load(step.counters + LISTED_MEMBERS); count > 1u; count -= count / 2u) {
+        low += select(0u, count / 2u, lists[step.listed + (low + count / 2u) * 2u] <= cluster);
+    }
+    return slot_at(step.listed + low * 2u);
+}
+
+fn vector_at(at: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(clusters[at], clusters[at + 1u], clusters[at + 2u]));
+}
+
+fn cone_at(header: u32) -> Cone {
+    let cone = vec4f(unpack2x16snorm(clusters[header + 12u]), unpack2x16snorm(clusters[header + 13u]));
+    let halves = clusters[header + 14u];
+    return Cone(normalize(cone.xyz), cone.w, bitcast<f32>(halves << 16u), bitcast<f32>(halves & 0xffff0000u));
+}
+
+// Whether the last frame saw the cluster that is `nth` of its seat. A seat that it did not list is new,
+// as when the LOD changes, and is as visible as its instance was.
+fn was_cluster_visible(seat: u32, instance: u32, nth: u32) -> bool {
+    if !was_set(frame.last_seats, seat) {
+        return was_set(frame.last_instances, instance) && (parts[seats[seat].part].flags & SPLIT) == 0u;
+    }
+    let start = last_word(frame.last_starts, seat);
+    return start == NONE || was_set(frame.last_clusters, start + nth);
+}
+
+fn is_drawn_already(seat: u32, nth: u32) -> bool {
+    if !step_has(SECOND) || !is_set(frame.first_seat_bits, seat) {
+        return false;
+    }
+    let start = load(frame.first_starts + seat);
+    return start == NONE || lists[frame.first_slots + (start + nth) * 2u] != STREAM_EMPTY;
+}
+
+struct Subject {
+    seat: u32,
+    // Which of its seat's clusters it is.
+    nth: u32,
+    header: u32,
+    instance: u32,
+    flags: u32,
+}
+
+fn passes(it: Subject, instance: Instance, box: Box) -> bool {
+    let body = clusters[it.header + STREAM_BODY_AT];
+    let counts = stream_counts(clusters[body + 1u]);
+    // An instance with bounds of its own is deformed, and its clusters may be anywhere in those.
+    if !step_has(TEST_FRUSTUM) || instance.bounds != NONE {
+        return !step_has(PREDICT) || was_set(frame.last_instances, it.instance);
+    }
+    let clip = to_clip(frame.clip_from_eye, box);
+    if against_frustum(clip) == OUTSIDE {
+        return false;
+    }
+    if step_has(ONLY_OWNERS) && (it.flags & SORTED) == 0u {
+        return owns_pixel(it.instance, body, body + STREAM_VERTICES_AT + counts.vertices);
+    }
+    let f = footprint(clip);
+    let triangles = counts.indices / 3u;
+    if step_has(PREDICT) && !was_cluster_visible(it.seat, it.instance, it.nth)
+        && !(is_worth_occluding(f, triangles) && against_last_frustum(box) == OUTSIDE) {
+        return false;
+    }
+
+    let faces_eye = (it.flags & ONE_SIDED) == 0u || !faces_away(cone_at(it.header), instance, box, clip);
+    if is_set(step.exempt, it.seat) {
+        return faces_eye;
+    }
+    // One that faces away is tested only for its instance's sake, which is visible if its back is.
+    if !faces_eye && is_set(step.drawn, it.instance) {
+        return false;
+    }
+    if step_has(TEST_ROOMS) && (it.flags & THIN) == 0u && is_out_of_rooms(box, f.rect, is_set(step.indoors, it.seat)) {
+        return false;
+    }
+    if step_has(TEST_PYRAMID) && is_occluded(box, clip, f, (it.flags & THIN) == 0u) {
+        if faces_eye {
+            count_hidden((triangles + COST_UNIT / 2u) / COST_UNIT, f);
+        }
+        return false;
+    }
+    if !is_set(step.drawn, it.instance) {
+        set_bit(step.visible, it.instance);
+        set_bit(step.drawn, it.instance);
+    }
+    return faces_eye;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn cull_clusters(@builtin(global_invocation_id) id: vec3u) {
+    let cluster = flat_index(id);
+    if cluster >= tested_clusters() {
+        return;
+    }
+    let member = member_of(cluster);
+    let seat = seats[member.y];
+    let nth = cluster - member.x;
+    let it = Subject(member.y, nth, seat.headers + nth * STREAM_HEADER_WORDS, seat.instance, parts[seat.part].flags);
+    let instance = instances[seat.instance];
+    let axes = mat3x3f(vector_at(it.header + 3u), vector_at(it.header + 6u), vector_at(it.header + 9u));
+    let box = box_of(instance, vector_at(it.header), axes);
+
+    var slot = vec2u(STREAM_EMPTY, clusters[it.header + STREAM_BODY_AT]);
+    if passes(it, instance, box) {
+        if step_has(SECOND) {
+            set_bit(frame.next_seats, it.seat);
+            set_bit(frame.next_clusters, cluster);
+        }
+        if !is_drawn_already(it.seat, nth) {
+            slot.x = it.instance | select(0u, STREAM_FLIPPED, (it.flags & (SORTED | MIRRORED | THIN)) == (SORTED | MIRRORED));
+        }
+    }
+    if (it.flags & SORTED) == 0u {
+        fill_slot(cluster, slot);
+        return;
+    }
+    let key = blend_key(seat.clusters_and_bin >> 16u, box.center);
+    lists[SORT_KEYS + cluster * 3u] = key.x;
+    lists[SORT_KEYS + cluster * 3u + 1u] = key.y;
+    lists[SORT_KEYS + cluster * 3u + 2u] = cluster;
+    lists[unsorted_slots() + cluster * 2u] = slot.x;
+    lists[unsorted_slots() + cluster * 2u + 1u] = slot.y;
+}

@@ -1,0 +1,77 @@
+// Tests every group, and queues those whose members must be looked at.
+
+@group(0) @binding(8) var<storage, read> groups: array<Group>;
+@group(1) @binding(0) var<storage, read_write> dispatch: array<atomic<u32>>;
+
+fn queue_group(entry: u32) {
+    let index = atomicAdd(&state[step.counters + QUEUED_GROUPS], 1u);
+    store(frame.group_queue + index, entry);
+    add(step.counters + SIZE_EXPONENTS, groups[entry & ~COUNTED].flags >> GROUP_SIZE_SHIFT);
+    if index % (WORKGROUP / LANES) == 0u {
+        let at = step.dispatch + DISPATCH_MEMBERS;
+        let workgroup = index / (WORKGROUP / LANES);
+        atomicMax(&dispatch[at], min(workgroup + 1u, frame.row));
+        if workgroup % frame.row == 0u {
+            atomicMax(&dispatch[at + 1u], workgroup / frame.row + 1u);
+            atomicStore(&dispatch[at + 2u], 1u);
+        }
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
+    let index = flat_index(id);
+    if index >= frame.group_count {
+        return;
+    }
+    let flags = groups[index].flags;
+    let lanes = groups[index].lanes;
+    if lanes == 0u || ((flags & GROUP_OF_PROXIES) != 0u) != step_has(SELECT_PROXIES) {
+        return;
+    }
+    if !step_has(TEST_FRUSTUM) || (flags & GROUP_MOVING) != 0u {
+        queue_group(index);
+        return;
+    }
+
+    let center = groups[index].center;
+    let half = groups[index].half_extents;
+    let box = Box(center - frame.eye, upright(half), 2.0 * ROUNDING * sum3(abs(center) + half + abs(frame.eye)));
+    let clip = to_clip(frame.clip_from_eye, box);
+    let side = against_frustum(clip);
+    if side == OUTSIDE {
+        return;
+    }
+
+    let f = footprint(clip);
+    if step_has(SELECT_PROXIES) {
+        if is_worth_occluding(f, 0u) {
+            queue_group(index);
+        }
+        return;
+    }
+    if step_has(PREDICT) {
+        let may_have_history = last_word(frame.last_lanes, index) != 0u || i32(groups[index].version - frame.last_version) > 0;
+        if may_have_history || (is_worth_occluding(f, 0u) && against_last_frustum(box) != INSIDE) {
+            queue_group(index);
+        }
+        return;
+    }
+
+    // The members of a group that crosses the frustum have to be counted one by one.
+    if side != INSIDE || (flags & GROUP_SPLIT) != 0u {
+        queue_group(index);
+        return;
+    }
+    add(step.counters + IN_FRUSTUM, countOneBits(groups[index].counted));
+    if (flags & GROUP_EXEMPT) == 0u && !step_has(OPEN_GROUPS) {
+        if step_has(TEST_ROOMS) && (flags & GROUP_THIN) == 0u && is_out_of_rooms(box, f.rect, groups[index].indoors == lanes) {
+            return;
+        }
+        if step_has(TEST_PYRAMID) && is_group_occluded(f) {
+            count_hidden(groups[index].cost, f);
+            return;
+        }
+    }
+    queue_group(index | COUNTED);
+}

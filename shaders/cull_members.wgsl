@@ -1,0 +1,111 @@
+// Tests the members of the queued groups. One that passes sets the bit of its rank or of its seat.
+
+@group(0) @binding(8) var<storage, read> groups: array<Group>;
+@group(0) @binding(9) var<storage, read> members: array<Member>;
+
+fn is_exempt(flags: u32, box: Box, triangles: u32) -> bool {
+    let radius = sqrt(dot(box.axes[0], box.axes[0]) + dot(box.axes[1], box.axes[1]) + dot(box.axes[2], box.axes[2]));
+    return (flags & frame.exempt_flags) != 0u || radius > frame.draw_above_radius || triangles < frame.draw_below_triangles;
+}
+
+// An instance and a seat keep their numbers through edits. A lane does not, so it only tells the parts
+// of an instance apart, and only while no member has come into its group.
+fn was_visible(member: Member, flags: u32, group: u32, lane: u32) -> bool {
+    if !was_set(frame.last_instances, member.instance) {
+        return false;
+    }
+    if (flags & SPLIT) == 0u {
+        return true;
+    }
+    if (flags & STREAMED) != 0u {
+        return was_set(frame.last_seats, member.number);
+    }
+    return has_bit(last_word(frame.last_lanes, group), lane) || i32(groups[group].version - frame.last_version) > 0;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn cull_members(@builtin(global_invocation_id) id: vec3u) {
+    let index = flat_index(id);
+    if index / LANES >= load(step.counters + QUEUED_GROUPS) {
+        return;
+    }
+    let entry = load(frame.group_queue + index / LANES);
+    let group = entry & ~COUNTED;
+    let lane = index % LANES;
+    if !has_bit(groups[group].lanes, lane) {
+        return;
+    }
+    let member = members[group * LANES + lane];
+    let instance = instances[member.instance];
+    let flags = instance.flags | parts[member.part].flags;
+    let bounds = select(instance.bounds, member.part, instance.bounds == NONE);
+    let box = box_of(instance, parts[bounds].center, upright(parts[bounds].half_extents));
+    let clip = to_clip(frame.clip_from_eye, box);
+    if (step_has(TEST_FRUSTUM) && against_frustum(clip) == OUTSIDE) || (step_has(DEFER_SORTED) && (flags & SORTED) != 0u) {
+        return;
+    }
+    let is_chosen = (flags & HAS_LODS) == 0u || is_chosen_lod(instance, member.part);
+    let reports = !step_has(SELECT_PROXIES | PREDICT);
+    if reports && (entry & COUNTED) == 0u && has_bit(groups[group].counted, lane) && (is_chosen || (flags & SPLIT) == 0u) {
+        set_bit(step.seen, member.instance);
+    }
+    if !is_chosen || (step_has(ONLY_OWNERS) && (flags & SORTED) == 0u && !owns_pixel(member.instance, 0u, NONE)) {
+        return;
+    }
+
+    let f = footprint(clip);
+    let triangles = parts[member.part].triangles;
+    let is_streamed = (flags & STREAMED) != 0u;
+    var draw = true;
+    if step_has(SELECT_PROXIES) {
+        draw = is_worth_occluding(f, triangles);
+    } else if step_has(PREDICT) {
+        // Some clusters may be new on screen though the rest of their part is not.
+        draw = was_visible(member, flags, group, lane)
+            || (is_worth_occluding(f, select(triangles, 0u, is_streamed)) && against_last_frustum(box) <= select(OUTSIDE, CROSSING, is_streamed));
+    }
+
+    // A filter holds for predictions too, so that joining one to a mode can only draw less.
+    var visible = true;
+    let exempt = is_exempt(flags, box, triangles);
+    let indoors = has_bit(groups[group].indoors, lane);
+    let is_refused = step_has(TEST_REFUSED | DRAW_UNREFUSED) && has_bit(given[frame.refused + member.instance / 32u], member.instance);
+    if draw && !exempt {
+        visible = !((step_has(TEST_REFUSED) && is_refused)
+            || (step_has(TEST_ROOMS) && (flags & THIN) == 0u && is_out_of_rooms(box, f.rect, indoors)));
+        if visible && step_has(TEST_PYRAMID) && is_occluded(box, clip, f, triangles != 0u) {
+            visible = false;
+            count_hidden(triangles / COST_UNIT + 1u, f);
+        }
+    }
+    draw = draw && select(visible, exempt || !is_refused, step_has(DRAW_UNREFUSED));
+
+    // Unless occlusion has had its last word here, the clusters say whether their instance shows.
+    let is_settled = !is_streamed || exempt || instance.bounds != NONE || (step_has(ONLY_OWNERS) && (flags & SORTED) == 0u)
+        || step_has(SELECT_PROXIES | DRAW_UNREFUSED) || !step_has(TEST_PYRAMID | TEST_ROOMS | PREDICT);
+    if reports && visible && is_settled {
+        set_bit(step.visible, member.instance);
+    }
+    if visible && step_has(SECOND) {
+        set_bit(frame.next_lanes + group, lane);
+    }
+    if !draw {
+        return;
+    }
+    if is_streamed {
+        set_bit(step.seat_bits, member.number);
+        if is_settled {
+            set_bit(step.exempt, member.number);
+            set_bit(step.drawn, member.instance);
+        } else if indoors {
+            set_bit(step.indoors, member.number);
+        }
+        return;
+    }
+    let first_word = parts[member.part].first_word;
+    if first_word != NONE && !(step_has(SECOND) && is_set(frame.first_record_bits + first_word, member.number)) {
+        set_bit(step.record_bits + first_word, member.number);
+        store(frame.ranked + parts[member.part].first_rank + member.number, member.instance);
+        set_bit(step.drawn, member.instance);
+    }
+}

@@ -1,0 +1,104 @@
+// Turns a step's bits into id lists, draw records and counters. An id's place is the number of set
+// bits before its own, so the order is fixed whichever invocation runs first.
+
+// A batch: one part of a shape, for the instances of one winding.
+struct Record {
+    index_count: u32,
+    first_index: u32,
+    base_vertex: u32,
+    triangles: u32,
+    first_word: u32,
+    // Where its ranks start, and its ids in each list.
+    first_rank: u32,
+    // The records of its bin.
+    bin_start: u32,
+    bin_end: u32,
+}
+
+@group(0) @binding(3) var<storage, read> records: array<Record>;
+@group(0) @binding(4) var<storage, read> record_of_word: array<u32>;
+@group(0) @binding(5) var<storage, read_write> ids: array<u32>;
+@group(0) @binding(6) var<storage, read_write> indirect: array<u32>;
+
+@compute @workgroup_size(WORKGROUP)
+fn tally(@builtin(global_invocation_id) id: vec3u) {
+    let word = flat_index(id);
+    if word < frame.record_words {
+        let count = countOneBits(load(step.record_bits + word));
+        if count != 0u {
+            let record = record_of_word[word];
+            scan_add(step.record_scan, frame.record_words, word, count);
+            if atomicAdd(&state[step.counts + record], count) == 0u && step_has(PACK_RECORDS) {
+                scan_add(step.filled_scan, frame.record_count, record, 1u);
+            }
+        }
+    }
+    if word < frame.instance_words {
+        var drawn = load(step.drawn + word);
+        if step_has(SECOND) && drawn != 0u {
+            drawn &= ~load(frame.first_drawn + word);
+        }
+        add(step.counters + DRAWN, countOneBits(drawn));
+        add(step.counters + IN_FRUSTUM, countOneBits(load(step.seen + word)));
+    }
+}
+
+fn bits_before(word: u32) -> u32 {
+    return scan_before(step.record_scan, frame.record_words, word);
+}
+
+fn write_ids(word: u32) {
+    var bits = load(step.record_bits + word);
+    if bits == 0u {
+        return;
+    }
+    let record = record_of_word[word];
+    let first_word = records[record].first_word;
+    let first_rank = records[record].first_rank;
+    var to = step.ids + first_rank + bits_before(word) - bits_before(first_word);
+    for (; bits != 0u; bits &= bits - 1u) {
+        ids[to] = load(frame.ranked + first_rank + (word - first_word) * 32u + firstTrailingBit(bits));
+        to++;
+    }
+}
+
+// How many of the records from `start` up to `end` draw anything.
+fn filled_between(start: u32, end: u32) -> u32 {
+    return scan_before(step.filled_scan, frame.record_count, end) - scan_before(step.filled_scan, frame.record_count, start);
+}
+
+fn write_record(index: u32) {
+    let count = load(step.counts + index);
+    var packed = index;
+    if step_has(PACK_RECORDS) {
+        let start = records[index].bin_start;
+        if index == start {
+            indirect[step.draw_counts + index] = filled_between(start, records[index].bin_end);
+        }
+        if count == 0u {
+            return;
+        }
+        packed = start + filled_between(start, index);
+    }
+    let record = records[index];
+    if count != 0u {
+        count_triangles(count, record.triangles);
+    }
+    let at = step.draws + packed * 5u;
+    indirect[at] = record.index_count;
+    indirect[at + 1u] = count;
+    indirect[at + 2u] = record.first_index;
+    indirect[at + 3u] = record.base_vertex;
+    indirect[at + 4u] = select(0u, step.ids + record.first_rank, step_has(FIRST_INSTANCE));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn emit_records(@builtin(global_invocation_id) id: vec3u) {
+    let index = flat_index(id);
+    if index < frame.record_words {
+        write_ids(index);
+    }
+    if index < frame.record_count {
+        write_record(index);
+    }
+}

@@ -1,0 +1,44 @@
+// A view's working memory for one frame. Its contents are bits and sums, so the order in which
+// invocations run never shows.
+
+@group(0) @binding(2) var<storage, read_write> state: array<atomic<u32>>;
+
+fn load(at: u32) -> u32 {
+    return atomicLoad(&state[at]);
+}
+
+fn store(at: u32, value: u32) {
+    atomicStore(&state[at], value);
+}
+
+fn add(at: u32, amount: u32) {
+    if amount != 0u {
+        atomicAdd(&state[at], amount);
+    }
+}
+
+fn has_bit(word: u32, index: u32) -> bool {
+    return ((word >> (index % 32u)) & 1u) != 0u;
+}
+
+fn is_set(offset: u32, index: u32) -> bool {
+    return has_bit(load(offset + index / 32u), index);
+}
+
+fn set_bit(offset: u32, index: u32) {
+    atomicOr(&state[offset + index / 32u], 1u << (index % 32u));
+}
+
+// Adds `a * b` to the 64-bit triangle count.
+fn count_triangles(a: u32, b: u32) {
+    let low = a * b;
+    let middle = (a >> 16u) * (b & 0xffffu) + (((a & 0xffffu) * (b & 0xffffu)) >> 16u);
+    let high = (a >> 16u) * (b >> 16u) + (middle >> 16u) + (((middle & 0xffffu) + (a & 0xffffu) * (b >> 16u)) >> 16u);
+    let before = atomicAdd(&state[step.counters + TRIANGLES_LOW], low);
+    add(step.counters + TRIANGLES_HIGH, high + u32(before + low < before));
+}
+
+// How many of the listed clusters are tested and have a slot. They come first.
+fn tested_clusters() -> u32 {
+    return load(step.counters + LISTED_CLUSTERS) - load(step.counters + UNTESTED_CLUSTERS);
+}

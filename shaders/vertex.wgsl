@@ -1,0 +1,164 @@
+// The main pass's vertices. Records take theirs from vertex buffers, and the stream pulls the same
+// bytes from the same buffers. Both then go the same way, so a mesh looks alike by either.
+
+const STREAM_GROUP = 2u;
+
+// Colours come from the material alone, and textures only cut out.
+override FLAT = false;
+
+struct Material {
+    base_color: vec4f,
+    emissive: vec3f,
+    cutoff: f32,
+    // Its flags, and its texture's layer, origin and size.
+    image: vec4u,
+    metallic: f32,
+    roughness: f32,
+    // 0 if alpha blends, else 1.
+    least_alpha: f32,
+    // 1 if alpha cuts out, else 0.
+    cuts: f32,
+}
+
+@group(0) @binding(1) var<storage, read> instances: array<Instance>;
+@group(0) @binding(2) var<storage, read> materials: array<Material>;
+// Three words for each vertex in each: its position; its UV and material; its normal and colour.
+@group(0) @binding(3) var<storage, read> positions: array<f32>;
+@group(0) @binding(4) var<storage, read> uvs: array<f32>;
+@group(0) @binding(5) var<storage, read> looks: array<u32>;
+
+struct Plain {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) @interpolate(flat, either) color: vec3f,
+}
+
+struct Named {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) @interpolate(flat, either) color: vec3f,
+    // The instance's index plus 1, and a vertex of the triangle.
+    @location(1) @interpolate(flat, either) id: vec2u,
+}
+
+struct Full {
+    @builtin(position) @invariant position: vec4f,
+    @location(0) @interpolate(flat, either) id: vec2u,
+    @location(1) from_eye: vec3f,
+    @location(2) normal: vec3f,
+    @location(3) uv: vec2f,
+    @location(4) color: vec4f,
+    @location(5) @interpolate(flat, either) image: vec4u,
+    @location(6) @interpolate(flat, either) emissive_and_cutoff: vec4f,
+    // Metallic, roughness, the least alpha, and whether it cuts out.
+    @location(7) @interpolate(flat, either) finish: vec4f,
+}
+
+struct Vertex {
+    instance: u32,
+    material: u32,
+    id: u32,
+    from_eye: vec3f,
+    clip: vec4f,
+}
+
+fn vertex_at(local: vec3f, slot: u32, material: u32, id: u32) -> Vertex {
+    let position = from_eye(instances[slot].row_x, instances[slot].row_y, instances[slot].row_z, light.eye, local);
+    let own = instances[slot].data.x;
+    return Vertex(slot, select(own - 1u, material, own == 0u), id, position, light.clip_from_eye * vec4f(position, 1.0));
+}
+
+fn pulled(corner: StreamVertex) -> Vertex {
+    let at = corner.vertex * 3u;
+    var vertex = vertex_at(vec3f(positions[at], positions[at + 1u], positions[at + 2u]), corner.instance, corner.tag, corner.id);
+    vertex.clip = select(vertex.clip, vec4f(2.0, 2.0, 2.0, 1.0), corner.is_padding);
+    return vertex;
+}
+
+// A tint is stored inverted, so that zero changes nothing.
+fn tinted(v: Vertex) -> vec4f {
+    return materials[v.material].base_color * unpack4x8unorm(~instances[v.instance].data.y);
+}
+
+// Unfolds an octahedron. A word that no normal has stands for none.
+fn normal_of(word: u32) -> vec3f {
+    let folded = unpack2x16snorm(word);
+    let z = 1.0 - abs(folded.x) - abs(folded.y);
+    let normal = vec3f(folded - sign(folded) * max(-z, 0.0), z);
+    return select(normal, vec3f(), word == 0x80008000u);
+}
+
+fn full(v: Vertex, uv: vec2f, look: vec3u) -> Full {
+    let x = instances[v.instance].row_x.xyz;
+    let y = instances[v.instance].row_y.xyz;
+    let z = instances[v.instance].row_z.xyz;
+    // The cofactors keep normals square to the surface under any scale, but turn them in a mirror.
+    let turned = normal_of(look.x) * mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * sign(dot(x, cross(y, z)));
+    let material = materials[v.material];
+    var color = vec4f(unpack2x16unorm(look.y), unpack2x16unorm(look.z));
+    if FLAT {
+        color = vec4f(1.0, 1.0, 1.0, mix(1.0, color.a, material.cuts));
+    }
+    return Full(
+        v.clip,
+        vec2u(v.instance + 1u, v.id),
+        v.from_eye,
+        unit_or(turned, vec3f(0.0)),
+        uv,
+        tinted(v) * color,
+        material.image,
+        vec4f(material.emissive, material.cutoff),
+        vec4f(material.metallic, material.roughness, material.least_alpha, material.cuts),
+    );
+}
+
+@vertex
+fn record_bare(@location(0) local: vec3f, @location(1) slot: u32) -> @builtin(position) @invariant vec4f {
+    return vertex_at(local, slot, 0u, 0u).clip;
+}
+
+@vertex
+fn record_plain(@location(0) local: vec3f, @location(1) slot: u32, @location(3) material: u32) -> Plain {
+    let v = vertex_at(local, slot, material, 0u);
+    return Plain(v.clip, tinted(v).rgb);
+}
+
+@vertex
+fn record_named(@builtin(vertex_index) id: u32, @location(0) local: vec3f, @location(1) slot: u32, @location(3) material: u32) -> Named {
+    let v = vertex_at(local, slot, material, id);
+    return Named(v.clip, tinted(v).rgb, vec2u(slot + 1u, id));
+}
+
+@vertex
+fn record_full(
+    @builtin(vertex_index) id: u32,
+    @location(0) local: vec3f,
+    @location(1) slot: u32,
+    @location(2) uv: vec2f,
+    @location(3) material: u32,
+    @location(4) look: vec3u,
+) -> Full {
+    return full(vertex_at(local, slot, material, id), uv, look);
+}
+
+@vertex
+fn stream_bare(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> @builtin(position) @invariant vec4f {
+    return pulled(stream_vertex(index, copy)).clip;
+}
+
+@vertex
+fn stream_plain(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> Plain {
+    let v = pulled(stream_vertex(index, copy));
+    return Plain(v.clip, tinted(v).rgb);
+}
+
+@vertex
+fn stream_named(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> Named {
+    let v = pulled(stream_vertex(index, copy));
+    return Named(v.clip, tinted(v).rgb, vec2u(v.instance + 1u, v.id));
+}
+
+@vertex
+fn stream_full(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> Full {
+    let corner = stream_vertex(index, copy);
+    let at = corner.vertex * 3u;
+    return full(pulled(corner), vec2f(uvs[at], uvs[at + 1u]), vec3u(looks[at], looks[at + 1u], looks[at + 2u]));
+}

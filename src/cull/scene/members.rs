@@ -1,0 +1,163 @@
+//! Puts the parts of entries into groups and seats, and keeps the groups' rows true.
+
+use bytemuck::Zeroable;
+
+use super::Scene;
+use super::entries::Role;
+use super::groups::{Curve, SortKey};
+use super::rows::{Flags, GROUP_SIZE_SHIFT, GroupFlags, GroupRow, PartRow, when};
+use super::seats::Winding;
+use crate::core::bits::ones;
+use crate::core::bounds::Aabb;
+use crate::cull::shape::Content;
+use crate::gpu::NONE;
+
+/// With more changed rooms than this, it is quicker to refit every group than to search for them.
+const MAX_CHANGED_ROOMS: usize = 64;
+
+impl Scene {
+    /// Whether an entry takes a part of its shape.
+    pub(crate) fn takes(&self, slot: u32, part: &PartRow) -> bool {
+        let is_proxy = part.flags.contains(Flags::PROXY);
+        match self.entries[slot].role {
+            // A mesh with bounds of its own is deformed, and no longer holds its proxies.
+            Role::Instance { use_proxies } => !is_proxy || use_proxies && self.instances[slot].bounds == NONE,
+            Role::Box(_) | Role::Mesh => is_proxy,
+        }
+    }
+
+    /// Calls `each` with an entry's members: the shape, which part of it, and that part's row.
+    fn for_members(&mut self, slot: u32, mut each: impl FnMut(&mut Self, u32, usize, u32)) {
+        let set = &self.batches.sets[self.entries[slot].set];
+        let (shape, parts) = (set.shape, if self.entries[slot].hidden { 0..0 } else { set.parts.clone() });
+        for (nth, part) in parts.enumerate() {
+            if self.takes(slot, &self.batches.parts[part]) {
+                each(self, shape, nth, part);
+            }
+        }
+    }
+
+    fn key_of(&self, slot: u32, part: u32, moving: bool) -> (Curve, SortKey) {
+        let curve = Curve { proxies: self.batches.parts[part].flags.contains(Flags::PROXY), moving };
+        if moving {
+            return (curve, SortKey::moving(slot, part));
+        }
+        let instance = &self.instances[slot];
+        let center =
+            instance.transform().transform_point3(self.batches.parts[instance.bounds_for(part)].center);
+        (curve, SortKey::still(center, slot, part))
+    }
+
+    fn count_instance(&mut self, slot: u32, sign: i32) {
+        if !self.entries[slot].hidden && self.is_instance(slot) && self.shape_of(slot).draws {
+            self.totals.instances = self.totals.instances.wrapping_add_signed(sign);
+        }
+    }
+
+    /// Makes members of an entry's parts, unless it is hidden.
+    pub(super) fn link(&mut self, slot: u32) {
+        self.count_instance(slot, 1);
+        self.for_members(slot, |scene, shape, nth, part| {
+            let (row, stored) = (&scene.batches.parts[part], &scene.shapes.stored[shape].parts[nth]);
+            let winding = if row.flags.contains(Flags::SORTED) {
+                let flat = if let Content::Stream(clusters, part, _) = &stored.content {
+                    clusters.parts[*part].sheet
+                } else {
+                    None
+                };
+                scene.sheets.insert((slot, part), row.in_world(scene.instances[slot].transform()), flat);
+                Winding::Sorted
+            } else if row.flags.contains(Flags::MIRRORED) {
+                Winding::Mirrored
+            } else {
+                Winding::Plain
+            };
+            let streamed = stored.streamed();
+            scene.totals.count(row, streamed, 1);
+            let number = streamed
+                .map_or(scene.rank_of(slot), |streamed| scene.seats.take(streamed, winding, slot, part));
+            let (curve, key) = scene.key_of(slot, part, scene.entries[slot].moved.is_some());
+            scene.groups.insert(curve, key, number);
+        });
+    }
+
+    pub(super) fn unlink(&mut self, slot: u32) {
+        self.count_instance(slot, -1);
+        self.for_members(slot, |scene, shape, nth, part| {
+            let (curve, key) = scene.key_of(slot, part, scene.entries[slot].moved.is_some());
+            let (number, streamed) =
+                (scene.groups.remove(curve, key), scene.shapes.stored[shape].parts[nth].streamed());
+            scene.totals.count(&scene.batches.parts[part], streamed, -1);
+            if streamed.is_some() {
+                scene.seats.give_back(number);
+                scene.sheets.remove((slot, part));
+            }
+        });
+    }
+
+    /// Takes an entry's members into the pool or out of it. They keep their seats and ranks.
+    pub(super) fn regroup(&mut self, slot: u32, to_pool: bool) {
+        self.for_members(slot, |scene, _, _, part| {
+            let [(from, old), (to, new)] = [!to_pool, to_pool].map(|moving| scene.key_of(slot, part, moving));
+            let number = scene.groups.remove(from, old);
+            scene.groups.insert(to, new, number);
+        });
+    }
+
+    pub(super) fn refit_groups(&mut self) {
+        if !self.changed_rooms.is_empty() {
+            let all = self.changed_rooms.len() > MAX_CHANGED_ROOMS;
+            for group in 0..self.groups.len() {
+                let row = &self.groups.rows[group];
+                let bounds = Aabb::from_center(row.center, row.half_extents);
+                if all || self.changed_rooms.iter().any(|room| room.intersects(bounds)) {
+                    self.groups.mark_stale(group);
+                }
+            }
+            self.changed_rooms.clear();
+        }
+
+        let Self { instances, batches, room_graph, nearby_rooms, .. } = self;
+        let has_rooms = self.rooms.end() > 0;
+        self.groups.refit(|curve, lanes, keys| {
+            let flags = when(curve.proxies, GroupFlags::OF_PROXIES) | when(curve.moving, GroupFlags::MOVING);
+            let mut row = GroupRow { lanes, flags, ..GroupRow::zeroed() };
+            if lanes == 0 {
+                return row;
+            }
+            let member = |lane: u32| {
+                let key = keys[lane as usize];
+                let instance = &instances[key.instance];
+                let local = &batches.parts[instance.bounds_for(key.part)];
+                (
+                    local.in_world(instance.transform()),
+                    local.rounding(instance),
+                    instance,
+                    &batches.parts[key.part],
+                )
+            };
+            let (mut all, mut sizes) = (Aabb::EMPTY, 0);
+            for lane in ones(lanes) {
+                let (bounds, rounding, instance, part) = member(lane);
+                // Twice the member's own margin, so that no test of the group is stricter than its member's.
+                all = all.union(bounds.aabb().grown(2.0 * rounding));
+                let has = |flag| (instance.flags | part.flags).contains(flag);
+                row.flags |= when(has(Flags::NEVER_CULL), GroupFlags::EXEMPT)
+                    | when(has(Flags::SPLIT), GroupFlags::SPLIT)
+                    | when(has(Flags::THIN), GroupFlags::THIN);
+                row.counted |= u32::from(has(Flags::COUNTED)) << lane;
+                row.cost = row.cost.saturating_add(part.cost());
+                sizes += part.culled_size(bounds).to_bits() >> 23;
+            }
+            row.flags |= GroupFlags::from_bits_retain((sizes / lanes.count_ones()) << GROUP_SIZE_SHIFT);
+            (row.center, row.half_extents) = (all.center(), all.half_extents());
+            if has_rooms && !curve.moving {
+                nearby_rooms.clear();
+                room_graph.rooms_near(all, nearby_rooms);
+                let indoors = ones(lanes).filter(|&lane| room_graph.is_indoors(nearby_rooms, member(lane).0));
+                row.indoors = indoors.fold(0, |mask, lane| mask | 1 << lane);
+            }
+            row
+        });
+    }
+}

@@ -1,0 +1,44 @@
+//! Sums over all that is shown.
+
+use super::rows::{Flags, PartRow};
+use super::shapes::Streamed;
+
+#[derive(Default)]
+pub(crate) struct Totals {
+    /// Instances that draw something.
+    pub(crate) instances: u32,
+    pub(crate) proxies: u32,
+    pub(crate) cost: u64,
+    /// What the stream would draw of the host's shapes, and of proxies, if nothing were culled.
+    pub(crate) stream: StreamTotals,
+    pub(crate) proxy_stream: StreamTotals,
+    pub(crate) sorted_clusters: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct StreamTotals {
+    pub(crate) members: u32,
+    pub(crate) clusters: u32,
+    pub(crate) indices: u64,
+}
+
+impl Totals {
+    /// Counts a member that comes, with a `sign` of 1, or goes, with -1.
+    pub(super) fn count(&mut self, part: &PartRow, streamed: Option<Streamed>, sign: i32) {
+        let is_proxy = part.flags.contains(Flags::PROXY);
+        if is_proxy {
+            self.proxies = self.proxies.wrapping_add_signed(sign);
+        } else {
+            self.cost = self.cost.wrapping_add_signed(i64::from(sign) * i64::from(part.cost()));
+        }
+        let Some(streamed) = streamed else { return };
+        let (sums, clusters) =
+            (if is_proxy { &mut self.proxy_stream } else { &mut self.stream }, streamed.clusters as i32);
+        sums.members = sums.members.wrapping_add_signed(sign);
+        sums.clusters = sums.clusters.wrapping_add_signed(sign * clusters);
+        sums.indices = sums.indices.wrapping_add_signed(i64::from(sign) * i64::from(streamed.indices));
+        if part.flags.contains(Flags::SORTED) {
+            self.sorted_clusters = self.sorted_clusters.wrapping_add_signed(sign * clusters);
+        }
+    }
+}

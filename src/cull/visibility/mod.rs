@@ -1,0 +1,146 @@
+//! Finds the visible set: groups, then their members, then the clusters of those that remain. It
+//! knows bounds, and nothing of how anything is drawn. Each pass has a shader of the same name.
+
+use wgpu::{BindGroup, BindGroupLayout, BindingResource, ComputePass, ComputePipeline};
+
+use super::bindings::buffers::Buffers;
+use super::bindings::uniforms::{Dispatch, Frame, StepId, Uniforms};
+use super::scene::Tables;
+use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
+use crate::gpu::{self, shader};
+
+pub(crate) struct VisibilityPasses {
+    members_layout: BindGroupLayout,
+    list_layout: BindGroupLayout,
+    clusters_layout: BindGroupLayout,
+    dispatch_layout: BindGroupLayout,
+    depth_layout: BindGroupLayout,
+    /// Bound when a step has no pixels to test.
+    no_depth: BindGroup,
+    cull_groups: ComputePipeline,
+    cull_members: ComputePipeline,
+    count_clusters: ComputePipeline,
+    list_clusters: ComputePipeline,
+    cull_clusters: ComputePipeline,
+}
+
+pub(crate) struct VisibilityBindings {
+    members: BindGroup,
+    list: BindGroup,
+    clusters: BindGroup,
+    dispatch: BindGroup,
+    dispatch_buffer: wgpu::Buffer,
+}
+
+impl VisibilityPasses {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
+        let layout = |label, types: &[_]| bind::layout(device, label, wgpu::ShaderStages::COMPUTE, types);
+        let shared = [UNIFORM, UNIFORM_AT_OFFSET, WRITE, UNIFORM, READ, READ, READ, READ, READ, READ];
+        let members_layout = layout("occlux members", &shared);
+        let clusters_layout = layout("occlux clusters", &[&shared[..], &[WRITE]].concat());
+        let list_layout =
+            layout("occlux list", &[UNIFORM, UNIFORM_AT_OFFSET, WRITE, READ, READ, READ, WRITE, WRITE]);
+        let dispatch_layout = layout("occlux dispatch", &[WRITE]);
+        let depth_layout = layout("occlux pixels", &[bind::depth(false)]);
+        let usage = wgpu::TextureUsages::TEXTURE_BINDING;
+        let blank = gpu::texture(device, "occlux no depth", [1, 1], wgpu::TextureFormat::R32Float, 1, usage);
+        let pipeline = |shader: shader::Shader, entry, layouts: &[_]| {
+            bind::compute(device, &shader.module(device), entry, layouts)
+        };
+        Self {
+            no_depth: bind::group(
+                device,
+                &depth_layout,
+                [BindingResource::TextureView(&blank.create_view(&Default::default()))],
+            ),
+            cull_groups: pipeline(shader::CULL_GROUPS, "cull_groups", &[&members_layout, &dispatch_layout]),
+            cull_members: pipeline(shader::CULL_MEMBERS, "cull_members", &[&members_layout, &depth_layout]),
+            count_clusters: pipeline(shader::LIST_CLUSTERS, "count_clusters", &[&list_layout]),
+            list_clusters: pipeline(shader::LIST_CLUSTERS, "list_clusters", &[&list_layout]),
+            cull_clusters: pipeline(
+                shader::CULL_CLUSTERS,
+                "cull_clusters",
+                &[&clusters_layout, &depth_layout],
+            ),
+            members_layout,
+            list_layout,
+            clusters_layout,
+            dispatch_layout,
+            depth_layout,
+        }
+    }
+
+    pub(crate) fn bind(&self, device: &wgpu::Device, scene: &Tables, view: &Buffers) -> VisibilityBindings {
+        let [frame, step, rooms] = Uniforms::bindings(&view.uniforms);
+        let whole = wgpu::Buffer::as_entire_binding;
+        let group = |layout, head: &[BindingResource<'_>], buffers: &[&wgpu::Buffer]| {
+            bind::group(
+                device,
+                layout,
+                head.iter().cloned().chain(buffers.iter().map(|buffer| buffer.as_entire_binding())),
+            )
+        };
+        let head = [
+            frame,
+            step,
+            whole(&view.state),
+            rooms,
+            whole(&scene.instances),
+            whole(&scene.parts),
+            whole(&view.pyramid),
+            whole(&view.given),
+        ];
+        VisibilityBindings {
+            members: group(&self.members_layout, &head, &[&scene.groups, &scene.members]),
+            list: group(
+                &self.list_layout,
+                &head[..3],
+                &[&scene.seats, &scene.order, &scene.parts, &view.lists, &view.dispatch],
+            ),
+            clusters: group(&self.clusters_layout, &head, &[&scene.seats, &scene.clusters, &view.lists]),
+            dispatch: group(&self.dispatch_layout, &[], &[&view.dispatch]),
+            dispatch_buffer: view.dispatch.clone(),
+        }
+    }
+
+    /// Binds the depth that a pyramid is made from, if it has one sample for each pixel.
+    pub(crate) fn bind_depth(&self, device: &wgpu::Device, depth: &wgpu::TextureView) -> Option<BindGroup> {
+        (depth.texture().sample_count() == 1)
+            .then(|| bind::group(device, &self.depth_layout, [BindingResource::TextureView(depth)]))
+    }
+
+    /// Tests the groups, and the members of those that remain.
+    pub(crate) fn cull_members(
+        &self,
+        pass: &mut ComputePass<'_>,
+        bindings: &VisibilityBindings,
+        depth: Option<&BindGroup>,
+        frame: &Frame,
+        step: StepId,
+    ) {
+        pass.set_bind_group(0, &bindings.members, &step.offset());
+        pass.set_bind_group(1, &bindings.dispatch, &[]);
+        gpu::dispatch(pass, &self.cull_groups, frame.group_count, frame.row);
+        pass.set_pipeline(&self.cull_members);
+        pass.set_bind_group(1, depth.unwrap_or(&self.no_depth), &[]);
+        pass.dispatch_workgroups_indirect(&bindings.dispatch_buffer, step.dispatch(Dispatch::Members));
+    }
+
+    /// Lists the clusters of the streamed members that passed, and tests them.
+    pub(crate) fn cull_clusters(
+        &self,
+        pass: &mut ComputePass<'_>,
+        bindings: &VisibilityBindings,
+        depth: Option<&BindGroup>,
+        frame: &Frame,
+        step: StepId,
+    ) {
+        pass.set_bind_group(0, &bindings.list, &step.offset());
+        gpu::dispatch(pass, &self.count_clusters, frame.seat_words, frame.row);
+        gpu::dispatch(pass, &self.list_clusters, frame.seat_words, frame.row);
+        pass.set_pipeline(&self.cull_clusters);
+        pass.set_bind_group(0, &bindings.clusters, &step.offset());
+        pass.set_bind_group(1, depth.unwrap_or(&self.no_depth), &[]);
+        pass.dispatch_workgroups_indirect(&bindings.dispatch_buffer, step.dispatch(Dispatch::Clusters));
+    }
+}

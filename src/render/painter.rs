@@ -1,0 +1,86 @@
+//! Draws a phase's bins, changing pipeline and textures only where they differ.
+
+use std::ops::Range;
+
+use wgpu::{FrontFace, RenderPass};
+
+use super::bins::{Bin, Stage};
+use super::lighting::Shading;
+use super::materials::Materials;
+use super::surface::{Emitter, Output, Pipelines, STREAM_GROUP, Style, Subject};
+use super::textures::Binding;
+use super::vertices::{ID_SLOT, Vertices};
+use crate::cull::draws::Draws;
+
+pub(super) struct Painter<'a, 'pass> {
+    pub(super) pass: &'a mut RenderPass<'pass>,
+    pub(super) pipelines: &'a mut Pipelines,
+    pub(super) materials: &'a Materials,
+    pub(super) vertices: &'a Vertices,
+    pub(super) output: Output,
+    /// Whether the camera is a mirror image of the one that culled.
+    pub(super) flip: bool,
+    /// What the pass last had set.
+    pub(super) subject: Option<Subject>,
+    pub(super) textures: Option<Binding>,
+}
+
+impl Painter<'_, '_> {
+    fn choose(&mut self, subject: Subject) {
+        if self.subject.replace(subject) != Some(subject) {
+            self.pass.set_pipeline(self.pipelines.get(self.output, subject));
+        }
+    }
+
+    /// Readies the pass for a bin, and says whether it is one that the renderer can draw.
+    fn prepare(&mut self, number: u32, emitter: Emitter, front_face: FrontFace) -> bool {
+        let mut bin = Bin::from_number(number);
+        // Depth and flat colour need no texture, cut-outs aside.
+        if bin.stage == Stage::Opaque && self.output.shading == Shading::Flat {
+            bin.textures = Binding::Nothing;
+        }
+        if self.textures != Some(bin.textures) {
+            let Some(group) = self.materials.textures.group(bin.textures) else { return false };
+            self.pass.set_bind_group(1, group, &[]);
+            self.textures = Some(bin.textures);
+        }
+        let double_sided =
+            if bin.stage.is_sorted() { self.materials.sorted_from_both_sides > 0 } else { bin.double_sided };
+        self.choose(Subject::Surface(Style {
+            emitter,
+            stage: bin.stage,
+            topology: bin.topology,
+            double_sided,
+            front_face: if (front_face == FrontFace::Cw) == self.flip {
+                FrontFace::Ccw
+            } else {
+                FrontFace::Cw
+            },
+            // Any array takes the same pipeline.
+            textures: if let Binding::Array(_) = bin.textures { Binding::Array(0) } else { bin.textures },
+        }));
+        true
+    }
+
+    /// The stream goes first, since it has the large meshes, which hide the most.
+    pub(super) fn draw(&mut self, draws: &Draws<'_>, bins: Range<u32>) {
+        for bin in draws.stream(bins.clone()) {
+            if self.prepare(bin.bin, Emitter::Stream, bin.front_face) {
+                draws.draw_stream(self.pass, STREAM_GROUP, bin);
+            }
+        }
+        for (nth, (bin, front_face)) in draws.bins(bins).enumerate() {
+            if nth == 0 {
+                self.vertices.bind(self.pass);
+            }
+            if self.prepare(bin, Emitter::Records, front_face) {
+                draws.draw_facing(self.pass, ID_SLOT, bin, front_face);
+            }
+        }
+    }
+
+    pub(super) fn draw_sky(&mut self) {
+        self.choose(Subject::Sky);
+        self.pass.draw(0..3, 0..1);
+    }
+}

@@ -1,0 +1,87 @@
+//! All the work of adding a mesh that needs no renderer.
+
+use std::sync::Arc;
+
+use super::material::Material;
+use super::mesh::Mesh;
+use super::vertices::Packed;
+use crate::core::bounds::Aabb;
+use crate::core::clusters::Clusters;
+use crate::core::error::Error;
+use crate::core::proxy::ProxyMesh;
+use crate::core::proxy::split::split_mesh;
+use crate::cull::shape::Shape;
+
+/// How a mesh is prepared for culling.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct MeshOptions {
+    /// The most triangles in the generated proxy of each part, or 0 for no proxies. Only opaque
+    /// meshes get them.
+    pub proxy_budget: usize,
+    /// A mesh with more triangles than this is split into compact parts, each with a proxy of its own.
+    /// No cluster is larger either, so parts are culled apart.
+    pub part_triangles: usize,
+}
+
+impl Default for MeshOptions {
+    fn default() -> Self {
+        Self { proxy_budget: ProxyMesh::DEFAULT_BUDGET, part_triangles: 4096 }
+    }
+}
+
+/// What the renderer keeps of a mesh to make shapes from.
+#[derive(Debug, Clone)]
+pub(super) struct Outline {
+    pub(super) clusters: Arc<Clusters>,
+    pub(super) bounds: Aabb,
+    pub(super) triangles: usize,
+    pub(super) proxies: Vec<Shape>,
+    /// Whether the proxies may rely on back faces being drawn.
+    pub(super) double_sided: bool,
+}
+
+/// A mesh with its clusters and proxies built, so that [`Renderer::add_prepared`](crate::Renderer::add_prepared)
+/// only copies it. Make it on any thread.
+#[derive(Debug, Clone)]
+pub struct PreparedMesh {
+    pub(super) vertices: Packed,
+    pub(super) outline: Outline,
+}
+
+impl PreparedMesh {
+    /// Prepares a mesh for a material, of which only the sides and the kind of alpha matter. Under
+    /// a material that hides less it still draws rightly, with no proxies.
+    ///
+    /// # Errors
+    /// If an index is out of range, a position is not finite, or an attribute has the wrong length.
+    pub fn new(mesh: &Mesh, material: &Material, options: MeshOptions) -> Result<Self, Error> {
+        Self::for_surface(mesh, material.is_solid(), material.double_sided, options)
+    }
+
+    pub(super) fn for_surface(
+        mesh: &Mesh,
+        is_solid: bool,
+        double_sided: bool,
+        options: MeshOptions,
+    ) -> Result<Self, Error> {
+        mesh.validate()?;
+        let mut proxies = Vec::new();
+        if is_solid && mesh.triangles() > 0 && options.proxy_budget > 0 {
+            let mut indices = mesh.indices.clone();
+            for part in split_mesh(&mesh.positions, &mut indices, options.part_triangles) {
+                let own = &indices[part.start as usize..part.end as usize];
+                proxies.extend(
+                    ProxyMesh::generate(&mesh.positions, own, double_sided, options.proxy_budget)
+                        .map(Shape::proxy),
+                );
+            }
+        }
+        let clusters =
+            Clusters::of_valid(&mesh.positions, &mesh.indices, mesh.topology, options.part_triangles);
+        let bounds = clusters.parts.iter().fold(Aabb::EMPTY, |all, part| all.union(part.bounds));
+        let outline =
+            Outline { clusters: clusters.into(), bounds, triangles: mesh.triangles(), proxies, double_sided };
+        Ok(Self { vertices: Packed::new(mesh), outline })
+    }
+}
