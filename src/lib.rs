@@ -24,6 +24,8 @@
 
 mod core;
 mod cull;
+#[cfg(feature = "import")]
+mod export;
 mod gpu;
 mod render;
 

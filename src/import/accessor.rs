@@ -12,7 +12,7 @@ use super::schema::{Accessor, Int, SparsePart};
 
 /// The type of one number, with glTF's code for it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Component {
+pub(crate) enum Component {
     I8 = 5120,
     U8 = 5121,
     I16 = 5122,
@@ -82,7 +82,7 @@ impl Format {
 }
 
 /// glTF's names for elements of one to four numbers.
-pub(super) const TYPES: [&str; 4] = ["SCALAR", "VEC2", "VEC3", "VEC4"];
+pub(crate) const TYPES: [&str; 4] = ["SCALAR", "VEC2", "VEC3", "VEC4"];
 
 /// An array whose every element is known to lie inside `bytes`.
 pub(super) struct Elements<'a> {

@@ -7,13 +7,13 @@ use super::limits::FILE_BYTES;
 
 const MAGIC: &[u8; 4] = b"glTF";
 const JSON: &[u8; 4] = b"JSON";
-pub(super) const BIN: &[u8; 4] = b"BIN\0";
+pub(crate) const BIN: &[u8; 4] = b"BIN\0";
 
 /// A chunk's type and contents.
 pub(super) type Chunk<'a> = (&'a [u8; 4], &'a [u8]);
 
 /// A file, split into its parts.
-pub(super) struct Container<'a> {
+pub(crate) struct Container<'a> {
     pub json: Cow<'a, str>,
     /// A GLB's chunks after the JSON.
     pub chunks: Vec<Chunk<'a>>,
@@ -91,7 +91,7 @@ fn glb_chunks(bytes: &[u8]) -> Result<Vec<Chunk<'_>>> {
 }
 
 /// Wraps a document and its chunks as a GLB.
-pub(super) fn glb(json: &str, chunks: &[Chunk<'_>]) -> Result<Vec<u8>> {
+pub(crate) fn glb(json: &str, chunks: &[Chunk<'_>]) -> Result<Vec<u8>> {
     let all = || [(JSON, json.as_bytes())].into_iter().chain(chunks.iter().copied());
     let length = 12 + all().map(|(_, bytes)| 8 + bytes.len().next_multiple_of(4) as u64).sum::<u64>();
     FILE_BYTES.check(length)?;

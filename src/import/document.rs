@@ -62,7 +62,7 @@ objects! {
     struct Asset { version: String, min_version: Option<String> }
 }
 
-pub(super) fn parse<'a>(container: &'a Container<'_>) -> Result<Document<'a>> {
+pub(crate) fn parse<'a>(container: &'a Container<'_>) -> Result<Document<'a>> {
     let census: Census = from_json(container).or_else(|fault| {
         // glTF 1 has another shape altogether, and its version is the better thing to report.
         if let Ok(header) = serde_json::from_str::<Header>(container.text()) {

@@ -52,12 +52,12 @@ impl std::error::Error for ImportError {}
 
 /// An error that does not know its file yet. It gathers places as it travels outward.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Fault {
+pub(crate) struct Fault {
     pub kind: ErrorKind,
     message: String,
 }
 
-pub(super) type Result<T, E = Fault> = std::result::Result<T, E>;
+pub(crate) type Result<T, E = Fault> = std::result::Result<T, E>;
 
 impl Fault {
     pub fn new(kind: ErrorKind, cause: impl Display) -> Self {
@@ -94,7 +94,7 @@ impl From<std::io::Error> for Fault {
 }
 
 /// Names the place of a failure.
-pub(super) trait At<T> {
+pub(crate) trait At<T> {
     fn at(self, place: impl Display) -> Result<T>;
 }
 
@@ -110,7 +110,7 @@ macro_rules! refuse {
         return Err($crate::import::error::Fault::invalid(format_args!($($message)*)))
     };
 }
-pub(super) use refuse;
+pub(crate) use refuse;
 
 /// What was left out or stood in for. A file with a million flaws must not print a million lines.
 #[derive(Default)]

@@ -1,7 +1,12 @@
-//! Makes text from a file safe to print. The program compiles this file too, which keeps it out of the public API.
+//! Makes text from a file safe to print.
 
 /// The text with its control characters spelled out, so that a terminal does not obey them.
-pub(crate) fn escaped(text: &str) -> String {
+/// Errors and warnings are escaped already. Use this for other text from a file, such as a node's name.
+///
+/// ```
+/// assert_eq!(occlux::import::escaped("door\x1b[2J\n"), r"door\u{1b}[2J\n");
+/// ```
+pub fn escaped(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for c in text.chars() {
         // The two ranges break lines or reverse the direction of what follows.

@@ -11,7 +11,7 @@ use crate::core::bounds::mirrors;
 
 /// A node in the scene.
 #[derive(Clone, Copy)]
-pub(super) struct Visit<'a> {
+pub(crate) struct Visit<'a> {
     pub index: u32,
     pub node: &'a Node<'a>,
     /// In double precision, so that a parent and child with large, opposite offsets stay exact.
@@ -28,7 +28,7 @@ impl fmt::Display for Visit<'_> {
 }
 
 /// Nodes that are known to form trees.
-pub(super) struct Hierarchy<'a> {
+pub(crate) struct Hierarchy<'a> {
     nodes: &'a [Node<'a>],
     roots: Vec<u32>,
     depths: Vec<u32>,
@@ -148,7 +148,7 @@ pub(super) fn compose(translation: DVec3, rotation: glam::DVec4, scale: DVec3) -
 
 /// The transform in single precision, finite and with an inverse. One that flattens its mesh gets a
 /// little thickness, so that the instance is still there to be counted and drawn.
-pub(super) fn usable(mut world: DAffine3) -> Result<Affine3A> {
+pub(crate) fn usable(mut world: DAffine3) -> Result<Affine3A> {
     let lengths = [world.x_axis, world.y_axis, world.z_axis].map(DVec3::length);
     // Rounding can leave a flat transform a tiny determinant of either sign.
     let flat = world.matrix3.determinant().abs() <= 1e-12 * lengths.iter().product::<f64>();

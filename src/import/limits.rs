@@ -7,7 +7,7 @@ use super::error::{ErrorKind, Fault, Result};
 
 /// The most there may be of something.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Limit {
+pub(crate) struct Limit {
     most: u64,
     what: &'static str,
 }
@@ -15,7 +15,7 @@ pub(super) struct Limit {
 /// A GLB's own length field has 32 bits.
 pub(super) const FILE_BYTES: Limit = Limit::new(u32::MAX as u64, "bytes in a file");
 pub(super) const DATA_BYTES: Limit = Limit::scaled(8 << 30, "bytes of buffers and decompressed data");
-pub(super) const ENTRIES: Limit = Limit::scaled(10_000_000, "entries");
+pub(crate) const ENTRIES: Limit = Limit::scaled(10_000_000, "entries");
 /// For the lists that stay short in real scenes, and whose entries are large once read.
 pub(super) const FEW_ENTRIES: Limit = Limit::scaled(1_000_000, "entries");
 pub(super) const NESTING: Limit = Limit::new(10_000, "levels of nesting");
@@ -59,7 +59,7 @@ impl Limit {
 }
 
 /// A limit on a running total.
-pub(super) struct Budget {
+pub(crate) struct Budget {
     limit: Limit,
     spent: Cell<u64>,
 }

@@ -13,7 +13,7 @@ use super::schema::{Document, Node};
 
 /// What `"occluder"` says.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) enum Occluder {
+pub(crate) enum Occluder {
     /// A proxy may be generated.
     #[default]
     Auto,
@@ -25,7 +25,7 @@ pub(super) enum Occluder {
 
 /// What one `extras` says. `None` is what it is silent on.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Markup {
+pub(crate) struct Markup {
     pub occluder: Option<Occluder>,
     pub portal: Option<Vec2>,
     pub room: Option<Vec3>,
@@ -36,7 +36,7 @@ pub(super) struct Markup {
 }
 
 /// Reads nodes' markup, taking each mesh's own once.
-pub(super) struct MarkupReader<'a> {
+pub(crate) struct MarkupReader<'a> {
     document: &'a Document<'a>,
     meshes: Vec<Option<Markup>>,
 }
@@ -181,7 +181,7 @@ fn extents(value: &Value) -> Result<Option<Vec<f32>>> {
 }
 
 /// Godot's suffixes, before the `.001` that Blender gives to a copy.
-pub(super) fn from_name(name: &str) -> Option<Occluder> {
+pub(crate) fn from_name(name: &str) -> Option<Occluder> {
     let is_counter = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
     let name = name.rsplit_once('.').filter(|(_, end)| is_counter(end)).map_or(name, |(stem, _)| stem);
     let suffix = name.trim_end().rsplit_once('-')?.1;

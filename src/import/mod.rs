@@ -13,40 +13,39 @@
 //! # Ok::<(), occlux::import::ImportError>(())
 //! ```
 
-mod accessor;
-mod atomic;
+pub(crate) mod accessor;
+pub(crate) mod atomic;
 mod buffers;
-mod container;
-mod document;
+pub(crate) mod container;
+pub(crate) mod document;
 mod draco;
-mod error;
+pub(crate) mod error;
 mod escape;
-mod export;
-mod hierarchy;
+pub(crate) mod hierarchy;
 mod instancing;
-mod limits;
-mod markup;
+pub(crate) mod limits;
+pub(crate) mod markup;
 mod material;
 mod meshes;
 mod meshopt;
 mod numbers;
 mod optimize;
-mod path;
-mod primitive;
-mod rewrite;
-mod save;
+pub(crate) mod path;
+pub(crate) mod primitive;
 mod scene;
-mod schema;
-mod texture;
-mod uri;
+pub(crate) mod schema;
+pub(crate) mod texture;
+pub(crate) mod uri;
 
 use std::path::Path;
 
 pub use atomic::write_atomically;
 pub use error::{ErrorKind, ImportError};
-pub use export::export;
+pub use escape::escaped;
 pub use path::{parse_path, read_path, write_path};
-pub use save::{OccluderBox, save_occluders};
+
+pub use crate::export::glb::export;
+pub use crate::export::save::{OccluderBox, save_occluders};
 
 use crate::model::Model;
 use buffers::Buffers;

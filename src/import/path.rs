@@ -5,10 +5,10 @@ use std::path::Path;
 
 use glam::Vec3;
 
+use super::atomic::write_atomically;
 use super::error::{At, Fault, ImportError, Result, quoted, refuse};
 use super::limits::{LINE_BYTES, PATH_BYTES, POSES};
 use super::numbers::{self, ADVICE, Decimals, bare, split};
-use super::write_atomically;
 use crate::model::Pose;
 
 const COLUMNS: &str = "eye_x eye_y eye_z target_x target_y target_z";
@@ -60,7 +60,7 @@ pub fn write_path(path: impl AsRef<Path>, poses: &[Pose]) -> Result<(), ImportEr
     write_atomically(path, text.as_bytes())
 }
 
-pub(super) fn pose(numbers: [f32; 6]) -> Result<Pose> {
+pub(crate) fn pose(numbers: [f32; 6]) -> Result<Pose> {
     let (eye, target) = (Vec3::from_slice(&numbers[..3]), Vec3::from_slice(&numbers[3..]));
     if !(eye.is_finite() && target.is_finite()) {
         refuse!("a number is not finite");

@@ -16,7 +16,7 @@ use crate::render::mesh::{Mesh, Topology};
 const TRIANGLES: u32 = 4;
 
 /// The most vertices and indices that the primitive can come to, going by its accessors' counts.
-pub(super) fn size(primitive: &Primitive, document: &Document<'_>) -> Result<(u64, u64)> {
+pub(crate) fn size(primitive: &Primitive, document: &Document<'_>) -> Result<(u64, u64)> {
     let count =
         |accessor: super::schema::Int| accessor.of(&document.accessors, "accessors").map(|a| a.count.wide());
     let Some(&positions) = primitive.attributes.get("POSITION") else { return Ok((0, 0)) };
@@ -107,7 +107,7 @@ pub(super) fn read(
 }
 
 /// Leaves a normal that is already of unit length as it is, so that it survives being saved.
-pub(super) fn unit(normal: Vec3) -> Vec3 {
+pub(crate) fn unit(normal: Vec3) -> Vec3 {
     if normal.is_normalized() { normal } else { normal.normalize_or_zero() }
 }
 

@@ -13,7 +13,7 @@ use super::error::{Result, refuse};
 /// A count, offset or index. glTF lets it be written as `3.0` or `1e3` too. With 32 bits, sums and
 /// products of two never overflow 64.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Int(pub u32);
+pub(crate) struct Int(pub u32);
 
 impl Int {
     pub fn wide(self) -> u64 {
@@ -64,14 +64,14 @@ macro_rules! objects {
     ($(struct $name:ident $(<$life:lifetime>)? { $($(#[$meta:meta])* $field:ident: $type:ty),* $(,)? })*) => {$(
         #[derive(Default, serde::Deserialize)]
         #[serde(default, rename_all = "camelCase", expecting = "an object")]
-        pub(super) struct $name $(<$life>)? { $($(#[$meta])* pub $field: $type),* }
+        pub(crate) struct $name $(<$life>)? { $($(#[$meta])* pub $field: $type),* }
     )*};
 }
 pub(super) use objects;
 
 /// Borrowed, since a data URI may be most of the file.
 #[derive(Deserialize)]
-pub(super) struct Uri<'a>(#[serde(borrow)] pub Cow<'a, str>);
+pub(crate) struct Uri<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 pub(super) type Attributes = BTreeMap<String, Int>;
 

@@ -15,7 +15,7 @@ use super::schema::{Int, Sampler};
 use crate::render::material::{Image, Texture};
 
 /// glTF's codes for what lies beyond a texture's edge.
-pub(super) const WRAPS: [(u32, AddressMode); 3] =
+pub(crate) const WRAPS: [(u32, AddressMode); 3] =
     [(10497, AddressMode::Repeat), (33071, AddressMode::ClampToEdge), (33648, AddressMode::MirrorRepeat)];
 
 /// An image's mean colour, read both ways.

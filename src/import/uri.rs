@@ -20,7 +20,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'
 
 /// Reads an ordinary file. Its kind is asked first, because merely opening a pipe or a device can
 /// block or have effects.
-pub(super) fn read_file(path: &Path, budget: Option<&Budget>) -> Result<Vec<u8>> {
+pub(crate) fn read_file(path: &Path, budget: Option<&Budget>) -> Result<Vec<u8>> {
     let metadata = std::fs::metadata(path)?;
     if !metadata.is_file() {
         let kind = if metadata.is_dir() { "a folder" } else { "a device, pipe or socket" };
@@ -35,7 +35,7 @@ pub(super) fn read_file(path: &Path, budget: Option<&Budget>) -> Result<Vec<u8>>
 }
 
 /// The folder that holds a file.
-pub(super) fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
@@ -65,7 +65,7 @@ fn read_data(uri: &str, budget: &Budget) -> Result<Vec<u8>> {
     BASE64.decode(data).map_err(|error| Fault::invalid(format_args!("the data URI is not base64: {error}")))
 }
 
-pub(super) fn data_uri(bytes: &[u8]) -> String {
+pub(crate) fn data_uri(bytes: &[u8]) -> String {
     format!("data:application/octet-stream;base64,{}", BASE64.encode(bytes))
 }
 
@@ -89,7 +89,7 @@ fn local_path(uri: &str, folder: &Path) -> Result<PathBuf> {
 
 /// The URI that reaches from the folder `to` what `uri` reaches from `from`, or `None` if `uri` names
 /// no local file. Both folders are canonical.
-pub(super) fn rebased(uri: &str, from: &Path, to: &Path) -> Result<Option<String>> {
+pub(crate) fn rebased(uri: &str, from: &Path, to: &Path) -> Result<Option<String>> {
     let Ok(file) = local_path(uri, from) else { return Ok(None) };
     let file = match (folder_of(&file).canonicalize(), file.file_name()) {
         (Ok(folder), Some(name)) => folder.join(name),

@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use crate::escape::escaped;
+use occlux::import::escaped;
+
 use crate::output;
 
 /// The exit status when `check` finds faults or `compare` finds wrong pixels.

@@ -2,8 +2,6 @@
 
 mod args;
 mod commands;
-#[path = "../../import/escape.rs"]
-mod escape;
 mod failure;
 mod output;
 mod setup;

@@ -5,11 +5,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use occlux::headless::Gpu;
+use occlux::import::escaped;
 use occlux::model::Staged;
 use occlux::{Bake, Renderer, Settings, wgpu};
 
 use crate::args::DrawOptions;
-use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output;
 use crate::source::Source;

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use occlux::glam::Vec3;
+use occlux::import::escaped;
 use occlux::model::{Model, Pose};
 use occlux::{Aabb, Camera, import, scenes};
 
 use crate::args::DrawOptions;
-use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output::{self, Progress};
 

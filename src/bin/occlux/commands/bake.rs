@@ -7,10 +7,10 @@ use std::time::Instant;
 
 use occlux::Aabb;
 use occlux::bake::{BakeOptions, bake};
+use occlux::import::escaped;
 use occlux::model::Proxies;
 
 use crate::args::{self, ProxiesArg, SCENE_HELP};
-use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output::{self, Progress, count};
 use crate::source::Source;

@@ -5,12 +5,12 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use occlux::headless::{Canvas, Difference, Gpu};
+use occlux::import::escaped;
 use occlux::{Counters, Mode, Settings};
 use serde_json::{Map, Value, json};
 
 use super::measure::{Bench, Run};
 use crate::args::{DrawOptions, SCENE_HELP};
-use crate::escape::escaped;
 use crate::failure::{FOUND_FAULTS, Failure};
 use crate::output::{self, count};
 use crate::setup::{self, Setup};

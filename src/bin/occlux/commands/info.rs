@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use occlux::Aabb;
 use occlux::glam::Vec3;
+use occlux::import::escaped;
 
 use crate::args::SCENE_HELP;
-use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output::{self, count};
 use crate::source::Source;

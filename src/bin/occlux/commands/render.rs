@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use occlux::headless::{Canvas, Picture};
+use occlux::import::escaped;
 use occlux::{Counters, RenderView, Settings};
 
 use crate::args::{DrawOptions, MODE_HELP, SCENE_HELP};
-use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output::{self, Progress};
 use crate::setup::{self, Setup};

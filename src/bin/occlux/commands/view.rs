@@ -5,11 +5,11 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use occlux::headless::Canvas;
+use occlux::import::escaped;
 use occlux::{Mode, RenderView};
 
 use super::compare::{self, CompareArgs, Contender};
 use crate::args::ViewArgs;
-use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output;
 use crate::setup::{self, Setup};

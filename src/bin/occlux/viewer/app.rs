@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use occlux::headless::Gpu;
+use occlux::import::escaped;
 use occlux::{Mode, Settings, import};
 
 use super::action::Action;
@@ -17,7 +18,6 @@ use super::screens::Screens;
 use super::ui;
 use crate::args::ViewArgs;
 use crate::commands::view::stem;
-use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output;
 

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use crate::escape::escaped;
+use occlux::import::escaped;
+
 use crate::output;
 
 const SHOWN_FOR: Duration = Duration::from_secs(5);

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use occlux::import;
+use occlux::import::escaped;
 
 use super::Editor;
 use crate::commands::view::{stem, unused_name};
-use crate::escape::escaped;
 use crate::failure::Failure;
 use crate::output;
 use crate::source::Source;

@@ -1,10 +1,10 @@
 //! The choices of scene, mode and camera.
 
 use egui::{Button, Checkbox, ComboBox, Ui};
+use occlux::import::escaped;
 use occlux::{Mode, Settings, scenes};
 
 use crate::commands::view::stem;
-use crate::escape::escaped;
 
 use crate::viewer::action::Action;
 use crate::viewer::app::{App, Choices};

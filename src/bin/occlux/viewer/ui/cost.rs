@@ -4,11 +4,11 @@ use egui::{Frame, Margin, RichText, Sense, Stroke, Ui};
 use egui_plot::{Bar, BarChart, Plot, VLine};
 use occlux::glam::Vec3;
 use occlux::headless::Gpu;
+use occlux::import::escaped;
 use occlux::model::Pose;
 use occlux::scenes::Train;
 
 use super::{controls, theme};
-use crate::escape::escaped;
 use crate::output::count;
 use crate::viewer::action::Action;
 use crate::viewer::app::Choices;

@@ -1,10 +1,10 @@
 //! Cards over the picture, the key help and the question about unsaved edits.
 
 use egui::{Align2, Context, Id, Key, Rect, RichText, Ui};
+use occlux::import::escaped;
 
 use super::picture::GAP;
 use super::{inspect, theme};
-use crate::escape::escaped;
 use crate::output::count;
 use crate::viewer::app::App;
 use crate::viewer::keys::SHORTCUTS;

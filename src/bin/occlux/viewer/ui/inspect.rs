@@ -3,8 +3,8 @@
 use egui::{Color32, RichText, Ui};
 use occlux::Reason;
 use occlux::debug::reason_color;
+use occlux::import::escaped;
 
-use crate::escape::escaped;
 use crate::output::count;
 use crate::viewer::action::Action;
 use crate::viewer::overlay::{Layers, MOST_OUTLINED};

@@ -8,11 +8,11 @@ pub mod picture;
 pub mod theme;
 
 use egui::{Frame, Margin, RichText, Ui};
+use occlux::import::escaped;
 
 use super::action::Action;
 use super::app::App;
 use super::{editor, keys};
-use crate::escape::escaped;
 
 const PANEL_WIDTH: f32 = 300.0;
 

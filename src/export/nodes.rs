@@ -5,11 +5,12 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use glam::{Affine3A, DMat3, DVec3};
 use serde_json::{Value, json};
 
-use super::{Writer, transform};
+use super::rewrite::raw;
+use super::transform;
+use super::writer::Writer;
 use crate::import::error::{At, Result, refuse};
 use crate::import::limits::ENTRIES;
 use crate::import::markup::{Occluder, from_name};
-use crate::import::rewrite::raw;
 use crate::model::{CameraMark, Model, OccluderShape};
 
 /// Where something is: the model's node, the bits of its transform, and whether it moves.

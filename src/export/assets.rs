@@ -9,7 +9,7 @@ use image::codecs::png::PngEncoder;
 use serde_json::{Value, json};
 use wgpu::{AddressMode, FilterMode};
 
-use super::Writer;
+use super::writer::Writer;
 use crate::import::accessor::{Component, TYPES};
 use crate::import::error::{At, Fault, Result, refuse};
 use crate::import::primitive::unit;

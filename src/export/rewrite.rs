@@ -7,9 +7,9 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::container::{self, BIN, Container};
-use super::error::{At, Fault, Result};
-use super::uri::{data_uri, folder_of, rebased};
+use crate::import::container::{self, BIN, Container};
+use crate::import::error::{At, Fault, Result};
+use crate::import::uri::{data_uri, folder_of, rebased};
 
 /// A JSON value as text.
 pub(super) type Raw = Box<RawValue>;

@@ -1,23 +1,21 @@
 //! Writes a [`Model`] as a GLB.
 
-mod assets;
-mod nodes;
-mod transform;
-
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use serde::Serialize;
 use serde_json::json;
 
-use super::container::{self, BIN, Container};
-use super::error::{At, ImportError, Result};
-use super::rewrite::{Object, Raw, Rewrite, has_extension, raw};
-use super::write_atomically;
+use super::rewrite::{Object, Rewrite, has_extension, raw};
+use super::writer::Writer;
+use super::{assets, nodes};
+use crate::import::atomic::write_atomically;
+use crate::import::container::{self, BIN, Container};
+use crate::import::error::{At, ImportError, Result};
+use crate::import::path;
 use crate::model::{Model, Pose};
 
 /// Writes a model with its markup, atomically, as a GLB, or as plain JSON if the name ends in
-/// `.gltf`. [`load`](super::load) reads it back to the same scene, up to rounding.
+/// `.gltf`. [`load`](crate::import::load) reads it back to the same scene, up to rounding.
 ///
 /// Nodes keep their indices. Where one node has instances or markup that a single glTF node cannot
 /// hold, the rest go to new nodes at the end. Skins and morph targets are not in a model, so those
@@ -35,23 +33,6 @@ pub fn export(model: &Model, destination: impl AsRef<Path>) -> Result<(), Import
     write_atomically(destination, &bytes)
 }
 
-/// A GLB in the making.
-#[derive(Default)]
-struct Writer {
-    lists: BTreeMap<&'static str, Vec<Raw>>,
-    extensions: BTreeSet<&'static str>,
-    bin: Vec<u8>,
-}
-
-impl Writer {
-    /// Appends to one of the document's lists, and gives the entry's index.
-    fn push(&mut self, list: &'static str, entry: &impl Serialize) -> Result<usize> {
-        let list = self.lists.entry(list).or_default();
-        list.push(raw(entry)?);
-        Ok(list.len() - 1)
-    }
-}
-
 fn glb(model: &Model) -> Result<Vec<u8>> {
     let mut writer = Writer::default();
     let primitives = assets::write(model, &mut writer)?;
@@ -64,7 +45,7 @@ fn glb(model: &Model) -> Result<Vec<u8>> {
     if !model.tour.is_empty() {
         let numbers = |Pose { eye, target }: &Pose| [eye.x, eye.y, eye.z, target.x, target.y, target.z];
         let tour: Vec<_> = model.tour.iter().map(numbers).collect();
-        tour.iter().try_for_each(|&numbers| super::path::pose(numbers).map(drop)).at("the tour")?;
+        tour.iter().try_for_each(|&numbers| path::pose(numbers).map(drop)).at("the tour")?;
         scene.insert("extras".into(), raw(&BTreeMap::from([("occluxTour", tour)]))?);
     }
     writer.push("scenes", &scene)?;

@@ -5,14 +5,15 @@ use std::path::Path;
 
 use glam::{Affine3A, Quat, Vec3};
 
-use super::container::Container;
-use super::error::{At, Fault, ImportError, Result, refuse};
-use super::hierarchy::{Hierarchy, Visit, usable};
-use super::markup::{MarkupReader, Occluder};
 use super::rewrite::{Object, Raw, Rewrite, object, raw};
-use super::schema::Document;
-use super::{document, uri, write_atomically};
 use crate::core::bounds::{Obb, without_scale};
+use crate::import::atomic::write_atomically;
+use crate::import::container::Container;
+use crate::import::error::{At, Fault, ImportError, Result, refuse};
+use crate::import::hierarchy::{Hierarchy, Visit, usable};
+use crate::import::markup::{MarkupReader, Occluder};
+use crate::import::schema::Document;
+use crate::import::{document, uri};
 use crate::model::{Model, OccluderShape};
 
 /// An occluder box as an editor holds it.
