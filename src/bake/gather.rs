@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use glam::{Affine3A, Vec3};
 
-use super::BakeOptions;
 use super::fuse::fuse;
 use super::occluder::{Occluder, Shape, area_vector};
+use super::options::BakeOptions;
 use super::polygons::convex_polygons;
 use super::portals::Interior;
 use crate::core::bounds::{Aabb, Obb, mirrors};

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::BakeOptions;
+use super::options::BakeOptions;
 use crate::core::bounds::Aabb;
 use crate::core::cells::error::BakeError;
 use crate::core::cells::grid::Grid;

@@ -7,7 +7,7 @@
 use glam::{Vec3, Vec3Swizzles, Vec4};
 
 use super::bits::Bits;
-use super::open::{OpenSpace, halves, subtract};
+use super::boxes::{halves, subtract};
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::rooms::block::Block;
 use crate::core::rooms::flood::{Flood, Rays, WHOLE, overlap};
@@ -54,11 +54,11 @@ impl Interior {
         Some(Self { graph, outdoors })
     }
 
-    /// Replaces `possible` with the targets that the source may see.
+    /// Replaces `possible` with the targets that the source may see. No camera is in any of `solids`.
     pub fn mark(
         &self,
         targets: &Tree,
-        open: &OpenSpace,
+        solids: &[(u32, Block)],
         source: Aabb,
         flood: &mut Flood,
         possible: &mut Bits,
@@ -68,7 +68,7 @@ impl Interior {
         let mut starts = Vec::new();
         self.graph.starts(&block, |space| starts.push(space));
         let mut inside = self.graph.interiors(&block);
-        inside.extend(open.solids.iter().map(|&(_, solid)| solid));
+        inside.extend(solids.iter().map(|&(_, solid)| solid));
         if !is_covered(source, &inside, HALVINGS) {
             starts.push(Space::OUTSIDE);
         }

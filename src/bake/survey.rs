@@ -8,8 +8,9 @@ use std::ops::{ControlFlow, Range};
 use glam::{Vec3, Vec3A};
 
 use super::bits::Bits;
+use super::boxes::halves;
 use super::gather::Scene;
-use super::open::{OpenSpace, halves};
+use super::open::OpenSpace;
 use super::umbra::{Cover, Target, Umbra};
 use crate::core::bounds::Aabb;
 use crate::core::rooms::flood::Flood;
@@ -82,7 +83,7 @@ impl<'a> Surveyor<'a> {
         self.seen.insert(targets..targets + self.scene.constant.len() as u32);
         for &source in &open.sources {
             if let Some(interior) = &self.scene.interior {
-                interior.mark(&self.scene.targets, open, source, &mut self.flood, &mut self.possible);
+                interior.mark(&self.scene.targets, &open.solids, source, &mut self.flood, &mut self.possible);
             }
             self.resolve(open, source, self.scene.targets.root().as_slice());
         }

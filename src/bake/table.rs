@@ -9,8 +9,9 @@ use rayon::prelude::*;
 
 use super::gather::Scene;
 use super::open::OpenSpace;
+use super::options::BakeOptions;
+use super::plan;
 use super::survey::Surveyor;
-use super::{BakeOptions, plan};
 use crate::core::cells::error::BakeError;
 use crate::core::cells::grid::Grid;
 use crate::core::cells::{Bake, record};

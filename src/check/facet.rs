@@ -26,6 +26,30 @@ pub(super) struct Piece {
     pub area: f64,
 }
 
+/// One side of a box, whose facet faces out.
+pub(super) struct Side {
+    pub name: &'static str,
+    pub facet: Facet,
+}
+
+/// The sides of a box that have area, in the order -X, +X, -Y, +Y, -Z, +Z.
+pub(super) fn sides(zone: &Zone) -> impl Iterator<Item = Side> {
+    (0..6).filter_map(|side| {
+        let (axis, sign) = (side / 2, if side % 2 == 0 { -1.0 } else { 1.0 });
+        let [out, across, up] = [0, 1, 2].map(|k| (axis + k) % 3);
+        let direction = |axis| zone.world_from_zone.matrix3.col(axis);
+        let half = zone.half();
+        let origin = zone.center() + direction(out) * sign * half[out];
+        let frame =
+            DAffine3::from_cols(direction(across) * sign, direction(up), direction(out) * sign, origin);
+        let outline = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
+            .map(|corner| DVec2::from(corner) * DVec2::new(half[across], half[up]));
+        let name = ["-X", "+X", "-Y", "+Y", "-Z", "+Z"][side];
+        (half[across] > 0.0 && half[up] > 0.0)
+            .then(|| Side { name, facet: Facet { world_from_facet: frame, outline: outline.into() } })
+    })
+}
+
 impl Facet {
     /// `None` if the triangle has no area.
     pub fn triangle([a, b, c]: [DVec3; 3]) -> Option<Self> {

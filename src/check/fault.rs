@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::{DVec3, Vec3};
 
-use super::Overhang;
+use super::overhang::Overhang;
 use crate::model::Model;
 
 /// What kind of thing is wrong.

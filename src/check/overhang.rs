@@ -5,7 +5,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::facet::{Facet, Piece};
+use super::facet::{Facet, Piece, sides};
 use super::survey::{Place, Survey};
 use super::zone::Zone;
 
@@ -34,7 +34,7 @@ pub(super) struct Trial<'a> {
 impl<'a> Trial<'a> {
     /// The box is tried a tolerance smaller, which puts one that is flush with its wall inside it.
     pub fn of_box(survey: &'a Survey<'a>, zone: &Zone) -> Self {
-        Self::new(survey, zone, zone.grown(-zone.tolerance()).sides().map(|side| side.facet).collect())
+        Self::new(survey, zone, sides(&zone.grown(-zone.tolerance())).map(|side| side.facet).collect())
     }
 
     /// Any facets, given a box round them.

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use super::facet::{Facet, Piece, Segment};
+use super::facet::{Facet, Piece, Segment, sides};
 use super::fault::{Fault, FaultKind, number, point};
 use super::solids::Solids;
 use super::survey::{Place, Survey};
@@ -80,7 +80,7 @@ impl<'a> Plan<'a> {
         let region = zone.grown(wall).obb().aabb();
         self.near.visit(|bounds: Aabb| bounds.intersects(region), |k| shell.portals.push(self.openings[k]));
 
-        let open: Vec<(&str, Piece)> = (zone.sides())
+        let open: Vec<(&str, Piece)> = sides(&zone)
             .flat_map(|side| shell.open_pieces(&side.facet).into_iter().map(move |piece| (side.name, piece)))
             .collect();
         let Some((side, largest)) = open.iter().max_by(|a, b| a.1.area.total_cmp(&b.1.area)) else {

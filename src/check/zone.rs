@@ -1,8 +1,7 @@
 //! A box in double precision, which keeps small distances exact far from the origin.
 
-use glam::{Affine3A, DAffine3, DMat3, DVec2, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3};
 
-use super::facet::Facet;
 use crate::core::bounds::{Aabb, Obb, without_scale};
 
 /// The box from `min` to `max` in a frame that only turns and moves. It may be flat.
@@ -86,28 +85,4 @@ impl Zone {
             (center - half).cmple(max).all() && (center + half).cmpge(min).all()
         }
     }
-
-    /// The sides that have area, in the order -X, +X, -Y, +Y, -Z, +Z.
-    pub fn sides(&self) -> impl Iterator<Item = Side> {
-        (0..6).filter_map(|side| {
-            let (axis, sign) = (side / 2, if side % 2 == 0 { -1.0 } else { 1.0 });
-            let [out, across, up] = [0, 1, 2].map(|k| (axis + k) % 3);
-            let direction = |axis| self.world_from_zone.matrix3.col(axis);
-            let half = self.half();
-            let origin = self.center() + direction(out) * sign * half[out];
-            let frame =
-                DAffine3::from_cols(direction(across) * sign, direction(up), direction(out) * sign, origin);
-            let outline = [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
-                .map(|corner| DVec2::from(corner) * DVec2::new(half[across], half[up]));
-            let name = ["-X", "+X", "-Y", "+Y", "-Z", "+Z"][side];
-            (half[across] > 0.0 && half[up] > 0.0)
-                .then(|| Side { name, facet: Facet { world_from_facet: frame, outline: outline.into() } })
-        })
-    }
-}
-
-/// One side of a box, whose facet faces out.
-pub(super) struct Side {
-    pub name: &'static str,
-    pub facet: Facet,
 }

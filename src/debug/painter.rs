@@ -3,8 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::{BufferUsages, CompareFunction};
 
-use super::lines::Vertex;
-use super::{Lines, PassFormat};
+use super::lines::{Lines, Vertex};
+use super::pipeline::PassFormat;
 use crate::core::camera::{Camera, DepthOrder};
 use crate::gpu::{self, bind, shader};
 

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use wgpu::BufferUsages;
 
-use super::PassFormat;
+use super::pipeline::PassFormat;
 use crate::cull::view::PyramidLevel;
 use crate::gpu::{self, bind, shader};
 

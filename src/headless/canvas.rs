@@ -2,7 +2,8 @@
 
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
-use super::{Gpu, Picture, Sample};
+use super::Gpu;
+use super::picture::{Picture, Sample};
 use crate::core::error::Error;
 use crate::gpu::{self, bind, shader};
 use crate::render::target::Target;

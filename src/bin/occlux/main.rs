@@ -1,33 +1,71 @@
 //! The `occlux` program: the viewer and the commands.
 
-mod args;
+mod cli;
 mod commands;
-mod failure;
-mod output;
-mod setup;
-mod source;
 #[cfg(feature = "viewer")]
 mod viewer;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{Parser, Subcommand};
 
-use args::{Args, Command};
-use failure::Failure;
+use cli::args::ViewArgs;
+use cli::failure::Failure;
+use cli::output;
+use commands::{bake, check, compare, info, preview, render, soak};
+
+/// GPU occlusion culling for wgpu. With no command, opens the viewer: Space toggles occlusion, Esc quits.
+#[derive(Parser)]
+#[command(name = "occlux", version, args_conflicts_with_subcommands = true)]
+struct Args {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: ViewArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Say what a scene holds. Needs no GPU
+    Info(info::InfoArgs),
+    /// Render each pose of a path without a window
+    Render(render::RenderArgs),
+    /// Time each mode and check its picture
+    Compare(compare::CompareArgs),
+    /// Find wrong occluders, rooms and portals. Needs no GPU
+    Check(check::CheckArgs),
+    /// Bake what each cell of a grid can see. Needs no GPU
+    Bake(bake::BakeArgs),
+    /// Check every exact mode against off, on random scenes, cameras, sizes and edits
+    Soak(soak::SoakArgs),
+}
 
 fn main() -> ExitCode {
     env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("occlux=warn")).init();
     let args = Args::parse();
     output::exit_cleanly_on_interrupt();
     let outcome = match args.command {
-        None => commands::view::run(&args.view),
-        Some(Command::Info(args)) => commands::info::run(&args),
-        Some(Command::Render(args)) => commands::render::run(&args),
-        Some(Command::Compare(args)) => commands::compare::run(&args),
-        Some(Command::Check(args)) => commands::check::run(&args),
-        Some(Command::Bake(args)) => commands::bake::run(&args),
-        Some(Command::Soak(args)) => commands::soak::run(&args),
+        None => view(&args.view),
+        Some(Command::Info(args)) => info::run(&args),
+        Some(Command::Render(args)) => render::run(&args),
+        Some(Command::Compare(args)) => compare::run(&args),
+        Some(Command::Check(args)) => check::run(&args),
+        Some(Command::Bake(args)) => bake::run(&args),
+        Some(Command::Soak(args)) => soak::run(&args),
     };
-    outcome.unwrap_or_else(|failure| Failure::report(&failure).into())
+    outcome.unwrap_or_else(|failure| output::report(&failure).into())
+}
+
+#[cfg(feature = "viewer")]
+fn view(args: &ViewArgs) -> Result<ExitCode, Failure> {
+    match winit::event_loop::EventLoop::new() {
+        Ok(events) => viewer::run(events, args).map(|()| ExitCode::SUCCESS),
+        // winit starts its message with a location in its own source.
+        Err(error) => preview::run(args, error.to_string().rsplit(": ").next().unwrap_or_default()),
+    }
+}
+
+#[cfg(not(feature = "viewer"))]
+fn view(args: &ViewArgs) -> Result<ExitCode, Failure> {
+    preview::run(args, "this build has no viewer")
 }

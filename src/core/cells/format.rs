@@ -2,9 +2,10 @@
 
 use glam::{UVec3, Vec3};
 
+use super::Bake;
+use super::error::BakeError;
 use super::grid::Grid;
 use super::record::{Reader, write_number};
-use super::{Bake, BakeError};
 use crate::core::bounds::Aabb;
 use crate::core::rooms::block::Block;
 

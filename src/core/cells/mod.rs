@@ -10,7 +10,6 @@ use std::fmt;
 use super::rooms::block::Block;
 use crate::core::bounds::Aabb;
 use crate::core::camera::Camera;
-use error::BakeError;
 use grid::Grid;
 use record::Reader;
 

@@ -10,10 +10,10 @@ use occlux::bake::{BakeOptions, bake};
 use occlux::import::escaped;
 use occlux::model::Proxies;
 
-use crate::args::{self, ProxiesArg, SCENE_HELP};
-use crate::failure::Failure;
-use crate::output::{self, Progress, count};
-use crate::source::Source;
+use crate::cli::args::{self, ProxiesArg, SCENE_HELP};
+use crate::cli::failure::Failure;
+use crate::cli::output::{self, Progress, count};
+use crate::cli::source::Source;
 
 #[derive(clap::Args)]
 pub struct BakeArgs {

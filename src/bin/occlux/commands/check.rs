@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use occlux::check::{Fault, check};
 use serde_json::json;
 
-use crate::args::SCENE_HELP;
-use crate::failure::{FOUND_FAULTS, Failure};
-use crate::output::{self, Progress, count};
-use crate::source::Source;
+use crate::cli::args::SCENE_HELP;
+use crate::cli::failure::{FOUND_FAULTS, Failure};
+use crate::cli::output::{self, Progress, count};
+use crate::cli::source::Source;
 
 #[derive(clap::Args)]
 pub struct CheckArgs {

@@ -10,11 +10,11 @@ use occlux::{Counters, Mode, Settings};
 use serde_json::{Map, Value, json};
 
 use super::measure::{Bench, Run};
-use crate::args::{DrawOptions, SCENE_HELP};
-use crate::failure::{FOUND_FAULTS, Failure};
-use crate::output::{self, count};
-use crate::setup::{self, Setup};
-use crate::source::Source;
+use crate::cli::args::{DrawOptions, SCENE_HELP};
+use crate::cli::failure::{FOUND_FAULTS, Failure};
+use crate::cli::output::{self, count};
+use crate::cli::setup::{self, Setup};
+use crate::cli::source::Source;
 
 #[derive(clap::Args)]
 pub struct CompareArgs {

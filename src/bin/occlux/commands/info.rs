@@ -7,10 +7,10 @@ use occlux::Aabb;
 use occlux::glam::Vec3;
 use occlux::import::escaped;
 
-use crate::args::SCENE_HELP;
-use crate::failure::Failure;
-use crate::output::{self, count};
-use crate::source::Source;
+use crate::cli::args::SCENE_HELP;
+use crate::cli::failure::Failure;
+use crate::cli::output::{self, count};
+use crate::cli::source::Source;
 
 #[derive(clap::Args)]
 pub struct InfoArgs {

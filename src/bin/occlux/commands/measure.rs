@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 use occlux::headless::{Canvas, Difference, Gpu, Picture};
 use occlux::{Camera, Counters, Error, Mode, RenderView, Settings, Target, ViewMemory};
 
-use crate::output::Progress;
-use crate::setup::Setup;
-use crate::source::Source;
+use crate::cli::output::Progress;
+use crate::cli::setup::Setup;
+use crate::cli::source::Source;
 
 /// Warming up runs through the path until this much time has passed.
 const WARM_UP: Duration = Duration::from_secs(2);

@@ -5,6 +5,6 @@ pub mod check;
 pub mod compare;
 pub mod info;
 mod measure;
+pub mod preview;
 pub mod render;
 pub mod soak;
-pub mod view;

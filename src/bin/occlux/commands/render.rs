@@ -7,11 +7,11 @@ use occlux::headless::{Canvas, Picture};
 use occlux::import::escaped;
 use occlux::{Counters, RenderView, Settings};
 
-use crate::args::{DrawOptions, MODE_HELP, SCENE_HELP};
-use crate::failure::Failure;
-use crate::output::{self, Progress};
-use crate::setup::{self, Setup};
-use crate::source::Source;
+use crate::cli::args::{DrawOptions, MODE_HELP, SCENE_HELP};
+use crate::cli::failure::Failure;
+use crate::cli::output::{self, Progress};
+use crate::cli::setup::{self, Setup};
+use crate::cli::source::Source;
 
 #[derive(clap::Args)]
 pub struct RenderArgs {

@@ -1,46 +1,22 @@
-//! What the viewer keeps from scene to scene, and the order of a frame.
+//! What the viewer keeps from scene to scene.
 
 use std::path::Path;
 use std::time::Instant;
 
 use occlux::headless::Gpu;
-use occlux::import::escaped;
 use occlux::{Mode, Settings, import};
 
 use super::action::Action;
-use super::display::Display;
+use super::choices::Choices;
+use super::interface::Interface;
 use super::keys::Held;
 use super::loader::Loader;
 use super::notices::Notices;
 use super::overlay::Layers;
 use super::scene::Scene;
 use super::screens::Screens;
-use super::ui;
-use crate::args::ViewArgs;
-use crate::commands::view::stem;
-use crate::failure::Failure;
-use crate::output;
-
-/// The longest step that the camera and the train take in one frame, in seconds.
-const LONGEST_STEP: f32 = 0.25;
-
-/// How the user has asked for frames to be drawn.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Choices {
-    pub culling: Settings,
-    /// Whether `culling` is in use, and not the frustum alone.
-    pub is_on: bool,
-    pub shadows: bool,
-    pub smooth_edges: bool,
-}
-
-impl Choices {
-    pub fn settings(&self) -> Settings {
-        let mut settings = if self.is_on { self.culling } else { Mode::Frustum.into() };
-        settings.timing = true;
-        settings
-    }
-}
+use crate::cli::args::ViewArgs;
+use crate::cli::failure::Failure;
 
 /// What waits for a decision about unsaved edits.
 pub enum Question {
@@ -60,10 +36,10 @@ pub struct App {
     pub held: Held,
     /// What to do once this frame is drawn.
     pub actions: Vec<Action>,
-    pub interface: ui::State,
+    pub interface: Interface,
     pub question: Option<Question>,
     pub has_quit: bool,
-    last_frame: Instant,
+    pub last_frame: Instant,
 }
 
 impl App {
@@ -86,31 +62,11 @@ impl App {
             notices: Notices::default(),
             held: Held::default(),
             actions: Vec::new(),
-            interface: ui::State::default(),
+            interface: Interface::default(),
             question: None,
             has_quit: false,
             last_frame: Instant::now(),
         }
-    }
-
-    /// Returns whether the next frame should follow at once.
-    pub fn frame(&mut self, display: &mut Display) -> Result<bool, Failure> {
-        let elapsed = std::mem::replace(&mut self.last_frame, Instant::now()).elapsed();
-        self.take_loaded()?;
-        let layout = display.lay_out(|ui| ui::show(ui, self, elapsed.as_secs_f32().min(LONGEST_STEP)));
-        if let Some(scene) = &mut self.scene {
-            scene.editor.update(scene.setup.renderer.culler_mut(), &mut self.notices);
-            self.screens.draw(&self.gpu, &mut display.painter, scene, &self.choices, &self.layers)?;
-        }
-        display.fault()?;
-        let is_shown = display.present(layout)?;
-        display.set_title(|| self.title());
-        for action in std::mem::take(&mut self.actions) {
-            if let Err(failure) = self.perform(action) {
-                self.notices.warn(failure);
-            }
-        }
-        Ok(is_shown && self.scene.is_some())
     }
 
     /// Starts loading a scene, or plays a camera path.
@@ -132,7 +88,8 @@ impl App {
         self.loader = Some(Loader::start(&self.gpu, args));
     }
 
-    fn take_loaded(&mut self) -> Result<(), Failure> {
+    /// Shows the scene that has finished loading, or first asks about unsaved edits.
+    pub fn take_loaded(&mut self) -> Result<(), Failure> {
         let is_free = self.question.is_none();
         let Some(loader) = self.loader.take_if(|loader| is_free && loader.is_done()) else { return Ok(()) };
         match loader.finish() {
@@ -169,18 +126,5 @@ impl App {
                 self.scene = Some(*scene);
             }
         }
-    }
-
-    fn title(&self) -> String {
-        let Some(scene) = &self.scene else { return "Occlux".into() };
-        let unsaved = if scene.editor.boxes.is_unsaved() { "*" } else { "" };
-        let mut parts = vec![format!("{}{unsaved}", escaped(&stem(&scene.source.name)))];
-        parts.push(scene.view.settings().to_string());
-        parts.extend(scene.view.counters().map(|counters| {
-            format!("{} of {} drawn", output::count(counters.drawn), output::count(counters.instances))
-        }));
-        parts.extend(scene.frozen.is_some().then(|| "frozen".into()));
-        parts.extend(self.question.is_some().then(|| "save?".into()));
-        parts.join(" - ") + " - Occlux"
     }
 }

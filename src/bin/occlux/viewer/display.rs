@@ -10,9 +10,9 @@ use winit::event::WindowEvent;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use super::ui::theme;
-use crate::failure::Failure;
-use crate::setup;
+use super::theme;
+use crate::cli::failure::Failure;
+use crate::cli::setup;
 
 /// Window managers do real work for each new title.
 const TITLE_EVERY: Duration = Duration::from_millis(250);

@@ -2,7 +2,7 @@
 
 use occlux::{Counters, Method};
 
-use crate::output::count;
+use crate::cli::output::count;
 
 #[derive(Default)]
 pub struct Hints {

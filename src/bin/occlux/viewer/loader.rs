@@ -7,10 +7,10 @@ use std::thread::JoinHandle;
 use occlux::headless::Gpu;
 
 use super::scene::Scene;
-use crate::args::ViewArgs;
-use crate::commands::view::stem;
-use crate::failure::Failure;
-use crate::source::Source;
+use crate::cli::args::ViewArgs;
+use crate::cli::failure::Failure;
+use crate::cli::names::stem;
+use crate::cli::source::Source;
 
 /// The share of the bar that reading the file takes. Proxies and uploads take the rest.
 const READING: f32 = 0.7;
@@ -34,7 +34,7 @@ impl Loader {
             let scope = gpu.device.push_error_scope(occlux::wgpu::ErrorFilter::OutOfMemory);
             let scene = Scene::new(&gpu, source, &args);
             match pollster::block_on(scope.pop()) {
-                Some(error) => Err(crate::setup::device_fault(&error)),
+                Some(error) => Err(crate::cli::setup::device_fault(&error)),
                 None => scene,
             }
         });

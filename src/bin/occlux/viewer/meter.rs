@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use occlux::{Camera, Counters};
 
-use super::app::Choices;
+use super::choices::Choices;
 use super::screen::Shape;
 
 /// Frames in the plot.

@@ -2,21 +2,28 @@
 
 mod action;
 mod app;
+mod choices;
+mod comparison;
 mod display;
 mod editor;
+mod frame;
 mod hints;
+mod interface;
 mod keys;
 mod loader;
 mod meter;
 mod notices;
 mod overlay;
+mod picked;
 mod probe;
+mod projection;
 mod ray;
 mod ride;
 mod rig;
 mod scene;
 mod screen;
 mod screens;
+mod theme;
 mod track;
 mod ui;
 
@@ -29,8 +36,9 @@ use winit::window::WindowId;
 
 use self::app::App;
 use self::display::Display;
-use crate::args::ViewArgs;
-use crate::failure::Failure;
+use crate::cli::args::ViewArgs;
+use crate::cli::failure::Failure;
+use crate::cli::output;
 
 /// How long to rest when there is nothing to draw, or nowhere to show it.
 const REST: Duration = Duration::from_millis(50);
@@ -39,7 +47,7 @@ const REST: Duration = Duration::from_millis(50);
 pub fn run(events: EventLoop<()>, args: &ViewArgs) -> Result<(), Failure> {
     explain_window_panics();
     let mut handler =
-        Handler { args, interrupted: &crate::output::take_next_interrupt(), running: None, outcome: Ok(()) };
+        Handler { args, interrupted: &output::take_next_interrupt(), running: None, outcome: Ok(()) };
     let ran = events.run_app(&mut handler);
     handler.outcome.and(ran.map_err(|error| Failure::device(format!("the window system failed: {error}"))))
 }
@@ -57,7 +65,7 @@ fn explain_window_panics() {
         let cause = panic.payload_as_str().unwrap_or_default();
         if in_winit && (cause.contains("X11") || cause.contains("Connection")) {
             log::debug!("{panic}");
-            crate::output::exit(window_is_gone().report());
+            output::exit(output::report(&window_is_gone()));
         }
         usual(panic);
     }));
@@ -112,7 +120,7 @@ impl ApplicationHandler for Handler<'_> {
             WindowEvent::Destroyed => return self.stop(events, Err(window_is_gone())),
             WindowEvent::DroppedFile(path) => app.open(&path),
             WindowEvent::RedrawRequested => {
-                let outcome = if display.is_hidden() { Ok(false) } else { app.frame(display) };
+                let outcome = if display.is_hidden() { Ok(false) } else { frame::show(app, display) };
                 // A fault of the device is the cause of whatever else went wrong.
                 match display.fault().and(outcome) {
                     Ok(true) => display.window.request_redraw(),

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use occlux::import::escaped;
 
-use crate::output;
+use crate::cli::output;
 
 const SHOWN_FOR: Duration = Duration::from_secs(5);
 

@@ -2,8 +2,9 @@
 
 use occlux::debug::{Lines, reason_color};
 use occlux::glam::{Affine3A, Vec2, Vec3};
-use occlux::{Aabb, Camera, Obb, ProxyMesh, Reason, Window};
+use occlux::{Aabb, Obb, ProxyMesh, Reason, Window};
 
+use super::projection::apparent_size;
 use super::ray::Ray;
 use super::scene::Scene;
 
@@ -155,12 +156,6 @@ impl Overlay {
             self.lines.on_top(reason_color(reason)).sphere(sphere);
         }
     }
-}
-
-/// About the angle that a box spans, or 0 if it is out of the picture.
-pub fn apparent_size(camera: &Camera, bounds: Obb) -> f32 {
-    let radius = bounds.half_axes.iter().map(|axis| axis.length_squared()).sum::<f32>().sqrt();
-    if camera.sees(bounds) { radius / bounds.center.distance(camera.eye()).max(radius) } else { 0.0 }
 }
 
 /// The culling frustum as seen from above, flattened to one height.

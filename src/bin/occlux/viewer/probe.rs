@@ -4,34 +4,18 @@ use std::path::PathBuf;
 
 use egui::{Color32, ColorImage};
 use occlux::glam::{Mat4, Vec2, Vec3};
-use occlux::headless::{Canvas, Difference, Gpu, Mismatch, Picture};
-use occlux::{Camera, InstanceId, Mode, Obb, RenderView};
+use occlux::headless::{Canvas, Gpu, Mismatch, Picture};
+use occlux::{Camera, Mode, RenderView};
 
+use super::comparison::Comparison;
+use super::picked::Picked;
 use super::ray::Ray;
 use super::scene::Scene;
 use super::screen::{DEPTH_FORMAT, Shape};
-use super::ui::theme;
-use crate::commands::view::{stem, unused_name};
-use crate::failure::Failure;
-use crate::output;
-
-/// An instance that was clicked.
-pub struct Picked {
-    pub id: InstanceId,
-    pub placement: usize,
-    pub bounds: Obb,
-    pub ray: Ray,
-    pub point: Vec3,
-}
-
-/// The current frame against one with no culling.
-pub struct Comparison {
-    pub mode: String,
-    pub difference: Difference,
-    /// The reference, dimmed, with the differing pixels marked.
-    pub image: ColorImage,
-    pub texture: Option<egui::TextureHandle>,
-}
+use super::theme;
+use crate::cli::failure::Failure;
+use crate::cli::names::{stem, unused_name};
+use crate::cli::output;
 
 fn canvas(gpu: &Gpu, Shape { size: [width, height], samples }: Shape) -> Result<Canvas, occlux::Error> {
     Canvas::with(gpu, width, height, DEPTH_FORMAT, samples)

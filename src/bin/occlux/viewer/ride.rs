@@ -4,7 +4,7 @@ use occlux::glam::{Affine3A, Vec3};
 use occlux::model::Model;
 use occlux::scenes::Train;
 
-use crate::setup::Setup;
+use crate::cli::setup::Setup;
 
 #[derive(Default)]
 pub struct Ride {

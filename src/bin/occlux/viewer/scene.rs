@@ -8,21 +8,22 @@ use occlux::headless::Gpu;
 use occlux::model::Pose;
 use occlux::{Aabb, Camera, RenderView, Target};
 
-use super::app::Choices;
+use super::choices::Choices;
+use super::comparison::Comparison;
 use super::editor::Editor;
 use super::hints::Hints;
 use super::meter::{Meter, Sample};
 use super::notices::Notices;
-use super::probe::{Comparison, Picked};
+use super::picked::Picked;
 use super::ride::Ride;
 use super::rig::Rig;
 use super::screen::Shape;
 use super::track::Track;
-use crate::args::ViewArgs;
-use crate::commands::view::{stem, unused_name};
-use crate::failure::Failure;
-use crate::setup::{self, Setup};
-use crate::source::{Lens, Source};
+use crate::cli::args::ViewArgs;
+use crate::cli::failure::Failure;
+use crate::cli::names::{stem, unused_name};
+use crate::cli::setup::{self, Setup};
+use crate::cli::source::{Lens, Source};
 
 pub struct Scene {
     pub source: Arc<Source>,
@@ -193,7 +194,7 @@ impl Scene {
     pub fn end_recording(&mut self, notices: &mut Notices) {
         let Some(poses) = self.track.end_recording() else { return };
         let path = unused_name(&format!("occlux-{}-path", stem(&self.source.name)), "txt");
-        let _busy = crate::output::writing();
+        let _busy = crate::cli::output::writing();
         match occlux::import::write_path(&path, poses) {
             Ok(()) => notices.tell(format_args!("Wrote {} poses to {}", poses.len(), path.display())),
             Err(error) => notices.warn(error),

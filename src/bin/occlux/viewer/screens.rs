@@ -5,11 +5,11 @@ use occlux::glam::{Vec3, camera};
 use occlux::headless::Gpu;
 use occlux::{Camera, DepthOrder, wgpu};
 
-use super::app::Choices;
+use super::choices::Choices;
 use super::overlay::{self, Layers, Overlay};
 use super::scene::Scene;
 use super::screen::{Screen, Shape};
-use crate::failure::Failure;
+use crate::cli::failure::Failure;
 
 /// Behind what a frozen camera kept, so that what it culled shows as missing.
 const VOID: wgpu::Color = wgpu::Color { r: 0.012, g: 0.015, b: 0.022, a: 1.0 };

@@ -12,9 +12,9 @@ use occlux::{Renderer, Shading, wgpu};
 
 use self::rig::{Rig, Shot};
 use self::world::{Kit, World};
-use crate::failure::{FOUND_FAULTS, Failure};
-use crate::output::{self, Progress, count};
-use crate::setup;
+use crate::cli::failure::{FOUND_FAULTS, Failure};
+use crate::cli::output::{self, Progress, count};
+use crate::cli::setup;
 
 /// Submissions in a scene's life.
 const TICKS: u32 = 40;

@@ -15,7 +15,7 @@ use occlux::{
 };
 
 use super::{between, within};
-use crate::failure::Failure;
+use crate::cli::failure::Failure;
 
 /// Half the size of the space that things are scattered in, in metres.
 pub const REACH: Vec3 = vec3(14.0, 3.0, 14.0);

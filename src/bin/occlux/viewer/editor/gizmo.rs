@@ -6,7 +6,7 @@ use egui::{Color32, Rect, Sense, Stroke, Ui};
 use occlux::glam::{Quat, Vec3};
 
 use super::{Editor, Tool};
-use crate::viewer::ui::picture::Projection;
+use crate::viewer::projection::Projection;
 
 const COLORS: [Color32; 3] =
     [Color32::from_rgb(255, 105, 105), Color32::from_rgb(130, 225, 110), Color32::from_rgb(100, 165, 255)];

@@ -10,7 +10,7 @@ use occlux::glam::Vec3;
 use occlux::import::OccluderBox;
 
 use super::boxes::Boxes;
-use crate::source::Source;
+use crate::cli::source::Source;
 use crate::viewer::notices::Notices;
 
 /// Boxes checked at a time, when all are.

@@ -18,12 +18,12 @@ use occlux::{Camera, Culler, Occluder, OccluderId};
 use self::boxes::Boxes;
 use self::judge::Judge;
 use super::notices::Notices;
-use super::overlay::apparent_size;
-use super::probe::Picked;
+use super::picked::Picked;
+use super::projection::apparent_size;
 use super::ray::Ray;
-use super::ui::theme;
-use crate::failure::Failure;
-use crate::source::Source;
+use super::theme;
+use crate::cli::failure::Failure;
+use crate::cli::source::Source;
 
 /// Boxes that look smaller than this are not outlined.
 const SMALLEST_OUTLINED: f32 = 0.05;

@@ -5,9 +5,9 @@ use occlux::glam::{EulerRot, Quat, Vec3};
 use occlux::import::OccluderBox;
 
 use super::{Command, Editor, Tool};
-use crate::output::count;
+use crate::cli::output::count;
 use crate::viewer::action::Action;
-use crate::viewer::ui::theme;
+use crate::viewer::theme;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, has_picked: bool, actions: &mut Vec<Action>) {
     if let Some(refusal) = editor.refusal {

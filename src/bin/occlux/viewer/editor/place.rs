@@ -5,7 +5,7 @@ use occlux::glam::{Mat3, Quat, Vec3};
 use occlux::import::OccluderBox;
 use occlux::model::Model;
 
-use crate::viewer::probe::Picked;
+use crate::viewer::picked::Picked;
 use crate::viewer::ray::Ray;
 
 /// A box's half width, as a share of its distance from the eye.

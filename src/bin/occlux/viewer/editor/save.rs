@@ -6,10 +6,10 @@ use occlux::import;
 use occlux::import::escaped;
 
 use super::Editor;
-use crate::commands::view::{stem, unused_name};
-use crate::failure::Failure;
-use crate::output;
-use crate::source::Source;
+use crate::cli::failure::Failure;
+use crate::cli::names::{stem, unused_name};
+use crate::cli::output;
+use crate::cli::source::Source;
 use crate::viewer::notices::Notices;
 
 /// An unused name beside the scene's file, or in the current folder for a built-in scene.

@@ -4,10 +4,11 @@ use egui::{Button, Checkbox, ComboBox, Ui};
 use occlux::import::escaped;
 use occlux::{Mode, Settings, scenes};
 
-use crate::commands::view::stem;
+use crate::cli::names::stem;
 
 use crate::viewer::action::Action;
-use crate::viewer::app::{App, Choices};
+use crate::viewer::app::App;
+use crate::viewer::choices::Choices;
 use crate::viewer::keys::SHORTCUTS;
 use crate::viewer::scene::Scene;
 

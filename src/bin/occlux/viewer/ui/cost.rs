@@ -8,13 +8,14 @@ use occlux::import::escaped;
 use occlux::model::Pose;
 use occlux::scenes::Train;
 
-use super::{controls, theme};
-use crate::output::count;
+use super::controls;
+use crate::cli::output::count;
 use crate::viewer::action::Action;
-use crate::viewer::app::Choices;
+use crate::viewer::choices::Choices;
 use crate::viewer::hints;
 use crate::viewer::meter::{HISTORY, Meter, Sample};
 use crate::viewer::scene::Scene;
+use crate::viewer::theme;
 
 pub fn summary(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &mut Vec<Action>) {
     ui.columns(2, |columns| {

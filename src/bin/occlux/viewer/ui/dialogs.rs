@@ -3,12 +3,13 @@
 use egui::{Align2, Context, Id, Key, Rect, RichText, Ui};
 use occlux::import::escaped;
 
+use super::inspect;
 use super::picture::GAP;
-use super::{inspect, theme};
-use crate::output::count;
+use crate::cli::output::count;
 use crate::viewer::app::App;
+use crate::viewer::comparison::Comparison;
 use crate::viewer::keys::SHORTCUTS;
-use crate::viewer::probe::Comparison;
+use crate::viewer::theme;
 
 const POINTER_HELP: [(&str, &str); 7] = [
     ("W A S D", "Fly; faster with Shift"),

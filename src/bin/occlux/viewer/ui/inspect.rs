@@ -5,10 +5,10 @@ use occlux::Reason;
 use occlux::debug::reason_color;
 use occlux::import::escaped;
 
-use crate::output::count;
+use crate::cli::output::count;
 use crate::viewer::action::Action;
 use crate::viewer::overlay::{Layers, MOST_OUTLINED};
-use crate::viewer::probe::Picked;
+use crate::viewer::picked::Picked;
 use crate::viewer::scene::Scene;
 
 const REASONS: [(Reason, &str, &str); 6] = [

@@ -4,30 +4,16 @@ mod controls;
 mod cost;
 mod dialogs;
 mod inspect;
-pub mod picture;
-pub mod theme;
+mod picture;
 
 use egui::{Frame, Margin, RichText, Ui};
 use occlux::import::escaped;
 
 use super::action::Action;
 use super::app::App;
-use super::{editor, keys};
+use super::{editor, keys, theme};
 
 const PANEL_WIDTH: f32 = 300.0;
-
-#[derive(Default)]
-pub struct State {
-    pub shows_help: bool,
-    pub hides_panel: bool,
-    /// The name being typed in the scene picker.
-    file: String,
-    /// Whether a field, menu or dialog had the keyboard as the last frame ended. Esc then closes
-    /// that, and does not quit.
-    has_keyboard: bool,
-    /// How far open the editor's section was, and whether it showed a box.
-    editor_extent: (f32, bool),
-}
 
 pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) {
     if !app.interface.has_keyboard {

@@ -1,15 +1,15 @@
 //! The picture: steering by pointer and keys, and what is laid over it.
 
 use egui::{Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
-use occlux::Camera;
 use occlux::glam::{Vec2, Vec3};
 
-use super::theme;
 use crate::viewer::action::Action;
 use crate::viewer::app::App;
 use crate::viewer::editor::gizmo;
+use crate::viewer::projection::Projection;
 use crate::viewer::scene::Scene;
 use crate::viewer::screen::{Screen, Shape};
+use crate::viewer::theme;
 
 const RADIANS_PER_POINT: f32 = 0.004;
 /// How many times faster the camera flies with Shift.
@@ -17,22 +17,6 @@ const HURRY: f32 = 5.0;
 /// In points.
 const INSET_WIDTH: f32 = 220.0;
 pub const GAP: f32 = 12.0;
-
-/// From the world to the picture's place in the window.
-pub struct Projection {
-    pub camera: Camera,
-    rect: Rect,
-}
-
-impl Projection {
-    /// `None` behind the camera.
-    pub fn place(&self, point: Vec3) -> Option<Pos2> {
-        let in_view = self.camera.view_from_world().transform_vector3(point - self.camera.eye());
-        let clip = self.camera.clip_from_view() * in_view.extend(1.0);
-        (clip.w > clip.z)
-            .then(|| self.rect.center() + vec2(clip.x, -clip.y) / clip.w * self.rect.size() / 2.0)
-    }
-}
 
 /// Returns the picture's rectangle.
 pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) -> Rect {

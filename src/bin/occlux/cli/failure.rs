@@ -5,8 +5,6 @@ use std::path::Path;
 
 use occlux::import::escaped;
 
-use crate::output;
-
 /// The exit status when `check` finds faults or `compare` finds wrong pixels.
 pub const FOUND_FAULTS: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -14,7 +12,7 @@ const NO_DEVICE: u8 = 3;
 
 #[derive(Debug)]
 pub struct Failure {
-    status: u8,
+    pub status: u8,
     message: String,
 }
 
@@ -34,12 +32,6 @@ impl Failure {
     /// Names the scene, unless the device is at fault.
     pub fn about(self, scene: &str) -> Self {
         if self.status == BAD_INPUT { Self::in_file(scene, self) } else { self }
-    }
-
-    /// Prints the message and returns the status.
-    pub fn report(&self) -> u8 {
-        output::note(format_args!("occlux: {self}"));
-        self.status
     }
 }
 

@@ -9,10 +9,10 @@ use occlux::import::escaped;
 use occlux::model::Staged;
 use occlux::{Bake, Renderer, Settings, wgpu};
 
-use crate::args::DrawOptions;
-use crate::failure::Failure;
-use crate::output;
-use crate::source::Source;
+use super::args::DrawOptions;
+use super::failure::Failure;
+use super::output;
+use super::source::Source;
 
 /// No bake is larger, so a larger file is refused before it is read.
 const MAX_BAKE_BYTES: u64 = 2 << 30;
@@ -29,10 +29,11 @@ pub struct Setup {
 pub fn gpu(baseline: bool) -> Result<Gpu, Failure> {
     let gpu =
         if baseline { Gpu::with(wgpu::Features::empty(), wgpu::Limits::default()) } else { Gpu::new() }?;
-    gpu.device.on_uncaptured_error(Arc::new(|error| output::exit(device_fault(&error).report())));
+    gpu.device.on_uncaptured_error(Arc::new(|error| output::exit(output::report(&device_fault(&error)))));
     gpu.device.set_device_lost_callback(|reason, message| {
         if reason != wgpu::DeviceLostReason::Destroyed {
-            output::exit(Failure::device(format!("the graphics device was lost: {message}")).report());
+            let failure = Failure::device(format!("the graphics device was lost: {message}"));
+            output::exit(output::report(&failure));
         }
     });
     Ok(gpu)

@@ -1,13 +1,11 @@
-//! The command line.
+//! The options that commands share, and how their values are read.
 
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::ValueEnum;
 use occlux::glam::Vec3;
 use occlux::model::Proxies;
 use occlux::{Aabb, Settings, Shading};
-
-use crate::commands::{bake, check, compare, info, render, soak};
 
 /// The longest side of a picture. Devices may allow less.
 const MAX_SIDE: u32 = 16384;
@@ -17,32 +15,6 @@ const MAX_PIXELS: u64 = 1 << 26;
 pub const SCENE_HELP: &str = "A .gltf or .glb file, or a built-in scene: city, offices, train or field";
 pub const MODE_HELP: &str =
     "off, frustum, proxy, hybrid, late, portal or baked. Filters join with +, as in baked+hybrid";
-
-/// GPU occlusion culling for wgpu. With no command, opens the viewer: Space toggles occlusion, Esc quits.
-#[derive(Parser)]
-#[command(name = "occlux", version, args_conflicts_with_subcommands = true)]
-pub struct Args {
-    #[command(subcommand)]
-    pub command: Option<Command>,
-    #[command(flatten)]
-    pub view: ViewArgs,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Say what a scene holds. Needs no GPU
-    Info(info::InfoArgs),
-    /// Render each pose of a path without a window
-    Render(render::RenderArgs),
-    /// Time each mode and check its picture
-    Compare(compare::CompareArgs),
-    /// Find wrong occluders, rooms and portals. Needs no GPU
-    Check(check::CheckArgs),
-    /// Bake what each cell of a grid can see. Needs no GPU
-    Bake(bake::BakeArgs),
-    /// Check every exact mode against off, on random scenes, cameras, sizes and edits
-    Soak(soak::SoakArgs),
-}
 
 #[derive(clap::Args, Clone)]
 pub struct ViewArgs {

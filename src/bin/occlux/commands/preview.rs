@@ -1,6 +1,5 @@
-//! `occlux [SCENE]`: the viewer, or the next best thing where there is no display.
+//! `occlux [SCENE]`: what stands in for the viewer where there is no display.
 
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -9,28 +8,15 @@ use occlux::import::escaped;
 use occlux::{Mode, RenderView};
 
 use super::compare::{self, CompareArgs, Contender};
-use crate::args::ViewArgs;
-use crate::failure::Failure;
-use crate::output;
-use crate::setup::{self, Setup};
-use crate::source::Source;
-
-#[cfg(feature = "viewer")]
-pub fn run(args: &ViewArgs) -> Result<ExitCode, Failure> {
-    match winit::event_loop::EventLoop::new() {
-        Ok(events) => crate::viewer::run(events, args).map(|()| ExitCode::SUCCESS),
-        // winit starts its message with a place in its own source.
-        Err(error) => without_display(args, error.to_string().rsplit(": ").next().unwrap_or_default()),
-    }
-}
-
-#[cfg(not(feature = "viewer"))]
-pub fn run(args: &ViewArgs) -> Result<ExitCode, Failure> {
-    without_display(args, "this build has no viewer")
-}
+use crate::cli::args::ViewArgs;
+use crate::cli::failure::Failure;
+use crate::cli::names::{stem, unused_name};
+use crate::cli::output;
+use crate::cli::setup::{self, Setup};
+use crate::cli::source::Source;
 
 /// Writes a picture of the first pose, and compares the mode with the frustum alone.
-fn without_display(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
+pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     let start = Instant::now();
     let source = Source::open(&args.scene)?;
     let (cameras, bake) = (source.cameras(&args.options)?, setup::read_bake(&source, &args.options)?);
@@ -61,15 +47,4 @@ fn without_display(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
         &source,
         start,
     )
-}
-
-/// A scene's name with no folder or extension.
-pub fn stem(scene: impl AsRef<Path>) -> String {
-    scene.as_ref().file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
-/// `base.extension`, numbered if need be so that it is never a file that is already there.
-pub fn unused_name(base: &str, extension: &str) -> PathBuf {
-    let name = |n| if n == 1 { format!("{base}.{extension}") } else { format!("{base}-{n}.{extension}") };
-    (1..).map(name).map(PathBuf::from).find(|name| !name.exists()).unwrap_or_default()
 }

@@ -7,9 +7,9 @@ use occlux::import::escaped;
 use occlux::model::{Model, Pose};
 use occlux::{Aabb, Camera, import, scenes};
 
-use crate::args::DrawOptions;
-use crate::failure::Failure;
-use crate::output::{self, Progress};
+use super::args::DrawOptions;
+use super::failure::Failure;
+use super::output::{self, Progress};
 
 const DEFAULT_NEAR: f32 = 0.1;
 

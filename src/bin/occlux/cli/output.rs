@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use image::ImageEncoder;
 use occlux::headless::Picture;
 
-use crate::failure::Failure;
+use super::failure::Failure;
 
 static WRITING: Mutex<()> = Mutex::new(());
 
@@ -77,6 +77,12 @@ pub fn print(line: impl Display) -> Result<(), Failure> {
 /// Prints a line for the person watching, on standard error.
 pub fn note(line: impl Display) {
     _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// Prints why the program stops, and returns its exit status.
+pub fn report(failure: &Failure) -> u8 {
+    note(format_args!("occlux: {failure}"));
+    failure.status
 }
 
 /// A count with its thousands separated.

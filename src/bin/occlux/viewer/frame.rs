@@ -1,0 +1,94 @@
+//! The order of a frame: take what has loaded, lay out, draw, present, and do what was asked.
+
+use std::time::Instant;
+
+use occlux::import::escaped;
+
+use super::action::Action;
+use super::app::App;
+use super::display::Display;
+use super::ray::Ray;
+use super::{probe, ui};
+use crate::cli::failure::Failure;
+use crate::cli::names::stem;
+use crate::cli::output;
+
+/// The longest step that the camera and the train take in one frame, in seconds.
+const LONGEST_STEP: f32 = 0.25;
+
+/// Returns whether the next frame should follow at once.
+pub fn show(app: &mut App, display: &mut Display) -> Result<bool, Failure> {
+    let elapsed = std::mem::replace(&mut app.last_frame, Instant::now()).elapsed();
+    app.take_loaded()?;
+    let layout = display.lay_out(|ui| ui::show(ui, app, elapsed.as_secs_f32().min(LONGEST_STEP)));
+    if let Some(scene) = &mut app.scene {
+        scene.editor.update(scene.setup.renderer.culler_mut(), &mut app.notices);
+        app.screens.draw(&app.gpu, &mut display.painter, scene, &app.choices, &app.layers)?;
+    }
+    display.fault()?;
+    let is_shown = display.present(layout)?;
+    display.set_title(|| title(app));
+    for action in std::mem::take(&mut app.actions) {
+        if let Err(failure) = perform(app, action) {
+            app.notices.warn(failure);
+        }
+    }
+    Ok(is_shown && app.scene.is_some())
+}
+
+/// Call this after the scene is drawn: some actions draw the same frame again.
+fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
+    let (layers, notices) = (&mut app.layers, &mut app.notices);
+    match (action, &mut app.scene) {
+        (Action::Quit, _) => app.ask_to_quit(),
+        (Action::Help, _) => app.interface.shows_help ^= true,
+        (Action::Panel, _) => app.interface.hides_panel ^= true,
+        (Action::Occlusion, _) => app.choices.is_on ^= true,
+        (Action::SmoothEdges, _) => app.choices.smooth_edges ^= true,
+        (Action::Map, _) => layers.map ^= true,
+        (Action::Bounds, _) => layers.bounds ^= true,
+        (Action::Proxies, _) => layers.proxies ^= true,
+        (Action::Places, _) => layers.places ^= true,
+        (_, None) => {}
+        (Action::NextLevel, Some(scene)) => {
+            let next = layers.level.map_or(0, |level| level + 1);
+            layers.level = (next < scene.view.pyramid().count().max(1)).then_some(next);
+        }
+        (Action::Freeze, Some(scene)) => scene.toggle_freeze(),
+        (Action::Orbit, Some(scene)) => scene.toggle_orbit(),
+        (Action::Whole, Some(scene)) => scene.show_whole(),
+        (Action::NextCamera, Some(scene)) => scene.use_camera(scene.next_camera),
+        (Action::Camera(index), Some(scene)) => scene.use_camera(index),
+        (Action::Play, Some(scene)) => scene.track.toggle_play(),
+        (Action::Record, Some(scene)) if scene.track.is_recording() => scene.end_recording(notices),
+        (Action::Record, Some(scene)) => scene.track.record(),
+        (Action::Screenshot, Some(scene)) => {
+            let path = probe::screenshot(&app.gpu, scene)?;
+            notices.tell(format_args!("Wrote {}", path.display()));
+        }
+        (Action::Compare, Some(scene)) if scene.comparison.is_some() => scene.comparison = None,
+        (Action::Compare, Some(scene)) => scene.comparison = Some(probe::compare(&app.gpu, scene)?),
+        (Action::Pick { at, culled }, Some(scene)) => {
+            scene.picked = probe::pick(&app.gpu, scene, at, culled)?;
+            let ray = Ray::through(&scene.camera, at);
+            scene.editor.click(ray, scene.picked.as_ref());
+        }
+        (Action::Edit(command), Some(scene)) => {
+            scene.editor.perform(command, scene.picked.as_ref(), notices)?;
+        }
+    }
+    Ok(())
+}
+
+fn title(app: &App) -> String {
+    let Some(scene) = &app.scene else { return "Occlux".into() };
+    let unsaved = if scene.editor.boxes.is_unsaved() { "*" } else { "" };
+    let mut parts = vec![format!("{}{unsaved}", escaped(&stem(&scene.source.name)))];
+    parts.push(scene.view.settings().to_string());
+    parts.extend(scene.view.counters().map(|counters| {
+        format!("{} of {} drawn", output::count(counters.drawn), output::count(counters.instances))
+    }));
+    parts.extend(scene.frozen.is_some().then(|| "frozen".into()));
+    parts.extend(app.question.is_some().then(|| "save?".into()));
+    parts.join(" - ") + " - Occlux"
+}

@@ -1,0 +1,15 @@
+//! What a click in the picture found.
+
+use occlux::glam::Vec3;
+use occlux::{InstanceId, Obb};
+
+use super::ray::Ray;
+
+/// An instance that was clicked.
+pub struct Picked {
+    pub id: InstanceId,
+    pub placement: usize,
+    pub bounds: Obb,
+    pub ray: Ray,
+    pub point: Vec3,
+}
