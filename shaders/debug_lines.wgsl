@@ -15,13 +15,13 @@ struct Point {
 const PULL: f32 = 0.998;
 
 @vertex
-fn place(@location(0) position: vec3f, @location(1) color: vec4f) -> Point {
+fn vertex(@location(0) position: vec3f, @location(1) color: vec4f) -> Point {
     let is_perspective = any(transpose(sight.clip_from_eye)[3].xyz != vec3f(0.0));
     let from_eye = (position - sight.eye) * select(1.0, PULL, is_perspective);
     return Point(sight.clip_from_eye * vec4f(from_eye, 1.0), vec4f(for_target(color.rgb, sight.is_linear), color.a));
 }
 
 @fragment
-fn paint(end: Point) -> @location(0) vec4f {
+fn fragment(end: Point) -> @location(0) vec4f {
     return end.color;
 }

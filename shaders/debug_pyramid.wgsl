@@ -18,13 +18,13 @@ struct Corner {
 const OCTAVES: f32 = 14.0;
 
 @vertex
-fn place(@builtin(vertex_index) index: u32) -> Corner {
+fn vertex(@builtin(vertex_index) index: u32) -> Corner {
     let share = vec2f(f32(index & 1u), f32(index >> 1u)) * 2.0;
     return Corner(vec4f(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, 0.0, 1.0), share);
 }
 
 @fragment
-fn paint(corner: Corner) -> @location(0) vec4f {
+fn fragment(corner: Corner) -> @location(0) vec4f {
     let texel = min(vec2u(corner.share * level.span), level.size - 1u);
     let value = pyramid[level.offset + texel.y * level.size.x + texel.x];
     // Ordinary depth is stored negated. Either way this is about the near distance over the distance.

@@ -1,5 +1,5 @@
-//! A set of instances, as one bit for each place in the bake's order. A tree's node is a range of
-//! places, so it works on ranges, in the widest words.
+//! A set of instances, as one bit for each rank in the bake's order. A tree's node is a range of
+//! ranks, so it works on ranges, in the widest words.
 
 use std::ops::Range;
 
@@ -25,9 +25,9 @@ impl Bits {
         words(range).for_each(|(word, mask)| self.0[word] |= mask);
     }
 
-    /// Inserts the place of every leaf that `enter` accepts all the way down.
+    /// Inserts the rank of every leaf that `enter` accepts all the way down.
     pub fn insert_leaves(&mut self, tree: &Tree, enter: impl Fn(&Self, &Node) -> bool) {
-        tree.walk(self, enter, |places, place| places.insert(place..place + 1));
+        tree.walk(self, enter, |ranks, rank| ranks.insert(rank..rank + 1));
     }
 
     pub fn insert_all(&mut self, other: &Self) {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::occluder::{Occluder, Shape};
+use super::occluder::{Convex, Occluder};
 use crate::core::bounds::Aabb;
 use crate::core::rooms::block::Block;
 
@@ -51,9 +51,9 @@ fn piece(occluder: &Occluder) -> Option<(Kind, Aabb)> {
             |&corner: &Vec3| (corner - bounds.min).min(bounds.max - corner).max_element() <= rounding;
         corners.iter().all(at_corner).then_some(bounds)
     };
-    match occluder.shape {
-        Shape::Box { shell: None } => Some((Kind::Box, upright(&occluder.block.obb().corners())?)),
-        Shape::Polygon { ref corners, double_sided } if corners.len() == 4 => {
+    match occluder.convex {
+        Convex::Box { shell: None } => Some((Kind::Box, upright(&occluder.block.obb().corners())?)),
+        Convex::Polygon { ref corners, double_sided } if corners.len() == 4 => {
             let (normal, bounds) = (occluder.block.axes.z_axis, upright(corners)?);
             let axis = normal.abs().max_position();
             let kind =
@@ -68,7 +68,7 @@ fn piece(occluder: &Occluder) -> Option<(Kind, Aabb)> {
 
 fn occluder((kind, bounds): (Kind, Aabb)) -> Option<Occluder> {
     let Kind::Rectangle { axis, faces_up_the_axis, double_sided } = kind else {
-        return Some(Occluder { block: Block::from(bounds), shape: Shape::Box { shell: None } });
+        return Some(Occluder { block: Block::from(bounds), convex: Convex::Box { shell: None } });
     };
     let [u, v] = [1, 2].map(|k| Vec3::AXES[(axis + k) % 3]);
     let (u, v) = if faces_up_the_axis { (u, v) } else { (v, u) };

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use glam::{Affine3A, Vec3};
 
 use super::fuse::fuse;
-use super::occluder::{Occluder, Shape, area_vector};
+use super::occluder::{Convex, Occluder, area_vector};
 use super::options::BakeOptions;
 use super::polygons::convex_polygons;
 use super::portals::Interior;
@@ -23,7 +23,7 @@ use crate::render::mesh::Topology;
 const BUDGET: usize = 16 * ProxyMesh::DEFAULT_BUDGET;
 
 pub(super) struct Scene {
-    /// The instances that can be hidden. A place in its order is a place in the bake's.
+    /// The instances that can be hidden. A rank in its order is a rank in the bake's.
     pub targets: Tree,
     /// The instances that are in every set. They come last in the bake's order.
     pub constant: Vec<u32>,
@@ -84,7 +84,7 @@ impl Scene {
         let mut occluders = fuse(gatherer.occluders);
         // Small boxes stay, because a camera in one must skip the table.
         occluders
-            .retain(|found| matches!(found.shape, Shape::Box { .. }) || found.area() >= 2.0 * least_area);
+            .retain(|found| matches!(found.convex, Convex::Box { .. }) || found.area() >= 2.0 * least_area);
         let reach = |occluder: &Occluder| occluder.solid().unwrap_or(occluder.block).aabb();
         let occluder_tree = Tree::in_order(occluders.iter().map(reach));
         let interior = Interior::new(model, targets.order.iter().map(|&index| bounds[index as usize]));
@@ -138,7 +138,7 @@ impl<'a> Gatherer<'a> {
                     let all = parts.filter(|part| part.intersects(own)).fold(own, Aabb::union);
                     let slight = own.grown(clearance / 2.0);
                     let shell = (slight.union(all) != slight).then(|| block.with_local_bounds(all));
-                    self.occluders.push(Occluder { block, shape: Shape::Box { shell } });
+                    self.occluders.push(Occluder { block, convex: Convex::Box { shell } });
                 }
                 OccluderShape::Mesh(primitive) if !self.is_solid(primitive) => {}
                 OccluderShape::Mesh(primitive) | OccluderShape::Only(primitive) => {
@@ -186,8 +186,9 @@ impl<'a> Gatherer<'a> {
         let stretch =
             [0, 1, 2].map(|k| transform.matrix3.col(k).length_squared()).into_iter().fold(0.0, f32::max);
         for (_, corners) in polygons.iter().take_while(|(area, _)| area * stretch >= self.least_area) {
-            let place = |corner: &Vec3| transform.as_daffine3().transform_point3(corner.as_dvec3()).as_vec3();
-            let mut corners: Vec<Vec3> = corners.iter().map(place).collect();
+            let to_world =
+                |corner: &Vec3| transform.as_daffine3().transform_point3(corner.as_dvec3()).as_vec3();
+            let mut corners: Vec<Vec3> = corners.iter().map(to_world).collect();
             if mirrored {
                 corners.reverse();
             }

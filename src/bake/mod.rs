@@ -1,4 +1,4 @@
-//! Works out, once, what can be seen from each cell of a static scene.
+//! Works out, once, the potentially visible set (PVS) of each cell of a static scene.
 //!
 //! An instance is left out of a cell's set only on proof that no sight line reaches it from anywhere
 //! in the cell's open space. `docs/baking.md` gives the argument.
@@ -15,6 +15,8 @@
 //!     Ok(table)
 //! }
 //! ```
+
+#![doc(alias("PVS", "precomputed visibility"))]
 
 mod bits;
 mod boxes;

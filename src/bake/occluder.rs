@@ -9,7 +9,7 @@ use crate::core::rooms::block::Block;
 pub(super) const MOST_CORNERS: usize = 8;
 
 #[derive(Debug, Clone)]
-pub(super) enum Shape {
+pub(super) enum Convex {
     /// All of the block.
     Box {
         /// A box round the drawn solid that the block stands for, if that is larger. From within the
@@ -24,7 +24,7 @@ pub(super) enum Shape {
 pub(super) struct Occluder {
     /// The box round the shape. For a polygon its depth is how far the corners are from being flat.
     pub block: Block,
-    pub shape: Shape,
+    pub convex: Convex,
 }
 
 /// Where a segment meets an occluder.
@@ -50,15 +50,15 @@ impl Occluder {
         block
             .rounding()
             .is_finite()
-            .then_some(Self { block, shape: Shape::Polygon { corners, double_sided } })
+            .then_some(Self { block, convex: Convex::Polygon { corners, double_sided } })
     }
 
     /// The area of the polygon, or of the box's largest face.
     pub fn area(&self) -> f32 {
         let half = self.block.half;
-        match &self.shape {
-            Shape::Box { .. } => 4.0 * (half.x * half.y).max(half.y * half.z).max(half.z * half.x),
-            Shape::Polygon { corners, .. } => area_vector(corners).length(),
+        match &self.convex {
+            Convex::Box { .. } => 4.0 * (half.x * half.y).max(half.y * half.z).max(half.z * half.x),
+            Convex::Polygon { corners, .. } => area_vector(corners).length(),
         }
     }
 
@@ -66,26 +66,26 @@ impl Occluder {
     /// polygon that leaves much of that box open.
     pub fn solid(&self) -> Option<Block> {
         let half = self.block.half;
-        match self.shape {
-            Shape::Box { shell } => {
+        match self.convex {
+            Convex::Box { shell } => {
                 let snug = |shell: &Block| shell.half.element_product() < 1.5 * half.element_product();
                 Some(shell.filter(snug).unwrap_or(self.block))
             }
-            Shape::Polygon { .. } => (self.area() > 0.7 * 4.0 * half.x * half.y).then_some(self.block),
+            Convex::Polygon { .. } => (self.area() > 0.7 * 4.0 * half.x * half.y).then_some(self.block),
         }
     }
 
     /// Rays only suggest occluders and never prove anything, so this need not be exact.
     pub fn hit(&self, from: Vec3, to: Vec3) -> Option<Hit> {
         let (start, end) = (self.block.local(from), self.block.local(to));
-        match &self.shape {
-            Shape::Box { .. } => {
+        match &self.convex {
+            Convex::Box { .. } => {
                 let slope = (end - start).recip().clamp(Vec3::MIN, Vec3::MAX);
                 let (a, b) = ((-self.block.half - start) * slope, (self.block.half - start) * slope);
                 let at = a.min(b).max_element();
                 (at.max(0.0) <= a.max(b).min_element().min(1.0)).then_some(Hit { at, blocks: at > 0.0 })
             }
-            Shape::Polygon { corners, double_sided } => {
+            Convex::Polygon { corners, double_sided } => {
                 let at = start.z / (start.z - end.z);
                 let point = from.lerp(to, at);
                 let within =

@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use super::boxes::subtract;
 use super::gather::Scene;
-use super::occluder::{Hit, Shape};
+use super::occluder::{Convex, Hit};
 use crate::core::bounds::Aabb;
 use crate::core::rooms::block::Block;
 
@@ -40,7 +40,7 @@ impl OpenSpace {
         let mut sources = vec![reach];
         solids.retain(|(index, solid)| {
             let cut = sources.len() < MOST_SOURCES && subtract(&mut sources, solid, LEAST_SPAN);
-            cut || matches!(scene.occluders[*index as usize].shape, Shape::Box { .. })
+            cut || matches!(scene.occluders[*index as usize].convex, Convex::Box { .. })
         });
         let (buried, sources) = sources.into_iter().partition(|&source| is_buried(scene, source));
         Self { sources, solids, buried }

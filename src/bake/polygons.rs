@@ -107,7 +107,7 @@ mod tests {
         for round in 0..200 {
             let turn = if round % 4 < 2 { Quat::IDENTITY } else { Quat::from_rotation_z(0.4) };
             let flip = vec3(if round % 2 == 0 { 1.0 } else { -1.0 }, 1.0, 1.0);
-            let place = |x: f32, y: f32| turn * (vec3(x, y, 2.0) * flip);
+            let to_world = |x: f32, y: f32| turn * (vec3(x, y, 2.0) * flip);
             let filled: Vec<u32> = (0..36).filter(|_| rng.f32() < 0.8).collect();
             let split = |i: u32| {
                 if rng.bool() {
@@ -117,10 +117,10 @@ mod tests {
                 }
             };
             let indices = filled.iter().map(|square| square + square / 6).flat_map(split).collect();
-            let positions = (0..49).map(|i| place((i % 7) as f32, (i / 7) as f32)).collect();
+            let positions = (0..49).map(|i| to_world((i % 7) as f32, (i / 7) as f32)).collect();
             let found = convex_polygons(&ProxyMesh::new(positions, indices, false).unwrap());
             for square in 0..36 {
-                let point = place((square % 6) as f32 + rng.f32(), (square / 6) as f32 + rng.f32());
+                let point = to_world((square % 6) as f32 + rng.f32(), (square / 6) as f32 + rng.f32());
                 let holds = |polygon: &Vec<Vec3>| {
                     edges(polygon).all(|(a, b)| (b - a).cross(point - a).z * flip.x >= 0.0)
                 };

@@ -45,10 +45,10 @@ impl Interior {
         graph.settle();
 
         let (mut outdoors, mut rooms) = (Bits::new(targets.len()), Vec::new());
-        for (place, bounds) in (0..).zip(targets) {
+        for (rank, bounds) in (0..).zip(targets) {
             graph.rooms_near(bounds.aabb(), &mut rooms);
             if !graph.is_indoors(&rooms, bounds) {
-                outdoors.insert(place..place + 1);
+                outdoors.insert(rank..rank + 1);
             }
         }
         Some(Self { graph, outdoors })

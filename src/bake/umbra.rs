@@ -3,7 +3,7 @@
 
 use glam::{Vec3, Vec3A, Vec4};
 
-use super::occluder::{MOST_CORNERS, Occluder, Shape, edges};
+use super::occluder::{Convex, MOST_CORNERS, Occluder, edges};
 use crate::core::bounds::Aabb;
 use crate::core::rooms::block::Block;
 
@@ -37,16 +37,16 @@ impl Umbra {
     /// `None` unless the whole source is before a face that blocks sight.
     pub fn new(occluder: &Occluder, source: Aabb) -> Option<Self> {
         let (block, source) = (&occluder.block, Block::from(source));
-        let unflat = if matches!(occluder.shape, Shape::Box { .. }) { 0.0 } else { block.half.z };
+        let unflat = if matches!(occluder.convex, Convex::Box { .. }) { 0.0 } else { block.half.z };
         // Growing the source and shrinking the umbra by this much is like shrinking the occluder.
         let slack = block.rounding() + source.rounding() + 2.0 * unflat;
         let everywhere = [Vec4::ZERO, Vec4::ZERO, Vec4::ZERO, Vec4::INFINITY];
         let umbra = Self { planes: [everywhere; VECTORS], len: 0 };
         let mut builder = Builder { umbra, half: source.half + slack, slack };
         let center = block.center - source.center;
-        match &occluder.shape {
-            Shape::Box { shell } if shell.is_some_and(|shell| shell.touches(&source)) => return None,
-            Shape::Box { .. } => {
+        match &occluder.convex {
+            Convex::Box { shell } if shell.is_some_and(|shell| shell.touches(&source)) => return None,
+            Convex::Box { .. } => {
                 let axes = [0, 1, 2].map(|k| block.axes.col(k) * -block.axes.col(k).dot(center).signum());
                 let faces = [0, 1, 2].map(|k| center + axes[k] * block.half[k]);
                 let used = [0, 1, 2].map(|k| builder.face(axes[k], faces[k]));
@@ -61,7 +61,7 @@ impl Umbra {
                     }
                 }
             }
-            Shape::Polygon { corners, double_sided } => {
+            Convex::Polygon { corners, double_sided } => {
                 let front = block.axes.z_axis;
                 let normal = if *double_sided && front.dot(center) > 0.0 { -front } else { front };
                 if builder.face(normal, center) {

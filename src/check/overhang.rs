@@ -6,7 +6,7 @@
 use glam::{DVec3, Vec3};
 
 use super::facet::{Facet, Piece, sides};
-use super::survey::{Place, Survey};
+use super::survey::{Medium, Survey};
 use super::zone::Zone;
 
 /// How many exposed pieces of each facet, and of them all, are measured. The largest come first.
@@ -53,7 +53,7 @@ impl<'a> Trial<'a> {
         exposed.sort_by(|a, b| b.0.area.total_cmp(&a.0.area));
         let (mut position, mut farthest) = (exposed.first()?.1, 0.0);
         for (piece, open) in exposed.iter().take(MEASURED[1]) {
-            let corners = piece.corners.iter().filter(|&&corner| self.survey.place(corner) == Place::Air);
+            let corners = piece.corners.iter().filter(|&&corner| self.survey.medium(corner) == Medium::Air);
             for &point in [open].into_iter().chain(corners) {
                 let distance = self.survey.distance(point).unwrap_or(f64::INFINITY);
                 if distance > farthest + self.tolerance {
@@ -75,20 +75,20 @@ impl<'a> Trial<'a> {
     }
 
     fn open_point(&self, piece: &Piece, flush: DVec3) -> Option<DVec3> {
-        let place = |point: DVec3| {
+        let medium = |point: DVec3| {
             if self.survey.blocks(point - flush, point + flush) {
-                Place::Solid
+                Medium::Solid
             } else {
-                self.survey.place(point)
+                self.survey.medium(point)
             }
         };
-        match place(piece.center) {
-            Place::Solid => None,
-            Place::Air => Some(piece.center),
+        match medium(piece.center) {
+            Medium::Solid => None,
+            Medium::Air => Some(piece.center),
             // A piece can leave an open mesh without crossing any surface.
-            Place::Sheltered => (piece.corners.iter())
+            Medium::Sheltered => (piece.corners.iter())
                 .map(|corner| corner.lerp(piece.center, 0.02))
-                .find(|&point| place(point) == Place::Air),
+                .find(|&point| medium(point) == Medium::Air),
         }
     }
 }

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::facet::{Facet, Piece, Segment, sides};
 use super::fault::{Fault, FaultKind, number, point};
 use super::solids::Solids;
-use super::survey::{Place, Survey};
+use super::survey::{Medium, Survey};
 use super::zone::Zone;
 use crate::core::bounds::Aabb;
 use crate::core::rooms::{Portal, RoomGraph, Space};
@@ -149,7 +149,7 @@ impl Shell<'_> {
             || (on_rim
                 && (self.survey.blocks(before, before + sideways)
                     || self.has_portal(before, sideways.normalize())))
-            || self.survey.place(point) != Place::Air
+            || self.survey.medium(point) != Medium::Air
     }
 }
 

@@ -12,7 +12,7 @@ use crate::render::mesh::Topology;
 
 /// One primitive's triangles.
 #[derive(Debug)]
-pub(super) struct Shape {
+pub(super) struct SolidMesh {
     positions: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,
     bounds: Aabb,
@@ -26,7 +26,7 @@ pub(super) struct Shape {
 #[derive(Debug)]
 pub(super) struct Instance {
     pub node: u32,
-    shape: usize,
+    mesh: usize,
     pub bounds: Aabb,
     pub world_from_local: DAffine3,
     pub local_from_world: DAffine3,
@@ -34,7 +34,7 @@ pub(super) struct Instance {
 
 #[derive(Debug)]
 pub(super) struct Solids {
-    shapes: Vec<Option<Shape>>,
+    meshes: Vec<Option<SolidMesh>>,
     /// In order of node.
     pub instances: Vec<Instance>,
     pub tree: Tree,
@@ -48,12 +48,12 @@ pub(super) fn usable_triangles(primitive: &Primitive) -> impl Iterator<Item = [u
     indices.as_chunks::<3>().0.iter().copied().filter(move |corners| corners.iter().all(usable))
 }
 
-impl Shape {
+impl SolidMesh {
     fn new(primitive: &Primitive, material: &Material) -> Option<Self> {
         if primitive.deforms || !material.is_solid() {
             return None;
         }
-        let mut shape = Self {
+        let mut mesh = Self {
             positions: primitive.mesh.positions.clone(),
             triangles: usable_triangles(primitive).collect(),
             bounds: Aabb::EMPTY,
@@ -62,15 +62,15 @@ impl Shape {
             tree: OnceLock::new(),
         };
         let (mut facing, mut area) = (DVec3::ZERO, 0.0);
-        for triangle in 0..shape.triangles.len() {
-            let corners = shape.corners(triangle);
+        for triangle in 0..mesh.triangles.len() {
+            let corners = mesh.corners(triangle);
             let [a, b, c] = corners.map(Vec3::as_dvec3);
             let normal = (b - a).cross(c - a);
             (facing, area) = (facing + normal, area + normal.length());
-            shape.bounds = shape.bounds.union(Aabb::from_points(corners));
+            mesh.bounds = mesh.bounds.union(Aabb::from_points(corners));
         }
-        shape.closed = facing.length() < area * 1e-6;
-        (area > 0.0).then_some(shape)
+        mesh.closed = facing.length() < area * 1e-6;
+        (area > 0.0).then_some(mesh)
     }
 
     fn corners(&self, triangle: usize) -> [Vec3; 3] {
@@ -90,16 +90,16 @@ impl Shape {
 impl Solids {
     /// Leaves out whatever could not be drawn.
     pub fn new(model: &Model) -> Self {
-        let shapes: Vec<Option<Shape>> = (model.primitives.iter())
-            .map(|primitive| Shape::new(primitive, model.materials.get(primitive.material)?))
+        let meshes: Vec<Option<SolidMesh>> = (model.primitives.iter())
+            .map(|primitive| SolidMesh::new(primitive, model.materials.get(primitive.material)?))
             .collect();
         let instances = model.placements.iter().filter_map(|placed| {
-            let bounds = shapes.get(placed.primitive)?.as_ref()?.bounds.transformed(placed.transform).aabb();
+            let bounds = meshes.get(placed.primitive)?.as_ref()?.bounds.transformed(placed.transform).aabb();
             let far = bounds.min.abs().max(bounds.max.abs()).max(placed.transform.translation.abs().into());
             let world_from_local = placed.transform.as_daffine3();
             let instance = Instance {
                 node: placed.node,
-                shape: placed.primitive,
+                mesh: placed.primitive,
                 bounds: bounds.grown(far.max_element() * 8.0 * f32::EPSILON),
                 world_from_local,
                 local_from_world: world_from_local.inverse(),
@@ -108,7 +108,7 @@ impl Solids {
         });
         let mut instances: Vec<Instance> = instances.collect();
         instances.sort_by_key(|instance| instance.node);
-        Self { tree: Tree::in_order(instances.iter().map(|instance| instance.bounds)), shapes, instances }
+        Self { tree: Tree::in_order(instances.iter().map(|instance| instance.bounds)), meshes, instances }
     }
 
     pub fn of_node(&self, node: u32) -> &[Instance] {
@@ -116,7 +116,7 @@ impl Solids {
         &from[..from.partition_point(|instance| instance.node == node)]
     }
 
-    pub fn shape(&self, instance: &Instance) -> &Shape {
-        self.shapes[instance.shape].as_ref().expect("only shapes that exist are placed")
+    pub fn mesh(&self, instance: &Instance) -> &SolidMesh {
+        self.meshes[instance.mesh].as_ref().expect("only meshes that exist are placed")
     }
 }

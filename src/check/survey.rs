@@ -34,9 +34,9 @@ static DIRECTIONS: LazyLock<Vec<DVec3>> = LazyLock::new(|| {
     first.chain(level).chain(spiral).collect()
 });
 
-/// Where a point is.
+/// What a point is in.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Place {
+pub(super) enum Medium {
     /// Shut in on all sides.
     Solid,
     /// Inside an open mesh, which points nearby need not be.
@@ -103,7 +103,7 @@ impl<'a> Survey<'a> {
         self.instances(zone.meets(DAffine3::IDENTITY), |instance| {
             let zone_from_local = zone_from_world * instance.world_from_local;
             let mirrored = zone_from_local.matrix3.determinant() < 0.0;
-            self.solids.shape(instance).visit(zone.meets(instance.world_from_local), |corners| {
+            self.solids.mesh(instance).visit(zone.meets(instance.world_from_local), |corners| {
                 self.effort.update(|effort| effort + 1);
                 let [a, b, c] = corners.map(|corner| zone_from_local.transform_point3(corner));
                 if a.min(b).min(c).cmple(zone.max).all() && a.max(b).max(c).cmpge(zone.min).all() {
@@ -121,14 +121,14 @@ impl<'a> Survey<'a> {
         blocked
     }
 
-    pub fn place(&self, point: DVec3) -> Place {
+    pub fn medium(&self, point: DVec3) -> Medium {
         let mut seen = Vec::with_capacity(DIRECTIONS.len());
         for &direction in DIRECTIONS.iter() {
             seen.push((direction.y, self.look(point, self.upright * direction)));
             if seen.len() == FIRST_RAYS {
                 match seen.iter().filter(|ray| ray.1 == Sighting::Back).count() {
-                    FIRST_RAYS => return Place::Solid,
-                    0 => return Place::Air,
+                    FIRST_RAYS => return Medium::Solid,
+                    0 => return Medium::Air,
                     _ => {}
                 }
             }
@@ -140,7 +140,7 @@ impl<'a> Survey<'a> {
         let leaky = shut(-1.0, 0.8);
         let floorless = shut(0.0, 0.95);
         let underground = shut(0.1, 1.0) && seen.iter().all(|ray| ray.1 != Sighting::Front);
-        if leaky || floorless || underground { Place::Sheltered } else { Place::Air }
+        if leaky || floorless || underground { Medium::Sheltered } else { Medium::Air }
     }
 
     fn look(&self, origin: DVec3, direction: DVec3) -> Sighting {
@@ -149,15 +149,15 @@ impl<'a> Survey<'a> {
         // Closed meshes are also counted apart: they are solid whatever loose sheets run through them.
         let mut enclosing = 0;
         self.instances(ray.meets(), |instance| {
-            let (shape, first) = (self.solids.shape(instance), crossings.len());
+            let (mesh, first) = (self.solids.mesh(instance), crossings.len());
             self.crossings(instance, &ray, |distance, leaves| {
                 // Where two faces touch, entering counts first, so that they enclose nothing.
                 crossings.push(if leaves { (distance + self.tolerance, 1) } else { (distance, -1) });
             });
             let own = &crossings[first..];
-            if shape.double_sided && own.iter().all(|hit| hit.0 > self.diagonal * DOUBLE_SIDED_REACH) {
+            if mesh.double_sided && own.iter().all(|hit| hit.0 > self.diagonal * DOUBLE_SIDED_REACH) {
                 crossings.truncate(first);
-            } else if shape.closed {
+            } else if mesh.closed {
                 enclosing += own.iter().map(|hit| hit.1).sum::<i32>();
             }
         });
@@ -181,7 +181,7 @@ impl<'a> Survey<'a> {
             direction: instance.local_from_world.transform_vector3(ray.direction),
             length: ray.length,
         };
-        self.solids.shape(instance).visit(local.meets(), |triangle| {
+        self.solids.mesh(instance).visit(local.meets(), |triangle| {
             self.effort.update(|effort| effort + 1);
             if let Some((distance, leaves)) = local.crosses(triangle) {
                 visit(distance, leaves);

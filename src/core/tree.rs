@@ -59,7 +59,7 @@ impl Tree {
         (second != 0).then_some([node + 1, second])
     }
 
-    /// Calls `each` with the place in [`Self::order`] of every leaf that `enter` accepts all the way down.
+    /// Calls `each` with the rank in [`Self::order`] of every leaf that `enter` accepts all the way down.
     pub fn walk<T>(
         &self,
         state: &mut T,
@@ -84,7 +84,7 @@ impl Tree {
         self.walk(
             &mut (),
             |(), node| wanted(node.bounds()),
-            |(), place| visit(self.order[place as usize] as usize),
+            |(), rank| visit(self.order[rank as usize] as usize),
         );
     }
 

@@ -136,9 +136,9 @@ impl Pen<'_> {
         let Some(mesh) = mesh else {
             return self.bounds(Aabb::new(Vec3::NEG_ONE, Vec3::ONE).transformed(world_from_local));
         };
-        let place = |index: u32| world_from_local.transform_point3(mesh.positions()[index as usize]);
+        let to_world = |index: u32| world_from_local.transform_point3(mesh.positions()[index as usize]);
         for triangle in mesh.indices().as_chunks::<3>().0 {
-            self.polygon(&triangle.map(place));
+            self.polygon(&triangle.map(to_world));
         }
     }
 

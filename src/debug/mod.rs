@@ -1,5 +1,5 @@
 //! Draws what the culler sees into the host's own pass: bounds, frustums, windows, proxies and the
-//! pyramid.
+//! Hi-Z pyramid.
 //!
 //! [`Lines`] keeps its memory and a [`LinePainter`] its buffer, so once they have grown to a
 //! frame's needs neither allocates.

@@ -28,7 +28,7 @@ impl PassFormat {
         u32::from(!matches!(self.color, Rgba8Unorm | Bgra8Unorm | Rgb10a2Unorm))
     }
 
-    /// A pipeline of a module's `place` and `paint` that blends, and leaves depth as it is.
+    /// A pipeline of a module's `vertex` and `fragment` that blends, and leaves depth as it is.
     pub(super) fn pipeline(
         self,
         device: &wgpu::Device,
@@ -43,13 +43,13 @@ impl PassFormat {
             layout: Some(&bind::pipeline_layout(device, &[layout])),
             vertex: wgpu::VertexState {
                 module,
-                entry_point: Some("place"),
+                entry_point: Some("vertex"),
                 compilation_options: Default::default(),
                 buffers,
             },
             fragment: Some(wgpu::FragmentState {
                 module,
-                entry_point: Some("paint"),
+                entry_point: Some("fragment"),
                 compilation_options: Default::default(),
                 targets: &[Some(wgpu::ColorTargetState { format: self.color, blend, write_mask })],
             }),

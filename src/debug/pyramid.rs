@@ -16,8 +16,9 @@ struct Level {
     is_linear: u32,
 }
 
-/// Fills a pass's viewport with a [`PyramidLevel`]: pale where near, violet where far, and black
-/// where it hides nothing.
+/// Fills a pass's viewport with a [`PyramidLevel`] of the Hi-Z pyramid: pale where near, violet where
+/// far, and black where it hides nothing.
+#[doc(alias("Hi-Z", "HiZ", "HZB"))]
 #[derive(Debug)]
 pub struct PyramidPainter {
     device: wgpu::Device,

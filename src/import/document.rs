@@ -99,15 +99,15 @@ pub(crate) fn parse<'a>(container: &'a Container<'_>) -> Result<Document<'a>> {
 
 fn check_version(asset: Option<&Asset>) -> Result<()> {
     let Some(asset) = asset else { refuse!("this is JSON, but not glTF: it has no \"asset\"") };
-    let (place, version) = match &asset.min_version {
+    let (location, version) = match &asset.min_version {
         _ if asset.version.split('.').next() != Some("2") => ("asset.version", &asset.version),
         Some(least) if least != "2.0" => ("asset.minVersion", least),
         _ => return Ok(()),
     };
-    Err(Fault::unsupported(format_args!("glTF {} is not supported, only 2.0", quoted(version))).at(place))
+    Err(Fault::unsupported(format_args!("glTF {} is not supported, only 2.0", quoted(version))).at(location))
 }
 
-/// Tracking the place slows parsing, so it is done on a second run, once the first has failed.
+/// Tracking the location slows parsing, so it is done on a second run, once the first has failed.
 fn from_json<'a, T: Deserialize<'a>>(container: &'a Container<'_>) -> Result<T> {
     let text = container.text();
     serde_json::from_str(text).map_err(|error| {

@@ -19,7 +19,7 @@ pub enum ErrorKind {
     Limit,
 }
 
-/// Why a file could not be read or written. It displays as one line that names the file, the place
+/// Why a file could not be read or written. It displays as one line that names the file, the location
 /// in it and the cause, with control characters escaped.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct ImportError {
@@ -50,7 +50,7 @@ impl Display for ImportError {
 
 impl std::error::Error for ImportError {}
 
-/// An error that does not know its file yet. It gathers places as it travels outward.
+/// An error that does not know its file yet. It gathers locations as it travels outward.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Fault {
     pub kind: ErrorKind,
@@ -72,8 +72,8 @@ impl Fault {
         Self::new(ErrorKind::Unsupported, cause)
     }
 
-    pub fn at(self, place: impl Display) -> Self {
-        Self { message: format!("{}: {}", shortened(&place.to_string(), 200), self.message), ..self }
+    pub fn at(self, location: impl Display) -> Self {
+        Self { message: format!("{}: {}", shortened(&location.to_string(), 200), self.message), ..self }
     }
 
     pub fn in_file(self, path: Option<&Path>) -> ImportError {
@@ -93,14 +93,14 @@ impl From<std::io::Error> for Fault {
     }
 }
 
-/// Names the place of a failure.
+/// Names the location of a failure.
 pub(crate) trait At<T> {
-    fn at(self, place: impl Display) -> Result<T>;
+    fn at(self, location: impl Display) -> Result<T>;
 }
 
 impl<T, E: Into<Fault>> At<T> for Result<T, E> {
-    fn at(self, place: impl Display) -> Result<T> {
-        self.map_err(|fault| fault.into().at(place))
+    fn at(self, location: impl Display) -> Result<T> {
+        self.map_err(|fault| fault.into().at(location))
     }
 }
 

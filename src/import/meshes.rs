@@ -39,21 +39,22 @@ impl<'a> MeshReader<'a> {
     /// Appends the mesh's primitives, and any new materials, to the model.
     pub fn read(&mut self, used: MeshUse, model: &mut Model, warnings: &mut Warnings) -> Result<()> {
         for (index, source) in self.buffers.document.meshes[used.mesh].primitives.iter().enumerate() {
-            let place = format_args!("meshes[{}].primitives[{index}]", used.mesh);
+            let location = format_args!("meshes[{}].primitives[{index}]", used.mesh);
             let (material, uv_source) =
-                self.material(source.material, used.depth_test, model, warnings).at(place)?;
-            let mut warn = |warning: &str| warnings.push(format_args!("{place}: {warning}"));
+                self.material(source.material, used.depth_test, model, warnings).at(location)?;
+            let mut warn = |warning: &str| warnings.push(format_args!("{location}: {warning}"));
             let Some((mut mesh, partial)) =
-                primitive::read(source, uv_source, self.buffers, &mut warn).at(place)?
+                primitive::read(source, uv_source, self.buffers, &mut warn).at(location)?
             else {
                 warn("it has nothing to draw and is left out");
                 continue;
             };
             // The optimiser is native code that trusts its indices.
-            mesh.validate().map_err(Fault::invalid).at(place)?;
+            mesh.validate().map_err(Fault::invalid).at(location)?;
             // With no depth to sort them, triangles show in the order that the author gave.
             optimize(&mut mesh, model.materials[material].alpha == Alpha::Blend || !used.depth_test);
-            let listed = partial.then(|| self.listed(source.attributes["POSITION"])).transpose().at(place)?;
+            let listed =
+                partial.then(|| self.listed(source.attributes["POSITION"])).transpose().at(location)?;
             model.primitives.push(Primitive { mesh, material, deforms: deforms(source), listed });
         }
         Ok(())

@@ -86,9 +86,9 @@ impl Census {
         })?;
         for (used, total) in &mut meshes {
             for (index, source) in document.meshes[used.mesh].primitives.iter().enumerate() {
-                let place = format_args!("meshes[{}].primitives[{index}]", used.mesh);
-                let size = primitive::size(source, document).at(place)?;
-                vertices.spend(size.0).and(indices.spend(size.1)).at(place)?;
+                let location = format_args!("meshes[{}].primitives[{index}]", used.mesh);
+                let size = primitive::size(source, document).at(location)?;
+                vertices.spend(size.0).and(indices.spend(size.1)).at(location)?;
                 *total += size.1;
             }
         }
@@ -144,11 +144,11 @@ impl Placer<'_> {
         let authored = self.model.occluders.len();
         if let Some(used) = mesh_use(visit.node, markup) {
             match instancing::of(visit.node) {
-                None => self.place(visit, markup, used, transform)?,
+                None => self.add_placements(visit, markup, used, transform)?,
                 Some(attributes) => {
                     for (copy, local) in instancing::transforms(attributes, self.buffers)?.enumerate() {
-                        let placed =
-                            usable(visit.world * local).and_then(|at| self.place(visit, markup, used, at));
+                        let placed = usable(visit.world * local)
+                            .and_then(|at| self.add_placements(visit, markup, used, at));
                         placed.at(format_args!("instance {copy}"))?;
                     }
                 }
@@ -163,7 +163,13 @@ impl Placer<'_> {
         Ok(())
     }
 
-    fn place(&mut self, visit: Visit<'_>, markup: Markup, used: MeshUse, transform: Affine3A) -> Result<()> {
+    fn add_placements(
+        &mut self,
+        visit: Visit<'_>,
+        markup: Markup,
+        used: MeshUse,
+        transform: Affine3A,
+    ) -> Result<()> {
         let Visit { index: node, moves, .. } = visit;
         let (primitives, bounds) = self.meshes[&used].clone();
         if !primitives.is_empty() && bounds.transformed(transform).aabb().validate().is_err() {

@@ -77,14 +77,14 @@ impl<'a> Textures<'a> {
             return Ok(image.clone());
         }
         let image = index.of(&self.buffers.document.images, "images")?;
-        let place = match &image.uri {
+        let location = match &image.uri {
             Some(uri) if !uri.0.starts_with("data:") => {
                 format!("images[{index}]: {}", super::error::quoted(&uri.0))
             }
             _ => format!("images[{index}]"),
         };
         let file = self.buffers.image(image).at(format_args!("images[{index}]"));
-        match file.and_then(|file| self.decode(&file).at(place)) {
+        match file.and_then(|file| self.decode(&file).at(location)) {
             Ok(image) => Ok(Some(Arc::new(image))),
             Err(fault) if fault.kind == ErrorKind::Limit => Err(fault),
             Err(fault) => {

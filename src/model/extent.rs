@@ -19,22 +19,22 @@ impl Model {
     pub fn exact_bounds(&self) -> Aabb {
         // Thousands of primitives may share one array.
         let mut shared = HashMap::new();
-        let shapes: Vec<Rc<Shape>> = (self.primitives.iter().map(vertices))
-            .map(|all| shared.entry(all.as_ptr()).or_insert_with(|| Rc::new(Shape::new(all))).clone())
+        let clouds: Vec<Rc<PointCloud>> = (self.primitives.iter().map(vertices))
+            .map(|all| shared.entry(all.as_ptr()).or_insert_with(|| Rc::new(PointCloud::new(all))).clone())
             .collect();
-        let shape =
-            |placed: &Placement| shapes.get(placed.primitive).filter(|shape| !shape.bounds.is_empty());
+        let cloud =
+            |placed: &Placement| clouds.get(placed.primitive).filter(|cloud| !cloud.bounds.is_empty());
         // Sides 0 to 2 are the maxima; 3 to 5 are the minima, negated.
         let mut reached = [f64::NEG_INFINITY; 6];
         // A coarse sample first, or instances in rising order would each beat the one before.
         for step in [1024, 32, 1] {
             for placed in self.placements.iter().rev().step_by(step) {
-                let Some(shape) = shape(placed) else { continue };
+                let Some(cloud) = cloud(placed) else { continue };
                 let rows = Mat3::from(placed.transform.matrix3).as_dmat3().transpose();
                 for (side, best) in reached.iter_mut().enumerate() {
                     let sign = if side < 3 { 1.0 } else { -1.0 };
                     let offset = f64::from(placed.transform.translation[side % 3]) * sign;
-                    shape.raise(best, rows.col(side % 3) * sign, offset);
+                    cloud.raise(best, rows.col(side % 3) * sign, offset);
                 }
             }
         }
@@ -46,13 +46,14 @@ fn vertices(primitive: &Primitive) -> &[Vec3] {
     primitive.listed.as_deref().unwrap_or(&primitive.mesh.positions)
 }
 
-struct Shape<'a> {
+/// A primitive's vertices, with a box round each run of them.
+struct PointCloud<'a> {
     positions: &'a [Vec3],
     runs: Vec<Aabb>,
     bounds: Aabb,
 }
 
-impl<'a> Shape<'a> {
+impl<'a> PointCloud<'a> {
     fn new(positions: &'a [Vec3]) -> Self {
         let runs: Vec<Aabb> =
             positions.chunks(RUN).map(|run| Aabb::from_points(run.iter().copied())).collect();

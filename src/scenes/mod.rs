@@ -1,11 +1,11 @@
 //! The built-in scenes. Each is the same every time, and has a tour of 60 poses with two cuts.
 
+mod builder;
 mod canvas;
 mod city;
 mod field;
 mod nature;
 mod offices;
-mod shape;
 mod stage;
 mod train;
 

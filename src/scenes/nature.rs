@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
+use super::builder::MeshBuilder;
 use super::canvas::Canvas;
-use super::shape::Shape;
 use super::stage::{Piece, Stage};
 use crate::render::mesh::Mesh;
 
@@ -28,7 +28,9 @@ impl Nature {
         let random = &mut stage.random.fork();
         let leaves = [0x6c9e44, 0x7fae4a, 0x5a9048, 0x94b650, 0x679a52, 0xeeb4c4, 0xe0a640];
         let mut lump = |color, radii: [f32; 3]| {
-            stage.matte(Shape::new().paint(color).lump([0.0, radii[1] / 2.0, 0.0], radii, 6, random).finish())
+            stage.matte(
+                MeshBuilder::new().paint(color).lump([0.0, radii[1] / 2.0, 0.0], radii, 6, random).finish(),
+            )
         };
         Self {
             bushes: [lump(0x5b8c42, [0.8, 0.65, 0.8]), lump(0x7aa548, [0.9, 0.55, 0.7])],
@@ -46,7 +48,7 @@ impl Nature {
 
     /// Lays level grass that reaches `reach` each way from the origin.
     pub fn grassland(&self, stage: &mut Stage, reach: f32, y: f32) {
-        let mesh = Shape::new().paint(GRASS).tiled(9.0).sheet([-reach; 2], [reach; 2], y).finish();
+        let mesh = MeshBuilder::new().paint(GRASS).tiled(9.0).sheet([-reach; 2], [reach; 2], y).finish();
         let grass = stage.piece(mesh, self.ground);
         let node = stage.put(grass, glam::Affine3A::IDENTITY);
         stage.name(node, "ground");
@@ -54,30 +56,30 @@ impl Nature {
 }
 
 fn tree(leaves: u32, random: &mut Rng) -> Mesh {
-    let mut shape = Shape::new();
-    shape.paint(BARK).lathe([0.0; 3], 6, &[[0.24, -0.2], [0.15, 0.6], [0.12, 3.8]]);
-    shape.paint(leaves).lump([0.0, 5.0, 0.0], [1.8, 1.9, 1.8], 8, random);
+    let mut builder = MeshBuilder::new();
+    builder.paint(BARK).lathe([0.0; 3], 6, &[[0.24, -0.2], [0.15, 0.6], [0.12, 3.8]]);
+    builder.paint(leaves).lump([0.0, 5.0, 0.0], [1.8, 1.9, 1.8], 8, random);
     for [x, z] in [[1.1, 0.3], [-0.8, 0.9], [-0.4, -1.1]] {
-        shape.lump([x, 3.7 + random.f32() * 0.8, z], [1.25, 1.1, 1.25], 6, random);
+        builder.lump([x, 3.7 + random.f32() * 0.8, z], [1.25, 1.1, 1.25], 6, random);
     }
-    shape.finish()
+    builder.finish()
 }
 
 fn pine(needles: u32) -> Mesh {
-    let mut shape = Shape::new();
-    shape.paint(BARK).lathe([0.0; 3], 5, &[[0.25, -0.2], [0.18, 1.6]]).paint(needles);
+    let mut builder = MeshBuilder::new();
+    builder.paint(BARK).lathe([0.0; 3], 5, &[[0.25, -0.2], [0.18, 1.6]]).paint(needles);
     for (radius, y) in [(2.1, 1.3), (1.65, 3.2), (1.15, 5.1)] {
-        shape.lathe([0.0, y, 0.0], 8, &[[0.0, 0.3], [radius, 0.0], [0.0, 3.4]]);
+        builder.lathe([0.0, y, 0.0], 8, &[[0.0, 0.3], [radius, 0.0], [0.0, 3.4]]);
     }
-    shape.finish()
+    builder.finish()
 }
 
 fn flowers(petals: u32, random: &mut Rng) -> Mesh {
-    let mut shape = Shape::new();
-    shape.paint(0x568a3e).lump([0.0, 0.1, 0.0], [0.5, 0.25, 0.5], 5, random).paint(petals);
+    let mut builder = MeshBuilder::new();
+    builder.paint(0x568a3e).lump([0.0, 0.1, 0.0], [0.5, 0.25, 0.5], 5, random).paint(petals);
     for _ in 0..9 {
         let at = [random.f32() * 0.7 - 0.35, 0.26 + random.f32() * 0.14, random.f32() * 0.7 - 0.35];
-        shape.lathe(at, 4, &[[0.0, -0.05], [0.08, 0.03], [0.0, 0.06]]);
+        builder.lathe(at, 4, &[[0.0, -0.05], [0.08, 0.03], [0.0, 0.06]]);
     }
-    shape.finish()
+    builder.finish()
 }

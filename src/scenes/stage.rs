@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec4, vec3};
 
+use super::builder::{heading, linear};
 use super::canvas::Canvas;
-use super::shape::{heading, linear};
 use crate::core::bounds::Aabb;
 use crate::model::{Model, OccluderMark, OccluderShape, Placement, PortalMark, Pose, Primitive, RoomMark};
 use crate::render::material::Material;

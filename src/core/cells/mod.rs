@@ -1,4 +1,4 @@
-//! Baked visibility: a grid of cells, each with the instances that can be seen from it.
+//! Baked visibility: a grid of cells, each with its potentially visible set (PVS) of instances.
 
 pub(crate) mod error;
 mod format;
@@ -13,15 +13,17 @@ use crate::core::camera::Camera;
 use grid::Grid;
 use record::Reader;
 
-/// A table from cell to visible set, for one static scene. [`bake`](crate::bake::bake) makes one.
+/// A table from cell to potentially visible set (PVS), for one static scene. [`bake`](crate::bake::bake)
+/// makes one.
 ///
 /// It knows instances by their index in [`Model::placements`](crate::model::Model::placements).
+#[doc(alias("PVS", "potentially visible set"))]
 #[derive(Clone, PartialEq)]
 pub struct Bake {
     /// Hashes of the scene's meshes, instances and markup.
     pub(crate) fingerprint: [u64; 3],
     pub(crate) grid: Grid,
-    /// The instances, sorted by place so that a visible set is a few long runs.
+    /// The instances, sorted by position so that a visible set is a few long runs.
     pub(crate) order: Vec<u32>,
     /// The boxes in which the table does not hold.
     pub(crate) solids: Vec<Block>,
@@ -59,6 +61,7 @@ impl Bake {
 
     /// The instances that the camera may see, in no set order, or `None` where it skips the table:
     /// outside the region, inside or touching an occluder, or with too large a near rectangle.
+    #[doc(alias = "PVS")]
     pub fn visible_from(&self, camera: &Camera) -> Option<impl Iterator<Item = u32> + use<'_>> {
         self.cell(camera).map(|cell| self.set(cell))
     }

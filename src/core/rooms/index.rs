@@ -1,4 +1,4 @@
-//! Finds boxes by place, at a constant cost for each one that moves: a loose, hashed octree.
+//! Finds boxes by position, at a constant cost for each one that moves: a loose, hashed octree.
 
 use std::collections::HashMap;
 

@@ -6,8 +6,8 @@ use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
 
 use super::facades::{self, BAYS, STOREYS, STYLES};
 use crate::render::mesh::Mesh;
+use crate::scenes::builder::MeshBuilder;
 use crate::scenes::canvas::Canvas;
-use crate::scenes::shape::Shape;
 use crate::scenes::stage::{Piece, Stage, at};
 
 /// The width and depth of a house before it is stretched to its plot.
@@ -50,10 +50,10 @@ impl Buildings {
             .into_iter()
             .flat_map(|color| [gabled(color), hipped(color), mansard(color)])
             .chain([flat_roof(HOUSE)]);
-        let mut chimney = Shape::new();
+        let mut chimney = MeshBuilder::new();
         chimney.paint(0xa8705a).block([-0.4, 0.0, -0.7], [0.4, 4.6, 0.7]);
         chimney.paint(0x8c857c).block([-0.5, 4.6, -0.8], [0.5, 4.8, 0.8]);
-        let mut window_box = Shape::new();
+        let mut window_box = MeshBuilder::new();
         window_box.paint(0x7a5a44).block([-0.65, 0.45, 0.0], [0.65, 0.68, 0.28]);
         window_box.paint(0x5f9444).lump([0.0, 0.74, 0.16], [0.7, 0.18, 0.2], 5, random).paint(0xe05a6a);
         for x in [-0.4, 0.0, 0.4] {
@@ -127,47 +127,47 @@ impl Buildings {
 fn walls(width: f32, storeys: u32) -> Mesh {
     let Vec3 { x, y, z } = vec3(width, storeys as f32 * STOREY, width) / 2.0;
     let (right, top) = (width / HOUSE, 1.0 - storeys as f32 / STOREYS as f32);
-    let mut shape = Shape::new();
+    let mut builder = MeshBuilder::new();
     let corners = [vec2(-x, z), vec2(x, z), vec2(x, -z), vec2(-x, -z), vec2(-x, z)];
     for wall in corners.windows(2) {
         let point = |end: usize, y: f32| vec3(wall[end].x, y, wall[end].y);
-        shape.mapped(&[
+        builder.mapped(&[
             (point(0, -y), vec2(0.0, 1.0)),
             (point(1, -y), vec2(right, 1.0)),
             (point(1, y), vec2(right, top)),
             (point(0, y), vec2(0.0, top)),
         ]);
     }
-    shape.sheet([-x, -z], [x, z], y).finish()
+    builder.sheet([-x, -z], [x, z], y).finish()
 }
 
-fn cornice() -> Shape {
-    let mut shape = Shape::new();
-    shape.paint(STONE).taper([-6.05, -0.3, -6.05], [6.05, 0.15, 6.05], [-0.2, -0.35]);
-    shape
+fn cornice() -> MeshBuilder {
+    let mut builder = MeshBuilder::new();
+    builder.paint(STONE).taper([-6.05, -0.3, -6.05], [6.05, 0.15, 6.05], [-0.2, -0.35]);
+    builder
 }
 
 /// Adds a row of dormer windows, whose fronts stand at `z`, to both long sides of a roof.
-fn dormers(shape: &mut Shape, color: u32, z: f32, places: &[f32]) -> Mesh {
-    for &x in places {
-        shape.around(2, |shape| {
-            shape.paint(STONE).block([x - 0.65, 0.6, z - 2.6], [x + 0.65, 2.1, z]);
-            shape.paint(0x3c4c5c).panel([x - 0.42, 0.95], [x + 0.42, 1.9], z + 0.02);
-            shape.paint(color).taper([x - 0.85, 2.1, z - 3.2], [x + 0.85, 2.6, z + 0.15], [0.85, 0.0])
+fn dormers(builder: &mut MeshBuilder, color: u32, z: f32, offsets: &[f32]) -> Mesh {
+    for &x in offsets {
+        builder.around(2, |builder| {
+            builder.paint(STONE).block([x - 0.65, 0.6, z - 2.6], [x + 0.65, 2.1, z]);
+            builder.paint(0x3c4c5c).panel([x - 0.42, 0.95], [x + 0.42, 1.9], z + 0.02);
+            builder.paint(color).taper([x - 0.85, 2.1, z - 3.2], [x + 0.85, 2.6, z + 0.15], [0.85, 0.0])
         });
     }
-    shape.finish()
+    builder.finish()
 }
 
 fn gabled(color: u32) -> Mesh {
-    let mut shape = cornice();
-    shape.around(2, |shape| {
+    let mut builder = cornice();
+    builder.around(2, |builder| {
         let (eaves, ridge) = (vec3(6.0, 0.15, 6.45), vec3(6.0, 4.6, 0.0));
         let (mirror, back) = (vec3(-1.0, 1.0, 1.0), vec3(1.0, 1.0, -1.0));
-        shape.paint(color).tiled(3.0).face(&[eaves * mirror, eaves, ridge, ridge * mirror]);
-        shape.paint(0xdccfb8).face(&[eaves, eaves * back, ridge])
+        builder.paint(color).tiled(3.0).face(&[eaves * mirror, eaves, ridge, ridge * mirror]);
+        builder.paint(0xdccfb8).face(&[eaves, eaves * back, ridge])
     });
-    dormers(&mut shape, color, 5.4, &[-3.0, 3.0])
+    dormers(&mut builder, color, 5.4, &[-3.0, 3.0])
 }
 
 fn hipped(color: u32) -> Mesh {
@@ -175,19 +175,21 @@ fn hipped(color: u32) -> Mesh {
 }
 
 fn mansard(color: u32) -> Mesh {
-    let mut shape = cornice();
-    shape.paint(color).tiled(3.0).taper([-6.0, 0.15, -6.1], [6.0, 2.9, 6.1], [1.0, 1.25]);
-    shape.taper([-5.0, 2.9, -4.85], [5.0, 3.9, 4.85], [3.5, 4.85]);
-    dormers(&mut shape, color, 6.0, &[-3.0, 0.0, 3.0])
+    let mut builder = cornice();
+    builder.paint(color).tiled(3.0).taper([-6.0, 0.15, -6.1], [6.0, 2.9, 6.1], [1.0, 1.25]);
+    builder.taper([-5.0, 2.9, -4.85], [5.0, 3.9, 4.85], [3.5, 4.85]);
+    dormers(&mut builder, color, 6.0, &[-3.0, 0.0, 3.0])
 }
 
 fn flat_roof(width: f32) -> Mesh {
     let edge = width / 2.0 + 0.15;
-    let mut shape = Shape::new();
-    shape.paint(STONE).around(4, |shape| shape.block([-edge, -0.2, edge - 0.5], [edge - 0.5, 0.7, edge]));
-    shape.paint(0x96948e).sheet([0.5 - edge; 2], [edge - 0.5; 2], 0.1);
-    shape.paint(0xcac4b8).block([-2.0, 0.1, -3.5], [2.0, 2.6, -0.5]);
-    shape
+    let mut builder = MeshBuilder::new();
+    builder
+        .paint(STONE)
+        .around(4, |builder| builder.block([-edge, -0.2, edge - 0.5], [edge - 0.5, 0.7, edge]));
+    builder.paint(0x96948e).sheet([0.5 - edge; 2], [edge - 0.5; 2], 0.1);
+    builder.paint(0xcac4b8).block([-2.0, 0.1, -3.5], [2.0, 2.6, -0.5]);
+    builder
         .paint(0xb0b6ba)
         .block([-1.0, 0.1, 1.5], [0.6, 1.1, 2.7])
         .block([1.2, 0.1, 1.5], [2.4, 1.1, 2.7])
@@ -195,31 +197,31 @@ fn flat_roof(width: f32) -> Mesh {
 }
 
 fn awning(color: u32) -> Mesh {
-    let mut shape = Shape::new();
+    let mut builder = MeshBuilder::new();
     for stripe in 0..7 {
         let [left, right] = [stripe, stripe + 1].map(|edge| edge as f32 * 0.4 - 1.4);
         let slope =
             [vec3(left, 2.3, 1.2), vec3(right, 2.3, 1.2), vec3(right, 2.95, 0.0), vec3(left, 2.95, 0.0)];
-        shape.paint(if stripe % 2 == 0 { color } else { 0xf4efe4 });
-        shape.face(&slope).face(&[slope[3], slope[2], slope[1], slope[0]]).panel(
+        builder.paint(if stripe % 2 == 0 { color } else { 0xf4efe4 });
+        builder.face(&slope).face(&[slope[3], slope[2], slope[1], slope[0]]).panel(
             [left, 2.12],
             [right, 2.3],
             1.2,
         );
     }
-    shape.finish()
+    builder.finish()
 }
 
 fn balcony() -> Mesh {
-    let mut shape = Shape::new();
-    shape.paint(STONE).block([-1.1, 0.3, 0.0], [1.1, 0.48, 0.8]).paint(0x363a40);
-    shape.block([-1.06, 1.36, 0.72], [1.06, 1.42, 0.78]);
+    let mut builder = MeshBuilder::new();
+    builder.paint(STONE).block([-1.1, 0.3, 0.0], [1.1, 0.48, 0.8]).paint(0x363a40);
+    builder.block([-1.06, 1.36, 0.72], [1.06, 1.42, 0.78]);
     for x in [-1.06, 1.0] {
-        shape.block([x, 1.36, 0.0], [x + 0.06, 1.42, 0.72]);
+        builder.block([x, 1.36, 0.0], [x + 0.06, 1.42, 0.72]);
     }
     let front = (0..7).map(|k| [k as f32 * 0.343 - 1.03, 0.48, 0.75]);
     for foot in front.chain([[-1.03, 0.48, 0.38], [1.03, 0.48, 0.38]]) {
-        shape.lathe(foot, 3, &[[0.03, 0.0], [0.03, 0.88]]);
+        builder.lathe(foot, 3, &[[0.03, 0.0], [0.03, 0.88]]);
     }
-    shape.finish()
+    builder.finish()
 }

@@ -6,8 +6,8 @@ use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::{KERB, Town};
 use crate::render::mesh::Mesh;
+use crate::scenes::builder::{MeshBuilder, heading};
 use crate::scenes::nature::GRASS;
-use crate::scenes::shape::{Shape, heading};
 use crate::scenes::stage::{Piece, Stage, at};
 
 const SANDSTONE: u32 = 0xe4d2ac;
@@ -23,8 +23,8 @@ pub(super) struct Landmarks {
 
 impl Landmarks {
     pub fn new(stage: &mut Stage, masonry: usize, ground: usize) -> Self {
-        let mut lawns = Shape::new();
-        lawns.paint(GRASS).tiled(9.0).around(4, |shape| shape.sheet([1.8; 2], [24.0; 2], 0.03));
+        let mut lawns = MeshBuilder::new();
+        lawns.paint(GRASS).tiled(9.0).around(4, |builder| builder.sheet([1.8; 2], [24.0; 2], 0.03));
         lawns.paint(0xd8c8a4).lathe([0.0, 0.06, 0.0], 24, &[[11.0, 0.0], [0.0, 0.0]]);
         Self {
             clock_tower: stage.piece(clock_tower(), masonry),
@@ -94,33 +94,37 @@ impl Town {
 }
 
 fn fountain() -> Mesh {
-    let mut shape = Shape::new();
-    shape.paint(SANDSTONE).lathe([0.0; 3], 16, &[[4.4, 0.0], [4.4, 0.6], [4.0, 0.6], [4.0, 0.4]]);
-    shape.lathe([0.0; 3], 10, &[[0.8, 0.4], [0.35, 1.6], [1.8, 2.1], [1.8, 2.25], [1.6, 2.25]]);
-    shape.lathe([0.0; 3], 8, &[[0.3, 2.2], [0.18, 3.1], [0.85, 3.45], [0.0, 3.45]]);
-    shape.paint(WATER).lathe([0.0; 3], 16, &[[4.0, 0.42], [0.0, 0.42]]);
-    shape.lathe([0.0; 3], 10, &[[1.6, 2.24], [0.0, 2.24]]);
-    shape.paint(0xdcf0f8).lathe([0.0, 3.45, 0.0], 6, &[[0.06, 0.0], [0.2, 0.7], [0.0, 1.0]]).finish()
+    let mut builder = MeshBuilder::new();
+    builder.paint(SANDSTONE).lathe([0.0; 3], 16, &[[4.4, 0.0], [4.4, 0.6], [4.0, 0.6], [4.0, 0.4]]);
+    builder.lathe([0.0; 3], 10, &[[0.8, 0.4], [0.35, 1.6], [1.8, 2.1], [1.8, 2.25], [1.6, 2.25]]);
+    builder.lathe([0.0; 3], 8, &[[0.3, 2.2], [0.18, 3.1], [0.85, 3.45], [0.0, 3.45]]);
+    builder.paint(WATER).lathe([0.0; 3], 16, &[[4.0, 0.42], [0.0, 0.42]]);
+    builder.lathe([0.0; 3], 10, &[[1.6, 2.24], [0.0, 2.24]]);
+    builder.paint(0xdcf0f8).lathe([0.0, 3.45, 0.0], 6, &[[0.06, 0.0], [0.2, 0.7], [0.0, 1.0]]).finish()
 }
 
 /// The tower, about the middle of its shaft.
 fn clock_tower() -> Mesh {
-    let mut shape = Shape::new();
-    shape.paint(SANDSTONE).tiled(8.0).block((-SHAFT).into(), SHAFT.into()).paint(0xf2e8d2);
+    let mut builder = MeshBuilder::new();
+    builder.paint(SANDSTONE).tiled(8.0).block((-SHAFT).into(), SHAFT.into()).paint(0xf2e8d2);
     for y in [-15.0, -8.0, 0.0, 7.5, 14.6] {
-        shape.block([-3.85, y, -3.85], [3.85, y + 0.6, 3.85]);
+        builder.block([-3.85, y, -3.85], [3.85, y + 0.6, 3.85]);
     }
-    shape.block([-2.7, 15.2, -2.7], [2.7, 20.0, 2.7]);
-    shape.paint(0x68a494).taper([-3.3, 20.0, -3.3], [3.3, 21.5, 3.3], [1.2, 1.2]);
-    shape.taper([-2.1, 21.5, -2.1], [2.1, 31.0, 2.1], [2.1, 2.1]);
+    builder.block([-2.7, 15.2, -2.7], [2.7, 20.0, 2.7]);
+    builder.paint(0x68a494).taper([-3.3, 20.0, -3.3], [3.3, 21.5, 3.3], [1.2, 1.2]);
+    builder.taper([-2.1, 21.5, -2.1], [2.1, 31.0, 2.1], [2.1, 2.1]);
     let dial = Affine3A::from_rotation_translation(Quat::from_rotation_x(FRAC_PI_2), vec3(0.0, 11.3, 3.5));
-    shape.around(4, |shape| {
-        shape.paint(0xd4c098).block([2.9, -14.4, 2.9], [3.7, 14.6, 3.7]);
-        shape.within(dial, |shape| {
-            shape.paint(0x3a4654).lathe([0.0; 3], 20, &[[2.3, 0.05], [2.0, 0.1]]);
-            shape.paint(0xfaf6ea).lathe([0.0; 3], 20, &[[2.0, 0.1], [0.0, 0.1]])
+    builder.around(4, |builder| {
+        builder.paint(0xd4c098).block([2.9, -14.4, 2.9], [3.7, 14.6, 3.7]);
+        builder.within(dial, |builder| {
+            builder.paint(0x3a4654).lathe([0.0; 3], 20, &[[2.3, 0.05], [2.0, 0.1]]);
+            builder.paint(0xfaf6ea).lathe([0.0; 3], 20, &[[2.0, 0.1], [0.0, 0.1]])
         });
-        shape.paint(0x2e3640).panel([-0.1, 11.1], [0.1, 13.0], 3.65).panel([0.1, 11.18], [1.25, 11.42], 3.65);
+        builder.paint(0x2e3640).panel([-0.1, 11.1], [0.1, 13.0], 3.65).panel(
+            [0.1, 11.18],
+            [1.25, 11.42],
+            3.65,
+        );
         for (x, y, z, half, height) in [
             (0.0, -14.4, 3.52, 1.1, 3.0),
             (0.0, -6.0, 3.52, 0.6, 3.2),
@@ -130,9 +134,9 @@ fn clock_tower() -> Mesh {
             (1.1, 16.0, 2.72, 0.65, 2.4),
         ] {
             let arch = [(-1.0, 0.0), (1.0, 0.0), (1.0, height), (0.0, height + half), (-1.0, height)];
-            shape.face(&arch.map(|(side, up)| vec3(x + side * half, y + up, z)));
+            builder.face(&arch.map(|(side, up)| vec3(x + side * half, y + up, z)));
         }
-        shape
+        builder
     });
-    shape.finish()
+    builder.finish()
 }

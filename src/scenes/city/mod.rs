@@ -14,8 +14,8 @@ use self::buildings::{Buildings, HOUSE};
 use self::landmarks::Landmarks;
 use self::props::Props;
 use self::streets::Streets;
+use super::builder::MeshBuilder;
 use super::nature::{GRASS, Nature};
-use super::shape::Shape;
 use super::stage::{Piece, Stage, at};
 use crate::model::Model;
 
@@ -87,7 +87,8 @@ impl Town {
     fn new(stage: &mut Stage) -> Self {
         let nature = Nature::new(stage);
         let streets = Streets::new(stage, nature.ground);
-        let garden = Shape::new().paint(GRASS).tiled(9.0).sheet([-10.5; 2], [10.5; 2], KERB + 0.03).finish();
+        let garden =
+            MeshBuilder::new().paint(GRASS).tiled(9.0).sheet([-10.5; 2], [10.5; 2], KERB + 0.03).finish();
         Self {
             buildings: Buildings::new(stage),
             props: Props::new(stage),
@@ -99,10 +100,10 @@ impl Town {
     }
 
     /// Builds a block, and the roads on its +X and +Z sides.
-    fn block(&self, stage: &mut Stage, place: IVec2) {
-        let frame = at(place.x as f32 * PITCH, 0.0, place.y as f32 * PITCH, 0.0);
-        let bustle = 1.0 - place.as_vec2().length() / RADIUS;
-        let used = use_of(place);
+    fn block(&self, stage: &mut Stage, lot: IVec2) {
+        let frame = at(lot.x as f32 * PITCH, 0.0, lot.y as f32 * PITCH, 0.0);
+        let bustle = 1.0 - lot.as_vec2().length() / RADIUS;
+        let used = use_of(lot);
         match used {
             Use::Houses => self.terraces(stage, frame, bustle),
             Use::Towers => {
@@ -118,9 +119,9 @@ impl Town {
         self.pave(stage, frame);
         for (side, step) in [IVec2::Y, IVec2::X, IVec2::NEG_Y, IVec2::NEG_X].into_iter().enumerate() {
             let facing = frame * at(0.0, 0.0, 0.0, side as f32 * FRAC_PI_2);
-            let across = use_of(place + step);
+            let across = use_of(lot + step);
             // Every fifth road along a line is built over, in a pattern that shifts from line to line.
-            let twice = place * 2 + step;
+            let twice = lot * 2 + step;
             let turn = if step.x == 0 { twice.x * 3 + twice.y } else { twice.x + twice.y * 3 };
             let closed = used == Use::Houses && across == Use::Houses && turn.rem_euclid(5) == 0;
             if !closed {

@@ -6,8 +6,8 @@ use glam::{Affine3A, Vec3, vec2, vec3};
 
 use super::buildings::HOUSE;
 use super::{FRONTAGE, KERB, PITCH, Town};
+use crate::scenes::builder::MeshBuilder;
 use crate::scenes::canvas::Canvas;
-use crate::scenes::shape::Shape;
 use crate::scenes::stage::{Piece, Stage, at};
 
 /// From the middle of a block to its kerb.
@@ -31,32 +31,33 @@ impl Streets {
     pub fn new(stage: &mut Stage, ground: usize) -> Self {
         let flagstones = Canvas::coursed([64, 32], 0xc0c0c0, &mut stage.random);
         let masonry = stage.textured(flagstones, 0.97);
-        let mut shape = Shape::new();
+        let mut builder = MeshBuilder::new();
         let asphalt =
-            shape.paint(0x66686c).tiled(4.0).sheet([-PITCH / 2.0; 2], [PITCH / 2.0; 2], 0.0).finish();
+            builder.paint(0x66686c).tiled(4.0).sheet([-PITCH / 2.0; 2], [PITCH / 2.0; 2], 0.0).finish();
 
         let inner = PAVED - 0.3;
-        shape.paint(PAVING).tiled(4.0).sheet([-inner; 2], [inner; 2], KERB).paint(0xb4b2ac);
+        builder.paint(PAVING).tiled(4.0).sheet([-inner; 2], [inner; 2], KERB).paint(0xb4b2ac);
         let pavement =
-            shape.around(4, |shape| shape.block([-PAVED, 0.0, inner], [inner, KERB, PAVED])).finish();
-        let infill = shape.paint(PAVING).tiled(4.0).block([-PAVED, 0.0, -ROAD], [PAVED, KERB, ROAD]).finish();
+            builder.around(4, |builder| builder.block([-PAVED, 0.0, inner], [inner, KERB, PAVED])).finish();
+        let infill =
+            builder.paint(PAVING).tiled(4.0).block([-PAVED, 0.0, -ROAD], [PAVED, KERB, ROAD]).finish();
 
-        shape.paint(0xeceae2).around(2, |shape| {
+        builder.paint(0xeceae2).around(2, |builder| {
             for stripe in 0..10 {
                 let z = stripe as f32 - 4.75;
-                shape.sheet([FRONTAGE + 0.5, z], [FRONTAGE + 3.5, z + 0.5], 0.01);
+                builder.sheet([FRONTAGE + 0.5, z], [FRONTAGE + 3.5, z + 0.5], 0.01);
             }
             for dash in 0..4 {
                 let x = dash as f32 * 6.0 + 1.5;
-                shape.sheet([x, -0.07], [x + 3.0, 0.07], 0.01);
+                builder.sheet([x, -0.07], [x + 3.0, 0.07], 0.01);
             }
-            shape.sheet([22.5, 0.07], [22.9, 3.2], 0.01).sheet([-21.0, 3.2], [21.0, 3.3], 0.01)
+            builder.sheet([22.5, 0.07], [22.9, 3.2], 0.01).sheet([-21.0, 3.2], [21.0, 3.3], 0.01)
         });
         Self {
             asphalt: stage.piece(asphalt, ground),
             pavement: stage.piece(pavement, masonry),
             infill: stage.piece(infill, masonry),
-            markings: stage.matte(shape.finish()),
+            markings: stage.matte(builder.finish()),
             masonry,
         }
     }

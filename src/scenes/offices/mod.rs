@@ -7,8 +7,8 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use glam::{Affine3A, vec2, vec3};
 
 use self::furniture::Furniture;
+use super::builder::{MeshBuilder, heading};
 use super::nature::Nature;
-use super::shape::{Shape, heading};
 use super::stage::{Piece, Stage, at};
 use crate::model::Model;
 
@@ -117,14 +117,16 @@ impl Building {
 /// A frame that lines an opening and stands proud of the wall. One with mullions also has a sill.
 fn frame([x, y]: [f32; 2], color: u32, mullions: &[f32]) -> crate::render::mesh::Mesh {
     let depth = WALL + 0.02;
-    let mut shape = Shape::new();
-    shape.paint(color).around(2, |shape| shape.block([x - 0.03, -y, -depth], [x + 0.07, y - 0.03, depth]));
-    shape.block([-x - 0.07, y - 0.03, -depth], [x + 0.07, y + 0.07, depth]);
+    let mut builder = MeshBuilder::new();
+    builder
+        .paint(color)
+        .around(2, |builder| builder.block([x - 0.03, -y, -depth], [x + 0.07, y - 0.03, depth]));
+    builder.block([-x - 0.07, y - 0.03, -depth], [x + 0.07, y + 0.07, depth]);
     for &x in mullions {
-        shape.block([x - 0.03, -y, -0.04], [x + 0.03, y, 0.04]);
+        builder.block([x - 0.03, -y, -0.04], [x + 0.03, y, 0.04]);
     }
     if !mullions.is_empty() {
-        shape.block([-x - 0.1, -y - 0.05, -0.18], [x + 0.1, 0.02 - y, 0.18]);
+        builder.block([-x - 0.1, -y - 0.05, -0.18], [x + 0.1, 0.02 - y, 0.18]);
     }
-    shape.finish()
+    builder.finish()
 }

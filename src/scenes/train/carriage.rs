@@ -6,7 +6,7 @@ use glam::{Affine3A, Quat, Vec2, vec2, vec3};
 
 use crate::core::bounds::Aabb;
 use crate::render::mesh::Mesh;
-use crate::scenes::shape::Shape;
+use crate::scenes::builder::MeshBuilder;
 use crate::scenes::stage::{Stage, at};
 
 /// The room, which reaches to the middle of the walls.
@@ -61,62 +61,62 @@ pub(super) fn build(stage: &mut Stage) {
 
 /// Two benches that face each other across a table.
 fn seats() -> Mesh {
-    let mut shape = Shape::new();
-    shape.around(2, |shape| {
-        shape
+    let mut builder = MeshBuilder::new();
+    builder.around(2, |builder| {
+        builder
             .paint(0x8c6444)
             .block([0.78, 0.0, -0.47], [1.33, 0.3, 0.47])
             .block([1.33, 0.0, -0.5], [1.4, 1.15, 0.5]);
         for z in [-0.49, 0.0] {
-            shape.paint(0xb04c44).taper([0.7, 0.3, z], [1.25, 0.46, z + 0.49], [0.03, 0.02]);
-            shape.taper([1.15, 0.46, z], [1.36, 1.1, z + 0.49], [0.05, 0.02]);
-            shape.paint(0xf4f0e4).block([1.18, 0.92, z + 0.1], [1.32, 1.11, z + 0.39]);
+            builder.paint(0xb04c44).taper([0.7, 0.3, z], [1.25, 0.46, z + 0.49], [0.03, 0.02]);
+            builder.taper([1.15, 0.46, z], [1.36, 1.1, z + 0.49], [0.05, 0.02]);
+            builder.paint(0xf4f0e4).block([1.18, 0.92, z + 0.1], [1.32, 1.11, z + 0.39]);
         }
-        shape
+        builder
     });
-    shape.paint(0xd8b488).block([-0.35, 0.7, -0.3], [0.35, 0.74, 0.5]);
-    shape.paint(0x707478).lathe([0.0; 3], 8, &[[0.15, 0.0], [0.03, 0.05], [0.03, 0.7]]);
-    shape.paint(0xf8f8f4).lathe([0.15, 0.74, 0.1], 8, &[[0.03, 0.0], [0.045, 0.08], [0.0, 0.06]]).finish()
+    builder.paint(0xd8b488).block([-0.35, 0.7, -0.3], [0.35, 0.74, 0.5]);
+    builder.paint(0x707478).lathe([0.0; 3], 8, &[[0.15, 0.0], [0.03, 0.05], [0.03, 0.7]]);
+    builder.paint(0xf8f8f4).lathe([0.15, 0.74, 0.1], 8, &[[0.03, 0.0], [0.045, 0.08], [0.0, 0.06]]).finish()
 }
 
 /// A window's frame, and the luggage rack over it.
 fn fittings() -> Mesh {
     let Vec2 { x, y } = WINDOW;
-    let mut shape = Shape::new();
-    shape.paint(0x8c6444).around(2, |shape| shape.block([x - 0.02, -y, -0.06], [x + 0.05, y, 0.06]));
+    let mut builder = MeshBuilder::new();
+    builder.paint(0x8c6444).around(2, |builder| builder.block([x - 0.02, -y, -0.06], [x + 0.05, y, 0.06]));
     for edge in [-y, y] {
-        shape.block([-x - 0.06, edge - 0.035, -0.07], [x + 0.06, edge + 0.035, 0.07]);
+        builder.block([-x - 0.06, edge - 0.035, -0.07], [x + 0.06, edge + 0.035, 0.07]);
     }
-    shape.paint(0xc8a858);
+    builder.paint(0xc8a858);
     for z in [-0.4, -0.28, -0.16] {
-        shape.block([-1.4, 0.66, z], [1.4, 0.68, z + 0.02]);
+        builder.block([-1.4, 0.66, z], [1.4, 0.68, z + 0.02]);
     }
-    shape.paint(0x5c7088).block([-0.9, 0.68, -0.42], [-0.3, 0.88, -0.06]).finish()
+    builder.paint(0x5c7088).block([-0.9, 0.68, -0.42], [-0.3, 0.88, -0.06]).finish()
 }
 
 /// The roof, the end doors and the running gear.
 fn body() -> Mesh {
     let (x, top, z) = ROOM.max.into();
-    let mut shape = Shape::new();
-    shape.paint(0x80868c).taper(
+    let mut builder = MeshBuilder::new();
+    builder.paint(0x80868c).taper(
         [-x - 0.2, top + 0.08, -z - 0.12],
         [x + 0.2, top + 0.45, z + 0.12],
         [0.3, 0.8],
     );
-    shape.around(2, |shape| {
-        shape.within(at(0.0, FLOOR, 0.0, FRAC_PI_2), |shape| {
-            shape.paint(0x8c6444).block([-0.38, 0.0, x - 0.07], [0.38, 2.0, x + 0.07]);
-            shape.paint(0xc8d8dc).block([-0.24, 1.1, x - 0.08], [0.24, 1.8, x + 0.08])
+    builder.around(2, |builder| {
+        builder.within(at(0.0, FLOOR, 0.0, FRAC_PI_2), |builder| {
+            builder.paint(0x8c6444).block([-0.38, 0.0, x - 0.07], [0.38, 2.0, x + 0.07]);
+            builder.paint(0xc8d8dc).block([-0.24, 1.1, x - 0.08], [0.24, 1.8, x + 0.08])
         });
-        shape.paint(0x34363a).block([1.9, 0.6, -0.7], [4.1, FLOOR - 0.2, 0.7]);
+        builder.paint(0x34363a).block([1.9, 0.6, -0.7], [4.1, FLOOR - 0.2, 0.7]);
         for x in [2.3, 3.7] {
             let axle =
                 Affine3A::from_rotation_translation(Quat::from_rotation_x(FRAC_PI_2), vec3(x, 0.68, 0.0));
-            shape.within(axle, |shape| {
-                shape.lathe([0.0; 3], 12, &[[0.0, -0.82], [0.38, -0.82], [0.38, 0.82], [0.0, 0.82]])
+            builder.within(axle, |builder| {
+                builder.lathe([0.0; 3], 12, &[[0.0, -0.82], [0.38, -0.82], [0.38, 0.82], [0.0, 0.82]])
             });
         }
-        shape
+        builder
     });
-    shape.finish()
+    builder.finish()
 }

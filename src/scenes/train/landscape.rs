@@ -6,8 +6,8 @@ use glam::{Affine3A, Vec3, vec3};
 
 use super::{Train, along_track};
 use crate::render::mesh::Mesh;
+use crate::scenes::builder::MeshBuilder;
 use crate::scenes::nature::Nature;
-use crate::scenes::shape::Shape;
 use crate::scenes::stage::{Stage, at};
 
 /// The height of a windmill's hub, and the length of a sail.
@@ -64,7 +64,7 @@ pub(super) fn build(stage: &mut Stage) {
     }
     let random = &mut stage.random.fork();
     let hills = [0x86aa5c, 0x74a064].map(|color| {
-        stage.matte(Shape::new().paint(color).lump([0.0; 3], [130.0, 42.0, 110.0], 14, random).finish())
+        stage.matte(MeshBuilder::new().paint(color).lump([0.0; 3], [130.0, 42.0, 110.0], 14, random).finish())
     });
     let cottages = [0xf2ead8, 0xe8c888].map(|color| stage.matte(cottage(color)));
     let edges = [&nature.flowers[..], &nature.bushes, &nature.rocks].concat();
@@ -97,19 +97,20 @@ pub(super) fn animate(stage: &mut Stage) -> Vec<Animated> {
     let mut all = Vec::new();
     for k in 0..Train::ANIMATED {
         let (side, facing) = if k % 2 == 0 { (1.0, PI) } else { (-1.0, 0.0) };
-        let place =
+        let trackside =
             |aside: f32| beside(k as f32 / Train::ANIMATED as f32, aside * side) * at(0.0, 0.0, 0.0, facing);
         let (motion, piece, home, name) = match k % 3 {
             0 => {
-                let foot = place(stage.between(45.0, 70.0));
+                let foot = trackside(stage.between(45.0, 70.0));
                 stage.put(mill, foot);
                 (Motion::Sails, sails, foot * at(0.0, HUB, 2.8, 0.0), "sails")
             }
             1 => {
-                let home = place(stage.between(90.0, 160.0)) * at(0.0, stage.between(18.0, 40.0), 0.0, 0.0);
+                let home =
+                    trackside(stage.between(90.0, 160.0)) * at(0.0, stage.between(18.0, 40.0), 0.0, 0.0);
                 (Motion::Balloon, stage.pick(&balloons), home, "balloon")
             }
-            _ => (Motion::Sheep, sheep, place(stage.between(12.0, 20.0)), "sheep"),
+            _ => (Motion::Sheep, sheep, trackside(stage.between(12.0, 20.0)), "sheep"),
         };
         let (placement, phase) = (stage.model.placements.len(), stage.between(0.0, 30.0));
         let mut animated = Animated { placement, home, reach: 0.0, motion, phase };
@@ -128,70 +129,77 @@ pub(super) fn animate(stage: &mut Stage) -> Vec<Animated> {
 /// A two-hundredth of the track, a little long so that the lengths meet on the outside of the curve.
 fn track() -> Mesh {
     let half = super::RADIUS * PI / 200.0 + 0.02;
-    let mut shape = Shape::new();
-    shape.paint(0x9c9488).taper([-half, 0.0, -2.2], [half, 0.12, 2.2], [0.0, 0.4]).paint(0x5c4838);
+    let mut builder = MeshBuilder::new();
+    builder.paint(0x9c9488).taper([-half, 0.0, -2.2], [half, 0.12, 2.2], [0.0, 0.4]).paint(0x5c4838);
     for sleeper in 0..12 {
         let x = ((sleeper as f32 + 0.5) / 6.0 - 1.0) * half;
-        shape.block([x - 0.13, 0.12, -1.25], [x + 0.13, 0.18, 1.25]);
+        builder.block([x - 0.13, 0.12, -1.25], [x + 0.13, 0.18, 1.25]);
     }
-    shape.paint(0x8c9094).around(2, |shape| shape.block([-half, 0.18, 0.72], [half, 0.3, 0.79])).finish()
+    builder
+        .paint(0x8c9094)
+        .around(2, |builder| builder.block([-half, 0.18, 0.72], [half, 0.3, 0.79]))
+        .finish()
 }
 
 fn pole() -> Mesh {
-    let mut shape = Shape::new();
-    shape.paint(0x6b5340).lathe([0.0; 3], 6, &[[0.14, 0.0], [0.1, 7.0], [0.0, 7.0]]);
-    shape.block([-0.05, 6.3, -0.8], [0.05, 6.42, 0.8]).finish()
+    let mut builder = MeshBuilder::new();
+    builder.paint(0x6b5340).lathe([0.0; 3], 6, &[[0.14, 0.0], [0.1, 7.0], [0.0, 7.0]]);
+    builder.block([-0.05, 6.3, -0.8], [0.05, 6.42, 0.8]).finish()
 }
 
 fn cottage(color: u32) -> Mesh {
-    let mut shape = Shape::new();
-    shape.paint(color).block([-4.5, 0.0, -3.0], [4.5, 3.2, 3.0]).block([2.0, 3.2, -0.4], [2.8, 6.8, 0.4]);
-    shape.paint(0xb86044).taper([-5.0, 3.2, -3.5], [5.0, 6.2, 3.5], [1.2, 3.5]);
-    shape.around(2, |shape| {
-        shape.paint(0x48586c).panel([-3.4, 1.2], [-2.0, 2.5], 3.02).panel([2.0, 1.2], [3.4, 2.5], 3.02);
-        shape.paint(0x4c6c54).panel([-0.55, 0.0], [0.55, 2.3], 3.02)
+    let mut builder = MeshBuilder::new();
+    builder.paint(color).block([-4.5, 0.0, -3.0], [4.5, 3.2, 3.0]).block([2.0, 3.2, -0.4], [2.8, 6.8, 0.4]);
+    builder.paint(0xb86044).taper([-5.0, 3.2, -3.5], [5.0, 6.2, 3.5], [1.2, 3.5]);
+    builder.around(2, |builder| {
+        builder.paint(0x48586c).panel([-3.4, 1.2], [-2.0, 2.5], 3.02).panel([2.0, 1.2], [3.4, 2.5], 3.02);
+        builder.paint(0x4c6c54).panel([-0.55, 0.0], [0.55, 2.3], 3.02)
     });
-    shape.finish()
+    builder.finish()
 }
 
 fn mill() -> Mesh {
-    let mut shape = Shape::new();
-    shape.paint(0xf0e8d8).lathe([0.0; 3], 10, &[[3.2, 0.0], [1.9, HUB - 0.8]]);
-    shape.paint(0x8c5440).lathe([0.0, HUB - 0.8, 0.0], 10, &[[0.0, 0.0], [2.4, 0.0], [1.9, 1.6], [0.0, 3.0]]);
-    shape
+    let mut builder = MeshBuilder::new();
+    builder.paint(0xf0e8d8).lathe([0.0; 3], 10, &[[3.2, 0.0], [1.9, HUB - 0.8]]);
+    builder.paint(0x8c5440).lathe(
+        [0.0, HUB - 0.8, 0.0],
+        10,
+        &[[0.0, 0.0], [2.4, 0.0], [1.9, 1.6], [0.0, 3.0]],
+    );
+    builder
         .block([-0.2, HUB - 0.2, 0.0], [0.2, HUB + 0.2, 2.7])
         .block([-0.6, 0.0, 2.0], [0.6, 2.2, 3.25])
         .finish()
 }
 
 fn sails() -> Mesh {
-    let mut shape = Shape::new();
+    let mut builder = MeshBuilder::new();
     for sail in 0..4 {
-        shape.within(Affine3A::from_rotation_z(sail as f32 * FRAC_PI_2), |shape| {
-            shape.paint(0x6b5340).block([-0.1, 0.1, -0.1], [0.1, SAIL, 0.2]);
-            shape.paint(0xfaf4e4).block([0.1, 1.8, 0.05], [1.6, SAIL, 0.1])
+        builder.within(Affine3A::from_rotation_z(sail as f32 * FRAC_PI_2), |builder| {
+            builder.paint(0x6b5340).block([-0.1, 0.1, -0.1], [0.1, SAIL, 0.2]);
+            builder.paint(0xfaf4e4).block([0.1, 1.8, 0.05], [1.6, SAIL, 0.1])
         });
     }
-    shape.finish()
+    builder.finish()
 }
 
 fn balloon(color: u32) -> Mesh {
     let envelope = [[0.7, -5.0], [3.2, -2.0], [4.4, 0.4], [4.4, 2.2], [3.4, 4.0], [1.8, 5.0], [0.0, 5.3]];
-    let mut shape = Shape::new();
+    let mut builder = MeshBuilder::new();
     for (band, profile) in envelope.windows(2).enumerate() {
-        shape.paint(if band % 2 == 0 { color } else { 0xf8f0dc }).lathe([0.0; 3], 14, profile);
+        builder.paint(if band % 2 == 0 { color } else { 0xf8f0dc }).lathe([0.0; 3], 14, profile);
     }
-    shape.paint(0x8c6840).block([-0.6, -7.2, -0.6], [0.6, -6.3, 0.6]);
-    shape.around(4, |shape| shape.lathe([0.5, -6.3, 0.5], 3, &[[0.04, 0.0], [0.04, 1.4]])).finish()
+    builder.paint(0x8c6840).block([-0.6, -7.2, -0.6], [0.6, -6.3, 0.6]);
+    builder.around(4, |builder| builder.lathe([0.5, -6.3, 0.5], 3, &[[0.04, 0.0], [0.04, 1.4]])).finish()
 }
 
 /// A sheep that faces +X.
 fn sheep(random: &mut fastrand::Rng) -> Mesh {
-    let mut shape = Shape::new();
-    shape.paint(0xfcfaf2).lump([0.0, 0.85, 0.0], [0.8, 0.5, 0.5], 8, random);
-    shape.paint(0x3c3634).lump([0.85, 1.1, 0.0], [0.27, 0.2, 0.18], 6, random);
+    let mut builder = MeshBuilder::new();
+    builder.paint(0xfcfaf2).lump([0.0, 0.85, 0.0], [0.8, 0.5, 0.5], 8, random);
+    builder.paint(0x3c3634).lump([0.85, 1.1, 0.0], [0.27, 0.2, 0.18], 6, random);
     for foot in [vec3(0.4, 0.0, 0.2), vec3(0.4, 0.0, -0.2)].map(Vec3::into) {
-        shape.around(2, |shape| shape.lathe(foot, 4, &[[0.05, 0.0], [0.08, 0.6]]));
+        builder.around(2, |builder| builder.lathe(foot, 4, &[[0.05, 0.0], [0.08, 0.6]]));
     }
-    shape.finish()
+    builder.finish()
 }

@@ -14,7 +14,7 @@ pub enum Action {
     Map,
     Bounds,
     Proxies,
-    Places,
+    Rooms,
     NextLevel,
     SmoothEdges,
     Orbit,

@@ -48,7 +48,7 @@ fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
         (Action::Map, _) => layers.map ^= true,
         (Action::Bounds, _) => layers.bounds ^= true,
         (Action::Proxies, _) => layers.proxies ^= true,
-        (Action::Places, _) => layers.places ^= true,
+        (Action::Rooms, _) => layers.rooms ^= true,
         (_, None) => {}
         (Action::NextLevel, Some(scene)) => {
             let next = layers.level.map_or(0, |level| level + 1);

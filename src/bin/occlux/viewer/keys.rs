@@ -34,7 +34,7 @@ pub const SHORTCUTS: &[Shortcut] = &[
     plain(Key::B, Action::Bounds, "Bounds"),
     plain(Key::X, Action::Proxies, "Proxies"),
     plain(Key::L, Action::NextLevel, "Next pyramid level"),
-    plain(Key::V, Action::Places, "Rooms, cells and windows"),
+    plain(Key::V, Action::Rooms, "Rooms, cells and windows"),
     plain(Key::O, Action::Orbit, "Orbit or fly"),
     plain(Key::C, Action::NextCamera, "The scene's next camera"),
     plain(Key::Home, Action::Whole, "The whole scene"),

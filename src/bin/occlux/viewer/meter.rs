@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use occlux::{Camera, Counters};
 
 use super::choices::Choices;
-use super::screen::Shape;
+use super::screen::Resolution;
 
 /// Frames in the plot.
 pub const HISTORY: usize = 120;
@@ -19,7 +19,7 @@ pub struct Sample {
     pub cpu: f32,
     pub counters: Counters,
     pub camera: Camera,
-    pub shape: Shape,
+    pub resolution: Resolution,
     pub choices: Choices,
 }
 
@@ -36,7 +36,8 @@ impl Meter {
             self.history.pop_front();
         }
         self.history.push_back(sample);
-        let is_alike = |other: &&Sample| (other.choices, other.shape) == (sample.choices, sample.shape);
+        let is_alike =
+            |other: &&Sample| (other.choices, other.resolution) == (sample.choices, sample.resolution);
         let median = |time: fn(&Sample) -> f32| {
             let mut times: Vec<f32> =
                 self.history.iter().rev().take(WINDOW).take_while(is_alike).map(time).collect();
@@ -47,7 +48,9 @@ impl Meter {
             Sample { frame: median(|sample| sample.frame), cpu: median(|sample| sample.cpu), ..sample };
         // Times taken at another size or with other light say nothing of these.
         let other = &mut self.sides[usize::from(!sample.choices.is_on)];
-        other.take_if(|other| (other.shape, other.choices.shadows) != (sample.shape, sample.choices.shadows));
+        other.take_if(|other| {
+            (other.resolution, other.choices.shadows) != (sample.resolution, sample.choices.shadows)
+        });
         self.sides[usize::from(sample.choices.is_on)] = Some(typical);
     }
 

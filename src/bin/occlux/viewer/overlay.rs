@@ -23,7 +23,7 @@ pub struct Layers {
     pub bounds: bool,
     pub proxies: bool,
     /// Rooms, portals, baked cells and windows.
-    pub places: bool,
+    pub rooms: bool,
     pub map: bool,
     /// The map leaves out all that is above the eye, such as roofs.
     pub cuts_map: bool,
@@ -45,7 +45,7 @@ impl Overlay {
         if layers.proxies {
             self.proxies(scene);
         }
-        if layers.places {
+        if layers.rooms {
             self.rooms(scene);
             self.cells(scene);
             self.windows(scene);

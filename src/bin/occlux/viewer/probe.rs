@@ -11,13 +11,16 @@ use super::comparison::Comparison;
 use super::picked::Picked;
 use super::ray::Ray;
 use super::scene::Scene;
-use super::screen::{DEPTH_FORMAT, Shape};
+use super::screen::{DEPTH_FORMAT, Resolution};
 use super::theme;
 use crate::cli::failure::Failure;
 use crate::cli::names::{stem, unused_name};
 use crate::cli::output;
 
-fn canvas(gpu: &Gpu, Shape { size: [width, height], samples }: Shape) -> Result<Canvas, occlux::Error> {
+fn canvas(
+    gpu: &Gpu,
+    Resolution { size: [width, height], samples }: Resolution,
+) -> Result<Canvas, occlux::Error> {
     Canvas::with(gpu, width, height, DEPTH_FORMAT, samples)
 }
 
@@ -28,7 +31,7 @@ fn redraw(gpu: &Gpu, scene: &mut Scene, camera: Camera, canvas: &Canvas) -> Resu
 }
 
 pub fn screenshot(gpu: &Gpu, scene: &mut Scene) -> Result<PathBuf, Failure> {
-    let picture = redraw(gpu, scene, scene.camera, &canvas(gpu, scene.shape)?)?;
+    let picture = redraw(gpu, scene, scene.camera, &canvas(gpu, scene.resolution)?)?;
     let path = unused_name(&format!("occlux-{}", stem(&scene.source.name)), "png");
     output::write_png(&path, &picture).map(|()| path)
 }
@@ -36,7 +39,7 @@ pub fn screenshot(gpu: &Gpu, scene: &mut Scene) -> Result<PathBuf, Failure> {
 /// The surface at a point of clip space. If there is none, or `culled` is set, the nearest bounds
 /// there that were culled.
 pub fn pick(gpu: &Gpu, scene: &mut Scene, at: Vec2, culled: bool) -> Result<Option<Picked>, Failure> {
-    let (camera, [width, height]) = (scene.camera, scene.shape.size);
+    let (camera, [width, height]) = (scene.camera, scene.resolution.size);
     let pixel_from_clip = Mat4::from_scale(Vec3::new(width as f32, height as f32, 1.0))
         * Mat4::from_translation(-at.extend(0.0));
     let lens = camera.clip_from_view();
@@ -59,14 +62,14 @@ pub fn pick(gpu: &Gpu, scene: &mut Scene, at: Vec2, culled: bool) -> Result<Opti
 }
 
 pub fn compare(gpu: &Gpu, scene: &mut Scene) -> Result<Comparison, Failure> {
-    let (camera, canvas) = (scene.culling_camera(), canvas(gpu, scene.shape)?);
+    let (camera, canvas) = (scene.culling_camera(), canvas(gpu, scene.resolution)?);
     let picture = redraw(gpu, scene, camera, &canvas)?;
     let (mut off, mut encoder) = (RenderView::new(&scene.setup.renderer, Mode::Off), gpu.encoder());
     scene.setup.renderer.render(&mut encoder, &mut off, &camera, &canvas.target_with_ids())?;
     let reference = canvas.read(encoder)?;
 
     let dimmed = |&[r, g, b, _]: &[u8; 4]| Color32::from_gray(r / 8 + g / 4 + b / 16);
-    let [width, height] = scene.shape.size.map(|side| side as usize);
+    let [width, height] = scene.resolution.size.map(|side| side as usize);
     let mut pixels: Vec<_> = reference.color.iter().map(dimmed).collect();
     for (kind, color) in [(Mismatch::Tie, theme::OFF), (Mismatch::Wrong, theme::BAD)] {
         for (pixel, _) in picture.mismatches(&reference).filter(|(_, mismatch)| *mismatch == kind) {

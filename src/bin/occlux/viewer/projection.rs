@@ -12,7 +12,7 @@ pub struct Projection {
 
 impl Projection {
     /// `None` behind the camera.
-    pub fn place(&self, point: Vec3) -> Option<Pos2> {
+    pub fn project(&self, point: Vec3) -> Option<Pos2> {
         let in_view = self.camera.view_from_world().transform_vector3(point - self.camera.eye());
         let clip = self.camera.clip_from_view() * in_view.extend(1.0);
         (clip.w > clip.z)

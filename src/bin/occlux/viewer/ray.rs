@@ -39,10 +39,10 @@ impl Ray {
 
     /// The distance to the first of a mesh's triangles beyond `after`, and its normal on the ray's side.
     pub fn meets(self, mesh: &Mesh, world_from_local: Affine3A, after: f32) -> Option<(f32, Vec3)> {
-        let place =
+        let to_world =
             |index: u32| world_from_local.transform_point3(mesh.positions[index as usize]) - self.origin;
         let hit = |triangle: &[u32; 3]| {
-            let [a, b, c] = triangle.map(place);
+            let [a, b, c] = triangle.map(to_world);
             let sides = [a.cross(b), b.cross(c), c.cross(a)].map(|edge| edge.dot(self.direction));
             let is_inside = sides.iter().all(|&side| side >= 0.0) || sides.iter().all(|&side| side <= 0.0);
             let normal = (b - a).cross(c - a).try_normalize().filter(|_| is_inside)?;

@@ -17,7 +17,7 @@ use super::notices::Notices;
 use super::picked::Picked;
 use super::ride::Ride;
 use super::rig::Rig;
-use super::screen::Shape;
+use super::screen::Resolution;
 use super::track::Track;
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
@@ -36,7 +36,7 @@ pub struct Scene {
     /// The camera that the window shows.
     pub camera: Camera,
     /// The pixels that it shows it on.
-    pub shape: Shape,
+    pub resolution: Resolution,
     /// The camera that culls instead, and the rig as it was then.
     pub frozen: Option<(Camera, Rig)>,
     pub next_camera: usize,
@@ -77,7 +77,7 @@ impl Scene {
             first_lens: lens,
             lens,
             camera,
-            shape: Shape { size: options.size, samples: 1 },
+            resolution: Resolution { size: options.size, samples: 1 },
             frozen: None,
             next_camera: 0,
             track,
@@ -100,7 +100,7 @@ impl Scene {
     }
 
     /// Moves time on, and places the camera.
-    pub fn advance(&mut self, seconds: f32, shape: Shape) {
+    pub fn advance(&mut self, seconds: f32, resolution: Resolution) {
         if let Some(pose) = self.track.advance(seconds, self.rig.pose()) {
             self.rig.set(pose);
         }
@@ -109,8 +109,8 @@ impl Scene {
         }
         let (Pose { eye, target }, frame) = (self.rig.pose(), self.world_from_rig());
         let pose = Pose { eye: frame.transform_point3(eye), target: frame.transform_point3(target) };
-        self.camera = self.lens.camera(pose, shape.size).unwrap_or(self.camera);
-        self.shape = shape;
+        self.camera = self.lens.camera(pose, resolution.size).unwrap_or(self.camera);
+        self.resolution = resolution;
     }
 
     /// Culls and draws a frame, and waits for it alone, so that its time holds neither the
@@ -136,7 +136,7 @@ impl Scene {
 
         self.view.poll();
         let Some(counters) = self.view.counters() else { return Ok(()) };
-        self.meter.add(Sample { frame, cpu, counters, camera, shape: self.shape, choices });
+        self.meter.add(Sample { frame, cpu, counters, camera, resolution: self.resolution, choices });
         self.hints.learn(&counters);
         if self.hints.rescued > 0 {
             self.editor.judge.checks_all = true;
@@ -169,7 +169,7 @@ impl Scene {
     }
 
     pub fn show_whole(&mut self) {
-        self.jump(self.source.whole(self.first_lens.fov_y, self.shape.size), None);
+        self.jump(self.source.whole(self.first_lens.fov_y, self.resolution.size), None);
         self.rig.orbits = true;
     }
 

@@ -9,8 +9,9 @@ pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// egui takes sRGB bytes as they are.
 const SHOWN_FORMAT: TextureFormat = TextureFormat::Rgba8Unorm;
 
+/// A size in pixels, and the samples in each.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Shape {
+pub struct Resolution {
     pub size: [u32; 2],
     pub samples: u32,
 }
@@ -18,7 +19,7 @@ pub struct Shape {
 pub struct Screen {
     pub id: egui::TextureId,
     pub format: PassFormat,
-    shape: Shape,
+    resolution: Resolution,
     color: wgpu::Texture,
     resolved: Option<wgpu::Texture>,
     depth: wgpu::Texture,
@@ -26,18 +27,18 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// The screen in `slot`, made anew if its shape has changed. It keeps its id.
+    /// The screen in `slot`, made anew if its resolution has changed. It keeps its id.
     pub fn fit<'a>(
         slot: &'a mut Option<Self>,
         gpu: &Gpu,
         egui: &mut egui_wgpu::Renderer,
-        shape: Shape,
+        resolution: Resolution,
     ) -> &'a mut Self {
-        let old = slot.take_if(|screen| screen.shape != shape);
-        slot.get_or_insert_with(|| Self::new(gpu, egui, shape, old))
+        let old = slot.take_if(|screen| screen.resolution != resolution);
+        slot.get_or_insert_with(|| Self::new(gpu, egui, resolution, old))
     }
 
-    fn new(gpu: &Gpu, egui: &mut egui_wgpu::Renderer, shape: Shape, old: Option<Self>) -> Self {
+    fn new(gpu: &Gpu, egui: &mut egui_wgpu::Renderer, resolution: Resolution, old: Option<Self>) -> Self {
         let can_recast =
             gpu.adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VIEW_FORMATS);
         let color_format = if can_recast { SHOWN_FORMAT.add_srgb_suffix() } else { SHOWN_FORMAT };
@@ -45,8 +46,8 @@ impl Screen {
             gpu.device.create_texture(&wgpu::TextureDescriptor {
                 label: Some("screen"),
                 size: wgpu::Extent3d {
-                    width: shape.size[0],
-                    height: shape.size[1],
+                    width: resolution.size[0],
+                    height: resolution.size[1],
                     depth_or_array_layers: 1,
                 },
                 mip_level_count: 1,
@@ -57,8 +58,8 @@ impl Screen {
                 view_formats: &[format.remove_srgb_suffix()],
             })
         };
-        let color = texture(color_format, shape.samples);
-        let resolved = (shape.samples > 1).then(|| texture(color_format, 1));
+        let color = texture(color_format, resolution.samples);
+        let resolved = (resolution.samples > 1).then(|| texture(color_format, 1));
         let shown = wgpu::TextureViewDescriptor { format: Some(SHOWN_FORMAT), ..Default::default() };
         let (shown, filter) =
             (resolved.as_ref().unwrap_or(&color).create_view(&shown), wgpu::FilterMode::Nearest);
@@ -69,9 +70,17 @@ impl Screen {
             }
             None => egui.register_native_texture(&gpu.device, &shown, filter),
         };
-        let format = PassFormat::new(color_format, Some(DEPTH_FORMAT), shape.samples);
+        let format = PassFormat::new(color_format, Some(DEPTH_FORMAT), resolution.samples);
         let lines = old.filter(|old| old.format == format).and_then(|old| old.lines);
-        Self { id, format, shape, color, resolved, depth: texture(DEPTH_FORMAT, shape.samples), lines }
+        Self {
+            id,
+            format,
+            resolution,
+            color,
+            resolved,
+            depth: texture(DEPTH_FORMAT, resolution.samples),
+            lines,
+        }
     }
 
     pub fn target(&self) -> Target<'_> {

@@ -8,7 +8,7 @@ use occlux::{Camera, DepthOrder, wgpu};
 use super::choices::Choices;
 use super::overlay::{self, Layers, Overlay};
 use super::scene::Scene;
-use super::screen::{Screen, Shape};
+use super::screen::{Resolution, Screen};
 use crate::cli::failure::Failure;
 
 /// Behind what a frozen camera kept, so that what it culled shows as missing.
@@ -35,7 +35,7 @@ impl Screens {
         choices: &Choices,
         layers: &Layers,
     ) -> Result<(), Failure> {
-        let main = Screen::fit(&mut self.main, gpu, egui, scene.shape);
+        let main = Screen::fit(&mut self.main, gpu, egui, scene.resolution);
         scene.render(gpu, choices, &main.target())?;
 
         let (mut encoder, camera) = (gpu.encoder(), scene.camera);
@@ -44,17 +44,19 @@ impl Screens {
         }
         main.draw_lines(gpu, &mut encoder, self.overlay.build(scene, layers), &camera);
 
-        let (width, size) = (self.inset_width.max(1), scene.shape.size);
+        let (width, size) = (self.inset_width.max(1), scene.resolution.size);
         if let Some(above) = layers.map.then(|| camera_above(scene, layers.cuts_map)).flatten() {
-            let map = Screen::fit(&mut self.map, gpu, egui, Shape { size: [width; 2], ..scene.shape });
+            let map =
+                Screen::fit(&mut self.map, gpu, egui, Resolution { size: [width; 2], ..scene.resolution });
             draw_kept(&mut encoder, scene, &above, map)?;
             self.map_lines.clear();
             overlay::wedge(&mut self.map_lines, scene, above.eye().y - scene.reach * 0.01);
             map.draw_lines(gpu, &mut encoder, &self.map_lines, &above);
         }
         if let Some(level) = layers.level.and_then(|level| scene.view.pyramid().take(level + 1).last()) {
-            let shape = Shape { size: [width, (width * size[1] / size[0]).clamp(1, width)], samples: 1 };
-            let screen = Screen::fit(&mut self.level, gpu, egui, shape);
+            let resolution =
+                Resolution { size: [width, (width * size[1] / size[0]).clamp(1, width)], samples: 1 };
+            let screen = Screen::fit(&mut self.level, gpu, egui, resolution);
             let painter = self
                 .pyramid
                 .get_or_insert_with(|| PyramidPainter::new(&gpu.device, &gpu.queue, screen.format));

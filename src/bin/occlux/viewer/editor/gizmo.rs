@@ -61,7 +61,7 @@ struct Handle<'a> {
 
 impl Handle<'_> {
     fn line(&self, ends: [Vec3; 2]) {
-        if let [Some(from), Some(to)] = ends.map(|end| self.projection.place(end)) {
+        if let [Some(from), Some(to)] = ends.map(|end| self.projection.project(end)) {
             self.ui.painter().line_segment([from, to], Stroke::new(2.0, self.color));
         }
     }
@@ -69,7 +69,7 @@ impl Handle<'_> {
     /// Draws a stalk with a knob, and returns how far the knob was dragged along `direction`.
     fn drag(&mut self, id: (usize, usize), [foot, knob]: [Vec3; 2], direction: Vec3) -> f32 {
         let [Some(at), Some(ahead)] =
-            [knob, knob + direction * self.probe].map(|end| self.projection.place(end))
+            [knob, knob + direction * self.probe].map(|end| self.projection.project(end))
         else {
             return 0.0;
         };

@@ -3,8 +3,8 @@
 mod boxes;
 pub mod gizmo;
 mod judge;
+mod new_box;
 pub mod panel;
-mod place;
 mod save;
 
 use std::sync::Arc;
@@ -108,8 +108,8 @@ impl Editor {
         match (command, self.current().map(|(slot, current)| (slot, current.bounds())), picked) {
             (Command::Toggle, ..) => self.is_open ^= true,
             (Command::Use(tool), ..) => self.tool = tool,
-            (Command::FillObject, _, Some(picked)) => self.add(place::filling(picked.bounds)),
-            (Command::AddAtClick, _, Some(picked)) => self.add(place::in_wall(&self.source.model, picked)),
+            (Command::FillObject, _, Some(picked)) => self.add(new_box::filling(picked.bounds)),
+            (Command::AddAtClick, _, Some(picked)) => self.add(new_box::in_wall(&self.source.model, picked)),
             (Command::FillObject | Command::AddAtClick, _, None) => notices.tell("Click a wall first"),
             (Command::Fit, Some((slot, bounds)), _) => self.judge.fit(slot, bounds),
             (Command::Delete, Some((slot, _)), _) => self.boxes.edit(slot, None),

@@ -147,7 +147,7 @@ pub fn details(ui: &mut Ui, scene: &Scene, gpu: &Gpu) {
         row("Method", latest.counters.method.name().into());
         row("Occluders taken", count(latest.counters.occluders));
         row("Rescued at the last cut", count(scene.hints.rescued));
-        row("Pixels", format!("{} × {}", latest.shape.size[0], latest.shape.size[1]));
+        row("Pixels", format!("{} × {}", latest.resolution.size[0], latest.resolution.size[1]));
         row("CPU", milliseconds(latest.cpu));
         match scene.view.timings() {
             Some(timings) => {

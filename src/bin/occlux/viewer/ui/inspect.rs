@@ -34,7 +34,7 @@ pub fn layers(ui: &mut Ui, layers: &mut Layers, scene: &mut Scene, actions: &mut
         ui.checkbox(&mut layers.bounds, "Bounds").on_hover_text(&limit);
         ui.checkbox(&mut layers.proxies, "Proxies").on_hover_text(&limit);
     });
-    ui.checkbox(&mut layers.places, "Rooms, baked cells and windows");
+    ui.checkbox(&mut layers.rooms, "Rooms, baked cells and windows");
     ui.horizontal(|ui| {
         ui.checkbox(&mut layers.map, "From above");
         ui.add_enabled(layers.map, egui::Checkbox::new(&mut layers.cuts_map, "Cut at eye height"));

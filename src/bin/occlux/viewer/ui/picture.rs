@@ -8,7 +8,7 @@ use crate::viewer::app::App;
 use crate::viewer::editor::gizmo;
 use crate::viewer::projection::Projection;
 use crate::viewer::scene::Scene;
-use crate::viewer::screen::{Screen, Shape};
+use crate::viewer::screen::{Resolution, Screen};
 use crate::viewer::theme;
 
 const RADIANS_PER_POINT: f32 = 0.004;
@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) -> Rect {
 
     let limit = app.gpu.device.limits().max_texture_dimension_2d;
     let size = [rect.width(), rect.height()].map(|points| ((points * scale).round() as u32).clamp(1, limit));
-    scene.advance(seconds, Shape { size, samples: if app.choices.smooth_edges { 4 } else { 1 } });
+    scene.advance(seconds, Resolution { size, samples: if app.choices.smooth_edges { 4 } else { 1 } });
 
     if let Some(comparison) = &mut scene.comparison {
         let load =
@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) -> Rect {
     }
     app.screens.main.iter().for_each(|screen| image(ui, screen.id, rect));
     let projection = Projection { camera: scene.camera, rect };
-    if app.layers.places {
+    if app.layers.rooms {
         label_windows(ui, scene, &projection);
     }
     gizmo::show(ui, &mut scene.editor, &projection);
@@ -64,13 +64,13 @@ pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) -> Rect {
         corner.y += width + GAP;
     }
     if let Some(wanted) = app.layers.level {
-        let place = Rect::from_min_size(corner, vec2(width, (width / rect.aspect_ratio()).min(width)));
+        let area = Rect::from_min_size(corner, vec2(width, (width / rect.aspect_ratio()).min(width)));
         match scene.view.pyramid().take(wanted + 1).enumerate().last() {
             Some((index, level)) => {
                 let caption = format!("Level {index}: {} × {}", level.width, level.height);
-                inset(ui, app.screens.level.as_ref(), place, &caption);
+                inset(ui, app.screens.level.as_ref(), area, &caption);
             }
-            None => inset(ui, None, place, "This frame built no pyramid"),
+            None => inset(ui, None, area, "This frame built no pyramid"),
         }
     }
     rect
@@ -119,7 +119,7 @@ fn label_windows(ui: &Ui, scene: &Scene, projection: &Projection) {
         let seen = ride.train.visibility(ride.time, eye).filter(|&(sphere, _)| frustum.sees_sphere(sphere));
         // From afar the six would pile up.
         let is_near = left.distance(projection.camera.eye()) < window.size.x * 12.0;
-        if let Some(at) = projection.place(left.midpoint(right)).filter(|_| is_near) {
+        if let Some(at) = projection.project(left.midpoint(right)).filter(|_| is_near) {
             label(
                 ui,
                 at.round() - vec2(0.0, 6.0),

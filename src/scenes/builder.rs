@@ -14,19 +14,19 @@ pub(super) fn linear(hex: u32) -> Vec4 {
 }
 
 /// A mesh under construction. Paint, tiling and frame apply to whatever is added after they are set.
-pub(super) struct Shape {
+pub(super) struct MeshBuilder {
     mesh: Mesh,
     color: Vec4,
     repeats_per_metre: f32,
     frame: Affine3A,
 }
 
-impl Shape {
+impl MeshBuilder {
     pub fn new() -> Self {
         Self { mesh: Mesh::default(), color: Vec4::ONE, repeats_per_metre: 0.0, frame: Affine3A::IDENTITY }
     }
 
-    /// The mesh, leaving this shape empty.
+    /// The mesh, leaving this builder empty.
     pub fn finish(&mut self) -> Mesh {
         let mut mesh = std::mem::take(&mut self.mesh);
         if mesh.uvs.iter().all(|&uv| uv == Vec2::ZERO) {
