@@ -1,8 +1,8 @@
 //! GPU-driven occlusion culling for wgpu. It changes what a frame costs, never what it shows.
 //!
-//! Compute shaders build a quarter-resolution depth pyramid, test bounding boxes against it and
-//! write the indirect draws that the main pass consumes. Results come back a frame late, without a
-//! stall. The host owns the device, encoder and targets.
+//! Compute shaders build a quarter-resolution Hi-Z depth pyramid, test bounding boxes against it in two
+//! phases and write the indirect draws that the main pass consumes. Results come back a frame late,
+//! without a stall. The host owns the device, encoder and targets.
 //!
 //! | To | Start at |
 //! |---|---|

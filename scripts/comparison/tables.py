@@ -88,11 +88,16 @@ def passes(scenes: list[Scene]) -> str:
     for scene in scenes:
         for mode, times in scene.pass_ms.items():
             drawing = sum(ms for name, ms in times.items() if name in DRAWING_PASSES)
-            totals = [f"**{figure(total)}**" for total in (sum(times.values()) - drawing, drawing)]
-            each = [figure(times.get(name)) for name in CULLING_PASSES + DRAWING_PASSES]
-            rows.append([escape(scene.name), mode, *totals, *each])
-    head = ["Scene", "Mode", "Culling", "Drawing", *map(str.capitalize, CULLING_PASSES + DRAWING_PASSES)]
-    note = "Mean GPU milliseconds over the first third of the path, from a run of its own."
+            culling, second = sum(times.values()) - drawing, times.get("second draw")
+            each = [figure(times.get(name)) for name in CULLING_PASSES]
+            shares = [f"{culling / (culling + drawing):.0%}", f"{second / drawing:.0%}" if second else "-"]
+            rows.append([escape(scene.name), mode, f"**{figure(culling)}**", *each, *shares])
+    head = ["Scene", "Mode", "Culling", *map(str.capitalize, CULLING_PASSES)]
+    head += ["Culling, of GPU time", "Second phase, of drawing"]
+    note = (
+        "Mean GPU milliseconds over the first third of the path, from a run of its own. "
+        "Drawing is given only as shares, since what a frame takes is in the table of frames."
+    )
     return table(head, rows, labels=2) + "\n\n" + note if rows else "No pass was timed."
 
 
