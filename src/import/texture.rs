@@ -15,7 +15,7 @@ use super::schema::{Int, Sampler};
 use crate::render::material::{Image, Texture};
 
 /// glTF's codes for what lies beyond a texture's edge.
-pub(super) const WRAPS: [(u32, AddressMode); 3] =
+pub(crate) const WRAPS: [(u32, AddressMode); 3] =
     [(10497, AddressMode::Repeat), (33071, AddressMode::ClampToEdge), (33648, AddressMode::MirrorRepeat)];
 
 /// An image's mean colour, read both ways.
@@ -77,14 +77,14 @@ impl<'a> Textures<'a> {
             return Ok(image.clone());
         }
         let image = index.of(&self.buffers.document.images, "images")?;
-        let place = match &image.uri {
+        let location = match &image.uri {
             Some(uri) if !uri.0.starts_with("data:") => {
                 format!("images[{index}]: {}", super::error::quoted(&uri.0))
             }
             _ => format!("images[{index}]"),
         };
         let file = self.buffers.image(image).at(format_args!("images[{index}]"));
-        match file.and_then(|file| self.decode(&file).at(place)) {
+        match file.and_then(|file| self.decode(&file).at(location)) {
             Ok(image) => Ok(Some(Arc::new(image))),
             Err(fault) if fault.kind == ErrorKind::Limit => Err(fault),
             Err(fault) => {

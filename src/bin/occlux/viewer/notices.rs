@@ -3,8 +3,9 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use crate::escape::escaped;
-use crate::output;
+use occlux::import::escaped;
+
+use crate::cli::output;
 
 const SHOWN_FOR: Duration = Duration::from_secs(5);
 

@@ -8,21 +8,22 @@ use occlux::headless::Gpu;
 use occlux::model::Pose;
 use occlux::{Aabb, Camera, RenderView, Target};
 
-use super::app::Choices;
+use super::choices::Choices;
+use super::comparison::Comparison;
 use super::editor::Editor;
 use super::hints::Hints;
 use super::meter::{Meter, Sample};
 use super::notices::Notices;
-use super::probe::{Comparison, Picked};
+use super::picked::Picked;
 use super::ride::Ride;
 use super::rig::Rig;
-use super::screen::Shape;
+use super::screen::Resolution;
 use super::track::Track;
-use crate::args::ViewArgs;
-use crate::commands::view::{stem, unused_name};
-use crate::failure::Failure;
-use crate::setup::{self, Setup};
-use crate::source::{Lens, Source};
+use crate::cli::args::ViewArgs;
+use crate::cli::failure::Failure;
+use crate::cli::names::{stem, unused_name};
+use crate::cli::setup::{self, Setup};
+use crate::cli::source::{Lens, Source};
 
 pub struct Scene {
     pub source: Arc<Source>,
@@ -35,7 +36,7 @@ pub struct Scene {
     /// The camera that the window shows.
     pub camera: Camera,
     /// The pixels that it shows it on.
-    pub shape: Shape,
+    pub resolution: Resolution,
     /// The camera that culls instead, and the rig as it was then.
     pub frozen: Option<(Camera, Rig)>,
     pub next_camera: usize,
@@ -76,7 +77,7 @@ impl Scene {
             first_lens: lens,
             lens,
             camera,
-            shape: Shape { size: options.size, samples: 1 },
+            resolution: Resolution { size: options.size, samples: 1 },
             frozen: None,
             next_camera: 0,
             track,
@@ -99,7 +100,7 @@ impl Scene {
     }
 
     /// Moves time on, and places the camera.
-    pub fn advance(&mut self, seconds: f32, shape: Shape) {
+    pub fn advance(&mut self, seconds: f32, resolution: Resolution) {
         if let Some(pose) = self.track.advance(seconds, self.rig.pose()) {
             self.rig.set(pose);
         }
@@ -108,8 +109,8 @@ impl Scene {
         }
         let (Pose { eye, target }, frame) = (self.rig.pose(), self.world_from_rig());
         let pose = Pose { eye: frame.transform_point3(eye), target: frame.transform_point3(target) };
-        self.camera = self.lens.camera(pose, shape.size).unwrap_or(self.camera);
-        self.shape = shape;
+        self.camera = self.lens.camera(pose, resolution.size).unwrap_or(self.camera);
+        self.resolution = resolution;
     }
 
     /// Culls and draws a frame, and waits for it alone, so that its time holds neither the
@@ -135,7 +136,7 @@ impl Scene {
 
         self.view.poll();
         let Some(counters) = self.view.counters() else { return Ok(()) };
-        self.meter.add(Sample { frame, cpu, counters, camera, shape: self.shape, choices });
+        self.meter.add(Sample { frame, cpu, counters, camera, resolution: self.resolution, choices });
         self.hints.learn(&counters);
         if self.hints.rescued > 0 {
             self.editor.judge.checks_all = true;
@@ -168,7 +169,7 @@ impl Scene {
     }
 
     pub fn show_whole(&mut self) {
-        self.jump(self.source.whole(self.first_lens.fov_y, self.shape.size), None);
+        self.jump(self.source.whole(self.first_lens.fov_y, self.resolution.size), None);
         self.rig.orbits = true;
     }
 
@@ -193,7 +194,7 @@ impl Scene {
     pub fn end_recording(&mut self, notices: &mut Notices) {
         let Some(poses) = self.track.end_recording() else { return };
         let path = unused_name(&format!("occlux-{}-path", stem(&self.source.name)), "txt");
-        let _busy = crate::output::writing();
+        let _busy = crate::cli::output::writing();
         match occlux::import::write_path(&path, poses) {
             Ok(()) => notices.tell(format_args!("Wrote {} poses to {}", poses.len(), path.display())),
             Err(error) => notices.warn(error),

@@ -4,17 +4,18 @@ use egui::{Frame, Margin, RichText, Sense, Stroke, Ui};
 use egui_plot::{Bar, BarChart, Plot, VLine};
 use occlux::glam::Vec3;
 use occlux::headless::Gpu;
+use occlux::import::escaped;
 use occlux::model::Pose;
 use occlux::scenes::Train;
 
-use super::{controls, theme};
-use crate::escape::escaped;
-use crate::output::count;
+use super::controls;
+use crate::cli::output::count;
 use crate::viewer::action::Action;
-use crate::viewer::app::Choices;
+use crate::viewer::choices::Choices;
 use crate::viewer::hints;
 use crate::viewer::meter::{HISTORY, Meter, Sample};
 use crate::viewer::scene::Scene;
+use crate::viewer::theme;
 
 pub fn summary(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &mut Vec<Action>) {
     ui.columns(2, |columns| {
@@ -146,7 +147,7 @@ pub fn details(ui: &mut Ui, scene: &Scene, gpu: &Gpu) {
         row("Method", latest.counters.method.name().into());
         row("Occluders taken", count(latest.counters.occluders));
         row("Rescued at the last cut", count(scene.hints.rescued));
-        row("Pixels", format!("{} × {}", latest.shape.size[0], latest.shape.size[1]));
+        row("Pixels", format!("{} × {}", latest.resolution.size[0], latest.resolution.size[1]));
         row("CPU", milliseconds(latest.cpu));
         match scene.view.timings() {
             Some(timings) => {

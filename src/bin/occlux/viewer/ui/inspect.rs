@@ -3,12 +3,12 @@
 use egui::{Color32, RichText, Ui};
 use occlux::Reason;
 use occlux::debug::reason_color;
+use occlux::import::escaped;
 
-use crate::escape::escaped;
-use crate::output::count;
+use crate::cli::output::count;
 use crate::viewer::action::Action;
 use crate::viewer::overlay::{Layers, MOST_OUTLINED};
-use crate::viewer::probe::Picked;
+use crate::viewer::picked::Picked;
 use crate::viewer::scene::Scene;
 
 const REASONS: [(Reason, &str, &str); 6] = [
@@ -34,7 +34,7 @@ pub fn layers(ui: &mut Ui, layers: &mut Layers, scene: &mut Scene, actions: &mut
         ui.checkbox(&mut layers.bounds, "Bounds").on_hover_text(&limit);
         ui.checkbox(&mut layers.proxies, "Proxies").on_hover_text(&limit);
     });
-    ui.checkbox(&mut layers.places, "Rooms, baked cells and windows");
+    ui.checkbox(&mut layers.rooms, "Rooms, baked cells and windows");
     ui.horizontal(|ui| {
         ui.checkbox(&mut layers.map, "From above");
         ui.add_enabled(layers.map, egui::Checkbox::new(&mut layers.cuts_map, "Cut at eye height"));

@@ -3,8 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use crate::escape::escaped;
-use crate::output;
+use occlux::import::escaped;
 
 /// The exit status when `check` finds faults or `compare` finds wrong pixels.
 pub const FOUND_FAULTS: u8 = 1;
@@ -13,7 +12,7 @@ const NO_DEVICE: u8 = 3;
 
 #[derive(Debug)]
 pub struct Failure {
-    status: u8,
+    pub status: u8,
     message: String,
 }
 
@@ -33,12 +32,6 @@ impl Failure {
     /// Names the scene, unless the device is at fault.
     pub fn about(self, scene: &str) -> Self {
         if self.status == BAD_INPUT { Self::in_file(scene, self) } else { self }
-    }
-
-    /// Prints the message and returns the status.
-    pub fn report(&self) -> u8 {
-        output::note(format_args!("occlux: {self}"));
-        self.status
     }
 }
 
