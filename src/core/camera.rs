@@ -156,7 +156,7 @@ impl Camera {
     }
 
     /// The corners of the near rectangle in the world, where sight really starts.
-    pub(crate) fn near_corners(&self) -> [Vec3; 4] {
+    pub fn near_corners(&self) -> [Vec3; 4] {
         self.near_corners
     }
 

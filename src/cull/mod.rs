@@ -33,7 +33,7 @@ impl BetweenPhases {
     }
 }
 
-/// A scene of bounds and proxies that decides, on the GPU, what each [`View`] draws.
+/// A scene of bounds and proxies that decides, on the GPU, what each [`View`](crate::View) draws.
 ///
 /// It records into the host's encoder, and never submits, blocks or waits. A frame costs the CPU
 /// nothing for each instance, and an edit costs what it changes. See the [guide](crate::guide).
@@ -111,7 +111,7 @@ impl Culler {
         self.scene.revision
     }
 
-    /// What the scene takes on the GPU. Views [count their own](View::memory).
+    /// What the scene takes on the GPU. Views [count their own](crate::View::memory).
     pub fn memory(&self) -> Memory {
         Memory { held: self.scene.tables().bytes(), uploaded: self.scene.uploaded }
     }

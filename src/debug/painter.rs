@@ -96,5 +96,5 @@ fn vertex_buffer(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
 #[cfg(test)]
 #[test]
 fn sight_matches_the_shader() {
-    shader::tests::assert_layout!(shader::DEBUG_LINES, "Sight", Sight, clip_from_eye, eye, is_linear);
+    shader::tests::assert_layout!(shader::DEBUG_LINES, "Sight", Sight, clip_from_eye eye is_linear);
 }

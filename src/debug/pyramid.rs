@@ -74,5 +74,5 @@ impl PyramidPainter {
 #[cfg(test)]
 #[test]
 fn level_matches_the_shader() {
-    shader::tests::assert_layout!(shader::DEBUG_PYRAMID, "Level", Level, span, size, offset, is_linear);
+    shader::tests::assert_layout!(shader::DEBUG_PYRAMID, "Level", Level, span size offset is_linear);
 }

@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 use wgpu::{AddressMode, FilterMode};
 
 use super::writer::Writer;
+use crate::core::topology::Topology;
 use crate::import::accessor::{Component, TYPES};
 use crate::import::error::{At, Fault, Result, refuse};
 use crate::import::primitive::unit;
 use crate::import::texture::WRAPS;
 use crate::model::Model;
 use crate::render::material::{Alpha, Image, Material, Texture};
-use crate::core::topology::Topology;
 use crate::render::mesh::Mesh;
 
 const VERTEX_DATA: u32 = 34962;

@@ -3,9 +3,11 @@
 //! This is the one part of the library that opens a device and blocks.
 
 mod canvas;
+mod ideal;
 mod picture;
 
 pub use canvas::{Canvas, Capture};
+pub use ideal::keep_only_owners;
 pub use picture::{Difference, Mismatch, Picture, Sample};
 
 use crate::core::error::Error;

@@ -9,7 +9,7 @@ pub struct Sample {
     /// The depth as stored.
     pub depth: f32,
     id: u32,
-    triangle: u32,
+    pub(super) triangle: u32,
 }
 
 impl Sample {

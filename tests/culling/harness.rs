@@ -1,5 +1,6 @@
 //! Builds scenes, and renders them in two modes to compare depth, ids and colour exactly.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 pub use fastrand::Rng;
@@ -205,14 +206,18 @@ impl Scene {
 
     #[track_caller]
     fn step_against(&mut self, view: &mut RenderView, camera: &Camera, truth: &Picture) -> Counters {
-        let (difference, settings) = (self.render(view, camera).compare(truth), *view.settings());
+        let (picture, settings) = (self.render(view, camera), *view.settings());
+        let difference = picture.compare(truth);
         let counters = view.counters().unwrap();
         let exact = difference.wrong == 0 && (difference.ties == 0 || settings.mode == Mode::Hybrid);
         assert!(exact, "{settings} with {:?} from {}: {difference:?}, {counters:?}", self.lens, camera.eye());
-        assert_eq!(
-            (counters.frame + 1, counters.drawn + counters.culled),
-            (view.next_frame(), counters.instances)
-        );
+        assert_eq!(counters.frame + 1, view.next_frame());
+
+        // With culling off the GPU counts every instance, and the picture names some that were drawn.
+        self.reference.poll();
+        assert_eq!(counters.drawn + counters.culled, self.reference.counters().unwrap().drawn);
+        let shown: BTreeSet<_> = picture.samples.iter().filter_map(|sample| sample.instance()).collect();
+        assert!(shown.len() as u32 <= counters.drawn, "{} instances show: {counters:?}", shown.len());
         counters
     }
 

@@ -20,17 +20,14 @@ mod sources;
 use rules::{BINARY, LIBRARY, faults};
 use sources::Sources;
 
-fn assert_none(faults: impl IntoIterator<Item = rules::Fault>) {
-    let lines: Vec<String> = faults.into_iter().map(|fault| fault.message).collect();
+fn assert_none(faults: impl IntoIterator<Item = String>) {
+    let lines: Vec<String> = faults.into_iter().collect();
     assert!(lines.is_empty(), "\n{}\n", lines.join("\n"));
 }
 
 #[test]
 fn the_library_keeps_its_layers() {
-    let mut faults = faults(&Sources::read("src/lib.rs"), &LIBRARY);
-    // TEMPORARY: delete this statement once cull, render and gpu keep the rules among themselves.
-    faults.retain(|fault| !fault.folders.iter().all(|folder| ["cull", "render", "gpu"].contains(&&**folder)));
-    assert_none(faults);
+    assert_none(faults(&Sources::read("src/lib.rs"), &LIBRARY));
 }
 
 #[test]

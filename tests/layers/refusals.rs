@@ -22,7 +22,7 @@ fn faults_with(added: &[(&str, &str)]) -> Vec<String> {
         let texts = SOUND.iter().chain(added).filter(|(name, _)| *name == module.join("::"));
         texts.map(|(_, text)| *text).collect()
     });
-    faults(&sources, &LIBRARY).into_iter().map(|fault| fault.message).collect()
+    faults(&sources, &LIBRARY).into_iter().collect()
 }
 
 #[test]

@@ -19,38 +19,27 @@ pub const BINARY: [&[&str]; 3] = [&["cli"], &["commands"], &["viewer"]];
 /// These show what a host can build, so they take nothing from `cull` that a host cannot.
 const HOSTS: [&str; 2] = ["render", "debug"];
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Fault {
-    pub message: String,
-    /// TEMPORARY: the top-level modules at fault, for the exception in `main.rs`. Delete it with that.
-    pub folders: Vec<String>,
-}
-
-pub fn faults(sources: &Sources, layers: &Layers) -> BTreeSet<Fault> {
+pub fn faults(sources: &Sources, layers: &Layers) -> BTreeSet<String> {
     let mut faults = cycles(sources);
     let layer_of = |folder: &String| layers.iter().position(|layer| layer.contains(&folder.as_str()));
     let public: Vec<Name> =
         sources.files[&Name::new()].exports.iter().map(|path| sources.definition(path)).collect();
     for (module, file) in &sources.files {
-        let mut report = |what: String, other: Option<&String>| {
-            let folders =
-                vec![module.first().cloned().unwrap_or_default(), other.cloned().unwrap_or_default()];
-            faults.insert(Fault { message: format!("{} {what}", shown(module)), folders });
-        };
+        let mut report = |what: String| _ = faults.insert(format!("{} {what}", shown(module)));
         if file.has_path_attribute {
-            report("has a #[path], which hides a file from its layer".into(), None);
+            report("has a #[path], which hides a file from its layer".into());
         }
         let Some(folder) = module.first() else { continue };
         if layer_of(folder).is_none() {
-            report("is in no layer".into(), None);
+            report("is in no layer".into());
             continue;
         }
         if folder == "core" && file.outside.iter().any(|name| name.starts_with("wgpu")) {
-            report("names wgpu".into(), None);
+            report("names wgpu".into());
         }
         for path in file.imports.iter().chain(&file.exports) {
             if sources.file_named(path).is_empty() {
-                report(format!("imports {} through the crate root", shown(path)), None);
+                report(format!("imports {} through the crate root", shown(path)));
                 continue;
             }
             let item = sources.definition(path);
@@ -58,9 +47,9 @@ pub fn faults(sources: &Sources, layers: &Layers) -> BTreeSet<Fault> {
             // Importing a module takes nothing from it yet.
             let is_module = sources.files.contains_key(&item);
             if layer_of(&path[0]) > layer_of(folder) {
-                report(format!("uses {}, from a later layer", shown(path)), path.first());
+                report(format!("uses {}, from a later layer", shown(path)));
             } else if HOSTS.contains(&folder.as_str()) && item[0] == "cull" && !is_public && !is_module {
-                report(format!("uses {}, which lib.rs does not export", shown(&item)), item.first());
+                report(format!("uses {}, which lib.rs does not export", shown(&item)));
             }
         }
     }
@@ -70,7 +59,7 @@ pub fn faults(sources: &Sources, layers: &Layers) -> BTreeSet<Fault> {
 type Graph<'a> = BTreeMap<&'a [String], BTreeSet<&'a [String]>>;
 
 /// For each import that is part of a cycle, the shortest such cycle.
-fn cycles(sources: &Sources) -> BTreeSet<Fault> {
+fn cycles(sources: &Sources) -> BTreeSet<String> {
     let mut graph = Graph::new();
     for (module, file) in &sources.files {
         let defining = |path: &Name| {
@@ -91,8 +80,7 @@ fn cycles(sources: &Sources) -> BTreeSet<Fault> {
                 let first = (0..cycle.len()).min_by_key(|&index| cycle[index]).unwrap();
                 cycle.rotate_left(first);
                 let names: Vec<String> = cycle.iter().chain(&cycle[..1]).map(|file| shown(file)).collect();
-                let folders = cycle.iter().map(|file| file[0].clone()).collect();
-                faults.insert(Fault { message: format!("cycle: {}", names.join(" -> ")), folders });
+                faults.insert(format!("cycle: {}", names.join(" -> ")));
             }
         }
     }

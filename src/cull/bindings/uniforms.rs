@@ -21,11 +21,13 @@ pub(crate) const COUNTER_WORDS: u32 = size_of::<StepCounters>() as u32 / 4;
 /// Words of the dispatch buffer for each step.
 pub(crate) const DISPATCH_WORDS: u32 = 12;
 
+/// What a step does.
+#[repr(transparent)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
+pub(crate) struct StepFlags(u32);
+
 bitflags! {
-    /// What a step does.
-    #[repr(transparent)]
-    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
-    pub(crate) struct StepFlags: u32 {
+    impl StepFlags: u32 {
         const SELECT_PROXIES = 1;
         const PREDICT = 1 << 1;
         const TEST_FRUSTUM = 1 << 2;
@@ -186,7 +188,7 @@ pub(crate) struct Step {
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-struct PaddedStep(Step, [u8; 256 - size_of::<Step>()]);
+struct PaddedStep(Step, [u32; 32 - size_of::<Step>() / 4], [u32; 32]);
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]

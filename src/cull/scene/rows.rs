@@ -18,10 +18,17 @@ pub(crate) const COST_UNIT: u32 = 16;
 /// A bound on rounding, as a share of the largest coordinates involved.
 pub(crate) const ROUNDING: f32 = 4.0 * f32::EPSILON;
 
+#[repr(transparent)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+pub(crate) struct GroupFlags(u32);
+
+/// The flags of instances and parts. A member has those of both.
+#[repr(transparent)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+pub(crate) struct Flags(u32);
+
 bitflags! {
-    #[repr(transparent)]
-    #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
-    pub(crate) struct GroupFlags: u32 {
+    impl GroupFlags: u32 {
         const OF_PROXIES = 1;
         const EXEMPT = 2;
         const SPLIT = 4;
@@ -29,10 +36,7 @@ bitflags! {
         const MOVING = 16;
     }
 
-    /// The flags of instances and parts. A member has those of both.
-    #[repr(transparent)]
-    #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
-    pub(crate) struct Flags: u32 {
+    impl Flags: u32 {
         const NEVER_CULL = 1;
         const OCCLUDER = 2;
         const HAS_LODS = 4;

@@ -20,7 +20,7 @@ use crate::cli::source::Source;
 pub struct CompareArgs {
     #[arg(help = SCENE_HELP)]
     pub scene: PathBuf,
-    /// Modes as for `render`, and ideal: only what shows is drawn, at no culling cost
+    /// Modes as for `render`, and ideal: only the clusters that own a pixel are drawn, at no culling cost
     #[arg(long, value_name = "MODE,...", value_delimiter = ',', default_value = "frustum,proxy,hybrid")]
     pub cull: Vec<Contender>,
     /// Print one JSON object
@@ -60,9 +60,9 @@ struct Row {
 }
 
 impl Row {
-    /// Only `hybrid` may show the other of two surfaces at equal depth.
+    /// Only `hybrid`, and `ideal` which starts from it, may show the other of two surfaces at equal depth.
     fn pixels(&self) -> Option<(u64, u64)> {
-        let may_tie = self.contender.1.is_some_and(|settings| settings.mode == Mode::Hybrid);
+        let may_tie = self.contender.1.is_none_or(|settings| settings.mode == Mode::Hybrid);
         self.difference
             .map(|Difference { wrong, ties, .. }| if may_tie { (wrong, ties) } else { (wrong + ties, 0) })
     }
@@ -114,7 +114,6 @@ pub fn compare(args: &CompareArgs, source: &Source, start: Instant) -> Result<Ex
             canvas: &canvas,
             setup,
             cameras: &cameras,
-            shown: None,
         })
     };
     let mut main = bench(bake)?;
@@ -122,10 +121,8 @@ pub fn compare(args: &CompareArgs, source: &Source, start: Instant) -> Result<Ex
 
     let about = |error| Failure::from(error).about(&source.name);
     let mut ideal = has_ideal.then(|| bench(None)).transpose()?;
-    let checked =
-        (!args.no_check).then(|| main.check(source, &modes, ideal.as_mut())).transpose().map_err(about)?;
-    let visible = checked.as_ref().map(|checked| &checked.visible[..]);
-    let (mut runs, ideal_run) = main.time(&modes, ideal.as_mut().zip(visible)).map_err(about)?;
+    let checked = (!args.no_check).then(|| main.check(source, &modes)).transpose().map_err(about)?;
+    let (mut runs, (ideal_run, ideal_difference)) = main.time(&modes, ideal.as_mut()).map_err(about)?;
     if args.passes {
         modes
             .iter()
@@ -139,12 +136,11 @@ pub fn compare(args: &CompareArgs, source: &Source, start: Instant) -> Result<Ex
     for contender in &args.cull {
         let (run, difference) = match contender.1.and_then(|_| measured.next()) {
             Some((index, run)) => (run, checked.as_ref().map(|checked| checked.differences[index])),
-            None => (ideal_run.clone(), checked.as_ref().map(|checked| checked.ideal)),
+            None => (ideal_run.clone(), Some(ideal_difference)),
         };
         rows.push(Row { contender: contender.clone(), run, difference });
     }
-    let visible = checked
-        .map(|checked| checked.visible.iter().map(Vec::len).sum::<usize>() as f64 / cameras.len() as f64);
+    let visible = checked.map(|checked| checked.visible.iter().sum::<usize>() as f64 / cameras.len() as f64);
 
     if args.json {
         let modes: Map<_, _> = rows.iter().map(|row| (row.contender.0.clone(), to_json(row))).collect();
@@ -167,6 +163,8 @@ fn to_json(row: &Row) -> Value {
         "cpu_ms": median(&row.run.cpu_ms),
         "drawn": row.mean(|counters| counters.drawn.into()),
         "triangles": row.mean(|counters| counters.triangles),
+        "clusters": row.mean(|counters| counters.clusters.into()),
+        "draw_records": row.run.draw_records,
         "wrong_pixels": row.pixels().map(|(wrong, _)| wrong),
         "tie_pixels": row.pixels().map(|(_, ties)| ties),
         "view_bytes": row.run.memory.map(|memory| memory.for_scene),
@@ -195,10 +193,10 @@ fn print_table(
         if gpu.is_software() { " (software: a real GPU is far faster)" } else { "" }
     ))?;
 
-    let line = |cells: [&str; 9]| {
-        let [mode, median, worst, speed, cpu, drawn, triangles, wrong, ties] = cells;
+    let line = |cells: [&str; 10]| {
+        let [mode, median, worst, speed, cpu, drawn, triangles, records, wrong, ties] = cells;
         output::print(format_args!(
-            "{mode:20}{median:>10}{worst:>10}{speed:>10}{cpu:>8}{drawn:>11}{triangles:>14}{wrong:>14}{ties:>7}"
+            "{mode:20}{median:>10}{worst:>10}{speed:>10}{cpu:>8}{drawn:>11}{triangles:>14}{records:>9}{wrong:>14}{ties:>7}"
         ))
     };
     line([
@@ -209,6 +207,7 @@ fn print_table(
         "CPU ms",
         "drawn",
         "triangles",
+        "records",
         "wrong pixels",
         "ties",
     ])?;
@@ -225,6 +224,7 @@ fn print_table(
             &format!("{:.2}", median(&row.run.cpu_ms)),
             &count(row.mean(|counters| counters.drawn.into()).round() as u64),
             &count(row.mean(|counters| counters.triangles).round() as u64),
+            &count(row.run.draw_records),
             &wrong,
             &ties,
         ])?;
@@ -233,7 +233,7 @@ fn print_table(
         }
     }
     output::print(format_args!(
-        "\nSpeed-up is against {}. Drawn and triangles are means for a frame.",
+        "\nSpeed-up is against {}. Drawn and triangles are means for a frame, and records the most in one.",
         base.contender.0
     ))?;
     if let Some(visible) = visible {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use occlux::headless::{Canvas, Difference, Gpu, Picture};
+use occlux::headless::{Canvas, Difference, Gpu, Picture, keep_only_owners};
 use occlux::{Camera, Counters, Error, Mode, RenderView, Settings, Target, ViewMemory};
 
 use crate::cli::output::Progress;
@@ -26,6 +26,8 @@ pub struct Run {
     pub frame_ms: Vec<f64>,
     pub cpu_ms: Vec<f64>,
     pub counters: Vec<Counters>,
+    /// The most in one frame.
+    pub draw_records: u32,
     pub memory: Option<ViewMemory>,
     /// The mean milliseconds of each GPU pass, in the order that they run.
     pub passes: BTreeMap<(usize, &'static str), f64>,
@@ -36,17 +38,14 @@ pub struct Bench<'a> {
     pub canvas: &'a Canvas,
     pub setup: Setup,
     pub cameras: &'a [Camera],
-    /// The placements that [`Self::show_only`] has left shown, once it has been called.
-    pub shown: Option<Vec<usize>>,
 }
 
 /// What the untimed run found.
 pub struct Checked {
     /// For each mode, summed over the path.
     pub differences: Vec<Difference>,
-    pub ideal: Difference,
-    /// For each frame, the placements that show in it.
-    pub visible: Vec<Vec<usize>>,
+    /// For each frame, how many placements show in it.
+    pub visible: Vec<usize>,
 }
 
 impl Bench<'_> {
@@ -103,37 +102,51 @@ impl Bench<'_> {
         Ok(view)
     }
 
-    /// Times each mode, and `ideal` if it is given a scene of its own and what shows in each frame.
-    /// They take turns frame by frame, so that a machine whose speed drifts treats all alike.
+    /// Times each mode, and times and checks `ideal` if it is given a scene of its own. They take turns
+    /// frame by frame, so that a machine whose speed drifts treats all alike.
     pub fn time(
         &mut self,
         modes: &[Settings],
-        ideal: Option<(&mut Self, &[Vec<usize>])>,
-    ) -> Result<(Vec<Run>, Run), Error> {
+        ideal: Option<&mut Self>,
+    ) -> Result<(Vec<Run>, (Run, Difference)), Error> {
         let mut timed = Vec::new();
         for (_, &settings) in Progress::over("warming up", modes) {
             timed.push((Run::default(), self.warm_view(settings)?));
         }
-        let (target, mut ideal_run) = (self.canvas.target(), Run::default());
-        let mut ideal = ideal.map(|(bench, visible)| (bench.view(Mode::Frustum.into()), bench, visible));
-        for (frame, camera) in Progress::over("timing", self.cameras) {
+        let (target, mut ideal_run) = (self.canvas.target(), Default::default());
+        let mut ideal = ideal.map(|bench| (bench.view(Mode::Hybrid.into()), bench));
+        for (_, camera) in Progress::over("timing", self.cameras) {
             for (run, view) in &mut timed {
                 self.timed(run, |bench, encoder| {
                     bench.setup.renderer.render(encoder, view, camera, &target)
                 })?;
                 run.counters.push(counters(view)?);
-                run.memory = Some(view.memory());
+                (run.memory, run.draw_records) =
+                    (Some(view.memory()), run.draw_records.max(view.draw_records()));
             }
-            if let Some((view, bench, visible)) = &mut ideal {
-                // Its lists are made by a frame that is not timed.
-                bench.show_only(&visible[frame])?;
-                ideal_run.counters.push(bench.frame(view, camera, &target)?);
-                bench.timed(&mut ideal_run, |bench, encoder| {
-                    bench.setup.renderer.redraw(encoder, view, camera, &target)
-                })?;
+            if let Some((view, bench)) = &mut ideal {
+                bench.time_ideal(&mut ideal_run, view, camera)?;
             }
         }
         Ok((timed.into_iter().map(|(run, _)| run).collect(), ideal_run))
+    }
+
+    /// Its lists are made by frames that are not timed.
+    fn time_ideal(
+        &mut self,
+        (run, difference): &mut (Run, Difference),
+        view: &mut RenderView,
+        camera: &Camera,
+    ) -> Result<(), Error> {
+        let whole = keep_only_owners(self.gpu, &mut self.setup.renderer, view, camera, self.canvas)?;
+        run.counters.push(counters(view)?);
+        let (target, before) = (self.canvas.target(), view.draw_records());
+        self.timed(run, |bench, encoder| bench.setup.renderer.redraw(encoder, view, camera, &target))?;
+        run.draw_records = run.draw_records.max(view.draw_records() - before);
+        let mut encoder = self.gpu.encoder();
+        self.setup.renderer.redraw(&mut encoder, view, camera, &self.canvas.target_with_ids())?;
+        add(difference, self.canvas.read(encoder)?.compare(&whole));
+        Ok(())
     }
 
     /// Times each pass in a run of its own, since timestamps slow a frame.
@@ -154,21 +167,12 @@ impl Bench<'_> {
         Ok(())
     }
 
-    /// Compares each mode's pictures with the frustum's, and `ideal`'s if it is given a scene of its own.
-    pub fn check(
-        &mut self,
-        source: &Source,
-        modes: &[Settings],
-        ideal: Option<&mut Self>,
-    ) -> Result<Checked, Error> {
-        let mut checked = Checked {
-            differences: vec![Difference::default(); modes.len()],
-            ideal: Difference::default(),
-            visible: Vec::new(),
-        };
+    /// Compares each mode's pictures with the frustum's.
+    pub fn check(&mut self, source: &Source, modes: &[Settings]) -> Result<Checked, Error> {
+        let mut checked =
+            Checked { differences: vec![Difference::default(); modes.len()], visible: Vec::new() };
         let mut reference_view = self.view(Mode::Frustum.into());
         let mut views: Vec<_> = modes.iter().map(|&settings| self.view(settings)).collect();
-        let mut ideal = ideal.map(|bench| (bench.view(Mode::Frustum.into()), bench));
         // Surfaces that write no id count as visible unless the real depth hides them.
         let model = &source.model;
         let writes_no_id = |&placement: &usize| {
@@ -198,21 +202,9 @@ impl Bench<'_> {
             visible.extend(see_through.iter().filter(|&&placement| shows(placement)));
             visible.sort_unstable();
             visible.dedup();
-            if let Some((view, bench)) = &mut ideal {
-                bench.show_only(&visible)?;
-                add(&mut checked.ideal, bench.picture(view, camera)?.compare(&reference));
-            }
-            checked.visible.push(visible);
+            checked.visible.push(visible.len());
         }
         Ok(checked)
-    }
-
-    fn show_only(&mut self, placements: &[usize]) -> Result<(), Error> {
-        let Setup { renderer, staged, .. } = &mut self.setup;
-        let before =
-            self.shown.replace(placements.to_vec()).unwrap_or_else(|| (0..staged.instances.len()).collect());
-        before.iter().try_for_each(|&placement| renderer.set_hidden(staged.instances[placement], true))?;
-        placements.iter().try_for_each(|&placement| renderer.set_hidden(staged.instances[placement], false))
     }
 }
 
