@@ -25,11 +25,12 @@ fn most_stretch(m: mat3x3f) -> f32 {
     return sqrt(max(sums.x, max(sums.y, sums.z)));
 }
 
-fn faces_away(cone: Cone, instance: Instance, box: Box, clip: ClipBox) -> bool {
+fn faces_away(cone: Cone, instance: Instance, mirrored: bool, box: Box, clip: ClipBox) -> bool {
     let x = instance.row_x.xyz;
     let y = instance.row_y.xyz;
     let z = instance.row_z.xyz;
-    let local_from_world = mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * (1.0 / dot(x, cross(y, z)));
+    let determinant = dot(x, cross(y, z));
+    let local_from_world = mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * (1.0 / determinant);
     let least_stretch = 1.0 / most_stretch(transpose(local_from_world));
 
     var sight = local_from_world * frame.forward;
@@ -44,5 +45,6 @@ fn faces_away(cone: Cone, instance: Instance, box: Box, clip: ClipBox) -> bool {
 
     let farthest_w = clip.center.w + abs(clip.x.w) + abs(clip.y.w) + abs(clip.z.w);
     let moved = SNAP_STEPS * SNAP_PIXELS * frame.pixel * farthest_w + 4.0 * box.error;
-    return cone.least_altitude * least_stretch * facing > moved;
+    // A transform that the GPU wrote may wind the other way from its pipeline.
+    return cone.least_altitude * least_stretch * facing > moved && (determinant < 0.0) == mirrored;
 }

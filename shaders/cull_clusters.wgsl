@@ -26,8 +26,9 @@ fn cone_at(header: u32) -> Cone {
 // Whether the last frame saw the cluster that is `nth` of its seat. A seat that it did not list is new,
 // as when the LOD changes, and is as visible as its instance was.
 fn was_cluster_visible(seat: u32, instance: u32, nth: u32) -> bool {
-    if !was_set(frame.last_seats, seat) {
-        return was_set(frame.last_instances, instance) && (parts[seats[seat].part].flags & SPLIT) == 0u;
+    let part = seats[seat].part;
+    if is_newer_than_history(part) || !was_set(frame.last_seats, seat) {
+        return was_set(frame.last_instances, instance) && ((parts[part].flags & SPLIT) == 0u || is_newer_than_history(part));
     }
     let start = last_word(frame.last_starts, seat);
     return start == NONE || was_set(frame.last_clusters, start + nth);
@@ -54,8 +55,12 @@ fn passes(it: Subject, instance: Instance, box: Box) -> bool {
     let body = clusters[it.header + STREAM_BODY_AT];
     let counts = stream_counts(clusters[body + 1u]);
     // An instance with bounds of its own is deformed, and its clusters may be anywhere in those.
-    if !step_has(TEST_FRUSTUM) || instance.bounds != NONE {
-        return !step_has(PREDICT) || was_set(frame.last_instances, it.instance);
+    if has_own_bounds(instance.flags_and_bounds) {
+        return true;
+    }
+    let is_clipped = (it.flags & THIN) == 0u && against_planes(box, frame.clip_plane_count) == OUTSIDE;
+    if is_clipped || !step_has(TEST_FRUSTUM) {
+        return !is_clipped;
     }
     let clip = to_clip(frame.clip_from_eye, box);
     if against_frustum(clip) == OUTSIDE {
@@ -71,7 +76,7 @@ fn passes(it: Subject, instance: Instance, box: Box) -> bool {
         return false;
     }
 
-    let faces_eye = (it.flags & ONE_SIDED) == 0u || !faces_away(cone_at(it.header), instance, box, clip);
+    let faces_eye = (it.flags & ONE_SIDED) == 0u || !faces_away(cone_at(it.header), instance, (it.flags & MIRRORED) != 0u, box, clip);
     if is_set(step.exempt, it.seat) {
         return faces_eye;
     }

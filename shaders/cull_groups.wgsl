@@ -6,7 +6,13 @@
 fn queue_group(entry: u32) {
     let index = atomicAdd(&state[step.counters + QUEUED_GROUPS], 1u);
     store(frame.group_queue + index, entry);
-    add(step.counters + SIZE_EXPONENTS, groups[entry & ~COUNTED].flags >> GROUP_SIZE_SHIFT);
+    let group = entry & ~COUNTED;
+    let members = countOneBits(groups[group].lanes);
+    add(step.counters + QUEUED_MEMBERS, members);
+    add(step.counters + SIZE_EXPONENTS, members * (groups[group].flags >> EXPONENT_SHIFT));
+    if step_has(CUT) && load(step.counters + QUEUED_COST) <= frame.light_cost {
+        add(step.counters + QUEUED_COST, min(groups[group].cost, frame.light_cost + 1u));
+    }
     if index % (WORKGROUP / LANES) == 0u {
         let at = step.dispatch + DISPATCH_MEMBERS;
         let workgroup = index / (WORKGROUP / LANES);
@@ -26,7 +32,7 @@ fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
     }
     let flags = groups[index].flags;
     let lanes = groups[index].lanes;
-    if lanes == 0u || ((flags & GROUP_OF_PROXIES) != 0u) != step_has(SELECT_PROXIES) {
+    if (groups[index].any_layers & frame.layers) == 0u || ((flags & GROUP_OF_PROXIES) != 0u) != step_has(SELECT_PROXIES) {
         return;
     }
     if !step_has(TEST_FRUSTUM) || (flags & GROUP_MOVING) != 0u {
@@ -39,7 +45,8 @@ fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
     let box = Box(center - frame.eye, upright(half), 2.0 * ROUNDING * sum3(abs(center) + half + abs(frame.eye)));
     let clip = to_clip(frame.clip_from_eye, box);
     let side = against_frustum(clip);
-    if side == OUTSIDE {
+    let kept = against_planes(box, frame.clip_plane_count);
+    if side == OUTSIDE || (kept == OUTSIDE && (flags & GROUP_THIN) == 0u) {
         return;
     }
 
@@ -58,8 +65,8 @@ fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
 
-    // The members of a group that crosses the frustum have to be counted one by one.
-    if side != INSIDE || (flags & GROUP_SPLIT) != 0u {
+    // The members of a group that is only partly in view have to be counted one by one.
+    if side != INSIDE || kept != INSIDE || (flags & GROUP_SPLIT) != 0u || (groups[index].all_layers & frame.layers) == 0u {
         queue_group(index);
         return;
     }

@@ -18,9 +18,21 @@ fn was_visible(member: Member, flags: u32, group: u32, lane: u32) -> bool {
         return true;
     }
     if (flags & STREAMED) != 0u {
-        return was_set(frame.last_seats, member.number);
+        return was_set(frame.last_seats, member.number) || is_newer_than_history(member.part);
     }
     return has_bit(last_word(frame.last_lanes, group), lane) || i32(groups[group].version - frame.last_version) > 0;
+}
+
+// A plane that cuts a solid opens it, and sight then enters behind its proxy. An anchored occluder may
+// lie well inside its solid, so its owner's bounds are asked too.
+fn is_cut_open(instance: Instance, box: Box, flags: u32) -> bool {
+    var side = against_planes(box, frame.plane_count);
+    if frame.plane_count != 0u && (flags & ANCHORED) != 0u && instance.data.x != 0u {
+        let owner = instances[instance.data.x - 1u];
+        let bounds = bounds_of(owner.flags_and_bounds, instance.data.y);
+        side = min(side, against_planes(box_of(owner, parts[bounds].center, upright(parts[bounds].half_extents)), frame.plane_count));
+    }
+    return side != INSIDE;
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -37,11 +49,15 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     }
     let member = members[group * LANES + lane];
     let instance = instances[member.instance];
-    let flags = instance.flags | parts[member.part].flags;
-    let bounds = select(instance.bounds, member.part, instance.bounds == NONE);
+    let flags = flags_of(instance.flags_and_bounds) | parts[member.part].flags;
+    let bounds = bounds_of(instance.flags_and_bounds, member.part);
     let box = box_of(instance, parts[bounds].center, upright(parts[bounds].half_extents));
     let clip = to_clip(frame.clip_from_eye, box);
     if (step_has(TEST_FRUSTUM) && against_frustum(clip) == OUTSIDE) || (step_has(DEFER_SORTED) && (flags & SORTED) != 0u) {
+        return;
+    }
+    // Every mode leaves out what is clipped, so that none depends on how exactly its pixels are discarded.
+    if (instance.layers & frame.layers) == 0u || ((flags & THIN) == 0u && against_planes(box, frame.clip_plane_count) == OUTSIDE) {
         return;
     }
     let is_chosen = (flags & HAS_LODS) == 0u || is_chosen_lod(instance, member.part);
@@ -58,12 +74,13 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     let is_streamed = (flags & STREAMED) != 0u;
     var draw = true;
     if step_has(SELECT_PROXIES) {
-        draw = is_worth_occluding(f, triangles);
+        draw = is_worth_occluding(f, triangles) && !is_cut_open(instance, box, flags);
     } else if step_has(PREDICT) {
         // Some clusters may be new on screen though the rest of their part is not.
         draw = was_visible(member, flags, group, lane)
             || (is_worth_occluding(f, select(triangles, 0u, is_streamed)) && against_last_frustum(box) <= select(OUTSIDE, CROSSING, is_streamed));
     }
+    let waits = step_has(CUT) && !is_good_occluder(f, triangles) && load(step.counters + QUEUED_COST) > frame.light_cost;
 
     // A filter holds for predictions too, so that joining one to a mode can only draw less.
     var visible = true;
@@ -81,15 +98,15 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     draw = draw && select(visible, exempt || !is_refused, step_has(DRAW_UNREFUSED));
 
     // Unless occlusion has had its last word here, the clusters say whether their instance shows.
-    let is_settled = !is_streamed || exempt || instance.bounds != NONE || (step_has(ONLY_OWNERS) && (flags & SORTED) == 0u)
+    let is_settled = !is_streamed || exempt || has_own_bounds(instance.flags_and_bounds) || (step_has(ONLY_OWNERS) && (flags & SORTED) == 0u)
         || step_has(SELECT_PROXIES | DRAW_UNREFUSED) || !step_has(TEST_PYRAMID | TEST_ROOMS | PREDICT);
-    if reports && visible && is_settled {
+    if reports && visible && (is_settled || waits) {
         set_bit(step.visible, member.instance);
     }
     if visible && step_has(SECOND) {
         set_bit(frame.next_lanes + group, lane);
     }
-    if !draw {
+    if !draw || waits {
         return;
     }
     if is_streamed {

@@ -37,6 +37,7 @@ fn tally(@builtin(global_invocation_id) id: vec3u) {
         var drawn = load(step.drawn + word);
         if step_has(SECOND) && drawn != 0u {
             drawn &= ~load(frame.first_drawn + word);
+            add(step.counters + RESCUED, countOneBits(drawn & ~load(frame.first_visible + word)));
         }
         add(step.counters + DRAWN, countOneBits(drawn));
         add(step.counters + IN_FRUSTUM, countOneBits(load(step.seen + word)));

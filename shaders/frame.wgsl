@@ -7,10 +7,17 @@ const WORKGROUP = 64u;
 const LEVELS = 7u;
 // The most large blended sheets that the sort keeps things on the right side of.
 const MAX_SHEETS = 4u;
+// A view's clip planes, and an oblique near plane.
+const MAX_PLANES = 7u;
+// The eyes that LODs are chosen from. The first lags by at most 2 to this power, and each next by twice that.
+const LOD_EYES = 24u;
+const LEAST_LAG_EXPONENT = -12;
 // The nearness of a sample that hides nothing.
 const NOTHING = -2.0;
 // A bound on rounding, as a share of the largest coordinates involved: 8 units of `f32` roundoff.
 const ROUNDING = 4.7683716e-7;
+// A step of the grid that the rasteriser snaps vertices to. Vulkan promises 16 to a pixel, and no more.
+const SNAP_PIXELS = 0.0625;
 
 struct Frame {
     clip_from_eye: mat4x4f,
@@ -22,11 +29,17 @@ struct Frame {
     eye: vec3f,
     // 1 with reversed depth, else -1.
     depth_sign: f32,
+    // The direction of sight, if the camera is orthographic.
     forward: vec3f,
     // The size of a pixel at a clip `w` of 1.
     pixel: f32,
-    // Where levels of detail (LOD) are chosen from.
-    lod_eye: vec3f,
+    // The frame's number plus 1, by which its results prove that it ran.
+    serial: u32,
+    // The layers that the view shows.
+    layers: u32,
+    // How many of `planes` are clip planes, and how many there are with an oblique near plane.
+    clip_plane_count: u32,
+    plane_count: u32,
     // Turns radius over distance into a share of the screen's height. Negative when orthographic.
     lod_scale: f32,
     // The rectangle through which the outside is seen, in pixels.
@@ -43,6 +56,8 @@ struct Frame {
     proxy_share: f32,
     draw_above_radius: f32,
     draw_below_triangles: u32,
+    // A cut draws all that it predicts at once if that costs less than this.
+    light_cost: u32,
     // Instances with any of these flags are never refused by occlusion.
     exempt_flags: u32,
     room_count: u32,
@@ -70,7 +85,8 @@ struct Frame {
     next_lanes: u32,
     next_seats: u32,
     next_clusters: u32,
-    // The first step's `drawn`, `record_bits`, `seat_bits`, `starts` and `slots`, for the second to leave out.
+    // The first step's `visible`, `drawn`, `record_bits`, `seat_bits`, `starts` and `slots`, for the second to leave out.
+    first_visible: u32,
     first_drawn: u32,
     first_record_bits: u32,
     first_seat_bits: u32,
@@ -91,6 +107,9 @@ struct Frame {
     // Each sheet's plane, measured from the eye and facing it, and half its thickness.
     sheet_planes: array<vec4f, MAX_SHEETS>,
     sheet_thickness: vec4f,
+    // Unit planes measured from the eye. What is on their negative side is cut away.
+    planes: array<vec4f, MAX_PLANES>,
+    lod_eyes: array<vec4f, LOD_EYES>,
     // The offset, width and height of each level of the pyramid.
     levels: array<vec4u, LEVELS>,
 }
@@ -109,8 +128,8 @@ const DRAW_UNREFUSED = 64u;
 const OPEN_GROUPS = 128u;
 // The pyramid comes from proxies.
 const FROM_PROXIES = 256u;
-// The pyramid takes four samples for each texel. It is not conservative, and only feeds an estimate.
-const SPARSE = 512u;
+// The step draws nothing, and only learns what culling would save.
+const ESTIMATE = 512u;
 // The step is the second phase of two-phase culling.
 const SECOND = 1024u;
 // Draw records carry the offset of their ids.
@@ -123,6 +142,8 @@ const TEST_PIXELS = 8192u;
 const DEFER_SORTED = 16384u;
 // Of what writes depth, only the listed owners of pixels are drawn.
 const ONLY_OWNERS = 32768u;
+// There is no history worth having, so if much is in view only the good occluders are drawn first.
+const CUT = 65536u;
 
 // A step's counters.
 const QUEUED_GROUPS = 0u;
@@ -137,6 +158,9 @@ const UNTESTED_CLUSTERS = 8u;
 const QUEUED_CLUSTERS = 9u;
 const INDICES = 10u;
 const SIZE_EXPONENTS = 11u;
+const QUEUED_MEMBERS = 12u;
+const QUEUED_COST = 13u;
+const RESCUED = 14u;
 
 // A step's indirect dispatches.
 const DISPATCH_MEMBERS = 0u;

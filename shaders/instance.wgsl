@@ -5,10 +5,9 @@ struct Instance {
     row_x: vec4f,
     row_y: vec4f,
     row_z: vec4f,
-    flags: u32,
-    // The part whose bounds stand in for those of all its own parts, or NONE.
-    bounds: u32,
-    // The host's own.
+    flags_and_bounds: u32,
+    layers: u32,
+    // The host's own. An anchored occluder has one more than its owner's index, and its owner's bounds.
     data: vec2u,
 }
 

@@ -19,6 +19,8 @@ struct Light {
     sky_color: vec3f,
     horizon_color: vec3f,
     ground_color: vec3f,
+    // Measured from the eye. One that is not in use keeps everything.
+    clip_planes: array<vec4f, 6>,
 }
 
 @group(0) @binding(0) var<uniform> light: Light;

@@ -4,8 +4,6 @@
 // Covers the width of lines and points, samples anywhere in a pixel, and a proxy's edge rounding
 // the other way from its wall's.
 const MARGIN_PIXELS = 1.0;
-// Covers snapping to the rasteriser's grid, which is at least 16 steps to a pixel.
-const SNAP_PIXELS = 0.0625;
 // Covers the division by `w` and the interpolation of depth across a triangle.
 const DEPTH_MARGIN = 1e-6;
 
@@ -143,4 +141,16 @@ fn rects_are_apart(a: vec4f, b: vec4f) -> bool {
 
 fn against_last_frustum(box: Box) -> u32 {
     return against_frustum(to_clip(frame.old_clip_from_eye, box));
+}
+
+// Where a box is against the first `count` planes. OUTSIDE is wholly cut away.
+fn against_planes(box: Box, count: u32) -> u32 {
+    var side = INSIDE;
+    for (var i = 0u; i < count; i++) {
+        let plane = frame.planes[i];
+        let height = dot(plane, vec4f(box.center, 1.0));
+        let reach = sum3(abs(plane.xyz * box.axes)) + 4.0 * box.error + ROUNDING * abs(plane.w);
+        side = min(side, select(select(CROSSING, INSIDE, height > reach), OUTSIDE, height < -reach));
+    }
+    return side;
 }

@@ -1,9 +1,9 @@
 // Draws the depth of proxies at the view's own size and sample count. At a lower resolution they
 // would close gaps that the real picture has.
 
-// A box shrinks by this many pixels: four times the grid that vertices snap to, so that it stays
-// inside a wall that it is flush with.
-const INSET_PIXELS = 0.015625;
+// A box shrinks by this many pixels, which is more than snapping can move both it and a wall that it
+// is flush with, so it stays inside that wall.
+const INSET_PIXELS = 1.5 * SNAP_PIXELS;
 
 @group(0) @binding(2) var<storage, read> instances: array<Instance>;
 

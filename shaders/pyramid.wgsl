@@ -38,10 +38,6 @@ fn gather(@builtin(global_invocation_id) id: vec3u) {
     let corners = min(texel.xxyy * 4u + vec4u(1u, 3u, 1u, 3u), frame.size.xxyy - 1u);
     let uv = vec4f(depth_origin().xxyy + corners) / vec2f(textureDimensions(depth)).xxyy;
     let a = quad(uv.x, uv.z);
-    if step_has(SPARSE) {
-        store_texel(texel, a, a);
-        return;
-    }
     let b = quad(uv.y, uv.z);
     let c = quad(uv.x, uv.w);
     let d = quad(uv.y, uv.w);
@@ -67,7 +63,7 @@ fn gather_samples(@builtin(global_invocation_id) id: vec3u) {
     let x = depth_origin().x + min(texel.x * 4u + vec4u(0u, 1u, 2u, 3u), vec4u(frame.size.x - 1u));
     var far = vec4f(1.0);
     var near = vec4f(NOTHING);
-    for (var i = 0u; i < select(4u * frame.samples, 1u, step_has(SPARSE)); i++) {
+    for (var i = 0u; i < 4u * frame.samples; i++) {
         let row = row_of_samples(x, depth_origin().y + min(texel.y * 4u + i % 4u, frame.size.y - 1u), i / 4u);
         far = min(far, row);
         near = max(near, row);

@@ -15,13 +15,15 @@ const GROUP_SPLIT = 4u;
 const GROUP_THIN = 8u;
 // It belongs to the flat pool of what moves, and has no bounds.
 const GROUP_MOVING = 16u;
-// The bits from here up are the mean exponent of its members' sizes, as a float has it.
-const GROUP_SIZE_SHIFT = 24u;
+// From this bit up, flags hold the exponent of a float. A group's is the mean of its members' sizes, and
+// a part's is how far the eye may sway before its LOD is chosen again, in radii.
+const EXPONENT_SHIFT = 24u;
 
 // Flags of instances and parts.
 const NEVER_CULL = 1u;
 const OCCLUDER = 2u;
-const HAS_LODS = 4u;
+// The instance is an occluder that another instance carries.
+const ANCHORED = 4u;
 const SPLIT = 8u;
 // Lines and points are a pixel wide at any distance, so no room holds them.
 const THIN = 64u;
@@ -31,6 +33,23 @@ const SORTED = 256u;
 // Its back faces are not drawn.
 const ONE_SIDED = 512u;
 const MIRRORED = 1024u;
+const HAS_LODS = 2048u;
+
+// An instance's own flags are the lowest bits of a word. The rest is one more than the part whose bounds
+// stand in for those of all its parts, or 0.
+const BOUNDS_SHIFT = 3u;
+
+fn flags_of(word: u32) -> u32 {
+    return word & ((1u << BOUNDS_SHIFT) - 1u);
+}
+
+fn has_own_bounds(word: u32) -> bool {
+    return (word >> BOUNDS_SHIFT) != 0u;
+}
+
+fn bounds_of(word: u32, part: u32) -> u32 {
+    return select(part, (word >> BOUNDS_SHIFT) - 1u, has_own_bounds(word));
+}
 
 struct Group {
     center: vec3f,
@@ -44,6 +63,9 @@ struct Group {
     cost: u32,
     // The version of the groups in which a member last came into it.
     version: u32,
+    // The layers that any member is in, and that all are.
+    any_layers: u32,
+    all_layers: u32,
 }
 
 struct Member {
@@ -63,7 +85,7 @@ struct Part {
     lod_sphere: vec4f,
     lod_range: vec2f,
     flags: u32,
-    // Where its batch's ranks start.
+    // Where its batch's ranks start. If it is streamed, the version of the groups in which it was made.
     first_rank: u32,
 }
 

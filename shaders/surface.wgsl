@@ -1,5 +1,8 @@
 // The main pass's pixels. What discards has entry points of its own, since that costs early depth tests.
 
+// Whether the view has clip planes.
+override CLIPS = false;
+
 @group(0) @binding(6) var shadow_map: texture_depth_2d;
 @group(0) @binding(7) var shadow_sampler: sampler_comparison;
 
@@ -67,12 +70,20 @@ fn solid(in: Full, @builtin(front_facing) front: bool) -> Pixel {
     return pixel(shade(in, front, albedo(in).rgb), 1.0, in.id);
 }
 
+fn is_clipped(position: vec3f) -> bool {
+    var least = 1.0;
+    for (var i = 0; CLIPS && i < 6; i++) {
+        least = min(least, dot(light.clip_planes[i], vec4f(position, 1.0)));
+    }
+    return least < 0.0;
+}
+
 // Sorted surfaces all share a pipeline, so one that is one-sided may have to cull its own back.
 @fragment
 fn see_through(in: Full, @builtin(front_facing) front: bool) -> Pixel {
     let base = albedo(in);
     let color = shade(in, front, base.rgb);
-    if base.a < in.emissive_and_cutoff.a || (!front && (in.image.x & DOUBLE_SIDED) == 0u) {
+    if base.a < in.emissive_and_cutoff.a || (!front && (in.image.x & DOUBLE_SIDED) == 0u) || is_clipped(in.covered) {
         discard;
     }
     return pixel(color, select(base.a, 1.0, in.finish.z != 0.0), in.id);

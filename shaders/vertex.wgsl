@@ -50,6 +50,8 @@ struct Full {
     @location(6) @interpolate(flat, either) emissive_and_cutoff: vec4f,
     // Metallic, roughness, the least alpha, and whether it cuts out.
     @location(7) @interpolate(flat, either) finish: vec4f,
+    // The same as `from_eye`, but never from beyond the edge of a multisampled triangle.
+    @location(8) @interpolate(perspective, centroid) covered: vec3f,
 }
 
 struct Vertex {
@@ -73,9 +75,10 @@ fn pulled(corner: StreamVertex) -> Vertex {
     return vertex;
 }
 
-// A tint is stored inverted, so that zero changes nothing.
+// A tint is stored as its square root, for fine steps in the dark, and inverted, so that zero changes nothing.
 fn tinted(v: Vertex) -> vec4f {
-    return materials[v.material].base_color * unpack4x8unorm(~instances[v.instance].data.y);
+    let root = unpack4x8unorm(~instances[v.instance].data.y);
+    return materials[v.material].base_color * root * root;
 }
 
 // Unfolds an octahedron. A word that no normal has stands for none.
@@ -107,6 +110,7 @@ fn full(v: Vertex, uv: vec2f, look: vec3u) -> Full {
         material.image,
         vec4f(material.emissive, material.cutoff),
         vec4f(material.metallic, material.roughness, material.least_alpha, material.cuts),
+        v.from_eye,
     );
 }
 

@@ -49,6 +49,16 @@ fn is_worth_occluding(f: Footprint, triangles: u32) -> bool {
     return area(f.rect) >= max(least, OCCLUDER_PIXELS_PER_TRIANGLE * f32(triangles));
 }
 
+// At a cut: it is large, or cheap for the pixels that it covers.
+fn is_good_occluder(f: Footprint, triangles: u32) -> bool {
+    return area(f.rect) >= min(NEWCOMER_SHARE * f32(frame.size.x) * f32(frame.size.y), OCCLUDER_PIXELS_PER_TRIANGLE * f32(triangles));
+}
+
+// Whether a streamed part was made since the history, as when its instance was given another shape.
+fn is_newer_than_history(part: u32) -> bool {
+    return i32(parts[part].first_rank - frame.last_version) > 0;
+}
+
 fn count_hidden(cost: u32, f: Footprint) {
     add(step.counters + HIDDEN_COST, cost + u32(area(f.rect) / PIXELS_PER_TRIANGLE) / COST_UNIT);
 }

@@ -57,10 +57,11 @@ pub use self::core::window::frustum::WindowFrustum;
 pub use self::core::window::set::WindowSet;
 pub use self::core::window::{Sphere, Window};
 pub use cull::device::{WANTED_FEATURES, check_adapter, recommended_limits, required_limits};
-pub use cull::draws::{Draws, IndirectCall, Phase, StreamBin};
+pub use cull::draws::{BundleKey, Draws, IndirectCall, Phase, StreamBin};
 pub use cull::settings::{Mode, Policy, Settings};
 pub use cull::shape::{
-    Anchor, Draw, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId, StreamDraw,
+    Anchor, Draw, DriverId, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId,
+    StreamDraw,
 };
 pub use cull::target::{DepthTarget, Viewport};
 pub use cull::view::answers::Reason;
@@ -72,6 +73,7 @@ pub use render::edit::{MaterialId, MeshId};
 pub use render::lighting::{Lighting, Shading};
 pub use render::material::{Alpha, Image, Material, Texture};
 pub use render::mesh::Mesh;
+pub use render::pick::Pick;
 pub use render::prepared::{MeshOptions, PreparedMesh};
 pub use render::target::Target;
 pub use render::{RenderView, Renderer};

@@ -5,6 +5,9 @@ use glam::{DMat4, DVec3, Mat4, Vec3, Vec4, Vec4Swizzles};
 use crate::core::bounds::Obb;
 use crate::core::error::Error;
 
+/// Rounding tilts an ordinary near plane by less than this.
+const OBLIQUE_SINE: f32 = 1e-4;
+
 /// Which end of the depth range is near.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum DepthOrder {
@@ -142,6 +145,27 @@ impl Camera {
         !self.planes().iter().any(|plane| {
             plane.dot(center) + bounds.reach(plane.xyz()) + plane.xyz().abs().dot(rounding) < 0.0
         })
+    }
+
+    /// The same view of a world in which everything is further along by `step`.
+    pub(crate) fn shifted(&self, step: DVec3) -> Self {
+        let moved = |point: Vec3| (point.as_dvec3() + step).as_vec3();
+        let view_from_world = (self.view_from_world.as_dmat4() * DMat4::from_translation(-step)).as_mat4();
+        Self { view_from_world, eye: moved(self.eye), near_corners: self.near_corners.map(moved), ..*self }
+    }
+
+    /// The direction that an orthographic camera looks in. With an oblique near plane that is not [`Self::forward`].
+    pub(crate) fn sight(&self) -> Vec3 {
+        let [x, y] = [0, 1].map(|row| self.clip_from_eye.row(row).xyz().as_dvec3());
+        let along = x.cross(y).normalize().as_vec3();
+        if self.orthographic { along * along.dot(self.forward).signum() } else { self.forward }
+    }
+
+    /// The near plane as a unit plane from the eye, if it is not square to the view, as in a reflection.
+    pub(crate) fn oblique_plane(&self) -> Option<Vec4> {
+        let plane = self.planes()[if self.depth_order == DepthOrder::Reversed { 5 } else { 4 }];
+        let plane = plane / plane.xyz().length();
+        (plane.xyz().cross(self.sight()).length() > OBLIQUE_SINE).then_some(plane)
     }
 
     /// The frustum's planes, facing in, for positions measured from the eye. Not normalised.

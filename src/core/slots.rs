@@ -94,6 +94,10 @@ impl<T> Slots<T> {
         self.end() - self.free.len() as u32
     }
 
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.values.iter_mut().flatten().map(|(_, value)| value)
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Key, &T)> {
         (0..).zip(&self.values).filter_map(|(slot, value)| {
             let (stamp, value) = value.as_ref()?;

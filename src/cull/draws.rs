@@ -56,6 +56,19 @@ pub struct StreamBin {
     number: u32,
 }
 
+/// Says whether a render bundle still holds: it does while [`Draws::bundle_key`] is equal to the one it was
+/// recorded under. Moving things does not change it, nor does the camera
+/// unless the view's lists must grow.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BundleKey {
+    buffers: [wgpu::Buffer; 7],
+    instances: wgpu::Buffer,
+    layouts: [u64; 2],
+    offsets: Option<[u32; 3]>,
+    has_second_phase: bool,
+    mirrored_camera: bool,
+}
+
 /// One indirect call, for hosts that issue their own. All offsets are in bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -107,7 +120,45 @@ impl<'a> Draws<'a> {
     /// Draws a bin of the stream. The host has set a pipeline with no vertex buffers, which has
     /// [`Culler::stream_layout`](crate::Culler::stream_layout) at `group`. This sets that group and the index buffer.
     pub fn draw_stream(&self, pass: &mut wgpu::RenderPass<'_>, group: u32, bin: StreamBin) {
-        self.issue_stream(pass, group, bin);
+        self.issue_stream(pass, group, bin, false);
+    }
+
+    /// As [`Self::draw_facing`], into a render bundle. A bundle has no multi-draw, so each record is a call.
+    pub fn bundle_facing(
+        &self,
+        bundle: &mut wgpu::RenderBundleEncoder<'a>,
+        id_slot: u32,
+        bin: u32,
+        front_face: FrontFace,
+    ) {
+        for call in self.calls(bin, front_face) {
+            bundle.set_vertex_buffer(id_slot, self.id_buffer().slice(call.id_offset..));
+            for record in 0..call.count {
+                bundle.indexed(self.indirect_buffer(), call.offset + u64::from(record * RECORD_WORDS) * 4);
+            }
+        }
+    }
+
+    /// As [`Self::draw_stream`], into a render bundle.
+    pub fn bundle_stream(&self, bundle: &mut wgpu::RenderBundleEncoder<'a>, group: u32, bin: StreamBin) {
+        self.issue_stream(bundle, group, bin, true);
+    }
+
+    /// What a bundle of these draws depends on, [`Culler::instance_buffer`](crate::Culler::instance_buffer) included.
+    pub fn bundle_key(&self) -> BundleKey {
+        let (scene, Buffers { lists, indices, calls, ids, indirect, .. }) =
+            (self.scene.tables(), self.buffers.clone());
+        BundleKey {
+            buffers: [lists, indices, calls, ids, indirect, scene.seats, scene.clusters],
+            instances: scene.instances,
+            layouts: [self.scene.batches.layouts, self.scene.seats.layouts],
+            offsets: self
+                .step
+                .map(|id| self.uniforms.step(id))
+                .map(|step| [step.draws, step.ids, step.calls]),
+            has_second_phase: self.has_second_phase(),
+            mirrored_camera: self.mirrored_camera,
+        }
     }
 
     /// The calls that [`Self::draw_facing`] makes.
@@ -148,11 +199,12 @@ impl<'a> Draws<'a> {
         })
     }
 
-    fn issue_stream(&self, pass: &mut impl DrawEncoder<'a>, group: u32, bin: StreamBin) {
+    /// A bundle outlasts the frame, so it always has the spill.
+    fn issue_stream(&self, pass: &mut impl DrawEncoder<'a>, group: u32, bin: StreamBin, lasts: bool) {
         let (Some(id), Some(stream), frame) = (self.step, self.stream, &self.uniforms.frame) else { return };
         let (step, totals) = (self.uniforms.step(id), &self.scene.totals);
         let all = if id == StepId::Proxies { totals.proxy_stream } else { totals.stream };
-        let may_spill = all.clusters > frame.cluster_room || all.indices > step.index_room.into();
+        let may_spill = lasts || all.clusters > frame.cluster_room || all.indices > step.index_room.into();
         // A bin that the host kept from another scene may not be in this one.
         if bin.number < frame.bin_count && all.members > 0 {
             stream.draw(pass, group, step, bin.number, may_spill);

@@ -1,6 +1,6 @@
 //! Shapes, instances and occluders coming, moving and going.
 
-use glam::Affine3A;
+use glam::{Affine3A, Vec3};
 
 use super::scene::entries::Role;
 use super::scene::rows::{Flags, when};
@@ -8,7 +8,9 @@ use crate::core::bounds::{Aabb, Obb};
 use crate::core::error::Error;
 use crate::core::proxy::ProxyMesh;
 use crate::cull::Culler;
-use crate::cull::shape::{Anchor, Content, Instance, InstanceId, Occluder, OccluderId, Shape, ShapeId};
+use crate::cull::shape::{
+    Anchor, Content, DriverId, Instance, InstanceId, Occluder, OccluderId, Shape, ShapeId,
+};
 
 /// Each of these takes effect from the next [`Culler::cull`]. One that returns an error changes nothing.
 impl Culler {
@@ -61,9 +63,93 @@ impl Culler {
     /// Moves an instance and the occluders anchored to it.
     ///
     /// # Errors
-    /// If the handle is stale, or the transform is singular or not finite.
+    /// If the handle is stale, the transform is singular or not finite, or a [driver](Self::add_driver) moves it.
     pub fn set_transform(&mut self, id: InstanceId, world_from_local: Affine3A) -> Result<(), Error> {
         self.scene.set_anchor(self.scene.entries.slot(id.0)?, world_from_local)
+    }
+
+    /// Moves many instances, all or none.
+    ///
+    /// # Errors
+    /// As for [`Self::set_transform`].
+    pub fn set_transforms(&mut self, moves: &[(InstanceId, Affine3A)]) -> Result<(), Error> {
+        moves.iter().try_for_each(|&(id, to)| self.scene.check_anchor(self.scene.entries.slot(id.0)?, to))?;
+        moves.iter().try_for_each(|&(id, to)| self.scene.set_anchor(id.index(), to))
+    }
+
+    /// Has some instances take their transforms from a buffer that the host's own shaders write, at no
+    /// cost to the CPU. It holds, for each instance in turn, the three rows of `world_from_local` as
+    /// `vec4f`s. Every [`Self::cull`] reads it, so write it before that, and not again until the frame's
+    /// views are all drawn.
+    ///
+    /// A transform must mirror only if the one that its instance had did, or its faces turn inside out.
+    /// [`Self::transform`] and [`Self::bounds`] go on giving what the CPU last set.
+    ///
+    /// # Errors
+    /// If there are no instances, or one is stale, already driven or carries an occluder, or the buffer is
+    /// too short or lacks `STORAGE`.
+    pub fn add_driver(
+        &mut self,
+        instances: &[InstanceId],
+        transforms: &wgpu::Buffer,
+    ) -> Result<DriverId, Error> {
+        let slots =
+            instances.iter().map(|id| self.scene.entries.slot(id.0)).collect::<Result<Vec<_>, _>>()?;
+        self.scene.add_driver(&self.device, &slots, transforms).map(DriverId)
+    }
+
+    /// Gives a driver's instances back the transforms that the CPU last set.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn remove_driver(&mut self, id: DriverId) -> Result<(), Error> {
+        self.scene.remove_driver(id.0)
+    }
+
+    /// Puts the origin at this point, so that every instance, occluder, room and portal moves by its
+    /// negative. History and the bake are kept. It rewrites each instance once and regroups none. The
+    /// host moves its cameras, clip planes and driven transforms likewise.
+    ///
+    /// # Errors
+    /// If the point is not finite, or too far out for any scene.
+    pub fn move_origin(&mut self, to: Vec3) -> Result<(), Error> {
+        self.scene.move_origin(to)
+    }
+
+    /// Gives an instance another shape. It keeps its handle, its occluders and its history.
+    ///
+    /// # Errors
+    /// If a handle is stale, or the device has no room.
+    pub fn set_shape(&mut self, id: InstanceId, shape: ShapeId) -> Result<(), Error> {
+        self.scene.set_shape(self.scene.entries.slot(id.0)?, self.scene.shapes.stored.slot(shape.0)?)
+    }
+
+    /// Sets the two words that shaders find as an instance's `data` in [`Self::instance_buffer`], such as
+    /// a material and a tint. They start as zeros. A [`Renderer`](crate::Renderer) uses those of its meshes' instances.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn set_data(&mut self, id: InstanceId, data: [u32; 2]) -> Result<(), Error> {
+        self.scene.instances.edit(self.scene.entries.slot(id.0)?).data = data;
+        self.scene.revision += 1;
+        Ok(())
+    }
+
+    /// Puts an instance, and the occluders anchored to it, in the layers whose bits are set. Each starts
+    /// in the lowest alone. A view [chooses](crate::View::set_layers) which it shows.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn set_layers(&mut self, id: InstanceId, mask: u32) -> Result<(), Error> {
+        self.scene.entries.slot(id.0).map(|slot| self.scene.set_layers(slot, mask))
+    }
+
+    /// As [`Self::set_layers`], for an occluder that has a transform of its own.
+    ///
+    /// # Errors
+    /// If the handle is stale, or it is anchored to an instance.
+    pub fn set_occluder_layers(&mut self, id: OccluderId, mask: u32) -> Result<(), Error> {
+        self.free_standing(id).map(|slot| self.scene.set_layers(slot, mask))
     }
 
     /// Hides or shows an instance and the occluders anchored to it, in every view and mode.
@@ -96,6 +182,11 @@ impl Culler {
             Anchor::World(transform) => (transform, None),
             Anchor::Instance(owner) => (self.transform(owner)?, Some(owner.index())),
         };
+        if owner.is_some_and(|owner| self.scene.entries[owner].driver.is_some()) {
+            return Err(Error::Invalid(
+                "an instance that takes its transform from a buffer cannot carry an occluder".into(),
+            ));
+        }
         let (role, shape) = match occluder {
             Occluder::Box(half_extents) => (Role::Box(super::filters::extents(half_extents)?), None),
             Occluder::Mesh(shape) => (Role::Mesh, Some(self.scene.shapes.stored.slot(shape.0)?)),
@@ -153,6 +244,34 @@ impl Culler {
     /// The instance that now has this [index](InstanceId::index), such as one read from an id target.
     pub fn instance_at(&self, index: u32) -> Option<InstanceId> {
         self.scene.entries.key(index).filter(|_| self.scene.is_instance(index)).map(InstanceId)
+    }
+
+    /// As [`Self::instance_at`], for an index from a frame that was culled at this [revision](Self::revision).
+    /// It is `None` if that instance has since been removed, even if another now has its index.
+    pub fn instance_then(&self, index: u32, revision: u64) -> Option<InstanceId> {
+        self.instance_at(index).filter(|_| self.scene.entries[index].born <= revision)
+    }
+
+    /// An instance's shape.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn shape(&self, id: InstanceId) -> Result<ShapeId, Error> {
+        let slot = self.scene.shape_slot(self.scene.entries.slot(id.0)?);
+        self.scene.shapes.stored.key(slot).map(ShapeId).ok_or(Error::Stale("shape"))
+    }
+
+    /// The words set by [`Self::set_data`].
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn data(&self, id: InstanceId) -> Result<[u32; 2], Error> {
+        Ok(self.scene.instances[self.scene.entries.slot(id.0)?].data)
+    }
+
+    /// Whether any [driver](Self::add_driver) may change what is drawn with no rise in the [revision](Self::revision).
+    pub fn has_drivers(&self) -> bool {
+        !self.scene.drivers.is_empty()
     }
 
     /// How many instances and occluders have a shape.

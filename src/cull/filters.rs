@@ -121,7 +121,7 @@ impl Culler {
     /// Starts using a bake. `instances` has an item for each of the bake's instances, in its order:
     /// the instance that stands for it, or `None` if it moves or is not in the scene.
     ///
-    /// All other instances draw as usual. Moving, hiding or removing one that is listed could
+    /// They must be where they were baked. All other instances draw as usual. Moving, hiding or removing one that is listed could
     /// uncover what the bake hides, so that drops the bake.
     ///
     /// # Errors
@@ -132,6 +132,22 @@ impl Culler {
         bake: Arc<Bake>,
         instances: impl IntoIterator<Item = Option<InstanceId>>,
     ) -> Result<(), Error> {
+        self.set_bake_at(bake, instances, Vec3::ZERO)
+    }
+
+    /// As [`Self::set_bake`], for a scene that now lies this far from where it was baked.
+    ///
+    /// # Errors
+    /// As for [`Self::set_bake`], or if the offset is not finite.
+    pub fn set_bake_at(
+        &mut self,
+        bake: Arc<Bake>,
+        instances: impl IntoIterator<Item = Option<InstanceId>>,
+        offset: Vec3,
+    ) -> Result<(), Error> {
+        if !offset.is_finite() {
+            return Err(Error::NotFinite("the bake's offset"));
+        }
         let slot = |id: Option<InstanceId>| id.map_or(Ok(NONE), |id| self.scene.entries.slot(id.0));
         let slots = instances.into_iter().map(slot).collect::<Result<Vec<_>, _>>()?;
         if slots.len() != bake.instances() {
@@ -143,7 +159,10 @@ impl Culler {
                 "an instance of the bake is hidden, so the bake may hide too much".into(),
             ));
         }
-        self.scene.bake = Some(Baked::new(bake, slots));
+        if slots.iter().any(|&slot| slot != NONE && self.scene.entries[slot].driver.is_some()) {
+            return Err(Error::Invalid("an instance of the bake takes its transform from a buffer".into()));
+        }
+        self.scene.bake = Some(Baked::new(bake, slots, self.scene.origin + offset.as_dvec3()));
         Ok(())
     }
 

@@ -50,7 +50,7 @@ impl Culler {
         }
         self.step(&mut begin(encoder, view, Pass::Test), view, StepId::First);
         if current.retest.is_none() {
-            view.request_results(&self.device, encoder, current.tag);
+            view.request_results(self, encoder, current.tag);
         }
         view.current = Some(current);
         view.frames += 1;
@@ -71,7 +71,7 @@ impl Culler {
         if retest.is_some() {
             self.build_pyramid(&mut begin(encoder, view, Pass::DepthPyramid), view, StepId::Second);
             self.step(&mut begin(encoder, view, Pass::Retest), view, StepId::Second);
-            view.request_results(&self.device, encoder, tag);
+            view.request_results(self, encoder, tag);
         }
         if tag.method.has_second_phase() {
             view.keep_history(encoder);
@@ -94,7 +94,7 @@ impl Culler {
         if has_stream {
             passes.visibility.cull_clusters(pass, &bindings.visibility, pixels, frame, step);
         }
-        if flags.contains(StepFlags::SPARSE) {
+        if flags.contains(StepFlags::ESTIMATE) {
             return;
         }
         if has_stream {

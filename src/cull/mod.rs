@@ -52,7 +52,8 @@ pub struct Culler {
 
 impl Culler {
     /// WGSL that declares `Instance`, an element of [`Self::instance_buffer`]. Its members `row_x`,
-    /// `row_y` and `row_z` are the rows of `world_from_local`. The rest are private and may change.
+    /// `row_y` and `row_z` are the rows of `world_from_local`, and `data` is what [`Self::set_data`] gave.
+    /// The rest are private and may change.
     pub const INSTANCE_WGSL: &str = include_str!("../../shaders/instance.wgsl");
 
     /// An empty scene on the host's device.

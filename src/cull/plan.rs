@@ -29,6 +29,8 @@ impl Culler {
         self.restart_timer(encoder, view);
 
         let (settings, totals) = (view.settings, &self.scene.totals);
+        let step = std::mem::replace(&mut view.origin, self.scene.origin) - self.scene.origin;
+        view.strategy.last_camera = view.strategy.last_camera.map(|last| last.shifted(step));
         let last_camera = view.strategy.follow(camera, view.frames);
         let method = match settings.mode {
             Mode::Off => Method::Nothing,
@@ -39,12 +41,21 @@ impl Culler {
         };
         let uses_proxies = totals.proxies > 0
             && matches!(method, Method::Proxies | Method::Late | Method::PredictFromProxies);
-        let retests = method.has_second_phase()
-            || method == Method::BackedOff && view.strategy.wants_estimate(view.frames);
+        let retests = view.strategy.retests(method, view.frames, totals);
         view.strategy.has_history = method.has_second_phase();
         let (revision, instances) = (self.scene.revision, totals.instances);
-        let tag = Tag { frame: view.frames, method, revision, instances, camera: *camera, room: view.room };
+        let tag = Tag {
+            frame: view.frames,
+            method,
+            revision,
+            instances,
+            camera: *camera,
+            room: view.room,
+            origin: view.origin,
+            layers: view.layers,
+        };
 
+        view.uniforms.frame.serial = tag.serial();
         self.describe(view, camera, last_camera.as_ref(), target);
         if view.filter(&mut self.scene, camera) {
             let offset = u64::from(view.uniforms.frame.refused) * 4;
@@ -78,7 +89,7 @@ impl Culler {
         let frame = &mut view.uniforms.frame;
         let texels;
         (frame.levels, texels) = pyramid::levels([target.viewport.width, target.viewport.height]);
-        frame.row = self.limits.max_compute_workgroups_per_dimension.min(65535);
+        frame.row = self.scene.row;
         let widest =
             frame.record_words.max(frame.record_count).max(frame.seat_words).max(frame.bin_count).max(texels);
         let needed = (u64::from(frame.group_count) * u64::from(LANES)).max(widest.into());
@@ -111,6 +122,8 @@ impl Culler {
 
         encoder.clear_buffer(&view.buffers.state, 0, Some(u64::from(layout.cleared) * 4));
         encoder.clear_buffer(&view.buffers.dispatch, 0, None);
+        // A bundle draws the records after a bin's count too.
+        encoder.clear_buffer(&view.buffers.indirect, 0, Some(layout.indirect * 4));
         view.history = layout.history;
         Ok(())
     }
@@ -126,13 +139,15 @@ impl Culler {
 
     /// Fills in the camera, the policy and the sheets.
     fn describe(&self, view: &mut View, camera: &Camera, last: Option<&Camera>, target: &DepthTarget<'_>) {
-        view.uniforms.set_camera(camera, last, &view.detail_camera.unwrap_or(*camera), target);
+        view.uniforms.set_camera(camera, last, &view.clip_planes, target);
+        view.lod.follow(camera, view.origin, &mut view.uniforms.frame);
         let (frame, policy, scene) = (&mut view.uniforms.frame, view.settings.policy, &self.scene);
+        (frame.layers, frame.light_cost) = (view.layers, strategy::light_cost(target.samples()));
         frame.proxy_share = strategy::proxy_share(&view.settings, &scene.totals);
         frame.exempt_flags = Flags::NEVER_CULL | when(policy.draw_occluders, Flags::OCCLUDER);
         frame.draw_above_radius = policy.draw_above_radius.unwrap_or(f32::MAX);
         frame.draw_below_triangles = policy.draw_below_triangles;
-        let toward_eye = if camera.is_orthographic() { -camera.forward().extend(0.0) } else { Vec4::W };
+        let toward_eye = if camera.is_orthographic() { -camera.sight().extend(0.0) } else { Vec4::W };
         frame.sheet_count = scene.sheets.planes(
             |slot| scene.instances[slot].transform(),
             (camera.eye(), toward_eye),
@@ -156,6 +171,7 @@ impl Culler {
                 has(Features::INDIRECT_FIRST_INSTANCE | Features::MULTI_DRAW_INDIRECT_COUNT),
                 Do::PACK_RECORDS,
             );
+        let is_cut = method == Method::PredictFromProxies || view.strategy.cut_frame == view.frames;
         let occlusion = Do::TEST_PYRAMID | when(target.texture.sample_count() == 1, Do::TEST_PIXELS);
         let tests = shared
             | view.filter.flags
@@ -165,9 +181,9 @@ impl Culler {
             shared | Do::SELECT_PROXIES | (view.filter.flags & Do::TEST_ROOMS);
         view.uniforms.step_mut(StepId::First).flags = tests
             | when(uses_proxies, occlusion | Do::FROM_PROXIES)
-            | when(method == Method::PredictFromHistory, Do::PREDICT)
+            | when(method.has_second_phase(), if is_cut { Do::CUT } else { Do::PREDICT })
             | when(method.has_second_phase(), Do::DEFER_SORTED);
-        let retest = if method == Method::BackedOff { Do::TEST_PYRAMID | Do::SPARSE } else { occlusion };
+        let retest = occlusion | when(method == Method::BackedOff, Do::ESTIMATE);
         view.uniforms.step_mut(StepId::Second).flags = when(retests, tests | Do::SECOND | retest);
     }
 }

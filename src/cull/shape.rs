@@ -23,6 +23,8 @@ handle! {
     RoomId;
     /// Names a portal in a culler.
     PortalId;
+    /// Names a buffer of transforms that [drives](crate::Culler::add_driver) some instances.
+    DriverId;
 }
 
 impl InstanceId {

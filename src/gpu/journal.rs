@@ -1,4 +1,4 @@
-//! Keeps uploads until they have run, so that an encoder that the host drops loses no edit.
+//! Keeps uploads until they have run, so that an encoder that is dropped or rejected loses no edit.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -17,6 +17,8 @@ pub(crate) struct Journal {
     unrecorded: Vec<Upload>,
     /// What each encoder took, oldest first.
     recorded: VecDeque<(Receipt, Vec<Upload>)>,
+    /// Is lost as soon as any upload since the last recovery is. What the GPU worked out meanwhile is suspect.
+    pub(crate) intact: Receipt,
 }
 
 impl Journal {
@@ -35,19 +37,26 @@ impl Journal {
         });
     }
 
-    /// Records the new uploads. Those of a dropped encoder come first, and so do all that followed
-    /// them, since a later write must still win.
-    pub(crate) fn record(&mut self, encoder: &mut wgpu::CommandEncoder) {
+    /// Queues again the uploads that never ran, and all that followed them, since a later write must
+    /// still win. Says whether there were any.
+    pub(crate) fn recover(&mut self) -> bool {
         while self.recorded.pop_front_if(|(receipt, _)| receipt.has_run()).is_some() {}
-        if let Some(first) = self.recorded.iter().position(|(receipt, _)| receipt.take_dropped()) {
+        let first = self.recorded.iter().position(|(receipt, _)| receipt.is_lost());
+        if let Some(first) = first {
             self.unrecorded.splice(..0, self.recorded.drain(first..).flat_map(|(_, uploads)| uploads));
+            self.intact = Receipt::default();
         }
+        first.is_some()
+    }
+
+    /// Records the uploads that are waiting.
+    pub(crate) fn record(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder) {
         if self.unrecorded.is_empty() {
             return;
         }
         self.unrecorded.iter().for_each(|upload| upload(encoder));
         let receipt = Receipt::default();
-        receipt.watch(encoder);
+        receipt.prove(&self.intact, device, encoder);
         self.recorded.push_back((receipt, std::mem::take(&mut self.unrecorded)));
     }
 }

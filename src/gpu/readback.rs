@@ -44,19 +44,18 @@ impl<Tag> Default for Readback<Tag> {
 }
 
 impl<Tag> Readback<Tag> {
-    /// Copies the byte ranges of `source`, end to end, and maps them once the encoder is submitted.
+    /// Copies byte ranges of buffers, end to end, and maps them once the encoder is submitted.
     pub(crate) fn request(
         &mut self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
-        source: &wgpu::Buffer,
-        ranges: &[std::ops::Range<u64>],
+        ranges: &[(&wgpu::Buffer, std::ops::Range<u64>)],
         tag: Tag,
     ) {
         if self.in_flight.len() == MAX_IN_FLIGHT {
             return;
         }
-        let size = ranges.iter().map(|range| range.end - range.start).sum();
+        let size = ranges.iter().map(|(_, range)| range.end - range.start).sum();
         let slot = self
             .idle
             .pop()
@@ -68,7 +67,7 @@ impl<Tag> Readback<Tag> {
                 Slot { buffer, state: Arc::default() }
             });
         let mut at = 0;
-        for range in ranges {
+        for (source, range) in ranges {
             encoder.copy_buffer_to_buffer(source, range.start, &slot.buffer, at, range.end - range.start);
             at += range.end - range.start;
         }

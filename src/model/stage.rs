@@ -174,12 +174,32 @@ impl Staged {
 
     /// Starts using a bake of the same model. [`bake::verify`](crate::bake::verify) says whether it is.
     ///
+    /// The model may since have been moved as a whole, but not turned.
+    ///
     /// # Errors
-    /// If the bake has another number of instances, or one of them has been removed.
+    /// If the bake has another number of instances, or one of them has been removed or moved apart from the rest.
     pub fn set_bake(&self, model: &Model, renderer: &mut Renderer, bake: Arc<Bake>) -> Result<(), Error> {
-        let still =
-            model.placements.iter().zip(&self.instances).map(|(placed, &id)| (!placed.moves).then_some(id));
-        renderer.culler_mut().set_bake(bake, still)
+        let pairs = model.placements.iter().zip(&self.instances);
+        let mut offset = None;
+        for (placed, &id) in pairs.clone().filter(|(placed, _)| !placed.moves) {
+            let (then, now) = (placed.transform, renderer.culler().transform(id)?);
+            let step = now.translation - then.translation;
+            // Each step is rounded to the size of the coordinates that it came from.
+            let rounding = (now.translation.abs() + then.translation.abs()) * 4.0 * f32::EPSILON;
+            let (first, first_rounding) = *offset.get_or_insert((step, rounding));
+            if now.matrix3 != then.matrix3 || (step - first).abs().cmpgt(rounding + first_rounding).any() {
+                return Err(Error::Invalid(format!(
+                    "node {} has moved apart from the rest, so the bake may hide too much",
+                    placed.node
+                )));
+            }
+        }
+        let still = pairs.map(|(placed, &id)| (!placed.moves).then_some(id));
+        renderer.culler_mut().set_bake_at(
+            bake,
+            still,
+            offset.map_or(glam::Vec3::ZERO, |(step, _)| step.into()),
+        )
     }
 
     /// Takes the model out of its renderer, except for what the host has since removed or still uses.

@@ -31,6 +31,20 @@ impl Stage {
     }
 }
 
+/// What of a material decides the bin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Look {
+    pub(super) stage: Stage,
+    pub(super) double_sided: bool,
+    pub(super) textures: Binding,
+}
+
+impl Look {
+    pub(super) fn bin(self, topology: Topology) -> Bin {
+        Bin { stage: self.stage, double_sided: self.double_sided, topology, textures: self.textures }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Bin {
     pub(super) stage: Stage,

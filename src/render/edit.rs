@@ -32,8 +32,13 @@ impl Renderer {
     /// Removes a material.
     ///
     /// # Errors
-    /// If the handle is stale, or a mesh still uses it.
+    /// If the handle is stale, or a mesh or an instance still uses it.
     pub fn remove_material(&mut self, id: MaterialId) -> Result<(), Error> {
+        if self.materials.stored.get(id.0)?.users > 0 {
+            let gone: Vec<_> =
+                self.overrides.keys().copied().filter(|&id| self.culler.data(id).is_err()).collect();
+            gone.into_iter().for_each(|id| self.forget_override(id));
+        }
         self.materials.remove(id.0)
     }
 
@@ -85,9 +90,7 @@ impl Renderer {
     pub fn add_levels(&mut self, levels: &[(MeshId, f32)]) -> Result<MeshId, Error> {
         let level = |&(id, least): &(MeshId, f32)| match self.meshes.stored.get(id.0)?.contents {
             Contents::Surface(_) => Ok((id.0.slot, least)),
-            Contents::Levels(_) => {
-                Err(Error::Invalid("a level of detail cannot have levels of its own".into()))
-            }
+            _ => Err(Error::Invalid("a level of detail cannot have levels of its own".into())),
         };
         let key = self.store_mesh(Contents::Levels(levels.iter().map(level).collect::<Result<_, _>>()?))?;
         levels.iter().for_each(|(id, _)| self.meshes.stored[id.0.slot].groups += 1);
@@ -100,8 +103,9 @@ impl Renderer {
     /// # Errors
     /// If the handle is stale, or an instance or group still uses it.
     pub fn remove_mesh(&mut self, id: MeshId) -> Result<(), Error> {
-        let mesh = self.meshes.stored.get(id.0)?;
-        if mesh.groups > 0 {
+        self.drop_unused_variants(self.meshes.stored.slot(id.0)?);
+        let mesh = &self.meshes.stored[id.0.slot];
+        if mesh.groups > 0 || !mesh.variants.is_empty() {
             return Err(Error::InUse("mesh"));
         }
         self.culler.remove_shape(mesh.shape).map_err(|_| Error::InUse("mesh"))?;
@@ -114,6 +118,7 @@ impl Renderer {
                 levels.into_iter().for_each(|(level, _)| self.meshes.stored[level].groups -= 1);
                 self.level_groups -= 1;
             }
+            Contents::Variant(..) => {}
         }
         Ok(())
     }
@@ -136,7 +141,7 @@ impl Renderer {
     /// # Errors
     /// If the handle is stale.
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<(), Error> {
-        self.culler.remove_instance(id)
+        self.culler.remove_instance(id).map(|()| self.forget_override(id))
     }
 
     /// Moves an instance and the occluders anchored to it.
@@ -145,6 +150,14 @@ impl Renderer {
     /// If the handle is stale, or the transform is singular or not finite.
     pub fn set_transform(&mut self, id: InstanceId, world_from_local: Affine3A) -> Result<(), Error> {
         self.culler.set_transform(id, world_from_local)
+    }
+
+    /// Moves many instances, all or none.
+    ///
+    /// # Errors
+    /// As for [`Self::set_transform`].
+    pub fn set_transforms(&mut self, moves: &[(InstanceId, Affine3A)]) -> Result<(), Error> {
+        self.culler.set_transforms(moves)
     }
 
     /// Hides or shows an instance and the occluders anchored to it.

@@ -39,8 +39,8 @@ impl Renderer {
         view.other_draws = self.lighting.shows_sky().into();
         self.render_shadows(encoder, view, camera)?;
         self.culler.cull(encoder, view, camera, &target.depth)?;
-        view.mirrored = camera.is_mirrored();
-        let (output, attachments) = self.begin(encoder, camera, target);
+        view.shot = Some((*camera, target.depth.viewport()));
+        let (output, attachments) = self.begin(encoder, view, camera, target);
 
         let is_last = !self.culler.draws(view, Phase::First)?.has_second_phase();
         let mut pass = begin_pass(
@@ -83,17 +83,19 @@ impl Renderer {
     ) -> Result<(), Error> {
         target.validate(self.device.features(), false)?;
         self.culler.draws(view, Phase::Second)?;
-        let flip = view.mirrored != camera.is_mirrored();
-        let (output, attachments) = self.begin(encoder, camera, target);
+        let flip = view.shot.is_some_and(|(culled, _)| culled.is_mirrored() != camera.is_mirrored());
+        let (output, attachments) = self.begin(encoder, view, camera, target);
         let mut pass = begin_pass(encoder, target, &attachments, output, true, true, None);
         self.draw(&mut pass, view, output, &[Phase::First, Phase::Second], true, flip)
     }
 
     fn flush(&mut self, encoder: &mut CommandEncoder) -> Result<(), Error> {
+        let was_lost = self.journal.recover();
+        self.shadow.contents.take_if(|_| was_lost);
         self.pack_vertices()?;
         self.vertices.flush(&self.device, &mut self.journal)?;
         self.materials.flush(&self.device, &mut self.journal)?;
-        self.journal.record(encoder);
+        self.journal.record(&self.device, encoder);
         Ok(())
     }
 
@@ -101,11 +103,18 @@ impl Renderer {
     fn begin(
         &mut self,
         encoder: &mut CommandEncoder,
+        view: &View,
         camera: &Camera,
         target: &Target<'_>,
     ) -> (Output, Attachments) {
         let shadow = self.shadow.contents.map(|contents| (contents.sun, contents.texel));
-        gpu::write(&self.device, encoder, &self.light, 0, &[Light::new(camera, &self.lighting, shadow)]);
+        gpu::write(
+            &self.device,
+            encoder,
+            &self.light,
+            0,
+            &[Light::new(camera, &self.lighting, shadow, view.clip_planes())],
+        );
         let depth = target.depth.texture();
         let output = Output {
             color: Some(target.color.format()),
@@ -114,6 +123,7 @@ impl Renderer {
             ids: target.ids.is_some(),
             order: camera.depth_order(),
             shading: self.lighting.shading,
+            clips: !view.clip_planes().is_empty(),
         };
         (output, target.attachments())
     }
@@ -189,19 +199,32 @@ impl Renderer {
         };
         let (sun, texel) = shadow::sun_camera(camera, self.lighting.sun(), distance)?;
         let detail = (self.level_groups > 0).then_some(view.detail_camera().unwrap_or(*camera));
-        let contents = shadow::Contents { sun, texel, revision: self.culler.revision(), mode, detail };
-        if !self.shadow.receipt.take_dropped() && self.shadow.contents == Some(contents) {
+        let contents = shadow::Contents {
+            sun,
+            texel,
+            revision: self.culler.revision(),
+            mode,
+            detail,
+            layers: view.layers(),
+            lod_bias: view.lod_bias(),
+        };
+        if !self.shadow.receipt.take_lost()
+            && !self.culler.has_drivers()
+            && self.shadow.contents == Some(contents)
+        {
             return Ok(());
         }
         self.shadow.contents = None;
-        self.shadow.receipt.watch(encoder);
+        self.shadow.receipt.prove(&self.shadow.receipt, &self.device, encoder);
 
         let (map, sun_view) =
             (self.shadow.map(&self.device), view.shadow.get_or_insert_with(|| View::new(&self.culler, mode)));
         sun_view.settings_mut().mode = mode;
+        sun_view.set_layers(view.view.layers());
+        sun_view.copy_lod_from(&view.view);
         sun_view.set_detail_camera(detail);
         self.culler.cull(encoder, sun_view, &sun, &DepthTarget::new(map.texture()))?;
-        gpu::write(&self.device, encoder, &self.light, 0, &[Light::new(&sun, &self.lighting, None)]);
+        gpu::write(&self.device, encoder, &self.light, 0, &[Light::new(&sun, &self.lighting, None, &[])]);
         let order = DepthOrder::Reversed;
         let output = Output {
             color: None,
@@ -210,6 +233,7 @@ impl Renderer {
             ids: false,
             order,
             shading: Shading::Flat,
+            clips: false,
         };
         for (phase, clear) in [(Phase::First, Some(order.far())), (Phase::Second, None)] {
             if phase == Phase::First || self.culler.confirm(encoder, sun_view)? {

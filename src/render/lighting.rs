@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DMat4, Mat4, Vec3, Vec4};
 
 use crate::core::camera::Camera;
+use crate::cull::view::View;
 
 /// How surfaces are coloured.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -84,11 +85,19 @@ pub(super) struct Light {
     sky_color: Vec4,
     horizon_color: Vec4,
     ground_color: Vec4,
+    clip_planes: [Vec4; View::MAX_CLIP_PLANES],
 }
 
 impl Light {
     /// `shadow` is the sun's camera and the size of its texels.
-    pub(super) fn new(camera: &Camera, lighting: &Lighting, shadow: Option<(Camera, f32)>) -> Self {
+    pub(super) fn new(
+        camera: &Camera,
+        lighting: &Lighting,
+        shadow: Option<(Camera, f32)>,
+        clip_planes: &[Vec4],
+    ) -> Self {
+        let from_eye =
+            |plane: &Vec4| plane.with_w(plane.as_dvec4().dot(camera.eye().as_dvec3().extend(1.0)) as f32);
         let shadow_from_eye = shadow.map_or(Mat4::ZERO, |(sun, _)| {
             let step = DMat4::from_translation(camera.eye().as_dvec3() - sun.eye().as_dvec3());
             (sun.clip_from_eye().as_dmat4() * step).as_mat4()
@@ -107,6 +116,7 @@ impl Light {
             sky_color: lighting.sky_color.extend(0.0),
             horizon_color: lighting.horizon_color.extend(0.0),
             ground_color: lighting.ground_color.extend(0.0),
+            clip_planes: std::array::from_fn(|plane| clip_planes.get(plane).map_or(Vec4::W, from_eye)),
         }
     }
 }
@@ -115,5 +125,5 @@ impl Light {
 fn the_uniform_matches_the_shader() {
     crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::SURFACE, "Light", Light,
         clip_from_eye eye_from_clip shadow_from_eye eye shadow_texel parallel far_depth toward_sun haze
-        sun_color sky_color horizon_color ground_color);
+        sun_color sky_color horizon_color ground_color clip_planes);
 }

@@ -5,12 +5,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 use wgpu::{AddressMode, FilterMode};
 
-use super::bins::{Bin, Stage};
+use super::bins::{Look, Stage};
 use super::material::{Alpha, Material};
 use super::textures::{Binding, TextureUse, Textures};
 use crate::core::error::Error;
 use crate::core::slots::{Key, Slots};
-use crate::core::topology::Topology;
 use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
 use crate::gpu::table::Table;
@@ -83,9 +82,9 @@ pub(super) struct StoredMaterial {
 }
 
 impl StoredMaterial {
-    pub(super) fn bin(&self, topology: Topology) -> Bin {
+    pub(super) fn look(&self) -> Look {
         let textures = self.texture.map_or(Binding::Nothing, |used| used.binding);
-        Bin { stage: self.stage, double_sided: self.double_sided, topology, textures }
+        Look { stage: self.stage, double_sided: self.double_sided, textures }
     }
 
     fn is_sorted_from_both_sides(&self) -> bool {

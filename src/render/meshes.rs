@@ -4,14 +4,14 @@
 //! and much from instancing, so it gets a draw record. Only the heaviest few do, which bounds the
 //! records of a frame. The choice follows the scene's edits alone, never a frame or a mode.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::Renderer;
-use super::bins::Stage;
+use super::bins::{Look, Stage};
 use super::prepared::Outline;
 use crate::core::error::Error;
-use crate::core::slots::Slots;
+use crate::core::slots::{Key, Slots};
 use crate::cull::shape::{Draw, Shape, ShapeId, StreamDraw};
 
 /// A mesh gets a record once it has this many instances, if it has no more primitives than the next number.
@@ -33,6 +33,8 @@ pub(super) enum Contents {
     Surface(Surface),
     /// Other meshes, each with the least size at which it is drawn.
     Levels(Vec<(u32, f32)>),
+    /// Another mesh, for its instances whose own material has this look.
+    Variant(u32, Look),
 }
 
 pub(super) struct StoredMesh {
@@ -42,10 +44,12 @@ pub(super) struct StoredMesh {
     records: Vec<Range<u32>>,
     /// How many groups have it as a level.
     pub(super) groups: u32,
+    pub(super) variants: Vec<u32>,
 }
 
 pub(super) struct Meshes {
     pub(super) stored: Slots<StoredMesh>,
+    pub(super) by_shape: HashMap<ShapeId, u32, foldhash::fast::FixedState>,
     with_records: BTreeSet<u32>,
     /// How many records meshes may have.
     most_records: usize,
@@ -57,6 +61,7 @@ impl Meshes {
     pub(super) fn new() -> Self {
         Self {
             stored: Slots::new("mesh"),
+            by_shape: HashMap::default(),
             with_records: BTreeSet::new(),
             most_records: MOST_RECORDS,
             stale: BTreeSet::new(),
@@ -67,6 +72,7 @@ impl Meshes {
     pub(super) fn surfaces<'a>(&'a self, contents: &'a Contents) -> Vec<&'a Surface> {
         match contents {
             Contents::Surface(surface) => vec![surface],
+            Contents::Variant(mesh, _) => self.surfaces(&self.stored[*mesh].contents),
             Contents::Levels(levels) => {
                 levels.iter().flat_map(|&(level, _)| self.surfaces(&self.stored[level].contents)).collect()
             }
@@ -75,17 +81,17 @@ impl Meshes {
 }
 
 impl Renderer {
-    /// `records` has the indices of each surface, or is empty for the stream. `material` stands in for
-    /// the surfaces' own.
-    pub(super) fn shape_of(
+    /// `records` has the indices of each surface, or is empty for the stream. `look` stands in for the
+    /// surfaces' own.
+    fn shape_of(
         &self,
         contents: &Contents,
         records: &[Range<u32>],
-        material: Option<u32>,
+        look: Option<Look>,
     ) -> Result<Shape, Error> {
         let of_surface = |(nth, surface): (usize, &Surface)| {
             let (outline, look) =
-                (&surface.outline, &self.materials.stored[material.unwrap_or(surface.material)]);
+                (&surface.outline, look.unwrap_or(self.materials.stored[surface.material].look()));
             let bin = look.bin(outline.clusters.topology()).number();
             let drawn = match records.get(nth) {
                 Some(indices) => Shape::new(
@@ -112,20 +118,31 @@ impl Renderer {
         let shapes = self.meshes.surfaces(contents).into_iter().enumerate().map(of_surface);
         match contents {
             Contents::Surface(_) => Ok(Shape::from_parts(shapes)),
+            Contents::Variant(mesh, look) => {
+                self.shape_of(&self.meshes.stored[*mesh].contents, records, Some(*look))
+            }
             Contents::Levels(levels) => {
                 Shape::from_levels(shapes.zip(levels.iter().map(|&(_, least)| least)))
             }
         }
     }
 
-    pub(super) fn store_mesh(&mut self, contents: Contents) -> Result<crate::core::slots::Key, Error> {
+    pub(super) fn store_mesh(&mut self, contents: Contents) -> Result<Key, Error> {
         let shape = self.culler.add_shape(&self.shape_of(&contents, &[], None)?)?;
-        Ok(self.meshes.stored.insert(StoredMesh { contents, shape, records: Vec::new(), groups: 0 }))
+        self.meshes.by_shape.insert(shape, self.meshes.stored.next_slot());
+        Ok(self.meshes.stored.insert(StoredMesh {
+            contents,
+            shape,
+            records: Vec::new(),
+            groups: 0,
+            variants: Vec::new(),
+        }))
     }
 
     /// Forgets a mesh whose shape is gone.
     pub(super) fn forget_mesh(&mut self, slot: u32) -> Contents {
         let mesh = self.meshes.stored.remove(slot);
+        self.meshes.by_shape.remove(&mesh.shape);
         mesh.records.into_iter().for_each(|indices| self.vertices.remove_indices(indices));
         self.meshes.with_records.remove(&slot);
         self.meshes.stale.remove(&slot);
@@ -172,11 +189,12 @@ impl Renderer {
             return;
         }
         let surfaces = self.meshes.surfaces(&mesh.contents);
+        let stage = |surface: &Surface| match mesh.contents {
+            Contents::Variant(_, look) => look.stage,
+            _ => self.materials.stored[surface.material].stage,
+        };
         let is_small = |surface: &Surface| surface.outline.clusters.primitives() <= MOST_PRIMITIVES;
-        if !surfaces
-            .iter()
-            .all(|surface| is_small(surface) && !self.materials.stored[surface.material].stage.is_sorted())
-        {
+        if !surfaces.iter().all(|surface| is_small(surface) && !stage(surface).is_sorted()) {
             return;
         }
         let taken: usize =
@@ -214,7 +232,7 @@ impl Renderer {
             let slots: Vec<_> = self.meshes.stored.iter().map(|(key, _)| key.slot).collect();
             let range = |&slot: &u32| match &self.meshes.stored[slot].contents {
                 Contents::Surface(surface) => surface.vertices.clone(),
-                Contents::Levels(_) => 0..0,
+                _ => 0..0,
             };
             let ranges: Vec<_> = slots.iter().map(range).collect();
             for (&slot, moved) in

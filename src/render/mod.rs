@@ -4,11 +4,13 @@ mod bins;
 pub(crate) mod edit;
 mod frame;
 pub(crate) mod lighting;
+mod looks;
 pub(crate) mod material;
 mod materials;
 pub(crate) mod mesh;
 mod meshes;
 mod painter;
+pub(crate) mod pick;
 pub(crate) mod prepared;
 mod shadow;
 mod surface;
@@ -18,8 +20,11 @@ mod vertices;
 
 use std::ops::{Deref, DerefMut};
 
+use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::cull::settings::Settings;
+use crate::cull::shape::InstanceId;
+use crate::cull::target::Viewport;
 use crate::cull::view::View;
 use crate::cull::{Culler, Memory};
 use crate::gpu;
@@ -35,6 +40,9 @@ pub struct Renderer {
     lighting: Lighting,
     materials: materials::Materials,
     meshes: meshes::Meshes,
+    /// The material that each instance has in place of its mesh's. It may still list instances that the
+    /// host removed through the culler.
+    overrides: std::collections::HashMap<InstanceId, u32>,
     /// How many of the meshes are groups of levels.
     level_groups: u32,
     vertices: vertices::Vertices,
@@ -62,6 +70,7 @@ impl Renderer {
             culler,
             materials,
             meshes: meshes::Meshes::new(),
+            overrides: Default::default(),
             level_groups: 0,
             vertices: vertices::Vertices::new(device),
             journal: Journal::default(),
@@ -110,8 +119,9 @@ impl Renderer {
 pub struct RenderView {
     view: View,
     shadow: Option<View>,
-    /// Whether the camera that last culled it was mirrored.
-    mirrored: bool,
+    /// The camera and viewport of its last frame.
+    shot: Option<(Camera, Viewport)>,
+    picker: pick::Picker,
     /// The last frame's draws that its own view does not count: the sky and the shadows.
     other_draws: u32,
 }
@@ -119,7 +129,13 @@ pub struct RenderView {
 impl RenderView {
     /// A view of the renderer's scene. It takes memory when it is first rendered.
     pub fn new(renderer: &Renderer, settings: impl Into<Settings>) -> Self {
-        Self { view: View::new(&renderer.culler, settings), shadow: None, mirrored: false, other_draws: 0 }
+        Self {
+            view: View::new(&renderer.culler, settings),
+            shadow: None,
+            shot: None,
+            picker: Default::default(),
+            other_draws: 0,
+        }
     }
 
     /// The indirect records and direct draws that its last frame handed to wgpu, shadows included.

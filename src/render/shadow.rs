@@ -25,6 +25,8 @@ pub(super) struct Contents {
     pub(super) mode: Mode,
     /// The player's camera, if levels of detail depend on it.
     pub(super) detail: Option<Camera>,
+    pub(super) lod_bias: f32,
+    pub(super) layers: u32,
 }
 
 pub(super) struct Shadow {

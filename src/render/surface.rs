@@ -23,6 +23,8 @@ pub(super) struct Output {
     pub(super) ids: bool,
     pub(super) order: DepthOrder,
     pub(super) shading: Shading,
+    /// Whether the view has clip planes.
+    pub(super) clips: bool,
 }
 
 /// Where pipelines bind the stream. `STREAM_GROUP` in the shader.
@@ -116,11 +118,15 @@ impl Pipelines {
                     Binding::Array(_) => 1.0,
                     Binding::Atlas => 2.0,
                 };
-                constants =
-                    vec![("TEXTURES", textures), ("FLAT", u8::from(output.shading == Shading::Flat).into())];
+                constants = vec![
+                    ("TEXTURES", textures),
+                    ("CLIPS", u8::from(output.clips).into()),
+                    ("FLAT", u8::from(output.shading == Shading::Flat).into()),
+                ];
                 let (vertex, fragment, buffers) = match (output.color.map(|_| output.shading), style.stage) {
                     (None, Stage::Opaque) => ("bare", None, 2),
                     (None, _) => ("full", Some("shadow_cutout"), 4),
+                    _ if output.clips => ("full", Some("see_through"), 4),
                     (Some(Shading::Flat), Stage::Opaque) if output.ids => ("named", Some("named"), 3),
                     (Some(Shading::Flat), Stage::Opaque) => ("plain", Some("plain"), 3),
                     (Some(_), Stage::Opaque) => ("full", Some("solid"), 4),

@@ -73,7 +73,9 @@ fn four_doors_among_ten_thousand_occluders_upload_only_themselves() {
                     .unwrap();
             }
             assert_eq!(scene.step(&mut view, &camera).occluded, 50);
-            assert!((512..1500).contains(&(scene.renderer.culler().memory().uploaded - before)));
+            // The first move takes them to the pool. Later ones write their eight rows and no more.
+            let uploaded = scene.renderer.culler().memory().uploaded - before;
+            assert!((512..if frame == 1 { 3000 } else { 600 }).contains(&uploaded), "{uploaded}");
         }
     });
 }

@@ -34,7 +34,7 @@ impl Buffers {
                 device,
                 "occlux frame",
                 size_of::<Uniforms>() as u64,
-                Usage::UNIFORM | Usage::COPY_DST,
+                Usage::UNIFORM | Usage::COPY_SRC | Usage::COPY_DST,
             ),
             dispatch: storage("occlux dispatch", Usage::INDIRECT | Usage::COPY_DST),
             state: storage("occlux state", Usage::COPY_SRC | Usage::COPY_DST),

@@ -115,7 +115,8 @@ pub(crate) fn lay_out(scene: &Scene, room: StreamRoom, uniforms: &mut Uniforms) 
     [frame.group_queue, frame.ranked, frame.cluster_queue] =
         [groups, ranks, room.clusters].map(|words| state.take(words));
     [_, frame.next_lanes, frame.next_seats, frame.next_clusters, _] = starts;
-    (frame.first_drawn, frame.first_record_bits) = (first.drawn, first.record_bits);
+    (frame.first_visible, frame.first_drawn, frame.first_record_bits) =
+        (first.visible, first.drawn, first.record_bits);
     (frame.first_seat_bits, frame.first_starts, frame.first_slots) =
         (first.seat_bits, first.starts, first.slots);
     Layout {

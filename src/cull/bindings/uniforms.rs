@@ -14,6 +14,9 @@ use crate::cull::target::DepthTarget;
 use crate::gpu::bind;
 
 pub(crate) const LEVELS: usize = 7;
+pub(crate) const MAX_PLANES: usize = 7;
+pub(crate) const LOD_EYES: usize = 24;
+pub(crate) const LEAST_LAG_EXPONENT: i32 = -12;
 /// With more rooms than this in sight, the portal filter stands aside.
 const MAX_ROOMS: usize = 128;
 /// Words of counters for each step, at the start of the state buffer.
@@ -37,13 +40,14 @@ bitflags! {
         const DRAW_UNREFUSED = 1 << 6;
         const OPEN_GROUPS = 1 << 7;
         const FROM_PROXIES = 1 << 8;
-        const SPARSE = 1 << 9;
+        const ESTIMATE = 1 << 9;
         const SECOND = 1 << 10;
         const FIRST_INSTANCE = 1 << 11;
         const PACK_RECORDS = 1 << 12;
         const TEST_PIXELS = 1 << 13;
         const DEFER_SORTED = 1 << 14;
         const ONLY_OWNERS = 1 << 15;
+        const CUT = 1 << 16;
     }
 }
 
@@ -92,6 +96,9 @@ pub(crate) struct StepCounters {
     pub(crate) queued_clusters: u32,
     pub(crate) indices: u32,
     pub(crate) size_exponents: u32,
+    pub(crate) queued_members: u32,
+    pub(crate) queued_cost: u32,
+    pub(crate) rescued: u32,
 }
 
 #[repr(C)]
@@ -105,8 +112,12 @@ pub(crate) struct Frame {
     pub(crate) depth_sign: f32,
     pub(crate) forward: Vec3,
     pub(crate) pixel: f32,
-    pub(crate) lod_eye: Vec3,
+    pub(crate) serial: u32,
+    pub(crate) layers: u32,
+    pub(crate) clip_plane_count: u32,
+    pub(crate) plane_count: u32,
     pub(crate) lod_scale: f32,
+    padding_0: [u32; 3],
     pub(crate) outside: Vec4,
     pub(crate) origin: [u32; 2],
     pub(crate) size: [u32; 2],
@@ -117,6 +128,7 @@ pub(crate) struct Frame {
     pub(crate) proxy_share: f32,
     pub(crate) draw_above_radius: f32,
     pub(crate) draw_below_triangles: u32,
+    pub(crate) light_cost: u32,
     pub(crate) exempt_flags: Flags,
     pub(crate) room_count: u32,
     pub(crate) sheet_count: u32,
@@ -136,6 +148,7 @@ pub(crate) struct Frame {
     pub(crate) next_lanes: u32,
     pub(crate) next_seats: u32,
     pub(crate) next_clusters: u32,
+    pub(crate) first_visible: u32,
     pub(crate) first_drawn: u32,
     pub(crate) first_record_bits: u32,
     pub(crate) first_seat_bits: u32,
@@ -143,16 +156,17 @@ pub(crate) struct Frame {
     pub(crate) first_slots: u32,
     pub(crate) refused: u32,
     pub(crate) last_version: u32,
-    padding_0: [u32; 1],
+    padding_1: [u32; 1],
     pub(crate) owners: [u32; 2],
     pub(crate) last_instances: [u32; 2],
     pub(crate) last_lanes: [u32; 2],
     pub(crate) last_seats: [u32; 2],
     pub(crate) last_clusters: [u32; 2],
     pub(crate) last_starts: [u32; 2],
-    padding_1: [u32; 2],
     pub(crate) sheet_planes: [Vec4; MAX_SHEETS],
     pub(crate) sheet_thickness: Vec4,
+    pub(crate) planes: [Vec4; MAX_PLANES],
+    pub(crate) lod_eyes: [Vec4; LOD_EYES],
     pub(crate) levels: [[u32; 4]; LEVELS],
 }
 
@@ -203,13 +217,13 @@ struct Room {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct Uniforms {
     pub(crate) frame: Frame,
-    padding: [Vec4; (1024 - size_of::<Frame>()) / 16],
+    padding: [Vec4; (1280 - size_of::<Frame>()) / 16],
     steps: [PaddedStep; 3],
     rooms: [Room; MAX_ROOMS],
 }
 
 /// How much of the screen's half-width or half-height a unit across the view covers at a `w` of 1.
-fn focal_length(camera: &Camera, axis: usize) -> f32 {
+pub(crate) fn focal_length(camera: &Camera, axis: usize) -> f32 {
     camera.clip_from_eye().row(axis).xyz().reject_from_normalized(camera.forward()).length()
 }
 
@@ -242,7 +256,7 @@ impl Uniforms {
         &mut self,
         camera: &Camera,
         old: Option<&Camera>,
-        detail: &Camera,
+        clip_planes: &[Vec4],
         target: &DepthTarget<'_>,
     ) {
         let (frame, viewport) = (&mut self.frame, target.viewport);
@@ -258,7 +272,7 @@ impl Uniforms {
         });
         frame.clip_slope =
             clip_from_eye.x_axis.abs() + clip_from_eye.y_axis.abs() + clip_from_eye.z_axis.abs();
-        (frame.eye, frame.forward) = (camera.eye(), camera.forward());
+        (frame.eye, frame.forward) = (camera.eye(), camera.sight());
         frame.depth_sign = if reversed { 1.0 } else { -1.0 };
         frame.orthographic = camera.is_orthographic().into();
         frame.pixel = 2.0
@@ -267,11 +281,19 @@ impl Uniforms {
         // Depth is linear in 1 / distance, so twice the near distance is half way to infinity.
         let at_infinity = z_row.xyz().dot(frame.forward) / w_row.xyz().dot(frame.forward);
         let twice_near = (at_infinity + f32::from(u8::from(reversed))) / 2.0;
-        frame.proxy_near = if camera.is_orthographic() { 2.0 } else { twice_near * frame.depth_sign };
+        let oblique = camera.oblique_plane();
+        frame.proxy_near =
+            if camera.is_orthographic() || oblique.is_some() { 2.0 } else { twice_near * frame.depth_sign };
 
-        let detail_w = detail.clip_from_eye().row(3);
-        let per_w = if detail.is_orthographic() { -detail_w.w } else { detail_w.xyz().length() };
-        (frame.lod_eye, frame.lod_scale) = (detail.eye(), focal_length(detail, 1) / per_w);
+        let from_eye =
+            |plane: &Vec4| plane.with_w(plane.as_dvec4().dot(camera.eye().as_dvec3().extend(1.0)) as f32);
+        frame
+            .planes
+            .iter_mut()
+            .zip(clip_planes.iter().map(from_eye).chain(oblique))
+            .for_each(|(to, plane)| *to = plane);
+        frame.clip_plane_count = clip_planes.len() as u32;
+        frame.plane_count = frame.clip_plane_count + u32::from(oblique.is_some());
 
         (frame.origin, frame.size) = ([viewport.x, viewport.y], [viewport.width, viewport.height]);
         frame.samples = target.texture.sample_count();
@@ -311,24 +333,25 @@ mod tests {
     #[test]
     fn uniforms_and_constants_match_the_shaders() {
         assert_layout!(CULL, "Frame", Frame,
-            clip_from_eye eye_from_clip old_clip_from_eye clip_slope eye depth_sign forward
-            pixel lod_eye lod_scale outside origin size samples orthographic depth_step
-            proxy_near proxy_share draw_above_radius draw_below_triangles exempt_flags
-            room_count sheet_count group_count instance_words record_words record_count
+            clip_from_eye eye_from_clip old_clip_from_eye clip_slope eye depth_sign forward pixel serial
+            layers clip_plane_count plane_count lod_scale outside origin size samples orthographic
+            depth_step proxy_near proxy_share draw_above_radius draw_below_triangles light_cost
+            exempt_flags room_count sheet_count group_count instance_words record_words record_count
             seat_words bin_count sorted_words cluster_room sort_room row group_queue ranked
-            cluster_queue next_lanes next_seats next_clusters first_drawn first_record_bits
-            first_seat_bits first_starts first_slots refused last_version owners last_instances
-            last_lanes last_seats last_clusters last_starts sheet_planes sheet_thickness levels);
+            cluster_queue next_lanes next_seats next_clusters first_visible first_drawn
+            first_record_bits first_seat_bits first_starts first_slots refused last_version owners
+            last_instances last_lanes last_seats last_clusters last_starts sheet_planes sheet_thickness
+            planes lod_eyes levels);
         assert_layout!(CULL, "Step", Step,
-            flags counters visible seen drawn record_bits record_scan counts filled_scan
-            seat_bits exempt indoors member_scan cluster_scan index_scan starts listed slots
-            indices index_room calls ids draws draw_counts dispatch);
+            flags counters visible seen drawn record_bits record_scan counts filled_scan seat_bits
+            exempt indoors member_scan cluster_scan index_scan starts listed slots indices index_room
+            calls ids draws draw_counts dispatch);
         assert_layout!(CULL, "Room", Room, slabs center rect);
         assert_eq!(
             [size_of::<PaddedStep>(), offset_of!(Uniforms, steps), offset_of!(Uniforms, rooms)],
-            [256, 1024, 1792]
+            [256, 1280, 2048]
         );
-        assert_constants!(CULL, NONE WORKGROUP LEVELS MAX_ROOMS MAX_SHEETS SCAN_RADIX);
+        assert_constants!(CULL, NONE WORKGROUP LEVELS MAX_ROOMS MAX_SHEETS MAX_PLANES LOD_EYES SCAN_RADIX);
         for (name, flag) in StepFlags::all().iter_names() {
             assert_eq!(constant(&CULL, name), flag.bits());
         }
@@ -344,6 +367,6 @@ mod tests {
             )+};
         }
         counters!(queued_groups in_frustum drawn triangles_low triangles_high hidden_cost listed_members
-            listed_clusters untested_clusters queued_clusters indices size_exponents);
+            listed_clusters untested_clusters queued_clusters indices size_exponents queued_members queued_cost rescued);
     }
 }

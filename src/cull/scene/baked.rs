@@ -14,13 +14,15 @@ pub(crate) struct Baked {
     /// The slot of each of the bake's instances, or `NONE`.
     slots: Vec<u32>,
     known: Bits,
+    /// Where the bake's origin is, from the scene's first.
+    pub(crate) origin: glam::DVec3,
 }
 
 impl Baked {
-    pub(crate) fn new(table: Arc<Bake>, slots: Vec<u32>) -> Self {
+    pub(crate) fn new(table: Arc<Bake>, slots: Vec<u32>, origin: glam::DVec3) -> Self {
         let mut known = Bits::default();
         slots.iter().filter(|&&slot| slot != NONE).for_each(|&slot| known.set(slot, true));
-        Self { table, stamp: crate::core::slots::fresh_stamp(), slots, known }
+        Self { table, stamp: crate::core::slots::fresh_stamp(), slots, known, origin }
     }
 
     pub(super) fn knows(&self, slot: u32) -> bool {

@@ -111,6 +111,10 @@ pub(crate) struct Batches {
     pub(crate) rank_ranges: Ranges,
     pub(crate) record_ranges: Ranges,
     pub(crate) word_ranges: Ranges,
+    /// The version of the groups that new parts are made in.
+    pub(super) version: u32,
+    /// Counts the changes to where records and ids lie.
+    pub(crate) layouts: u64,
 }
 
 impl Batches {
@@ -127,6 +131,8 @@ impl Batches {
             rank_ranges: Ranges::default(),
             record_ranges: Ranges::default(),
             word_ranges: Ranges::default(),
+            version: 1,
+            layouts: 0,
         }
     }
 
@@ -170,8 +176,11 @@ impl Batches {
         let parts = self.part_ranges.take(shape.parts.len() as u32);
         let mut batches = Vec::new();
         for (part, stored) in parts.clone().zip(&shape.parts) {
-            *self.parts.edit(part) =
-                PartRow { flags: stored.row.flags | when(mirrored, Flags::MIRRORED), ..stored.row };
+            *self.parts.edit(part) = PartRow {
+                flags: stored.row.flags | when(mirrored, Flags::MIRRORED),
+                first_rank: self.version,
+                ..stored.row
+            };
             let Some((kind, draw)) = stored.record() else { continue };
             let bin = (kind, mirrored);
             let row = RecordRow {
@@ -202,6 +211,7 @@ impl Batches {
         self.part_ranges.give_back(set.parts);
         for batch in set.batches {
             self.word_ranges.give_back(batch.words);
+            self.layouts += 1;
             self.rank_ranges.give_back(batch.ranks);
             let bin = self.bins.get_mut(&batch.bin).expect("a batch keeps its bin alive");
             bin.sets.remove(batch.record);
@@ -230,6 +240,7 @@ impl Batches {
         while let Some(index) = self.stale_sets.pop_first() {
             let set = &mut self.sets[index];
             let moved = set.ranks.regrow();
+            self.layouts += 1;
             for batch in &mut set.batches {
                 if moved {
                     self.word_ranges.resize(&mut batch.words, set.ranks.room.div_ceil(32));

@@ -1,9 +1,10 @@
 //! Instances and occluders, which share one table, coming, going and changing shape.
 
-use glam::{Affine3A, Vec3};
+use bytemuck::Zeroable;
+use glam::{Affine3A, DVec3, Vec3};
 
 use super::Scene;
-use super::rows::{Flags, InstanceRow, PartRow};
+use super::rows::{Flags, InstanceRow, PartRow, when};
 use super::shapes::{Claim, StoredShape};
 use crate::core::bounds::{Aabb, Obb, mirrors, without_scale};
 use crate::core::error::Error;
@@ -12,7 +13,7 @@ use crate::cull::shape::Shape;
 use crate::gpu::NONE;
 
 /// Coordinates stay below this, so that their squares are finite.
-const MAX_COORDINATE: f32 = 1e18;
+pub(super) const MAX_COORDINATE: f32 = 1e18;
 /// The most clusters that all instances can have between them, so that their count fits a word.
 const MOST_CLUSTERS: u64 = i32::MAX as u64;
 
@@ -56,6 +57,10 @@ pub(crate) struct Entry {
     pub(crate) hidden: bool,
     /// The frame in which it last moved, while it is in the pool.
     pub(super) moved: Option<u32>,
+    /// Its position when it last joined the groups, from the scene's first origin. The groups find it by this.
+    pub(super) home: DVec3,
+    /// The driver that moves it, and which of that one's transforms it takes.
+    pub(crate) driver: Option<(u32, u32)>,
     /// The instance that an occluder follows.
     pub(crate) owner: Option<u32>,
     /// The revisions of the scene that added it and that last changed it.
@@ -65,7 +70,11 @@ pub(crate) struct Entry {
 
 impl Scene {
     pub(crate) fn shape_of(&self, slot: u32) -> &StoredShape {
-        &self.shapes.stored[self.batches.sets[self.entries[slot].set].shape]
+        &self.shapes.stored[self.shape_slot(slot)]
+    }
+
+    pub(crate) fn shape_slot(&self, slot: u32) -> u32 {
+        self.batches.sets[self.entries[slot].set].shape
     }
 
     pub(crate) fn is_instance(&self, slot: u32) -> bool {
@@ -73,16 +82,18 @@ impl Scene {
     }
 
     pub(crate) fn is_never_culled(&self, slot: u32) -> bool {
-        let flags = self.instances[slot].flags;
+        let flags = self.instances[slot].flags();
         self.shape_of(slot).parts.iter().any(|part| (part.row.flags | flags).contains(Flags::NEVER_CULL))
     }
 
     /// The box round all that is tested of an entry, in its own space.
     pub(super) fn local_bounds(&self, slot: u32) -> Aabb {
-        match self.instances[slot].bounds {
-            NONE => self.shape_of(slot).bounds,
-            own => Aabb::from_center(self.batches.parts[own].center, self.batches.parts[own].half_extents),
-        }
+        self.own_bounds(slot).unwrap_or_else(|| self.shape_of(slot).bounds)
+    }
+
+    fn own_bounds(&self, slot: u32) -> Option<Aabb> {
+        let row = &self.batches.parts[self.instances[slot].own_bounds()?];
+        Some(Aabb::from_center(row.center, row.half_extents))
     }
 
     pub(crate) fn world_bounds(&self, slot: u32) -> Obb {
@@ -135,8 +146,11 @@ impl Scene {
         self.check(self.claimed.plus(stored.claim, 1))?;
 
         self.revision += 1;
+        let layers = owner.map_or(1, |owner| self.instances[owner].layers);
         let row = self.instances.edit(slot);
-        *row = InstanceRow { flags, bounds: NONE, ..bytemuck::Zeroable::zeroed() };
+        *row = InstanceRow::zeroed();
+        row.layers = layers;
+        row.set(flags | when(owner.is_some(), Flags::ANCHORED), None);
         row.set_transform(transform);
         let (hidden, born) = (owner.is_some_and(|owner| self.entries[owner].hidden), self.revision);
         let key = self.entries.insert(Entry {
@@ -145,6 +159,8 @@ impl Scene {
             rank: NONE,
             hidden,
             moved: None,
+            home: DVec3::ZERO,
+            driver: None,
             owner,
             born,
             changed: born,
@@ -152,7 +168,8 @@ impl Scene {
         self.attach(slot, shape, mirrored);
         if let Some(owner) = owner {
             self.followers.entry(owner).or_default().push(slot);
-            self.instances.edit(owner).flags |= Flags::OCCLUDER;
+            self.set_flag(owner, Flags::OCCLUDER, true);
+            self.introduce(owner);
         }
         Ok(key)
     }
@@ -161,13 +178,14 @@ impl Scene {
         self.followers_of(slot).into_iter().for_each(|follower| self.remove(follower));
         self.touch(slot);
         self.detach(slot);
-        self.free_bounds(slot);
+        self.set_own_bounds(slot, None);
+        self.entries[slot].driver.into_iter().for_each(|driver| self.drivers.forget(driver));
         let Some(owner) = self.entries.remove(slot).owner else { return };
         let followers = self.followers.entry(owner).or_default();
         followers.retain(|&follower| follower != slot);
         if followers.is_empty() {
             self.followers.remove(&owner);
-            self.instances.edit(owner).flags -= Flags::OCCLUDER;
+            self.set_flag(owner, Flags::OCCLUDER, false);
         }
     }
 
@@ -187,16 +205,37 @@ impl Scene {
             self.entries[slot].role.transform(bounds, self.instances[slot].transform())?;
         }
         self.touch(slot);
-        let old = self.instances[slot].bounds;
-        if let Some(bounds) = bounds.filter(|_| old != NONE) {
+        if let Some((bounds, old)) = bounds.zip(self.instances[slot].own_bounds()) {
             self.wake(slot);
             *self.batches.parts.edit(old) = PartRow::with_bounds(bounds);
             return Ok(());
         }
         self.unlink(slot);
-        self.free_bounds(slot);
-        self.own_bounds(slot, bounds);
+        self.set_own_bounds(slot, bounds);
         self.link(slot);
+        Ok(())
+    }
+
+    /// Sets the layers of an entry and its followers.
+    pub(crate) fn set_layers(&mut self, slot: u32, layers: u32) {
+        self.revision += 1;
+        self.entries[slot].changed = self.revision;
+        self.count_instance(slot, -1);
+        self.instances.edit(slot).layers = layers;
+        self.count_instance(slot, 1);
+        self.mark_groups(slot);
+        self.followers_of(slot).into_iter().for_each(|follower| self.set_layers(follower, layers));
+    }
+
+    pub(crate) fn set_shape(&mut self, slot: u32, shape: u32) -> Result<(), Error> {
+        let new = &self.shapes.stored[shape];
+        Role::Mesh.transform(new.bounds, self.instances[slot].transform())?;
+        self.check(self.claimed.plus(self.shape_of(slot).claim, -1).plus(new.claim, 1))?;
+        if shape != self.shape_slot(slot) {
+            self.touch(slot);
+            let (_, mirrored) = self.detach(slot);
+            self.attach(slot, shape, mirrored);
+        }
         Ok(())
     }
 
@@ -233,17 +272,15 @@ impl Scene {
     pub(super) fn pack(&mut self) {
         let slots: Vec<_> = self.entries.iter().map(|(key, _)| key.slot).collect();
         let take_out = |&slot: &u32| {
-            let own = (self.instances[slot].bounds != NONE)
-                .then(|| self.batches.parts[self.instances[slot].bounds]);
-            let shape_and_winding = self.detach(slot);
-            self.free_bounds(slot);
+            let (own, shape_and_winding) = (self.own_bounds(slot), self.detach(slot));
+            self.set_own_bounds(slot, None);
             (slot, shape_and_winding, own)
         };
         let taken: Vec<_> = slots.iter().map(take_out).collect();
         self.groups.clear();
         self.shapes.pack();
         for (slot, (shape, mirrored), own) in taken {
-            self.own_bounds(slot, own.map(|row| Aabb::from_center(row.center, row.half_extents)));
+            self.set_own_bounds(slot, own);
             self.attach(slot, shape, mirrored);
         }
     }
@@ -255,6 +292,16 @@ impl Scene {
         self.claimed = self.claimed.plus(stored.claim, 1);
         self.most_members = self.most_members.max(self.claimed.members);
         self.link(slot);
+        self.introduce(slot);
+    }
+
+    /// Tells an instance's occluders where its bounds are, if one part has them all.
+    fn introduce(&mut self, owner: u32) {
+        for follower in self.followers_of(owner) {
+            let whole = |part: &u32| !self.batches.parts[*part].flags.intersects(Flags::PROXY | Flags::SPLIT);
+            let part = self.batches.sets[self.entries[owner].set].parts.clone().find(whole);
+            self.instances.edit(follower).data = part.map_or([0; 2], |part| [owner + 1, part]);
+        }
     }
 
     /// Undoes [`Self::attach`], and returns the shape and whether the entry was mirrored.
@@ -272,7 +319,7 @@ impl Scene {
     }
 
     pub(super) fn followers_of(&self, slot: u32) -> Vec<u32> {
-        let has_any = self.instances[slot].flags.contains(Flags::OCCLUDER);
+        let has_any = self.instances[slot].flags().contains(Flags::OCCLUDER);
         if has_any { self.followers[&slot].clone() } else { Vec::new() }
     }
 
@@ -283,19 +330,22 @@ impl Scene {
         self.bake.take_if(|bake| bake.knows(slot));
     }
 
-    fn own_bounds(&mut self, slot: u32, bounds: Option<Aabb>) {
-        if let Some(bounds) = bounds {
-            let part = self.batches.part_ranges.take(1).start;
-            *self.batches.parts.edit(part) = PartRow::with_bounds(bounds);
-            self.instances.edit(slot).bounds = part;
-        }
+    fn set_flag(&mut self, slot: u32, flag: Flags, on: bool) {
+        let row = self.instances.edit(slot);
+        row.set((row.flags() - flag) | when(on, flag), row.own_bounds());
     }
 
-    fn free_bounds(&mut self, slot: u32) {
-        let part = self.instances[slot].bounds;
-        if part != NONE {
-            self.batches.part_ranges.give_back(part..part + 1);
-            self.instances.edit(slot).bounds = NONE;
+    fn set_own_bounds(&mut self, slot: u32, bounds: Option<Aabb>) {
+        let old = self.instances[slot].own_bounds();
+        old.into_iter().for_each(|part| self.batches.part_ranges.give_back(part..part + 1));
+        let new = bounds.map(|bounds| {
+            let part = self.batches.part_ranges.take(1).start;
+            *self.batches.parts.edit(part) = PartRow::with_bounds(bounds);
+            part
+        });
+        if new != old {
+            let row = self.instances.edit(slot);
+            row.set(row.flags(), new);
         }
     }
 }

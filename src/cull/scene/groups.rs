@@ -9,7 +9,7 @@
 
 use std::collections::BTreeMap;
 
-use glam::Vec3;
+use glam::DVec3;
 
 use super::rows::{GroupRow, LANES, Member};
 use crate::core::bits::ones;
@@ -42,9 +42,9 @@ pub(super) struct SortKey {
 }
 
 impl SortKey {
-    pub(super) fn still(center: Vec3, instance: u32, part: u32) -> Self {
+    pub(super) fn still(center: DVec3, instance: u32, part: u32) -> Self {
         let axis = |k: usize| {
-            let cell = ((f64::from(center[k]) * CELLS_PER_UNIT + 2f64.powi(41)) as u64).min((1 << 42) - 1);
+            let cell = ((center[k] * CELLS_PER_UNIT + 2f64.powi(41)) as u64).min((1 << 42) - 1);
             (u128::from(spread(cell >> 21)) << 63 | u128::from(spread(cell))) << k
         };
         Self { code: axis(0) | axis(1) | axis(2), instance, part }
@@ -165,7 +165,8 @@ impl Groups {
         self.curves[curve.index()].range(..=key).next_back().map(|(_, &group)| group)
     }
 
-    fn find(&self, curve: Curve, key: SortKey) -> (u32, u32) {
+    /// The group and lane of a member.
+    pub(super) fn find(&self, curve: Curve, key: SortKey) -> (u32, u32) {
         let index = self.owner(curve, key).expect("the member was inserted");
         let group = &self.groups[index as usize];
         let lane = ones(group.lanes).find(|&lane| group.keys[lane as usize] == key);

@@ -1,16 +1,16 @@
 //! Puts the parts of entries into groups and seats, and keeps the groups' rows true.
 
 use bytemuck::Zeroable;
+use glam::Vec3;
 
 use super::Scene;
 use super::entries::Role;
 use super::groups::{Curve, SortKey};
-use super::rows::{Flags, GROUP_SIZE_SHIFT, GroupFlags, GroupRow, PartRow, when};
+use super::rows::{EXPONENT_SHIFT, Flags, GroupFlags, GroupRow, PartRow, when};
 use super::seats::Winding;
 use crate::core::bits::ones;
 use crate::core::bounds::Aabb;
 use crate::cull::shape::Content;
-use crate::gpu::NONE;
 
 /// With more changed rooms than this, it is quicker to refit every group than to search for them.
 const MAX_CHANGED_ROOMS: usize = 64;
@@ -21,7 +21,9 @@ impl Scene {
         let is_proxy = part.flags.contains(Flags::PROXY);
         match self.entries[slot].role {
             // A mesh with bounds of its own is deformed, and no longer holds its proxies.
-            Role::Instance { use_proxies } => !is_proxy || use_proxies && self.instances[slot].bounds == NONE,
+            Role::Instance { use_proxies } => {
+                !is_proxy || use_proxies && self.instances[slot].own_bounds().is_none()
+            }
             Role::Box(_) | Role::Mesh => is_proxy,
         }
     }
@@ -43,20 +45,27 @@ impl Scene {
             return (curve, SortKey::moving(slot, part));
         }
         let instance = &self.instances[slot];
-        let center =
-            instance.transform().transform_point3(self.batches.parts[instance.bounds_for(part)].center);
+        let center = self.batches.parts[instance.bounds_for(part)].center;
+        let center = self.entries[slot].home + instance.transform().transform_vector3(center).as_dvec3();
         (curve, SortKey::still(center, slot, part))
     }
 
-    fn count_instance(&mut self, slot: u32, sign: i32) {
+    /// Notes where an entry's members are about to be put on the curve.
+    fn set_home(&mut self, slot: u32) {
+        self.entries[slot].home =
+            self.origin + Vec3::from(self.instances[slot].transform().translation).as_dvec3();
+    }
+
+    pub(super) fn count_instance(&mut self, slot: u32, sign: i32) {
         if !self.entries[slot].hidden && self.is_instance(slot) && self.shape_of(slot).draws {
-            self.totals.instances = self.totals.instances.wrapping_add_signed(sign);
+            self.totals.count_instance(self.instances[slot].layers, sign);
         }
     }
 
     /// Makes members of an entry's parts, unless it is hidden.
     pub(super) fn link(&mut self, slot: u32) {
         self.count_instance(slot, 1);
+        self.set_home(slot);
         self.for_members(slot, |scene, shape, nth, part| {
             let (row, stored) = (&scene.batches.parts[part], &scene.shapes.stored[shape].parts[nth]);
             let winding = if row.flags.contains(Flags::SORTED) {
@@ -97,10 +106,21 @@ impl Scene {
 
     /// Takes an entry's members into the pool or out of it. They keep their seats and ranks.
     pub(super) fn regroup(&mut self, slot: u32, to_pool: bool) {
+        if !to_pool {
+            self.set_home(slot);
+        }
         self.for_members(slot, |scene, _, _, part| {
             let [(from, old), (to, new)] = [!to_pool, to_pool].map(|moving| scene.key_of(slot, part, moving));
             let number = scene.groups.remove(from, old);
             scene.groups.insert(to, new, number);
+        });
+    }
+
+    /// Has the groups of an entry's members fitted again.
+    pub(super) fn mark_groups(&mut self, slot: u32) {
+        self.for_members(slot, |scene, _, _, part| {
+            let (curve, key) = scene.key_of(slot, part, scene.entries[slot].moved.is_some());
+            scene.groups.mark_stale(scene.groups.find(curve, key).0);
         });
     }
 
@@ -121,7 +141,7 @@ impl Scene {
         let has_rooms = self.rooms.end() > 0;
         self.groups.refit(|curve, lanes, keys| {
             let flags = when(curve.proxies, GroupFlags::OF_PROXIES) | when(curve.moving, GroupFlags::MOVING);
-            let mut row = GroupRow { lanes, flags, ..GroupRow::zeroed() };
+            let mut row = GroupRow { lanes, flags, all_layers: u32::MAX, ..GroupRow::zeroed() };
             if lanes == 0 {
                 return row;
             }
@@ -141,15 +161,17 @@ impl Scene {
                 let (bounds, rounding, instance, part) = member(lane);
                 // Twice the member's own margin, so that no test of the group is stricter than its member's.
                 all = all.union(bounds.aabb().grown(2.0 * rounding));
-                let has = |flag| (instance.flags | part.flags).contains(flag);
+                let has = |flag| (instance.flags() | part.flags).contains(flag);
                 row.flags |= when(has(Flags::NEVER_CULL), GroupFlags::EXEMPT)
                     | when(has(Flags::SPLIT), GroupFlags::SPLIT)
                     | when(has(Flags::THIN), GroupFlags::THIN);
+                (row.any_layers, row.all_layers) =
+                    (row.any_layers | instance.layers, row.all_layers & instance.layers);
                 row.counted |= u32::from(has(Flags::COUNTED)) << lane;
                 row.cost = row.cost.saturating_add(part.cost());
                 sizes += part.culled_size(bounds).to_bits() >> 23;
             }
-            row.flags |= GroupFlags::from_bits_retain((sizes / lanes.count_ones()) << GROUP_SIZE_SHIFT);
+            row.flags |= GroupFlags::from_bits_retain((sizes / lanes.count_ones()) << EXPONENT_SHIFT);
             (row.center, row.half_extents) = (all.center(), all.half_extents());
             if has_rooms && !curve.moving {
                 nearby_rooms.clear();

@@ -2,6 +2,7 @@
 
 pub(super) mod baked;
 mod batches;
+mod drivers;
 pub(super) mod entries;
 mod groups;
 mod members;
@@ -37,6 +38,11 @@ pub(crate) struct Scene {
     followers: HashMap<u32, Vec<u32>>,
     /// The entries in the pool, in the order that they are looked at, and some that are gone.
     pool: VecDeque<Key>,
+    pub(super) drivers: drivers::Drivers,
+    /// Where the origin is now, from where it began.
+    pub(super) origin: glam::DVec3,
+    /// Workgroups in one row of a dispatch.
+    pub(super) row: u32,
     /// Frames begun in any view.
     frames: u32,
     /// What all entries take, hidden or not, and the most members since the scene was packed.
@@ -58,7 +64,7 @@ pub(crate) struct Scene {
     flushed: Option<u64>,
     pub(super) uploaded: u64,
     scatter: Scatter,
-    journal: Journal,
+    pub(super) journal: Journal,
 }
 
 /// The buffers that shaders read. One is replaced when it grows or shrinks.
@@ -103,6 +109,9 @@ impl Scene {
             instances: Table::new(device, "the table of instances, in bytes,"),
             followers: HashMap::new(),
             pool: VecDeque::new(),
+            drivers: drivers::Drivers::new(),
+            origin: glam::DVec3::ZERO,
+            row: limits.max_compute_workgroups_per_dimension.min(65535),
             frames: 0,
             claimed: shapes::Claim::default(),
             most_members: 0,
@@ -133,6 +142,8 @@ impl Scene {
         is_idle: bool,
     ) -> Result<(), Error> {
         self.frames = self.frames.wrapping_add(1);
+        // What was drawn without the lost edits, such as a shadow map, is out of date.
+        self.revision += u64::from(self.journal.recover());
         let is_edited = self.flushed != Some(self.revision);
         let member_bytes = |members: u64| members * size_of::<Member>() as u64;
         let is_sparse = grow::is_sparse(member_bytes(self.claimed.members), member_bytes(self.most_members));
@@ -145,7 +156,8 @@ impl Scene {
             self.journal_edits(device)?;
             self.flushed = Some(self.revision);
         }
-        self.journal.record(encoder);
+        self.journal.record(device, encoder);
+        self.drivers.record(device, encoder, self.instances.buffer(), self.row);
         Ok(())
     }
 
@@ -154,10 +166,12 @@ impl Scene {
         self.seats.lay_out();
         self.room_graph.settle();
         self.refit_groups();
+        self.batches.version = self.groups.version.wrapping_add(1);
 
         let (groups, seat_end, order_len) = (self.groups.len(), self.seats.end(), self.seats.order_len());
         let Self { scatter, batches, journal, .. } = self;
         self.uploaded += self.shapes.store.flush(device, journal)?
+            + self.drivers.flush(device, journal, scatter)?
             + self.instances.flush(device, journal, scatter, self.entries.end())?
             + self.groups.rows.flush(device, journal, scatter, groups)?
             + self.groups.members.flush(device, journal, scatter, groups * LANES)?

@@ -11,8 +11,10 @@ use crate::gpu::NONE;
 pub(crate) const LANES: u32 = 32;
 /// Words of seats in a page.
 pub(crate) const PAGE_WORDS: u32 = 8;
-/// Above this bit of its flags a group has the mean exponent of its members' sizes.
-pub(crate) const GROUP_SIZE_SHIFT: u32 = 24;
+/// From this bit up, the flags of a group or a part hold the exponent of a float.
+pub(crate) const EXPONENT_SHIFT: u32 = 24;
+/// An instance's flags are below this bit of the word that it shares with its own bounds.
+const BOUNDS_SHIFT: u32 = 3;
 /// The unit of cost, in triangles.
 pub(crate) const COST_UNIT: u32 = 16;
 /// A bound on rounding, as a share of the largest coordinates involved.
@@ -39,7 +41,7 @@ bitflags! {
     impl Flags: u32 {
         const NEVER_CULL = 1;
         const OCCLUDER = 2;
-        const HAS_LODS = 4;
+        const ANCHORED = 4;
         const SPLIT = 8;
         /// The part is a proxy. Only the CPU reads this.
         const PROXY = 16;
@@ -50,6 +52,7 @@ bitflags! {
         const SORTED = 256;
         const ONE_SIDED = 512;
         const MIRRORED = 1024;
+        const HAS_LODS = 2048;
     }
 }
 
@@ -64,8 +67,8 @@ pub(crate) struct InstanceRow {
     pub(crate) row_x: Vec4,
     pub(crate) row_y: Vec4,
     pub(crate) row_z: Vec4,
-    pub(crate) flags: Flags,
-    pub(crate) bounds: u32,
+    flags_and_bounds: u32,
+    pub(crate) layers: u32,
     pub(crate) data: [u32; 2],
 }
 
@@ -74,9 +77,22 @@ impl InstanceRow {
         Affine3A::from_mat4(Mat4::from_cols(self.row_x, self.row_y, self.row_z, Vec4::W).transpose())
     }
 
+    pub(crate) fn flags(&self) -> Flags {
+        Flags::from_bits_retain(self.flags_and_bounds % (1 << BOUNDS_SHIFT))
+    }
+
+    /// The row of the parts table whose bounds stand in for those of all its parts.
+    pub(crate) fn own_bounds(&self) -> Option<u32> {
+        (self.flags_and_bounds >> BOUNDS_SHIFT).checked_sub(1)
+    }
+
+    pub(crate) fn set(&mut self, flags: Flags, own_bounds: Option<u32>) {
+        self.flags_and_bounds = flags.bits() | own_bounds.map_or(0, |part| part + 1) << BOUNDS_SHIFT;
+    }
+
     /// The row of the parts table that holds the bounds of one of its parts.
     pub(crate) fn bounds_for(&self, part: u32) -> u32 {
-        if self.bounds == NONE { part } else { self.bounds }
+        self.own_bounds().unwrap_or(part)
     }
 
     pub(crate) fn set_transform(&mut self, transform: Affine3A) {
@@ -139,6 +155,9 @@ pub(crate) struct GroupRow {
     pub(crate) indoors: u32,
     pub(crate) cost: u32,
     pub(crate) version: u32,
+    pub(crate) any_layers: u32,
+    pub(crate) all_layers: u32,
+    pub(crate) padding: [u32; 2],
 }
 
 #[repr(C)]
@@ -180,15 +199,15 @@ mod tests {
 
     #[test]
     fn rows_and_constants_match_the_shaders() {
-        assert_layout!(CULL, "Instance", InstanceRow, row_x row_y row_z flags bounds data);
-        assert_layout!(CULL, "Group", GroupRow, center lanes half_extents flags counted indoors cost version);
+        assert_layout!(CULL, "Instance", InstanceRow, row_x row_y row_z flags_and_bounds layers data);
+        assert_layout!(CULL, "Group", GroupRow, center lanes half_extents flags counted indoors cost version any_layers all_layers);
         assert_layout!(CULL, "Member", Member, instance part number);
         assert_layout!(CULL, "Seat", SeatRow, instance part headers clusters_and_bin);
         assert_layout!(CULL, "Part", PartRow,
             center first_word half_extents triangles lod_sphere lod_range flags first_rank);
         assert_layout!(EMIT_RECORDS, "Record", RecordRow,
             index_count first_index base_vertex triangles first_word first_rank bin_start bin_end);
-        assert_constants!(CULL, LANES GROUP_SIZE_SHIFT PAGE_WORDS COST_UNIT STREAM_HEADER_WORDS STREAM_BODY_AT STREAM_VERTICES_AT);
+        assert_constants!(CULL, LANES EXPONENT_SHIFT BOUNDS_SHIFT PAGE_WORDS COST_UNIT STREAM_HEADER_WORDS STREAM_BODY_AT STREAM_VERTICES_AT);
         assert_eq!(constant(&CULL, "STREAM_MOST_INDICES") as usize, MOST_PRIMITIVES * 3);
         for (name, flag) in GroupFlags::all().iter_names() {
             assert_eq!(constant(&CULL, &format!("GROUP_{name}")), flag.bits());

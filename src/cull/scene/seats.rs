@@ -39,6 +39,8 @@ pub(crate) struct Seats {
     bins: Slots<Bin>,
     by_key: BTreeMap<(BinKind, Winding), u32>,
     is_stale: bool,
+    /// Counts the bins that have come and gone.
+    pub(crate) layouts: u64,
     pub(crate) rows: Table<SeatRow>,
     /// The first and last word of each bin, then the pages in drawing order.
     pub(crate) order: Table<u32>,
@@ -53,6 +55,7 @@ impl Seats {
             bins: Slots::new("bin"),
             by_key: BTreeMap::new(),
             is_stale: false,
+            layouts: 0,
             rows: Table::new(device, "the table of streamed parts, in bytes,"),
             order: Table::new(device, "the stream's order, in bytes,"),
             sorted_words: 0,
@@ -89,6 +92,7 @@ impl Seats {
         let new_bin = || self.bins.insert(Bin { key, pages: Vec::new(), with_room: BTreeSet::new() }).slot;
         let number = *self.by_key.entry(key).or_insert_with(new_bin);
         let bin = &mut self.bins[number];
+        self.layouts += u64::from(bin.pages.is_empty());
         let page = bin.with_room.first().copied().unwrap_or_else(|| {
             let page = self.pages.insert(Page { bin: number, taken: Default::default() }).slot;
             bin.pages.push(page);
@@ -123,6 +127,7 @@ impl Seats {
         bin.pages.retain(|&other| other != index);
         if bin.pages.is_empty() {
             self.by_key.remove(&self.bins.remove(number).key);
+            self.layouts += 1;
         }
         self.is_stale = true;
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::rows::{Flags, PartRow, when};
+use super::rows::{EXPONENT_SHIFT, Flags, PartRow, when};
 use super::store::Store;
 use crate::core::bounds::Aabb;
 use crate::core::clusters::STREAM_HEADER_WORDS;
@@ -15,6 +15,9 @@ use crate::cull::shape::{Content, Draw, Part, Shape};
 
 /// The most bins that the host's streamed shapes can use. A sorted bin counts apart from an unsorted one.
 pub(crate) const MOST_STREAM_BINS: usize = 2048;
+/// The eye may sway by this many radii, over the size at which the finest LOD ends, before LODs are
+/// chosen again. With a usual lens that is 1 to 3% of the distance at which they first change.
+const LOD_LAG: f32 = 1.0 / 16.0;
 /// The indices of a box occluder: three faces.
 pub(crate) const BOX_INDICES: u32 = 18;
 
@@ -157,6 +160,11 @@ impl Shapes {
             || tested().any(|part| matches!(part.content, Content::Nothing)) && tested().count() > 1;
         let bounds = shape.parts.iter().fold(Aabb::EMPTY, |all, part| all.union(part.bounds));
 
+        let finest = shape
+            .parts
+            .iter()
+            .filter_map(|part| part.sizes.as_ref())
+            .fold(0f32, |most, sizes| most.max(sizes.start));
         let parts = Vec::with_capacity(shape.parts.len());
         let mut stored =
             StoredShape { parts, bounds, draws: false, claim: Claim::default(), instance_sets: [None; 2] };
@@ -166,7 +174,8 @@ impl Shapes {
                 let sphere = if whole.is_empty() { bounds } else { whole };
                 row.lod_sphere = sphere.center().extend(sphere.half_extents().length());
                 row.lod_range = [sizes.start, sizes.end];
-                row.flags |= Flags::HAS_LODS;
+                row.flags |= Flags::HAS_LODS
+                    | Flags::from_bits_retain((LOD_LAG / finest).to_bits() >> 23 << EXPONENT_SHIFT);
             }
             if let Content::Draw(_) | Content::Stream(..) = part.content {
                 row.flags |= when(split, Flags::SPLIT) | when(split || !stored.draws, Flags::COUNTED);

@@ -1,5 +1,7 @@
 //! Sums over all that is shown.
 
+use std::collections::BTreeMap;
+
 use super::rows::{Flags, PartRow};
 use super::shapes::Streamed;
 
@@ -7,6 +9,8 @@ use super::shapes::Streamed;
 pub(crate) struct Totals {
     /// Instances that draw something.
     pub(crate) instances: u32,
+    /// How many of those have each mask of layers.
+    masks: BTreeMap<u32, u32>,
     pub(crate) proxies: u32,
     pub(crate) cost: u64,
     /// What the stream would draw of the host's shapes, and of proxies, if nothing were culled.
@@ -23,6 +27,20 @@ pub(crate) struct StreamTotals {
 }
 
 impl Totals {
+    pub(super) fn count_instance(&mut self, layers: u32, sign: i32) {
+        self.instances = self.instances.wrapping_add_signed(sign);
+        let count = self.masks.entry(layers).or_default();
+        *count = count.wrapping_add_signed(sign);
+        if *count == 0 {
+            self.masks.remove(&layers);
+        }
+    }
+
+    /// Whether a view of these layers shows every instance.
+    pub(crate) fn are_all_in(&self, layers: u32) -> bool {
+        self.masks.keys().all(|mask| mask & layers != 0)
+    }
+
     /// Counts a member that comes, with a `sign` of 1, or goes, with -1.
     pub(super) fn count(&mut self, part: &PartRow, streamed: Option<Streamed>, sign: i32) {
         let is_proxy = part.flags.contains(Flags::PROXY);

@@ -20,7 +20,7 @@ pub enum Reason {
     Visible,
     /// It is in the frustum, and marked so that occlusion never refuses it.
     NeverCulled,
-    /// The host has hidden it.
+    /// The host has hidden it, or it is in none of the view's layers.
     HiddenByHost,
     /// It is outside the frustum.
     OutsideFrustum,
@@ -82,7 +82,10 @@ impl View {
             !scene.entries[slot].hidden
                 && scene.shape_of(slot).draws
                 && !refused
-                && camera.is_none_or(|camera| camera.sees(scene.world_bounds(slot)))
+                && scene.instances[slot].layers & self.layers != 0
+                && camera.is_none_or(|camera| {
+                    scene.entries[slot].driver.is_some() || camera.sees(scene.world_bounds(slot))
+                })
         })
     }
 
@@ -98,11 +101,11 @@ impl View {
         }
         let bounds = scene.world_bounds(slot);
         let in_sight = |(room, _): &(Obb, Vec4)| room.aabb().intersects(bounds.aabb());
-        if scene.entries[slot].hidden {
+        if scene.entries[slot].hidden || scene.instances[slot].layers & self.layers == 0 {
             Reason::HiddenByHost
         } else if !visibility.is_hidden() {
             if scene.is_never_culled(slot) { Reason::NeverCulled } else { Reason::Visible }
-        } else if !outcome.tag.camera.sees(bounds) {
+        } else if !outcome.tag.camera_at(scene.origin).sees(bounds) {
             Reason::OutsideFrustum
         } else if self.filter.flags.contains(StepFlags::TEST_REFUSED) && self.filter.refused.get(slot) {
             Reason::Baked

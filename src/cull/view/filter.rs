@@ -40,15 +40,24 @@ impl View {
         if settings.mode == Mode::Off {
             return false;
         }
-        if settings.portals && scene.rooms.end() > 0 {
+        // Rooms and bakes rest on walls, which a hidden layer takes away. A plane opens them too, unless
+        // the eye is on the side that it keeps: sight then never leaves that side.
+        let planes = &self.uniforms.frame.planes[..self.uniforms.frame.plane_count as usize];
+        let near = camera.near_corners().map(|corner| (corner - camera.eye()).extend(1.0));
+        let are_walls_whole = scene.totals.are_all_in(self.layers)
+            && planes.len() == self.clip_planes.len()
+            && planes.iter().all(|plane| near.iter().all(|&corner| plane.dot(corner) > 0.0));
+        if settings.portals && are_walls_whole && scene.rooms.end() > 0 {
             scene.room_graph.flow(camera, self.uniforms.frame.size, &mut filter.sight);
             if self.uniforms.set_rooms(&filter.sight) {
                 filter.flags |= StepFlags::TEST_ROOMS;
             }
         }
 
-        let bake = scene.bake.as_ref().filter(|_| settings.baked);
-        let cell = bake.and_then(|bake| Some((bake.stamp, bake.table.cell(camera)?)));
+        let bake = scene.bake.as_ref().filter(|_| settings.baked && are_walls_whole);
+        let cell = bake.and_then(|bake| {
+            Some((bake.stamp, bake.table.cell(&camera.shifted(scene.origin - bake.origin))?))
+        });
         if filter.cell != cell {
             (filter.cell, filter.holds_baked) = (cell, false);
             match bake.zip(cell) {
@@ -76,13 +85,16 @@ impl View {
 
     /// Refuses what was in the frustum and hidden in the latest result, and has not changed since.
     fn refuse_late(&mut self, scene: &Scene) {
-        let usable =
-            |tag: &super::results::Tag| tag.method == Method::Late && tag.frame >= self.strategy.cut_frame;
+        let usable = |tag: &super::results::Tag| {
+            tag.method == Method::Late && tag.frame >= self.strategy.cut_frame && tag.layers == self.layers
+        };
         let Some(tag) = self.outcome.as_ref().map(|outcome| outcome.tag).filter(usable) else { return };
+        let camera = tag.camera_at(scene.origin);
         for (key, entry) in scene.entries.iter() {
             if !self.visible.get(key.slot)
                 && entry.changed <= tag.revision
-                && tag.camera.sees(scene.world_bounds(key.slot))
+                && entry.driver.is_none()
+                && camera.sees(scene.world_bounds(key.slot))
             {
                 self.filter.refused.set(key.slot, true);
             }

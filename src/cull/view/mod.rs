@@ -2,6 +2,8 @@
 
 pub(crate) mod answers;
 mod filter;
+mod lod;
+mod options;
 pub(crate) mod results;
 mod room;
 pub(super) mod strategy;
@@ -14,10 +16,9 @@ use bytemuck::Zeroable;
 
 use self::results::{Outcome, Tag};
 use crate::core::bits::Bits;
-use crate::core::camera::Camera;
 use crate::cull::bindings::buffers::Buffers;
 use crate::cull::bindings::layout::{History, StreamRoom};
-use crate::cull::bindings::uniforms::{COUNTER_WORDS, StepFlags, StepId, Uniforms};
+use crate::cull::bindings::uniforms::{COUNTER_WORDS, Frame, StepFlags, StepId, Uniforms};
 use crate::cull::draws::{Draws, Phase};
 use crate::cull::passes::Bindings;
 use crate::cull::scene::Scene;
@@ -35,7 +36,13 @@ use crate::gpu::receipt::Receipt;
 pub struct View {
     pub(super) culler: NonZeroU32,
     pub(super) settings: Settings,
-    pub(super) detail_camera: Option<Camera>,
+    pub(super) lod: lod::Lod,
+    pub(super) layers: u32,
+    pub(super) clip_planes: Vec<glam::Vec4>,
+    /// Where the scene's origin was in its last frame.
+    pub(super) origin: glam::DVec3,
+    /// Results from before this frame may rest on an upload that never ran.
+    trusted_from: u64,
     /// Frames culled so far.
     pub(super) frames: u64,
     /// The frame last culled.
@@ -54,7 +61,7 @@ pub struct View {
     pub(super) strategy: strategy::Strategy,
     pub(super) filter: filter::Filter,
     pub(super) timer: Option<timer::Timer>,
-    pub(super) readback: Readback<Tag>,
+    pub(super) readback: Readback<(Tag, Receipt)>,
     receipt: Receipt,
     outcome: Option<Outcome>,
     visible: Bits,
@@ -97,7 +104,11 @@ impl View {
         Self {
             culler: culler.stamp,
             settings: settings.into(),
-            detail_camera: None,
+            lod: Default::default(),
+            layers: u32::MAX,
+            clip_planes: Vec::new(),
+            origin: culler.scene.origin,
+            trusted_from: 0,
             frames: 0,
             current: None,
             uniforms: Box::new(Uniforms::zeroed()),
@@ -136,18 +147,6 @@ impl View {
         self.strategy.declared_cut = true;
     }
 
-    /// Chooses levels of detail as another camera would, so that a shadow view draws the same
-    /// meshes as the player's. `None` goes back to the view's own camera.
-    #[doc(alias = "LOD")]
-    pub fn set_detail_camera(&mut self, camera: Option<Camera>) {
-        self.detail_camera = camera;
-    }
-
-    /// The camera set by [`Self::set_detail_camera`].
-    pub fn detail_camera(&self) -> Option<Camera> {
-        self.detail_camera
-    }
-
     /// Give this to a phase's render pass to have it in [`Self::timings`]. A pass that asks must use it.
     pub fn timestamp_writes(&self, phase: Phase) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
         Some(self.timer.as_ref()?.render(if phase == Phase::First {
@@ -179,8 +178,15 @@ impl View {
     ///
     /// wgpu delivers them when the host submits or polls its device.
     pub fn poll(&mut self) {
-        self.readback.collect(|tag, words| {
-            if self.outcome.as_ref().is_none_or(|latest| latest.tag.frame < tag.frame) {
+        self.readback.collect(|(tag, uploads), words| {
+            let (serial, words) = (words[0], &words[1..]);
+            // wgpu maps the buffer even if it rejected the frame's commands.
+            if serial != tag.serial() {
+                (self.strategy.has_history, self.trusted_from) = (false, self.frames);
+                self.filter.forget_upload();
+            }
+            let is_new = self.outcome.as_ref().is_none_or(|latest| latest.tag.frame < tag.frame);
+            if is_new && tag.frame >= self.trusted_from && !uploads.is_lost() {
                 let outcome = self.outcome.insert(Outcome::read(tag, words, &mut self.visible));
                 self.strategy.learn(outcome);
                 self.needs.learn(outcome.needed);
@@ -236,7 +242,7 @@ impl View {
             log::warn!("a hybrid frame was culled but never confirmed, so it may have missed instances");
             self.strategy.has_history = false;
         }
-        if self.receipt.take_dropped() {
+        if self.receipt.take_lost() {
             (self.strategy.has_history, self.timer) = (false, None);
             self.filter.forget_upload();
         }
@@ -263,21 +269,16 @@ impl View {
         }
     }
 
-    pub(super) fn request_results(
-        &mut self,
-        device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
-        tag: Tag,
-    ) {
+    pub(super) fn request_results(&mut self, culler: &Culler, encoder: &mut wgpu::CommandEncoder, tag: Tag) {
         let visible = u64::from(self.uniforms.step(tag.deciding_step()).visible) * 4;
         let bits = visible..visible + u64::from(self.uniforms.frame.instance_words) * 4;
-        self.readback.request(
-            device,
-            encoder,
-            &self.buffers.state,
-            &[0..u64::from(3 * COUNTER_WORDS) * 4, bits],
-            tag,
-        );
+        let (state, serial) = (&self.buffers.state, std::mem::offset_of!(Frame, serial) as u64);
+        let ranges = [
+            (&self.buffers.uniforms, serial..serial + 4),
+            (state, 0..u64::from(3 * COUNTER_WORDS) * 4),
+            (state, bits),
+        ];
+        self.readback.request(&culler.device, encoder, &ranges, (tag, culler.scene.journal.intact.clone()));
     }
 
     pub(super) fn keep_history(&self, encoder: &mut wgpu::CommandEncoder) {

@@ -110,9 +110,22 @@ pub(crate) struct Tag {
     pub(crate) instances: u32,
     pub(crate) camera: Camera,
     pub(crate) room: StreamRoom,
+    /// Where the scene's origin was.
+    pub(crate) origin: glam::DVec3,
+    pub(crate) layers: u32,
 }
 
 impl Tag {
+    /// A number that no buffer holds unless this frame's commands ran.
+    pub(crate) fn serial(&self) -> u32 {
+        (self.frame % u64::from(u32::MAX)) as u32 + 1
+    }
+
+    /// The frame's camera, for a scene whose origin is now here.
+    pub(crate) fn camera_at(&self, origin: glam::DVec3) -> Camera {
+        self.camera.shifted(self.origin - origin)
+    }
+
     /// The step that has the last word on what is visible.
     pub(crate) fn deciding_step(&self) -> StepId {
         if self.method.has_second_phase() { StepId::Second } else { StepId::First }
@@ -160,13 +173,13 @@ impl Outcome {
             culled: tag.instances.saturating_sub(drawn),
             occluded: deciding.in_frustum.saturating_sub(drawn),
             occluders: proxies.drawn,
-            rescued: if tag.method == Method::PredictFromProxies { second.drawn } else { 0 },
+            rescued: if tag.method == Method::PredictFromProxies { second.rescued } else { 0 },
             triangles: triangles(first) + triangles(second),
             clusters: [first, second].iter().map(|step| step.queued_clusters + step.untested_clusters).sum(),
             spilled: lists.into_iter().any(|(step, room)| step.untested_clusters > 0 || step.indices > room),
         };
-        let exponent = (deciding.queued_groups > 0)
-            .then(|| deciding.size_exponents as f32 / deciding.queued_groups as f32 - 127.0);
+        let exponent = (deciding.queued_members > 0)
+            .then(|| deciding.size_exponents as f32 / deciding.queued_members as f32 - 127.0);
         Self {
             tag,
             counters,

@@ -15,13 +15,18 @@ const CUT_COSINE: f32 = 0.906;
 /// So is a step that differs from the last by this many typical object sizes, or is itself this long.
 const CUT_JERK: f32 = 4.0;
 const CUT_STEP: f32 = 16.0;
+/// The most that the typical size grows in a frame.
+const SIZE_RISE: f32 = 1.25;
 /// Building the pyramid and retesting costs about as much as one triangle for this many samples.
 const SAMPLES_PER_TRIANGLE: u64 = 32;
-/// While backed off, an estimate is made whenever the frames since the last have cost this many
-/// times the overhead. Heavy frames all get one, and a late one can lose only light frames.
+/// While backed off, an estimate is made this often, so culling is back within 8 frames of when it would pay.
+const MOST_FRAMES_PER_ESTIMATE: u64 = 6;
+/// Once instances have come or gone, or a quarter more is drawn, one is made as soon as the frames since
+/// the last have cost this many times the overhead. So a late one can lose only light frames.
 const OVERHEADS_PER_ESTIMATE: u64 = 16;
-/// A view of few triangles may still have the overdraw for culling to pay, so it waits no longer than this.
-const MOST_FRAMES_PER_ESTIMATE: u64 = 8;
+/// A cut draws at once all that it predicts if that is fewer triangles than this, or than two for each
+/// sample. Waiting would then save little, and could show a tie for a frame.
+const LIGHT_TRIANGLES: u64 = 1 << 18;
 /// Frames in a row that must fail to pay before culling backs off.
 const PATIENCE: u32 = 2;
 /// The share of the screen under which no proxy pays, and over which all do.
@@ -42,23 +47,9 @@ pub(crate) fn proxy_share(settings: &Settings, totals: &Totals) -> f32 {
     }
 }
 
-#[derive(Clone, Copy)]
-enum State {
-    Culling {
-        poor_frames: u32,
-        /// The estimate that brought culling back, until that proves right.
-        doubted_estimate: u64,
-    },
-    BackedOff {
-        /// The estimated saving that brings culling back.
-        resume_above: u64,
-    },
-}
-
-impl Default for State {
-    fn default() -> Self {
-        Self::Culling { poor_frames: 0, doubted_estimate: 0 }
-    }
+/// The cost under which a cut is light.
+pub(crate) fn light_cost(samples: u64) -> u32 {
+    (LIGHT_TRIANGLES.max(2 * samples) / u64::from(COST_UNIT)).min(1 << 24) as u32
 }
 
 #[derive(Default)]
@@ -73,7 +64,10 @@ pub(crate) struct Strategy {
     pub(crate) has_history: bool,
     /// What occlusion must save to pay, in units of cost.
     overhead: u64,
-    state: State,
+    /// Results in a row that did not pay. At `PATIENCE` it has backed off.
+    poor_frames: u32,
+    /// The frame of the last retest, and how many instances there were and what was drawn by then.
+    last_retest: (u64, u32, u64),
     /// What the last frame drew, in units of cost.
     drawn_cost: u64,
 }
@@ -103,9 +97,9 @@ impl Strategy {
         self.overhead = samples / SAMPLES_PER_TRIANGLE / u64::from(COST_UNIT);
         let is_cut = self.cut_frame == frame;
         if always_cull || is_cut && totals.cost > self.overhead {
-            self.state = State::default();
+            self.poor_frames = 0;
         }
-        if let State::BackedOff { .. } = self.state {
+        if self.poor_frames >= PATIENCE {
             Method::BackedOff
         } else if !self.has_history || is_cut && totals.proxies > 0 {
             Method::PredictFromProxies
@@ -114,36 +108,37 @@ impl Strategy {
         }
     }
 
-    /// Whether a backed-off frame should estimate what culling would save.
-    pub(crate) fn wants_estimate(&self, frame: u64) -> bool {
-        let interval = OVERHEADS_PER_ESTIMATE * self.overhead / self.drawn_cost.max(1);
-        (frame - self.cut_frame).is_multiple_of(interval.clamp(1, MOST_FRAMES_PER_ESTIMATE))
+    /// Whether a frame tests against its real depth: in a second phase, or to learn what one would save.
+    pub(crate) fn retests(&mut self, method: Method, frame: u64, totals: &Totals) -> bool {
+        let (then, instances, cost) = self.last_retest;
+        let has_changed = instances != totals.instances || self.drawn_cost > cost + cost / 4;
+        let wait = if has_changed {
+            OVERHEADS_PER_ESTIMATE * self.overhead / self.drawn_cost.max(1)
+        } else {
+            u64::MAX
+        };
+        let is_due = frame - then >= wait.min(MOST_FRAMES_PER_ESTIMATE) || frame == self.cut_frame;
+        let retests = method.has_second_phase() || method == Method::BackedOff && is_due;
+        if retests {
+            self.last_retest = (frame, totals.instances, self.drawn_cost);
+        }
+        retests
     }
 
     pub(super) fn learn(&mut self, outcome: &Outcome) {
         let counters = &outcome.counters;
-        self.typical_size = outcome.typical_size.or(self.typical_size);
+        // It rises slowly, since one frame that faces a wall says little of the next.
+        let most = self.typical_size.map_or(f32::INFINITY, |size| size * SIZE_RISE);
+        self.typical_size = outcome.typical_size.map(|size| size.min(most)).or(self.typical_size);
         self.drawn_cost = counters.triangles / u64::from(COST_UNIT) + u64::from(counters.drawn);
         if counters.frame < self.cut_frame {
             return;
         }
-        let (saving, was_culled) = (outcome.hidden_cost, counters.method.has_second_phase());
-        self.state = match self.state {
-            State::Culling { .. } if was_culled && saving >= self.overhead => State::default(),
-            State::Culling { poor_frames, doubted_estimate } if was_culled => {
-                if poor_frames + 1 < PATIENCE {
-                    State::Culling { poor_frames: poor_frames + 1, doubted_estimate }
-                } else {
-                    // The estimate can miss gaps. Asking more of it than last time stops a see-saw.
-                    State::BackedOff { resume_above: self.overhead.max(doubted_estimate) * 3 / 2 }
-                }
-            }
-            State::BackedOff { resume_above }
-                if counters.method == Method::BackedOff && saving > resume_above =>
-            {
-                State::Culling { poor_frames: 0, doubted_estimate: saving }
-            }
-            unchanged => unchanged,
-        };
+        let (saving, is_backed_off) = (outcome.hidden_cost, self.poor_frames >= PATIENCE);
+        if counters.method.has_second_phase() && !is_backed_off {
+            self.poor_frames = if saving >= self.overhead { 0 } else { self.poor_frames + 1 };
+        } else if counters.method == Method::BackedOff && saving > self.overhead + self.overhead / 4 {
+            self.poor_frames = 0;
+        }
     }
 }

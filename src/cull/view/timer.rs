@@ -136,7 +136,7 @@ impl Timer {
         }
         if used != 0 {
             let all = 0..self.resolved.size();
-            self.readback.request(device, encoder, &self.resolved, &[all], (frame, used));
+            self.readback.request(device, encoder, &[(&self.resolved, all)], (frame, used));
         }
     }
 

@@ -1,0 +1,92 @@
+//! What a view shows, apart from how it culls. All of it holds in every mode, from the next frame.
+
+use glam::{Vec4, Vec4Swizzles};
+
+use super::View;
+use crate::core::camera::Camera;
+use crate::core::error::Error;
+use crate::cull::bindings::uniforms::MAX_PLANES;
+
+impl View {
+    /// The most [clip planes](Self::set_clip_planes) that a view can have.
+    pub const MAX_CLIP_PLANES: usize = MAX_PLANES - 1;
+
+    /// Shows only the instances and occluders that are in any of these [layers](crate::Culler::set_layers).
+    /// The rest hide nothing. While any instance is left out, rooms and bakes stand aside, since it may
+    /// be one of their walls.
+    pub fn set_layers(&mut self, mask: u32) {
+        self.layers = mask;
+    }
+
+    /// The layers that it shows. At first that is all of them.
+    pub fn layers(&self) -> u32 {
+        self.layers
+    }
+
+    /// Cuts away every point for which `plane.dot(point.extend(1.0))` is negative, as for a section or a
+    /// mirror. What is cut open hides nothing. The [`Renderer`](crate::Renderer) discards those pixels, and
+    /// a host with its own pipelines must do the same.
+    ///
+    /// # Errors
+    /// If there are more than [`Self::MAX_CLIP_PLANES`], or one is not finite or has no normal.
+    pub fn set_clip_planes(&mut self, planes: &[Vec4]) -> Result<(), Error> {
+        let (needed, limit) = (planes.len() as u64, Self::MAX_CLIP_PLANES as u64);
+        if needed > limit {
+            return Err(Error::Limit { what: "a view, in clip planes,", needed, limit });
+        }
+        let unit = |plane: &Vec4| (plane.as_dvec4() / plane.xyz().as_dvec3().length()).as_vec4();
+        if !planes.iter().all(|plane| unit(plane).is_finite()) {
+            return Err(Error::NotFinite("a clip plane, once its normal is made a unit,"));
+        }
+        self.clip_planes.clear();
+        self.clip_planes.extend(planes.iter().map(unit));
+        Ok(())
+    }
+
+    /// Its clip planes, with unit normals.
+    pub fn clip_planes(&self) -> &[Vec4] {
+        &self.clip_planes
+    }
+
+    /// Multiplies each instance's size on screen before its level of detail is chosen, so 2 keeps each
+    /// level to twice the distance.
+    ///
+    /// # Errors
+    /// If it is not a finite number above 0.
+    pub fn set_lod_bias(&mut self, bias: f32) -> Result<(), Error> {
+        if !(bias.is_finite() && bias > 0.0) {
+            return Err(Error::Invalid(format!("the LOD bias is {bias}, and must be above 0")));
+        }
+        self.lod.bias = bias;
+        Ok(())
+    }
+
+    /// The bias set by [`Self::set_lod_bias`]. At first it is 1.
+    pub fn lod_bias(&self) -> f32 {
+        self.lod.bias
+    }
+
+    /// Whether levels of detail stay as they are while the camera sways by up to about 3% of the distance
+    /// at which they first change. It is on at first. Views that are given the same cameras choose the same.
+    pub fn set_lod_hysteresis(&mut self, on: bool) {
+        self.lod.hysteresis = on;
+    }
+
+    /// Takes another view's bias and hysteresis as they now stand. With that view's camera as its
+    /// [detail camera](Self::set_detail_camera), it then chooses the very same levels.
+    pub fn copy_lod_from(&mut self, other: &Self) {
+        self.lod.clone_from(&other.lod);
+    }
+
+    /// Chooses levels of detail as another camera would, so that a shadow view draws the same
+    /// meshes as the player's. `None` goes back to the view's own camera.
+    #[doc(alias = "LOD")]
+    pub fn set_detail_camera(&mut self, camera: Option<Camera>) {
+        self.lod.camera = camera;
+    }
+
+    /// The camera set by [`Self::set_detail_camera`].
+    pub fn detail_camera(&self) -> Option<Camera> {
+        self.lod.camera
+    }
+}
