@@ -6,7 +6,7 @@ use crate::model::{Model, OccluderShape, Primitive};
 use crate::render::mesh::Topology;
 
 /// The hashes of the meshes, of the instances, and of the markup with each instance's mesh.
-pub(super) fn of(model: &Model) -> [u64; 3] {
+pub(crate) fn of(model: &Model) -> [u64; 3] {
     let hashes: Vec<u64> = model.primitives.iter().map(|primitive| of_primitive(model, primitive)).collect();
     let primitive = |index: usize| hashes.get(index).copied().unwrap_or(0);
 

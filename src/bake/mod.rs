@@ -20,7 +20,7 @@
 
 mod bits;
 mod boxes;
-mod fingerprint;
+pub(crate) mod fingerprint;
 mod fuse;
 mod gather;
 mod occluder;
@@ -38,8 +38,8 @@ use std::ops::ControlFlow;
 
 pub use options::BakeOptions;
 
-use crate::core::cells::Bake;
 use crate::core::cells::error::BakeError;
+use crate::core::cells::{Bake, Shifted};
 use crate::model::Model;
 
 /// Bakes a scene, on every core under the `parallel` feature. The result does not depend on how many
@@ -57,9 +57,23 @@ pub fn bake(
     progress: impl FnMut(u64, u64) -> ControlFlow<()>,
 ) -> Result<Bake, BakeError> {
     gather::check_indices(model)?;
+    if !model.origin.is_finite() {
+        return Err(BakeError::Invalid("the model's origin is not finite".into()));
+    }
     let grid = plan::grid(model, options)?;
     let scene = gather::Scene::new(model, options, &grid);
-    table::fill(&scene, grid, fingerprint::of(model), options, progress)
+    let now = fingerprint::of(model);
+    let shifted =
+        model.shift().map(|origin| Shifted { origin, rounded: rounded(model, now).unwrap_or_default() });
+    Ok(Bake { shifted, ..table::fill(&scene, grid, now, options, progress)? })
+}
+
+/// The fingerprint of the same scene in its file's coordinates, if that is known.
+fn rounded(model: &Model, now: [u64; 3]) -> Option<[u64; 3]> {
+    if model.shift().is_none() {
+        return Some(now);
+    }
+    model.rounded.filter(|rounded| rounded.of == now).map(|rounded| rounded.fingerprint)
 }
 
 /// Checks that a bake was made from this scene. Only what bears on sight counts: new colours, names
@@ -69,7 +83,15 @@ pub fn bake(
 /// [`BakeError::Foreign`] or [`BakeError::Stale`].
 pub fn verify(bake: &Bake, model: &Model) -> Result<(), BakeError> {
     let now = fingerprint::of(model);
-    let [meshes, instances, markup] = [0, 1, 2].map(|part| now[part] != bake.fingerprint[part]);
+    let (then, now) = match bake.shifted {
+        shifted if shifted.map(|shifted| shifted.origin) == model.shift() => (bake.fingerprint, now),
+        // They are measured from different points, so both are compared in the file's coordinates.
+        shifted => match rounded(model, now) {
+            Some(rounded) => (shifted.map_or(bake.fingerprint, |shifted| shifted.rounded), rounded),
+            None => return Err(BakeError::Stale("position")),
+        },
+    };
+    let [meshes, instances, markup] = [0, 1, 2].map(|part| now[part] != then[part]);
     let (baked, found) = (bake.instances(), model.placements.len());
     match (meshes, instances || baked != found, markup) {
         (true, true, _) => Err(BakeError::Foreign { baked, found }),

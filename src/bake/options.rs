@@ -9,7 +9,7 @@ pub struct BakeOptions {
     /// The side of a cell in world units, 8 by default. It also sets the scale of the work: an
     /// occluder much smaller than a cell is not used.
     pub cell_size: f32,
-    /// Where the camera will be. By default, the scene's bounds.
+    /// Where the camera will be, in the model's coordinates. By default, the scene's bounds.
     pub region: Option<Aabb>,
     /// How far a set holds beyond its cell. A camera gets a set everywhere in open space if half the
     /// diagonal of its near rectangle is no more than this. By default it is 1/32 of the cell size,

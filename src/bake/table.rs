@@ -33,8 +33,16 @@ pub(super) fn fill(
     let threads = 1;
     let mut surveyors: Vec<_> = (0..threads).map(|_| Surveyor::new(scene)).collect();
     let order = [&scene.targets.order[..], &scene.constant].concat();
-    let mut bake =
-        Bake { fingerprint, grid, order, solids: Vec::new(), records: Vec::new(), starts: Vec::new() };
+    let mut bake = Bake {
+        fingerprint,
+        shifted: None,
+        viewed_from: glam::DVec3::ZERO,
+        grid,
+        order,
+        solids: Vec::new(),
+        records: Vec::new(),
+        starts: Vec::new(),
+    };
     let mut listed = HashMap::new();
     loop {
         let done = bake.starts.len() as u64;

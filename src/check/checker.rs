@@ -33,12 +33,13 @@ use crate::model::{Model, OccluderMark, OccluderShape, Primitive};
 #[derive(Debug)]
 pub struct Checker {
     pub(super) solids: Solids,
+    origin: DVec3,
 }
 
 impl Checker {
     /// Indexes the model's opaque, rigid meshes where they stand. Its markup is not read.
     pub fn new(model: &Model) -> Self {
-        Self { solids: Solids::new(model) }
+        Self { solids: Solids::new(model), origin: model.origin }
     }
 
     /// Where the box sticks out of solid geometry, or `None` if it does not. A box that is not
@@ -46,7 +47,7 @@ impl Checker {
     pub fn check_box(&self, bounds: Obb) -> Option<Overhang> {
         match Zone::from_obb(bounds) {
             Some(zone) => self.overhang(&zone, self.host(&zone)),
-            None => Some(Overhang { position: bounds.center, distance: None }),
+            None => Some(Overhang { position: bounds.center, origin: self.origin, distance: None }),
         }
     }
 
@@ -87,7 +88,11 @@ impl Checker {
         if host.is_some() && Trial::of_box(&self.survey(zone, host), zone).passes() {
             return None;
         }
-        Trial::of_box(&self.survey(zone, None), zone).overhang()
+        self.verdict(&Trial::of_box(&self.survey(zone, None), zone))
+    }
+
+    fn verdict(&self, trial: &Trial<'_>) -> Option<Overhang> {
+        trial.overhang().map(|overhang| Overhang { origin: self.origin, ..overhang })
     }
 
     /// A fit within the host's mesh if that keeps most of the box, or else the better of
@@ -152,7 +157,7 @@ impl Checker {
         if let Some(overhang) = self.overhang(&zone, host) {
             let mut fault = Fault::sticks_out(model, mark.node, overhang);
             if let Some(fitted) = self.fitted(&zone, host) {
-                suggest(&mut fault, &zone, &fitted);
+                suggest(&mut fault, &zone, &fitted, self.origin);
             }
             faults.push(fault);
         }
@@ -168,18 +173,18 @@ impl Checker {
         let zone =
             Zone { world_from_zone: DAffine3::IDENTITY, min: bounds.min.into(), max: bounds.max.into() };
         let facets = triangles().filter_map(Facet::triangle).collect();
-        Trial::new(&self.survey(&zone, None), &zone, facets).overhang()
+        self.verdict(&Trial::new(&self.survey(&zone, None), &zone, facets))
     }
 }
 
 /// Adds a box that fits to a fault, in numbers that are short enough to type and still fit.
-fn suggest(fault: &mut Fault, authored: &Zone, fitted: &Zone) {
+fn suggest(fault: &mut Fault, authored: &Zone, fitted: &Zone, origin: DVec3) {
     let step = fitted.tolerance() / 2.0;
     let (center, half) = (fitted.center(), fitted.half());
     fault.suggestion = Some(Suggestion { center: center.as_vec3(), half_extents: half.as_vec3() });
     let [x, y, z] = half.to_array().map(|extent| number(extent, step));
     fault.message += &format!("; half extents [{x}, {y}, {z}] would fit");
     if center.distance(authored.center()) > step {
-        fault.message += &format!(" on a node at {}", point(center, step));
+        fault.message += &format!(" on a node at {}", point(center + origin, step));
     }
 }

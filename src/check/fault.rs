@@ -5,6 +5,7 @@ use std::fmt;
 use glam::{DVec3, Vec3};
 
 use super::overhang::Overhang;
+use crate::core::origin::in_file;
 use crate::model::Model;
 
 /// What kind of thing is wrong.
@@ -66,7 +67,7 @@ pub struct Fault {
     pub kind: FaultKind,
     /// What is wrong, where, and what would mend it. It holds no text from the file.
     pub message: String,
-    /// Where to look, in the world.
+    /// Where to look, in the model's coordinates. The message has it in the file's.
     pub position: Option<Vec3>,
     /// How far an occluder sticks out.
     pub distance: Option<f32>,
@@ -100,14 +101,14 @@ impl fmt::Display for Fault {
 impl fmt::Display for Overhang {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(distance) = self.distance.map(f64::from) else {
-            return write!(f, "has no solid geometry near it at {}", self.position);
+            return write!(f, "has no solid geometry near it at {}", spot(self.position, self.origin));
         };
         let step = distance / 100.0;
         write!(
             f,
             "sticks out of solid geometry by {} at {}",
             number(distance, step),
-            point(self.position.into(), step)
+            point(in_file(self.position, self.origin), step)
         )
     }
 }
@@ -122,4 +123,12 @@ pub(super) fn number(value: f64, step: f64) -> String {
 
 pub(super) fn point(point: DVec3, step: f64) -> String {
     format!("[{}]", point.to_array().map(|value| number(value, step)).join(", "))
+}
+
+/// A position in the file's coordinates, to the precision that the model has it.
+pub(super) fn spot(position: Vec3, origin: DVec3) -> String {
+    if origin == DVec3::ZERO {
+        return position.to_string();
+    }
+    point(in_file(position, origin), f64::from(position.abs().max_element().max(1.0) * f32::EPSILON) * 10.0)
 }

@@ -18,6 +18,8 @@ const MEASURED: [usize; 2] = [3, 18];
 pub struct Overhang {
     /// The point of the occluder, in the world, that was found farthest from solid geometry.
     pub position: Vec3,
+    /// The model's origin, so that it displays in the file's coordinates.
+    pub(super) origin: DVec3,
     /// How far that is. `None` if there is nothing solid anywhere near.
     pub distance: Option<f32>,
 }
@@ -62,7 +64,7 @@ impl<'a> Trial<'a> {
             }
         }
         let distance = farthest.is_finite().then_some((farthest + self.tolerance) as f32);
-        Some(Overhang { position: position.as_vec3(), distance })
+        Some(Overhang { position: position.as_vec3(), origin: DVec3::ZERO, distance })
     }
 
     /// The pieces of a facet that are in the open, largest first, each with a point that shows it.

@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::facet::{Facet, Piece, Segment, sides};
-use super::fault::{Fault, FaultKind, number, point};
+use super::fault::{Fault, FaultKind, number, point, spot};
 use super::solids::Solids;
 use super::survey::{Medium, Survey};
 use super::zone::Zone;
@@ -60,7 +60,10 @@ impl<'a> Plan<'a> {
                 }
                 _ => return Vec::new(),
             };
-            (FaultKind::PortalJoinsNothing, format!("the portal at {position} joins nothing: {why}"))
+            (
+                FaultKind::PortalJoinsNothing,
+                format!("the portal at {} joins nothing: {why}", spot(position, self.model.origin)),
+            )
         };
         vec![Fault { position: Some(position), ..Fault::new(self.model, mark.node, kind, message) }]
     }
@@ -89,7 +92,7 @@ impl<'a> Plan<'a> {
         let area: f64 = open.iter().map(|(_, piece)| piece.area).sum();
         let message = format!(
             "the room's {side} side is open at {}, and no portal covers it; its uncovered area is {} in all",
-            point(largest.center, largest.area.sqrt() / 100.0),
+            point(largest.center + self.model.origin, largest.area.sqrt() / 100.0),
             number(area, area / 100.0),
         );
         vec![Fault {

@@ -5,6 +5,7 @@ pub(crate) mod bounds;
 pub(crate) mod camera;
 pub(crate) mod cells;
 pub(crate) mod error;
+pub(crate) mod origin;
 pub(crate) mod proxy;
 pub(crate) mod rooms;
 pub(crate) mod slots;

@@ -10,12 +10,13 @@ use super::writer::Writer;
 use super::{assets, nodes};
 use crate::import::atomic::write_atomically;
 use crate::import::container::{self, BIN, Container};
-use crate::import::error::{At, ImportError, Result};
+use crate::import::error::{At, ImportError, Result, refuse};
 use crate::import::path;
 use crate::model::{Model, Pose};
 
 /// Writes a model with its markup, atomically, as a GLB, or as plain JSON if the name ends in
-/// `.gltf`. [`load`](crate::import::load) reads it back to the same scene, up to rounding.
+/// `.gltf`. [`load`](crate::import::load) reads it back to the same scene, up to rounding. The file
+/// has [`Model::origin`] added back, in double precision.
 ///
 /// Nodes keep their indices. Where one node has instances or markup that a single glTF node cannot
 /// hold, the rest go to new nodes at the end. Skins and morph targets are not in a model, so those
@@ -34,6 +35,9 @@ pub fn export(model: &Model, destination: impl AsRef<Path>) -> Result<(), Import
 }
 
 fn glb(model: &Model) -> Result<Vec<u8>> {
+    if !model.origin.is_finite() {
+        refuse!("the model's origin is not finite");
+    }
     let mut writer = Writer::default();
     let primitives = assets::write(model, &mut writer)?;
     let roots = nodes::write(model, &primitives, &mut writer)?;
@@ -44,8 +48,8 @@ fn glb(model: &Model) -> Result<Vec<u8>> {
     }
     if !model.tour.is_empty() {
         let numbers = |Pose { eye, target }: &Pose| [eye.x, eye.y, eye.z, target.x, target.y, target.z];
-        let tour: Vec<_> = model.tour.iter().map(numbers).collect();
-        tour.iter().try_for_each(|&numbers| path::pose(numbers).map(drop)).at("the tour")?;
+        model.tour.iter().try_for_each(|pose| path::pose(numbers(pose)).map(drop)).at("the tour")?;
+        let tour: Vec<_> = model.tour.iter().map(|&pose| path::numbers_of(pose, model.origin)).collect();
         scene.insert("extras".into(), raw(&BTreeMap::from([("occluxTour", tour)]))?);
     }
     writer.push("scenes", &scene)?;

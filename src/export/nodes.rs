@@ -167,7 +167,8 @@ pub(super) fn write(model: &Model, primitives: &[Value], writer: &mut Writer) ->
     for draft in &drafts {
         let Site(id, bits, moves) = draft.site;
         let transform = Affine3A::from_cols_array(&bits.map(f32::from_bits));
-        let (mut node, parent) = transform::as_nodes(transform).at(format_args!("node {id}"))?;
+        let (mut node, parent) =
+            transform::as_nodes(transform, model.origin).at(format_args!("node {id}"))?;
         describe(draft, model.name(id), &mut node);
         if !draft.primitives.is_empty() {
             if !meshes.contains_key(&draft.primitives) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, DVec3, Quat, Vec3};
 
 use super::rewrite::{Object, Raw, Rewrite, object, raw};
 use crate::core::bounds::{Obb, without_scale};
@@ -12,8 +12,9 @@ use crate::import::container::Container;
 use crate::import::error::{At, Fault, ImportError, Result, refuse};
 use crate::import::hierarchy::{Hierarchy, Visit, usable};
 use crate::import::markup::{MarkupReader, Occluder};
+use crate::import::numbers::Coordinate;
 use crate::import::schema::Document;
-use crate::import::{document, uri};
+use crate::import::{document, switched_off, uri};
 use crate::model::{Model, OccluderShape};
 
 /// An occluder box as an editor holds it.
@@ -95,9 +96,26 @@ pub fn save_occluders(
     destination: impl AsRef<Path>,
     boxes: &[OccluderBox],
 ) -> Result<Vec<u32>, ImportError> {
+    save_occluders_relative(source, destination, boxes, DVec3::ZERO)
+}
+
+/// Like [`save_occluders`], for boxes that are measured from [`Model::origin`]. The copy is in the
+/// source's coordinates.
+///
+/// # Errors
+/// As [`save_occluders`].
+pub fn save_occluders_relative(
+    source: impl AsRef<Path>,
+    destination: impl AsRef<Path>,
+    boxes: &[OccluderBox],
+    origin: DVec3,
+) -> Result<Vec<u32>, ImportError> {
     let (source, destination) = (source.as_ref(), destination.as_ref());
     let (in_source, in_copy) =
         (|fault: Fault| fault.in_file(Some(source)), |fault: Fault| fault.in_file(Some(destination)));
+    if !origin.is_finite() {
+        return Err(in_copy(Fault::invalid("the origin is not finite")));
+    }
     for (index, edited) in boxes.iter().enumerate() {
         edited.validate().at(format_args!("box {index}")).map_err(in_copy)?;
     }
@@ -105,7 +123,7 @@ pub fn save_occluders(
     let container = Container::split(&bytes).map_err(in_source)?;
     let document = document::parse(&container).map_err(in_source)?;
     let mut rewrite = Rewrite::new(&container).map_err(in_source)?;
-    let nodes = apply(&document, &mut rewrite, boxes).map_err(in_source)?;
+    let nodes = apply(&document, &mut rewrite, boxes, origin).map_err(in_source)?;
     write_atomically(destination, &rewrite.finish(source, destination).map_err(in_copy)?)?;
     Ok(nodes)
 }
@@ -118,10 +136,15 @@ struct Authored<'a> {
     alone: bool,
 }
 
-fn apply(document: &Document<'_>, rewrite: &mut Rewrite<'_>, boxes: &[OccluderBox]) -> Result<Vec<u32>> {
+fn apply(
+    document: &Document<'_>,
+    rewrite: &mut Rewrite<'_>,
+    boxes: &[OccluderBox],
+    origin: DVec3,
+) -> Result<Vec<u32>> {
     let hierarchy = Hierarchy::new(document)?;
     let mut markups = MarkupReader::new(document);
-    let mut unclaimed = authored(document, &hierarchy, &mut markups)?;
+    let mut unclaimed = authored(document, &hierarchy, &mut markups, origin)?;
     let mut nodes = rewrite.list("nodes")?;
     let first_new = nodes.len() as u32;
 
@@ -132,13 +155,13 @@ fn apply(document: &Document<'_>, rewrite: &mut Rewrite<'_>, boxes: &[OccluderBo
         let index = own.unwrap_or(nodes.len() as u32);
         match unclaimed.remove(&index) {
             Some(old) if old.alone && !(edited.sits_like(&old.found) && edited.name == old.found.name) => {
-                nodes[index as usize] = carrier(edited)?;
+                nodes[index as usize] = carrier(edited, origin)?;
             }
             Some(old) if edited.half_extents != old.found.half_extents => {
                 set_occluder(&mut nodes[index as usize], Some(markup(edited)?)).at(old.visit)?;
             }
             Some(_) => {}
-            None => nodes.push(carrier(edited)?),
+            None => nodes.push(carrier(edited, origin)?),
         }
         carriers.push(index);
     }
@@ -165,13 +188,17 @@ fn authored<'a>(
     document: &Document<'_>,
     hierarchy: &Hierarchy<'a>,
     markups: &mut MarkupReader<'_>,
+    origin: DVec3,
 ) -> Result<BTreeMap<u32, Authored<'a>>> {
     let joints: HashSet<u32> =
         document.skins.iter().flat_map(|skin| &skin.joints).map(|joint| joint.0).collect();
     let mut all = BTreeMap::new();
-    hierarchy.walk(|visit| {
+    hierarchy.walk(|mut visit| {
+        visit.world.translation -= origin;
         let node = visit.node;
-        let Some(Occluder::Box(half_extents)) = markups.of(node)?.occluder else { return Ok(()) };
+        // A box that is switched off was never in the editor, so it is not one that was removed there.
+        let markup = switched_off::in_force(markups.of(node)?, visit.world.matrix3);
+        let Some(Occluder::Box(half_extents)) = markup.occluder else { return Ok(()) };
         let name = node.name.as_deref().unwrap_or_default().into();
         let found = OccluderBox { name, ..OccluderBox::on(usable(visit.world)?, half_extents) };
         let empty = node.mesh.is_none()
@@ -193,9 +220,9 @@ fn markup(edited: &OccluderBox) -> Result<Raw> {
 }
 
 /// A root node that carries a box and nothing else.
-fn carrier(edited: &OccluderBox) -> Result<Raw> {
+fn carrier(edited: &OccluderBox, origin: DVec3) -> Result<Raw> {
     let mut node = Object::from([
-        ("translation".into(), raw(&edited.position.to_array())?),
+        ("translation".into(), raw(&[0, 1, 2].map(|k| Coordinate::new(edited.position[k], origin[k])))?),
         ("rotation".into(), raw(&edited.rotation.normalize().to_array().map(|part| part.clamp(-1.0, 1.0)))?),
         ("extras".into(), raw(&BTreeMap::from([("occluder", markup(edited)?)]))?),
     ]);

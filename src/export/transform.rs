@@ -3,6 +3,7 @@
 use glam::{Affine3A, DAffine3, DMat3, DQuat, DVec3};
 use serde_json::{Value, json};
 
+use crate::core::origin::in_file;
 use crate::import::error::Result;
 use crate::import::hierarchy::usable;
 
@@ -10,10 +11,10 @@ use crate::import::hierarchy::usable;
 const SQUARE: f64 = 1e-6;
 
 /// The JSON of a node at `transform`, and of the parent that it needs if the transform shears.
-pub(super) fn as_nodes(transform: Affine3A) -> Result<(Value, Option<Value>)> {
+pub(super) fn as_nodes(transform: Affine3A, origin: DVec3) -> Result<(Value, Option<Value>)> {
     let world = usable(transform.as_daffine3())?.as_daffine3();
     let (axes, turn) = squared(world.matrix3);
-    let outer = node(DAffine3::from_mat3_translation(axes, world.translation));
+    let outer = node(DAffine3::from_mat3_translation(axes, in_file(transform.translation.into(), origin)));
     Ok(if turn == DMat3::IDENTITY {
         (outer, None)
     } else {

@@ -65,15 +65,16 @@ impl<'a> Buffers<'a> {
         Ok((bytes.at(format_args!("bufferViews[{index}]"))?, view.byte_stride.index()))
     }
 
-    /// An image's file.
-    pub fn image(&self, image: &super::schema::Image<'_>) -> Result<Cow<'_, [u8]>> {
+    /// An image's file. It is read for its header and again for its pixels, and is paid for the `first` time.
+    pub fn image(&self, image: &super::schema::Image<'_>, first: bool) -> Result<Cow<'_, [u8]>> {
+        let budget = if first { &self.budget } else { &Budget::new(DATA_BYTES) };
         match (image.buffer_view, &image.uri) {
             (Some(view), _) => {
                 // Any number of images may name one view, and each is decoded.
                 let bytes = self.view(view)?.0;
-                self.budget.spend(bytes.len() as u64).map(|()| bytes.into())
+                budget.spend(bytes.len() as u64).map(|()| bytes.into())
             }
-            (None, Some(uri)) => Ok(uri::read(&uri.0, self.folder, &self.budget)?.into()),
+            (None, Some(uri)) => Ok(uri::read(&uri.0, self.folder, budget)?.into()),
             (None, None) => refuse!("it has neither a URI nor a buffer view"),
         }
     }

@@ -7,6 +7,7 @@ use glam::{Affine3A, DAffine3, DMat3, DMat4, DQuat, DVec3};
 use super::error::{At, Result, quoted, refuse};
 use super::limits::NESTING;
 use super::schema::{Document, Int, Node, Target};
+use super::switched_off::LEAST_SCALE;
 use crate::core::bounds::mirrors;
 
 /// A node in the scene.
@@ -16,6 +17,8 @@ pub(crate) struct Visit<'a> {
     pub node: &'a Node<'a>,
     /// In double precision, so that a parent and child with large, opposite offsets stay exact.
     pub world: DAffine3,
+    /// Where it would be if every scale of zero on the way to it were one.
+    pub switched_on: DAffine3,
     pub moves: bool,
     pub is_root: bool,
 }
@@ -67,17 +70,18 @@ impl<'a> Hierarchy<'a> {
         let mut seen = vec![false; self.nodes.len()];
         let mut open = Vec::new();
         for &root in &self.roots {
-            open.push((root, DAffine3::IDENTITY, false));
+            open.push((root, [DAffine3::IDENTITY; 2], false));
             while let Some((index, parent, parent_moves)) = open.pop() {
                 let slot = index as usize;
                 if std::mem::replace(&mut seen[slot], true) {
                     continue;
                 }
                 let node = &self.nodes[slot];
-                let (world, moves) = (parent * local(node), parent_moves || self.animated[slot]);
-                let here = Visit { index, node, world, moves, is_root: self.depths[slot] == 1 };
+                let (world, moves) = (parent[0] * local(node), parent_moves || self.animated[slot]);
+                let switched_on = parent[1] * switched_on(node);
+                let here = Visit { index, node, world, switched_on, moves, is_root: self.depths[slot] == 1 };
                 visit(here).at(here)?;
-                open.extend(node.children.iter().rev().map(|child| (child.0, world, moves)));
+                open.extend(node.children.iter().rev().map(|child| (child.0, [world, switched_on], moves)));
             }
         }
         Ok(())
@@ -134,6 +138,17 @@ fn local(node: &Node<'_>) -> DAffine3 {
             compose(node.translation.into(), node.rotation.into(), node.scale.map_or(DVec3::ONE, DVec3::from))
         }
     }
+}
+
+fn switched_on(node: &Node<'_>) -> DAffine3 {
+    let mut transform = local(node);
+    let turn = compose(DVec3::ZERO, node.rotation.into(), DVec3::ONE).matrix3;
+    for axis in 0..3 {
+        if transform.matrix3.col(axis).length() <= LEAST_SCALE {
+            *transform.matrix3.col_mut(axis) = turn.col(axis);
+        }
+    }
+    transform
 }
 
 /// A rotation of length zero, as an absent one has, turns nothing.

@@ -25,7 +25,7 @@ pub(super) const INDICES: Limit = Limit::scaled(600_000_000, "indices");
 /// Such an accessor costs the file nothing, whatever its count.
 pub(super) const UNBACKED: Limit = Limit::scaled(10_000_000, "elements in an accessor with no buffer view");
 pub(super) const IMAGE_SIDE: Limit = Limit::new(16_384, "pixels along a side of an image");
-pub(super) const PIXELS: Limit = Limit::scaled(2 << 30, "pixels in all images");
+pub(super) const TEXTURE_BYTES: Limit = Limit::scaled(8 << 30, "bytes of decoded images");
 pub(super) const MARKUP_BYTES: Limit = Limit::new(65_536, "bytes in one value of markup");
 pub(super) const PATH_BYTES: Limit = Limit::new(128 << 20, "bytes in a camera path");
 pub(super) const LINE_BYTES: Limit = Limit::new(65_536, "bytes in a line");
@@ -91,6 +91,14 @@ pub(super) fn reserved<T>(count: u64) -> Result<Vec<T>> {
         Fault::new(ErrorKind::Limit, format_args!("not enough memory for {bytes} bytes"))
     })?;
     Ok(items)
+}
+
+/// Refuses work that will take `bytes` in code that aborts when memory runs out.
+pub(super) fn have_room(bytes: u64) -> Result<()> {
+    /// For the small allocations on the way.
+    const SPARE: u64 = 16 << 20;
+    // An allocation that nothing looks at may be optimised away.
+    reserved::<u8>(bytes.saturating_add(SPARE)).map(|room| drop(std::hint::black_box(room)))
 }
 
 /// `collect`, with an error where memory runs out.

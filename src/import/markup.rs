@@ -33,6 +33,8 @@ pub(crate) struct Markup {
     pub depth_test: Option<bool>,
     /// A key that some other key differs from only in case or underscores.
     pub misspelt: Option<&'static str>,
+    /// The node is scaled to a line or a point, so its mesh is no proxy whatever `occluder` says.
+    pub has_no_area: bool,
 }
 
 /// Reads nodes' markup, taking each mesh's own once.
@@ -56,6 +58,7 @@ impl<'a> MarkupReader<'a> {
             never_cull: own.never_cull.or(inherited.never_cull),
             depth_test: own.depth_test.or(inherited.depth_test),
             misspelt: own.misspelt.or(inherited.misspelt),
+            has_no_area: false,
         })
     }
 

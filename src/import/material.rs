@@ -27,6 +27,16 @@ impl UvSource {
     }
 }
 
+/// The textures that [`read`] decodes, each with whether its pixels are kept.
+pub(super) fn textures(source: &schema::Material) -> impl Iterator<Item = (schema::Int, bool)> {
+    let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
+    let color = extensions.glossy.as_ref().map_or(&pbr.base_color_texture, |old| &old.diffuse_texture);
+    let emissive = source.emissive_texture.as_ref().filter(|_| source.emissive_factor != [0.0; 3]);
+    let finish = pbr.metallic_roughness_texture.as_ref().filter(|_| extensions.unlit.is_none());
+    let all = [(color.as_ref(), true), (emissive, false), (finish, false)];
+    all.into_iter().filter_map(|(used, is_kept)| Some((used?.index, is_kept)))
+}
+
 pub(super) fn read(
     source: &schema::Material,
     textures: &mut Textures<'_>,

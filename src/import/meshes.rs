@@ -25,15 +25,25 @@ pub(super) struct MeshUse {
 
 pub(super) struct MeshReader<'a> {
     buffers: &'a Buffers<'a>,
-    textures: Textures<'a>,
+    pub textures: Textures<'a>,
     /// From a glTF material and a depth test to the model's material.
     materials: HashMap<(Option<u32>, bool), (usize, Option<UvSource>)>,
     listed: HashMap<u32, Arc<[Vec3]>>,
 }
 
 impl<'a> MeshReader<'a> {
-    pub fn new(buffers: &'a Buffers<'a>) -> Self {
-        Self { buffers, textures: Textures::new(buffers), materials: HashMap::new(), listed: HashMap::new() }
+    /// Refuses `meshes` if their textures are too large. `file` is as for [`Textures::new`].
+    pub fn new(
+        buffers: &'a Buffers<'a>,
+        file: Option<&'a [u8]>,
+        meshes: impl Iterator<Item = MeshUse>,
+    ) -> Result<Self> {
+        let (document, textures) = (buffers.document, Textures::new(buffers, file));
+        let primitives = meshes.flat_map(|used| &document.meshes[used.mesh].primitives);
+        let materials =
+            primitives.filter_map(|primitive| document.materials.get(primitive.material?.index()));
+        textures.admit(materials.flat_map(|source| material::textures(source)))?;
+        Ok(Self { buffers, textures, materials: HashMap::new(), listed: HashMap::new() })
     }
 
     /// Appends the mesh's primitives, and any new materials, to the model.

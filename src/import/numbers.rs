@@ -49,8 +49,11 @@ pub(super) struct Decimals {
 }
 
 impl Decimals {
-    pub fn read(&mut self, field: &str, line: usize) -> Result<f32> {
-        let Some(number) = parse(field) else {
+    /// The number less `origin`, rounded once.
+    pub fn read(&mut self, field: &str, line: usize, origin: f64) -> Result<f32> {
+        let number =
+            if origin == 0.0 { parse(field) } else { parse_as(field).map(|far: f64| (far - origin) as f32) };
+        let Some(number) = number else {
             if field.is_empty() {
                 refuse!("a cell is empty");
             }
@@ -88,5 +91,32 @@ impl Decimals {
 
 /// A number with a decimal point or comma, and perhaps a word processor's minus sign.
 pub(super) fn parse(field: &str) -> Option<f32> {
+    parse_as(field)
+}
+
+fn parse_as<T: std::str::FromStr>(field: &str) -> Option<T> {
     field.parse().ok().or_else(|| field.replace(',', ".").replace(['\u{2212}', '\u{2013}'], "-").parse().ok())
+}
+
+/// A coordinate on its way to a file, with no more digits than it takes to read it back.
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(untagged)]
+pub(crate) enum Coordinate {
+    Near(f32),
+    Far(f64),
+}
+
+impl Coordinate {
+    pub fn new(number: f32, origin: f64) -> Self {
+        if origin == 0.0 { Self::Near(number) } else { Self::Far(origin + f64::from(number)) }
+    }
+}
+
+impl std::fmt::Display for Coordinate {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Near(number) => number.fmt(f),
+            Self::Far(number) => number.fmt(f),
+        }
+    }
 }

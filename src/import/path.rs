@@ -3,12 +3,12 @@
 use std::io::Read;
 use std::path::Path;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::atomic::write_atomically;
 use super::error::{At, Fault, ImportError, Result, quoted, refuse};
 use super::limits::{LINE_BYTES, PATH_BYTES, POSES};
-use super::numbers::{self, ADVICE, Decimals, bare, split};
+use super::numbers::{self, ADVICE, Coordinate, Decimals, bare, split};
 use crate::model::Pose;
 
 const COLUMNS: &str = "eye_x eye_y eye_z target_x target_y target_z";
@@ -20,11 +20,20 @@ const SPREADSHEET_ERRORS: [&str; 7] = ["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#
 /// # Errors
 /// If the file cannot be read, or as [`parse_path`].
 pub fn read_path(path: impl AsRef<Path>) -> Result<Vec<Pose>, ImportError> {
+    read_path_relative(path, DVec3::ZERO)
+}
+
+/// Like [`read_path`], and measures the poses from [`Model::origin`](crate::model::Model::origin) before
+/// they are rounded.
+///
+/// # Errors
+/// As [`read_path`].
+pub fn read_path_relative(path: impl AsRef<Path>, origin: DVec3) -> Result<Vec<Pose>, ImportError> {
     let read = || {
         // A pipe is welcome here: the user named it, and a script may be making the path.
         let mut bytes = Vec::new();
         std::fs::File::open(&path)?.take(PATH_BYTES.most() + 1).read_to_end(&mut bytes)?;
-        parse(&bytes)
+        parse(&bytes, origin)
     };
     read().map_err(|fault| fault.in_file(Some(path.as_ref())))
 }
@@ -44,7 +53,7 @@ pub fn read_path(path: impl AsRef<Path>) -> Result<Vec<Pose>, ImportError> {
 /// If there is no pose, a line is not six finite numbers, an eye is at its target, or a comma could
 /// be read two ways.
 pub fn parse_path(text: impl AsRef<[u8]>) -> Result<Vec<Pose>, ImportError> {
-    parse(text.as_ref()).map_err(|fault| fault.in_file(None))
+    parse(text.as_ref(), DVec3::ZERO).map_err(|fault| fault.in_file(None))
 }
 
 /// Writes a camera path atomically, with the digits that read back to the same poses.
@@ -52,12 +61,24 @@ pub fn parse_path(text: impl AsRef<[u8]>) -> Result<Vec<Pose>, ImportError> {
 /// # Errors
 /// If the path could not be read back, or the file cannot be written.
 pub fn write_path(path: impl AsRef<Path>, poses: &[Pose]) -> Result<(), ImportError> {
-    let line = |Pose { eye, target }: &Pose| {
-        format!("{} {} {} {} {} {}\n", eye.x, eye.y, eye.z, target.x, target.y, target.z)
-    };
+    write_path_relative(path, poses, DVec3::ZERO)
+}
+
+/// Like [`write_path`], for poses that are measured from [`Model::origin`](crate::model::Model::origin).
+/// The path is in the coordinates of the scene's file.
+///
+/// # Errors
+/// As [`write_path`].
+pub fn write_path_relative(path: impl AsRef<Path>, poses: &[Pose], origin: DVec3) -> Result<(), ImportError> {
+    let line = |&pose| numbers_of(pose, origin).map(|number| number.to_string()).join(" ") + "\n";
     let text: String = poses.iter().map(line).collect();
-    parse(text.as_bytes()).map_err(|fault| fault.in_file(Some(path.as_ref())))?;
+    parse(text.as_bytes(), origin).map_err(|fault| fault.in_file(Some(path.as_ref())))?;
     write_atomically(path, text.as_bytes())
+}
+
+/// A pose as a file holds it.
+pub(crate) fn numbers_of(Pose { eye, target }: Pose, origin: DVec3) -> [Coordinate; 6] {
+    std::array::from_fn(|k| Coordinate::new([eye, target][k / 3][k % 3], origin[k % 3]))
 }
 
 pub(crate) fn pose(numbers: [f32; 6]) -> Result<Pose> {
@@ -71,11 +92,11 @@ pub(crate) fn pose(numbers: [f32; 6]) -> Result<Pose> {
     Ok(Pose { eye, target })
 }
 
-fn parse(bytes: &[u8]) -> Result<Vec<Pose>> {
+fn parse(bytes: &[u8], origin: DVec3) -> Result<Vec<Pose>> {
     PATH_BYTES.check(bytes.len() as u64)?;
     super::container::refuse_lfs_pointer(bytes)?;
     let text = encoding_rs::UTF_8.decode(bytes).0;
-    let mut reader = Reader::default();
+    let mut reader = Reader { origin, ..Reader::default() };
     for (number, line) in (1..).zip(text.lines().flat_map(|line| line.trim_end_matches('\r').split('\r'))) {
         reader.line(line, number).at(format_args!("line {number}"))?;
     }
@@ -88,6 +109,7 @@ fn parse(bytes: &[u8]) -> Result<Vec<Pose>> {
 
 #[derive(Default)]
 struct Reader {
+    origin: DVec3,
     header: Option<Header>,
     decimals: Decimals,
     poses: Vec<Pose>,
@@ -120,8 +142,8 @@ impl Reader {
         }
         let cells = self.header.as_ref().map_or_else(|| six_fields(row), |header| header.pick(row))?;
         let mut numbers = [0.0; 6];
-        for (slot, cell) in numbers.iter_mut().zip(cells) {
-            *slot = self.decimals.read(cell, number)?;
+        for (column, cell) in cells.into_iter().enumerate() {
+            numbers[column] = self.decimals.read(cell, number, self.origin[column % 3])?;
         }
         POSES.check(self.poses.len() as u64 + 1)?;
         self.poses.push(pose(numbers)?);

@@ -1,16 +1,15 @@
 //! Images and samplers.
 
-use std::collections::HashMap;
-use std::io::Cursor;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
 use wgpu::{AddressMode, FilterMode};
 
 use super::buffers::Buffers;
-use super::error::{At, ErrorKind, Fault, Result, Warnings};
-use super::limits::{Budget, IMAGE_SIDE, PIXELS};
+use super::error::{At, Result, Warnings};
+use super::limits::{TEXTURE_BYTES, have_room};
+use super::pixels::{self, Deferred, FALLBACK, forgiven};
 use super::schema::{Int, Sampler};
 use crate::render::material::{Image, Texture};
 
@@ -30,22 +29,46 @@ pub(super) struct Mean {
 /// The document's textures. An image is decoded when a material first needs it.
 pub(super) struct Textures<'a> {
     buffers: &'a Buffers<'a>,
-    pixels: Budget,
+    /// The scene's own file, if the images inside it may be left for later.
+    file: Option<&'a [u8]>,
+    pub deferred: Vec<Deferred>,
     images: HashMap<u32, Option<Arc<Image>>>,
     means: HashMap<u32, Option<Mean>>,
 }
 
 impl<'a> Textures<'a> {
-    pub fn new(buffers: &'a Buffers<'a>) -> Self {
-        Self { buffers, pixels: Budget::new(PIXELS), images: HashMap::new(), means: HashMap::new() }
+    pub fn new(buffers: &'a Buffers<'a>, file: Option<&'a [u8]>) -> Self {
+        Self { buffers, file, deferred: Vec::new(), images: HashMap::new(), means: HashMap::new() }
+    }
+
+    /// Holds the images of these textures to the budget, and those whose pixels are kept to the memory
+    /// that there is, before any is decoded. What cannot be read is left for the material to report.
+    pub fn admit(&self, textures: impl Iterator<Item = (Int, bool)>) -> Result<()> {
+        let (mut images, mut unheard) = (BTreeMap::new(), Warnings::default());
+        for (texture, is_kept) in textures {
+            if let Ok(Some(source)) = self.source(texture, &mut unheard) {
+                *images.entry(source.0).or_insert(false) |= is_kept;
+            }
+        }
+        let (mut all, mut kept) = (0, 0);
+        for (&index, &is_kept) in &images {
+            let size = self.read(Int(index), true, pixels::decoded_size);
+            let size = forgiven(size, &mut unheard)?.unwrap_or(0);
+            (all, kept) = (all + size, kept + if is_kept { size } else { 0 });
+        }
+        let location = format_args!("its {} images", images.len());
+        TEXTURE_BYTES.check(all).and_then(|()| have_room(kept)).at(location)
     }
 
     /// A texture, or `None` with a warning if its image cannot be read.
     pub fn texture(&mut self, index: Int, warnings: &mut Warnings) -> Result<Option<Texture>> {
         let document = self.buffers.document;
         let Some(source) = self.source(index, warnings)? else { return Ok(None) };
-        let image = self.image(source, warnings)?;
-        self.images.insert(source.0, image.clone());
+        if !self.images.contains_key(&source.0) {
+            let image = self.defer(source).map_or_else(|| self.image(source, warnings), |it| Ok(Some(it)))?;
+            self.images.insert(source.0, image);
+        }
+        let image = self.images[&source.0].clone();
         let sampler = document.textures[index.index()]
             .sampler
             .map(|sampler| sampler.of(&document.samplers, "samplers"));
@@ -72,10 +95,32 @@ impl<'a> Textures<'a> {
         Ok(source)
     }
 
+    /// A stand-in with no pixels, if the image is in the scene's own file and starts well.
+    fn defer(&mut self, index: Int) -> Option<Arc<Image>> {
+        let (file, view) = (self.file?, self.buffers.document.images.get(index.index())?.buffer_view?);
+        let bytes = self.buffers.view(view).ok()?.0;
+        let start = file.element_offset(bytes.first()?)?;
+        pixels::decoded_size(bytes).ok()?;
+        let stand_in = Arc::new(Image::new(0, 0, Vec::new()));
+        self.deferred.push(Deferred {
+            index: index.0,
+            range: start..start + bytes.len(),
+            stand_in: stand_in.clone(),
+        });
+        Some(stand_in)
+    }
+
     fn image(&self, index: Int, warnings: &mut Warnings) -> Result<Option<Arc<Image>>> {
-        if let Some(image) = self.images.get(&index.0) {
+        let is_decoded = |image: &&Option<Arc<Image>>| image.as_ref().is_none_or(|image| image.width > 0);
+        if let Some(image) = self.images.get(&index.0).filter(is_decoded) {
             return Ok(image.clone());
         }
+        index.of(&self.buffers.document.images, "images")?;
+        forgiven(self.read(index, false, |file| pixels::decode(file).map(Arc::new)), warnings)
+    }
+
+    /// Hands an image's file to `take`. Only the `first` reading counts toward the limit on data.
+    fn read<T>(&self, index: Int, first: bool, take: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
         let image = index.of(&self.buffers.document.images, "images")?;
         let location = match &image.uri {
             Some(uri) if !uri.0.starts_with("data:") => {
@@ -83,42 +128,9 @@ impl<'a> Textures<'a> {
             }
             _ => format!("images[{index}]"),
         };
-        let file = self.buffers.image(image).at(format_args!("images[{index}]"));
-        match file.and_then(|file| self.decode(&file).at(location)) {
-            Ok(image) => Ok(Some(Arc::new(image))),
-            Err(fault) if fault.kind == ErrorKind::Limit => Err(fault),
-            Err(fault) => {
-                warnings.push(format_args!("{fault}; {FALLBACK}"));
-                Ok(None)
-            }
-        }
-    }
-
-    /// Reads the size from the header and checks it before any pixel is decoded.
-    fn decode(&self, file: &[u8]) -> Result<Image> {
-        let unreadable = |error| match error {
-            ImageError::Limits(error) => {
-                Fault::new(ErrorKind::Limit, format_args!("the image is too large: {error}"))
-            }
-            ImageError::Unsupported(error) => {
-                Fault::unsupported(format_args!("not a PNG, JPEG or WebP image: {error}"))
-            }
-            error => Fault::invalid(format_args!("the image is damaged: {}", error.to_string().trim_end())),
-        };
-        let decoder =
-            ImageReader::new(Cursor::new(file)).with_guessed_format()?.into_decoder().map_err(unreadable)?;
-        let (width, height) = decoder.dimensions();
-        IMAGE_SIDE.check(width.max(height).into())?;
-        self.pixels.spend(u64::from(width) * u64::from(height))?;
-        if width.min(height) == 0 {
-            return Err(Fault::invalid("the image has no pixels"));
-        }
-        let rgba = DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgba8();
-        Ok(Image::new(width, height, rgba.into_raw()))
+        take(&self.buffers.image(image, first).at(format_args!("images[{index}]"))?).at(location)
     }
 }
-
-const FALLBACK: &str = "the material's plain colour stands in";
 
 fn sampled(image: Arc<Image>, sampler: &Sampler) -> Texture {
     let wrap =

@@ -10,7 +10,7 @@ pub use stage::{Proxies, Staged};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, DVec3, Vec2, Vec3};
 
 use crate::core::bounds::{Aabb, Obb};
 use crate::render::material::Material;
@@ -40,6 +40,19 @@ pub struct Model {
     pub names: BTreeMap<u32, String>,
     /// What was left out or stood in for while loading.
     pub warnings: Vec<String>,
+    /// The point of the file that everything here is measured from. It is zero unless the host asks
+    /// the importer to bring a distant scene near the origin.
+    pub origin: DVec3,
+    pub(crate) rounded: Option<Rounded>,
+}
+
+/// What a model that was brought near the origin is when read in its file's coordinates, so that a
+/// bake of either is known for a bake of the same scene.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Rounded {
+    pub fingerprint: [u64; 3],
+    /// The fingerprint of the model as it was loaded. Once that has changed, this says nothing.
+    pub of: [u64; 3],
 }
 
 /// A mesh with its material.
@@ -205,6 +218,16 @@ impl Model {
             Some(bounds.transformed(placed.transform).aabb())
         };
         self.placements.iter().filter_map(world).fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    /// A position of the model in its file's coordinates: with [`Self::origin`] added.
+    pub fn in_file(&self, position: Vec3) -> DVec3 {
+        crate::core::origin::in_file(position, self.origin)
+    }
+
+    /// The origin, unless the model's numbers are those of its file.
+    pub(crate) fn shift(&self) -> Option<DVec3> {
+        (self.origin != DVec3::ZERO || self.rounded.is_some()).then_some(self.origin)
     }
 
     /// The node's name, or an empty string.

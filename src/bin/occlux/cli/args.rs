@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::ValueEnum;
-use occlux::glam::Vec3;
+use occlux::glam::DVec3;
 use occlux::model::Proxies;
-use occlux::{Aabb, Settings, Shading};
+use occlux::{Settings, Shading};
 
 /// The longest side of a picture. Devices may allow less.
 const MAX_SIDE: u32 = 16384;
@@ -139,11 +139,13 @@ fn field_of_view(text: &str) -> Result<f32, String> {
         .ok_or("give a number of degrees between 0 and 180".into())
 }
 
-pub fn region(text: &str) -> Result<Aabb, String> {
-    let numbers: Option<Vec<f32>> =
+pub fn region(text: &str) -> Result<[DVec3; 2], String> {
+    let numbers: Option<Vec<f64>> =
         text.split([',', ' ']).filter(|word| !word.is_empty()).map(|word| word.parse().ok()).collect();
-    match numbers.filter(|numbers| numbers.len() == 6 && numbers.iter().all(|number| number.is_finite())) {
-        Some(numbers) => Ok(Aabb::from_points(numbers.chunks(3).map(Vec3::from_slice))),
+    match numbers
+        .filter(|numbers| numbers.len() == 6 && numbers.iter().all(|&number| (number as f32).is_finite()))
+    {
+        Some(numbers) => Ok([&numbers[..3], &numbers[3..]].map(DVec3::from_slice)),
         None => Err("give two corners as six numbers, as in -100,0,-100,100,4,100".into()),
     }
 }

@@ -55,7 +55,9 @@ pub fn device_fault(error: &wgpu::Error) -> Failure {
 pub fn read_bake(source: &Source, options: &DrawOptions) -> Result<Option<Arc<Bake>>, Failure> {
     let Some(path) = options.baked.as_deref() else { return Ok(None) };
     let bake = Bake::from_bytes(&read_bounded(path).map_err(|error| Failure::in_file(path, error))?);
-    let verified = bake.and_then(|bake| occlux::bake::verify(&bake, &source.model).map(|()| bake));
+    let verified = bake.and_then(|bake| {
+        occlux::bake::verify(&bake, &source.model).map(|()| bake.relative_to(source.model.origin))
+    });
     Ok(Some(Arc::new(verified.map_err(|error| Failure::in_file(path, error))?)))
 }
 

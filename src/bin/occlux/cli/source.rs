@@ -57,7 +57,11 @@ impl Source {
                     format!("no such file, command or built-in scene ({})", scenes::NAMES.join(", ")),
                 ));
             }
-            None => (import::load_with_progress(scene, progress)?, Some(scene.to_owned())),
+            None => {
+                let mut options = import::LoadOptions::default();
+                options.near_origin = true;
+                (options.load(scene, progress)?, Some(scene.to_owned()))
+            }
         };
         let bounds = Some(model.bounds())
             .filter(|bounds| !bounds.is_empty())
@@ -69,7 +73,7 @@ impl Source {
     pub fn poses(&self, options: &DrawOptions) -> Result<(Vec<Pose>, Lens), Failure> {
         let lens = Lens { fov_y: options.fov.to_radians(), near: options.near.unwrap_or(DEFAULT_NEAR) };
         Ok(match (&options.path, self.model.cameras.first()) {
-            (Some(path), _) => (import::read_path(path)?, lens),
+            (Some(path), _) => (import::read_path_relative(path, self.model.origin)?, lens),
             (None, _) if !self.model.tour.is_empty() => (self.model.tour.clone(), lens),
             (None, Some(camera)) => (vec![camera.pose], lens),
             (None, None) => {

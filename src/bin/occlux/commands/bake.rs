@@ -7,6 +7,7 @@ use std::time::Instant;
 
 use occlux::Aabb;
 use occlux::bake::{BakeOptions, bake};
+use occlux::glam::DVec3;
 use occlux::import::escaped;
 use occlux::model::Proxies;
 
@@ -27,7 +28,7 @@ pub struct BakeArgs {
     cell: f32,
     /// Two corners of the box that the camera will be in [default: the whole scene]
     #[arg(long, value_name = "X,Y,Z,X,Y,Z", value_parser = args::region, allow_hyphen_values = true)]
-    region: Option<Aabb>,
+    region: Option<[DVec3; 2]>,
     /// Which proxies hide things
     #[arg(long, value_enum, default_value = "both")]
     proxies: ProxiesArg,
@@ -46,7 +47,9 @@ pub fn run(args: &BakeArgs) -> Result<ExitCode, Failure> {
     }
     let source = Source::open(&args.scene)?;
     let (mut options, proxies) = (BakeOptions::default(), Proxies::from(args.proxies));
-    (options.cell_size, options.region) = (args.cell, args.region);
+    let in_model = |corner: DVec3| (corner - source.model.origin).as_vec3();
+    options.region = args.region.map(|corners| Aabb::from_points(corners.map(in_model)));
+    options.cell_size = args.cell;
     (options.authored_proxies, options.generated_proxies) = (proxies.authored(), proxies.generated());
 
     let (start, mut progress) = (Instant::now(), Progress::new("baking"));

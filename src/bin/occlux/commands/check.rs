@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use occlux::check::{Fault, check};
+use occlux::model::Model;
 use serde_json::json;
 
 use crate::cli::args::SCENE_HELP;
@@ -27,7 +28,7 @@ pub fn run(args: &CheckArgs) -> Result<ExitCode, Failure> {
     drop(progress);
 
     if args.json {
-        let list = |faults: &[Fault]| faults.iter().map(to_json).collect::<Vec<_>>();
+        let list = |faults: &[Fault]| faults.iter().map(|fault| to_json(fault, &model)).collect::<Vec<_>>();
         output::print(json!({ "faults": list(&report.faults), "warnings": list(&report.warnings) }))?;
     } else {
         for fault in report.faults.iter().chain(&report.warnings) {
@@ -50,14 +51,14 @@ pub fn run(args: &CheckArgs) -> Result<ExitCode, Failure> {
     Ok(if report.faults.is_empty() { ExitCode::SUCCESS } else { FOUND_FAULTS.into() })
 }
 
-fn to_json(fault: &Fault) -> serde_json::Value {
+fn to_json(fault: &Fault, model: &Model) -> serde_json::Value {
     json!({
         "node": fault.node,
         "name": fault.name,
         "kind": fault.kind.as_str(),
         "message": fault.message,
-        "position": fault.position.map(|position| position.to_array()),
+        "position": fault.position.map(|position| model.in_file(position).to_array()),
         "distance": fault.distance,
-        "suggestion": fault.suggestion.as_ref().map(|fit| json!({ "center": fit.center.to_array(), "halfExtents": fit.half_extents.to_array() })),
+        "suggestion": fault.suggestion.as_ref().map(|fit| json!({ "center": model.in_file(fit.center).to_array(), "halfExtents": fit.half_extents.to_array() })),
     })
 }

@@ -26,6 +26,7 @@ pub fn run(args: &InfoArgs) -> Result<ExitCode, Failure> {
     let Aabb { min, max } = Some(model.exact_bounds())
         .filter(|bounds| !bounds.is_empty())
         .unwrap_or(Aabb::new(Vec3::ZERO, Vec3::ZERO));
+    let [min, max] = [min, max].map(|corner| model.in_file(corner));
     // A node with several primitives has a mark for each, but is one occluder to its author.
     let occluders =
         model.occluders.iter().map(|mark| mark.node).collect::<std::collections::HashSet<_>>().len();

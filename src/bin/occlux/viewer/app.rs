@@ -75,7 +75,7 @@ impl App {
         if let Some(scene) = &mut self.scene
             && path.extension().is_some_and(|extension| is_path(extension.to_ascii_lowercase()))
         {
-            return match import::read_path(path) {
+            return match import::read_path_relative(path, scene.source.model.origin) {
                 Ok(poses) => scene.track.play_path(poses),
                 Err(error) => self.notices.warn(error),
             };

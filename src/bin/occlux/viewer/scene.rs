@@ -195,7 +195,7 @@ impl Scene {
         let Some(poses) = self.track.end_recording() else { return };
         let path = unused_name(&format!("occlux-{}-path", stem(&self.source.name)), "txt");
         let _busy = crate::cli::output::writing();
-        match occlux::import::write_path(&path, poses) {
+        match occlux::import::write_path_relative(&path, poses, self.source.model.origin) {
             Ok(()) => notices.tell(format_args!("Wrote {} poses to {}", poses.len(), path.display())),
             Err(error) => notices.warn(error),
         }

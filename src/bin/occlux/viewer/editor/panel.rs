@@ -1,7 +1,7 @@
 //! The editor's part of the panel.
 
 use egui::{Button, DragValue, Ui};
-use occlux::glam::{EulerRot, Quat, Vec3};
+use occlux::glam::{DVec3, EulerRot, Quat, Vec3};
 use occlux::import::OccluderBox;
 
 use super::{Command, Editor, Tool};
@@ -31,7 +31,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, has_picked: bool, actions: &mut Ve
             button(ui, true, "Fit", Command::Fit);
             button(ui, true, "Delete", Command::Delete);
         });
-        numbers(ui, &mut new);
+        numbers(ui, &mut new, editor.source.model.origin);
         editor.boxes.drag(slot, new);
         match editor.judge.verdict(slot) {
             None => ui.weak("Checking…"),
@@ -61,11 +61,12 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, has_picked: bool, actions: &mut Ve
     });
 }
 
-fn numbers(ui: &mut Ui, edited: &mut OccluderBox) {
+fn numbers(ui: &mut Ui, edited: &mut OccluderBox, origin: DVec3) {
     let step = (edited.half_extents.max_element() / 200.0).max(1e-6);
     let (yaw, pitch, roll) = edited.rotation.to_euler(EulerRot::YXZ);
     egui::Grid::new("box").min_col_width(56.0).show(ui, |ui| {
-        let mut row = |name, mut value: Vec3, speed: f32| {
+        let mut row = |name, value: Vec3, origin: DVec3, speed: f32| {
+            let mut value = origin + value.as_dvec3();
             ui.weak(name);
             let (mut is_changed, decimals) = (false, (-speed.log10()).ceil() as usize);
             for axis in 0..3 {
@@ -73,14 +74,16 @@ fn numbers(ui: &mut Ui, edited: &mut OccluderBox) {
                     ui.add(DragValue::new(&mut value[axis]).speed(speed).fixed_decimals(decimals)).changed();
             }
             ui.end_row();
+            let value = (value - origin).as_vec3();
             (is_changed && value.is_finite()).then_some(value)
         };
-        edited.position = row("Centre", edited.position, step).unwrap_or(edited.position);
-        if let Some(degrees) = row("Turn", Vec3::new(pitch, yaw, roll).map(f32::to_degrees), 0.5) {
+        edited.position = row("Centre", edited.position, origin, step).unwrap_or(edited.position);
+        if let Some(degrees) = row("Turn", Vec3::new(pitch, yaw, roll).map(f32::to_degrees), DVec3::ZERO, 0.5)
+        {
             let angles = degrees.map(f32::to_radians);
             edited.rotation = Quat::from_euler(EulerRot::YXZ, angles.y, angles.x, angles.z);
         }
-        if let Some(size) = row("Size", edited.half_extents * 2.0, step) {
+        if let Some(size) = row("Size", edited.half_extents * 2.0, DVec3::ZERO, step) {
             edited.half_extents = (size / 2.0).max(Vec3::ZERO);
         }
     });

@@ -43,7 +43,7 @@ impl Editor {
         let boxes: Vec<_> = self.boxes.iter().map(|(_, each)| each.clone()).collect();
         let _busy = output::writing();
         if let Some(file) = &self.source.file {
-            import::save_occluders(file, destination, &boxes)?;
+            import::save_occluders_relative(file, destination, &boxes, self.source.model.origin)?;
         } else {
             let folder =
                 tempfile::tempdir().map_err(|error| Failure::in_file(std::env::temp_dir(), error))?;
