@@ -39,6 +39,11 @@ impl Bits {
         words(range).for_each(|(word, mask)| self.0[word] |= other.0[word] & mask);
     }
 
+    /// Whether this set has all of the range.
+    pub fn contains(&self, range: Range<u32>) -> bool {
+        words(range).all(|(word, mask)| self.0[word] & mask == mask)
+    }
+
     /// Whether this set has something in the range that `other` lacks.
     pub fn exceeds(&self, other: &Self, range: Range<u32>) -> bool {
         words(range).any(|(word, mask)| self.0[word] & !other.0[word] & mask != 0)

@@ -23,12 +23,12 @@ pub(super) struct OpenSpace {
     pub sources: Vec<Aabb>,
     /// The occluders that a camera must not touch, with their solids grown by the clearance.
     pub solids: Vec<(u32, Block)>,
-    /// The parts that are within a mesh or behind its only side.
+    /// The parts that are within a mesh or behind its only side, or that solids cut off from the region.
     pub buried: Vec<Aabb>,
 }
 
 impl OpenSpace {
-    pub fn new(scene: &Scene, reach: Aabb) -> Self {
+    pub fn new(scene: &Scene, reach: Aabb, region: Aabb) -> Self {
         let near = scene.occluder_tree.meeting(reach.grown(2.0 * scene.clearance));
         let solid =
             |index: u32| Some((index, scene.occluders[index as usize].solid()?.grown(scene.clearance)));
@@ -42,7 +42,10 @@ impl OpenSpace {
             let cut = sources.len() < MOST_SOURCES && subtract(&mut sources, solid, LEAST_SPAN);
             cut || matches!(scene.occluders[*index as usize].convex, Convex::Box { .. })
         });
-        let (buried, sources) = sources.into_iter().partition(|&source| is_buried(scene, source));
+        // No eye is in the margin beyond the region's last wall. From the edge of the roof there, no one
+        // occluder hides anything, so every wall of the building would be tried and then kept.
+        let is_shut = |&source: &Aabb| !source.intersects(region) || is_buried(scene, source);
+        let (buried, sources) = sources.into_iter().partition(is_shut);
         Self { sources, solids, buried }
     }
 

@@ -1,8 +1,9 @@
 //! What rooms and portals let a whole box see.
 //!
 //! A ray keeps its direction, so it passes a row of portals only if that direction leads from the
-//! first to each of the others.
-//! Directions are flooded as a camera's pixels are, one cube face at a time.
+//! source to each of them, and from each to every later one. Rows of portals are followed one cube
+//! face of directions at a time. Where they are too many, directions are flooded as a camera's pixels
+//! are, which forgets all but the first portal.
 
 use glam::{Vec3, Vec3Swizzles, Vec4};
 
@@ -17,6 +18,9 @@ use crate::model::Model;
 
 /// How many times a source is halved to find out whether turned rooms hold all of it.
 const HALVINGS: u32 = 6;
+
+/// How many rooms are entered row by row beyond one portal. Rows can multiply with every room.
+const MOST_STEPS: u32 = 64;
 
 /// The still rooms, with every door open.
 pub(super) struct Interior {
@@ -54,7 +58,7 @@ impl Interior {
         Some(Self { graph, outdoors })
     }
 
-    /// Replaces `possible` with the targets that the source may see. No camera is in any of `solids`.
+    /// Adds to `possible` the targets that the source may see. No camera is in any of `solids`.
     pub fn mark(
         &self,
         targets: &Tree,
@@ -63,7 +67,6 @@ impl Interior {
         flood: &mut Flood,
         possible: &mut Bits,
     ) {
-        possible.clear();
         let block = Block::from(source);
         let mut starts = Vec::new();
         self.graph.starts(&block, |space| starts.push(space));
@@ -84,17 +87,60 @@ impl Interior {
             for (axis, backward) in (0..3).flat_map(|axis| [(axis, false), (axis, true)]) {
                 let rays = Directions { source: block.aabb(), axis, backward };
                 flood.clear();
-                for (portal, passage) in self.graph.exits(space) {
-                    flood.cross(&self.graph, space, portal, WHOLE, &rays);
-                    // A room's few portals are narrower sources than the box, so each is followed
-                    // alone. The outside may have thousands, which are followed together.
-                    if space != Space::OUTSIDE {
-                        self.follow(targets, &Directions { source: passage.aabb(), ..rays }, flood, possible);
+                // The outside may have thousands of portals, which are followed together.
+                if space == Space::OUTSIDE {
+                    for (portal, _) in self.graph.exits(space) {
+                        flood.cross(&self.graph, space, portal, WHOLE, &rays);
                     }
+                    self.follow(targets, &rays, flood, possible);
+                    continue;
                 }
-                self.follow(targets, &rays, flood, possible);
+                let mut row = Row { source: rays, portals: Vec::new(), steps: 0, left: Vec::new() };
+                for (portal, passage) in self.graph.exits(space) {
+                    row.steps = 0;
+                    self.pass(targets, (space, WHOLE), (portal, passage), &mut row, flood, possible);
+                    row.left.drain(..).for_each(|(space, rect)| flood.admit(space, rect));
+                    self.follow(targets, &Directions { source: passage.aabb(), ..rays }, flood, possible);
+                }
             }
         }
+    }
+
+    /// Adds what the rays that have come along the row into a room may see through one of its portals.
+    /// `flood` is only working memory, and is clear before and after.
+    fn pass(
+        &self,
+        targets: &Tree,
+        (space, rect): (Space, Vec4),
+        (portal, passage): (u32, Block),
+        row: &mut Row,
+        flood: &mut Flood,
+        possible: &mut Bits,
+    ) {
+        flood.cross(&self.graph, space, portal, rect, row);
+        let beyond: Vec<_> = flood.reached().collect();
+        flood.clear();
+        row.portals.push((portal, Directions { source: passage.aabb(), ..row.source }));
+        for (space, rect) in beyond {
+            let Some(room) = self.graph.outer(space).filter(|_| row.steps < MOST_STEPS) else {
+                row.left.push((space, rect));
+                continue;
+            };
+            row.steps += 1;
+            let room = room.aabb();
+            possible.insert_leaves(targets, |possible, node| {
+                room.intersects(node.bounds())
+                    && !possible.contains(node.items.clone())
+                    && row.toward(node.bounds(), rect).is_some()
+            });
+            for exit in self.graph.exits(space) {
+                // A straight line crosses a portal once.
+                if row.portals.iter().all(|&(passed, _)| passed != exit.0) {
+                    self.pass(targets, (space, rect), exit, row, flood, possible);
+                }
+            }
+        }
+        row.portals.pop();
     }
 
     /// Spreads the flood, adds the targets that it reaches to `possible`, and clears it.
@@ -129,6 +175,7 @@ fn is_covered(bounds: Aabb, blocks: &[Block], halvings: u32) -> bool {
 }
 
 /// The rays from a box whose direction is nearest to one way along one axis.
+#[derive(Clone, Copy)]
 struct Directions {
     source: Aabb,
     axis: usize,
@@ -159,5 +206,37 @@ impl Rays for Directions {
 
     fn through(&self, passage: &Block) -> Option<Vec4> {
         self.toward(passage.aabb())
+    }
+}
+
+/// The rays from a source that pass some portals in turn.
+struct Row {
+    source: Directions,
+    portals: Vec<(u32, Directions)>,
+    steps: u32,
+    /// The spaces that were reached and not entered, with their rectangles.
+    left: Vec<(Space, Vec4)>,
+}
+
+impl Row {
+    /// The latest first, since that rules out the most.
+    fn stages(&self) -> impl Iterator<Item = &Directions> {
+        self.portals.iter().rev().map(|(_, rays)| rays).chain([&self.source])
+    }
+
+    /// The part of `rect` that leads to the box from every stage.
+    fn toward(&self, bounds: Aabb, rect: Vec4) -> Option<Vec4> {
+        self.stages().try_fold(rect, |rect, rays| overlap(rect, rays.toward(bounds)?))
+    }
+}
+
+impl Rays for Row {
+    fn enter_from(&self, passage: &Block) -> [bool; 2] {
+        // The side is judged from where sight starts. A later stage may be in this portal's own plane.
+        self.source.enter_from(passage)
+    }
+
+    fn through(&self, passage: &Block) -> Option<Vec4> {
+        self.toward(passage.aabb(), WHOLE)
     }
 }

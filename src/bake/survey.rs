@@ -83,6 +83,9 @@ impl<'a> Surveyor<'a> {
         self.seen.insert(targets..targets + self.scene.constant.len() as u32);
         for &source in &open.sources {
             if let Some(interior) = &self.scene.interior {
+                // What is in the set already need not be looked for.
+                self.possible.clear();
+                self.possible.insert_all(&self.seen);
                 interior.mark(&self.scene.targets, &open.solids, source, &mut self.flood, &mut self.possible);
             }
             self.resolve(open, source, self.scene.targets.root().as_slice());

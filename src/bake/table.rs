@@ -86,7 +86,7 @@ fn survey_round(
     let work = |surveyor: &mut Surveyor| {
         let claim = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|cell| cells.contains(cell));
         let survey = |cell| {
-            let open = OpenSpace::new(scene, grid.reach(cell));
+            let open = OpenSpace::new(scene, grid.reach(cell), grid.region);
             let runs = surveyor.survey(&open);
             (cell, open, runs)
         };
