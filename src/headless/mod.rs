@@ -4,6 +4,7 @@
 
 mod canvas;
 mod picture;
+mod strays;
 
 pub use canvas::{Canvas, Capture};
 pub use picture::{Difference, Mismatch, Picture, Sample};

@@ -50,6 +50,9 @@ pub struct Difference {
     pub wrong: u64,
     /// Pixels that are [`Mismatch::Tie`]. Only `hybrid` may have any.
     pub ties: u64,
+    /// Pixels where the rasteriser drew the reference nearer than its triangles are. Only
+    /// [`Picture::compare_excusing_strays`] tells them from wrong ones.
+    pub strays: u64,
 }
 
 impl Picture {

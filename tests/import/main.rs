@@ -3,13 +3,16 @@
 
 mod atomic;
 mod conformance;
+mod distant;
 mod export;
 mod file;
 mod geometry;
+mod images;
 mod malformed;
 mod markup;
 mod materials;
 mod nodes;
 mod paths;
 mod save;
+mod switched_off;
 mod uris;

@@ -1,6 +1,7 @@
 //! The `occlux` command, as scripts see it.
 
 mod commands;
+mod exact;
 mod real_scenes;
 
 use std::path::Path;

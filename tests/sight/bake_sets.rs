@@ -248,3 +248,34 @@ fn a_box_hides_nothing_from_within_the_solid_that_it_stands_for() {
         Some(vec![0, 1])
     );
 }
+
+#[test]
+fn a_cell_at_the_edge_of_a_building_does_not_keep_all_its_walls() {
+    let rng = &mut fastrand::Rng::with_seed(4);
+    let model = offices(rng);
+    let bake = baked(&model, &Default::default());
+    let is_wall = |placed: &&occlux::model::Placement| placed.primitive == WALL;
+    let walls = model.placements.iter().filter(is_wall).count();
+    let set = set_at(&bake, vec3(36.0, 1.5, 4.0)).unwrap();
+    let kept = set.iter().map(|&index| &model.placements[index as usize]).filter(is_wall).count();
+    assert!(kept < walls * 3 / 4, "{kept} of {walls}");
+    let rim: Vec<_> =
+        (0..300).map(|_| vec3(39.9, 3.0, 20.0) + anywhere(rng) * vec3(0.4, 0.4, 20.0)).collect();
+    assert!(assert_sound(&model, &bake, &rim, 0.1, rng).served > 0);
+}
+
+#[test]
+fn sight_must_pass_every_portal_of_a_row_however_long_it_is() {
+    let mut model = empty();
+    for room in 0..80 {
+        let at = |z: f32| Affine3A::from_translation(Vec3::Z * (room as f32 * 8.0 + z));
+        model.rooms.push(RoomMark::new(0, at(0.0), vec3(4.0, 2.0, 4.0)));
+        let half = Vec2::new(if room == 0 { 3.0 } else { 0.2 }, 1.0);
+        model.portals.extend((room < 79).then(|| occlux::model::PortalMark::new(0, at(4.0), half)));
+    }
+    // The wide first door sees the second prop past the third door, but not through the second as well.
+    let ahead = [vec3(0.0, 0.0, 24.0), vec3(2.5, 0.0, 24.0), vec3(0.0, 0.0, 632.0)];
+    let [near, _, far] = ahead.map(|at| prop(&mut model, at));
+    let bake = baked(&model, &within([-3.0, -1.0, -3.0], [3.0, 1.0, 3.0]));
+    assert_eq!(set_at(&bake, Vec3::ZERO).unwrap(), [near, far]);
+}

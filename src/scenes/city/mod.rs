@@ -62,10 +62,9 @@ pub fn city() -> Model {
         }
     }
     let eye = |x, z| vec3(x, 1.75, z);
-    // The walks keep out of the planes of walls, which lavapipe draws at wrong depths. See docs/exactness.md.
-    stage.shot([eye(34.13, 55.0), eye(34.13, 49.0)], [PI + 0.3, PI + 0.1], 0.17);
+    stage.shot([eye(34.0, 55.0), eye(34.0, 49.0)], [PI + 0.3, PI + 0.1], 0.17);
     stage.shot([eye(7.5, 26.0), eye(11.5, 24.5)], [PI - 0.05, PI + 0.45], 0.37);
-    stage.shot([eye(-136.0, 102.13), eye(-130.0, 102.13)], [FRAC_PI_2 + 0.45, FRAC_PI_2 - 0.2], 0.1);
+    stage.shot([eye(-136.0, 102.0), eye(-130.0, 102.0)], [FRAC_PI_2 + 0.45, FRAC_PI_2 - 0.2], 0.1);
     stage.model
 }
 

@@ -1,0 +1,166 @@
+//! Tells the rasteriser's faults from the culler's.
+//!
+//! A *stray* is a differing pixel where the reference's depth is nearer than any triangle of the
+//! instance that it names can be within that pixel. Only vertices are read, never bounds or proxies,
+//! and every doubt is settled toward the pixel being wrong.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::{Affine3A, DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
+
+use super::picture::{Difference, Mismatch, Picture};
+use crate::core::camera::{Camera, DepthOrder};
+use crate::render::mesh::Mesh;
+
+/// A bound on the relative rounding of the few single-precision steps from a vertex to its depth.
+const ROUNDING: f64 = 16.0 * f32::EPSILON as f64;
+
+impl Picture {
+    /// Like [`Self::compare`], but counts strays apart from wrong pixels.
+    ///
+    /// Both pictures fill the camera's viewport, and have ids and a depth buffer of this format.
+    /// `geometry` gives, for an instance's index, each mesh that it may have been drawn with and its
+    /// transform. An instance that has none, or has lines or points, makes no stray.
+    pub fn compare_excusing_strays<'a, I: IntoIterator<Item = (&'a Mesh, Affine3A)>>(
+        &self,
+        reference: &Self,
+        camera: &Camera,
+        depth_format: wgpu::TextureFormat,
+        geometry: impl Fn(u32) -> I,
+    ) -> Difference {
+        let difference = self.compare(reference);
+        if difference.wrong == 0
+            || (self.width, self.samples.len()) != (reference.width, reference.samples.len())
+        {
+            return difference;
+        }
+        let each = self.samples.len() / self.color.len();
+        let differing = |pixel: usize| {
+            let differs =
+                |&at: &usize| self.samples[at].depth.to_bits() != reference.samples[at].depth.to_bits();
+            (pixel * each..(pixel + 1) * each).filter(differs)
+        };
+        let wrong =
+            || self.mismatches(reference).filter(|&(_, how)| how == Mismatch::Wrong).map(|(pixel, _)| pixel);
+
+        let mut suspects = BTreeMap::<u32, BTreeSet<usize>>::new();
+        for sample in wrong().flat_map(differing) {
+            if let Some(instance) = reference.samples[sample].instance() {
+                suspects.entry(instance).or_default().insert(sample);
+            }
+        }
+        let judge = Judge { reference, camera, each, step: depth_step(depth_format) };
+        let mut strays = BTreeSet::new();
+        for (instance, mut samples) in suspects {
+            let meshes: Vec<_> = geometry(instance).into_iter().collect();
+            if !meshes.is_empty() && meshes.iter().all(|(mesh, _)| mesh.triangles() > 0) {
+                meshes.into_iter().for_each(|(mesh, transform)| judge.explain(mesh, transform, &mut samples));
+                strays.append(&mut samples);
+            }
+        }
+        let is_stray =
+            |&pixel: &usize| differing(pixel).count() > 0 && differing(pixel).all(|at| strays.contains(&at));
+        let strays = wrong().filter(is_stray).count() as u64;
+        Difference { wrong: difference.wrong - strays, strays, ..difference }
+    }
+}
+
+fn depth_step(format: wgpu::TextureFormat) -> f64 {
+    match format {
+        wgpu::TextureFormat::Depth32Float | wgpu::TextureFormat::Depth32FloatStencil8 => 0.0,
+        wgpu::TextureFormat::Depth16Unorm => 1.0 / 65_535.0,
+        _ => 1.0 / 16_777_215.0,
+    }
+}
+
+struct Judge<'a> {
+    reference: &'a Picture,
+    camera: &'a Camera,
+    /// Samples in a pixel.
+    each: usize,
+    step: f64,
+}
+
+impl Judge<'_> {
+    /// Removes the samples whose depth some triangle of the mesh can have within their pixel.
+    fn explain(&self, mesh: &Mesh, transform: Affine3A, samples: &mut BTreeSet<usize>) {
+        let (clip_from_eye, eye) = (self.camera.clip_from_eye().as_dmat4(), self.camera.eye().as_dvec3());
+        let magnitudes = DMat4::from_cols_array(&clip_from_eye.to_cols_array().map(f64::abs));
+        let world_from_mesh = transform.as_daffine3();
+        let project = |index: u32| {
+            let local = mesh.positions.get(index as usize).map_or(DVec3::NAN, |position| position.as_dvec3());
+            let size =
+                world_from_mesh.matrix3.abs() * local.abs() + world_from_mesh.translation.abs() + eye.abs();
+            let clip = clip_from_eye * (world_from_mesh.transform_point3(local) - eye).extend(1.0);
+            (clip, magnitudes * size.extend(1.0) * ROUNDING)
+        };
+        let size = DVec2::new(self.reference.width.into(), self.reference.height.into());
+        let (width, mut explained) = (self.reference.width as usize, Vec::new());
+        for corners in mesh.indices.as_chunks::<3>().0 {
+            if samples.is_empty() {
+                return;
+            }
+            let projected = corners.map(project);
+            let error = projected.iter().fold(DVec4::ZERO, |most, &(_, error)| most.max(error));
+            let corners = projected.map(|(clip, _)| clip);
+            let [low, high] = pixels_reached(corners, error, size);
+            for row in low.y as usize..high.y as usize {
+                let [from, to] = [low.x, high.x].map(|column| (row * width + column as usize) * self.each);
+                explained
+                    .extend(samples.range(from..to).filter(|&&at| self.can_reach(corners, error, size, at)));
+            }
+            explained.drain(..).for_each(|sample: usize| _ = samples.remove(&sample));
+        }
+    }
+
+    /// Whether the triangle, each corner of which may be off by `error` in clip space, can be as near
+    /// as the sample within its pixel.
+    fn can_reach(&self, corners: [DVec4; 3], error: DVec4, size: DVec2, sample: usize) -> bool {
+        let (pixel, width) = (sample / self.each, self.reference.width as usize);
+        let corner = DVec2::new((pixel % width) as f64, (pixel / width) as f64);
+        let [low, high] = [corner, corner + 1.0].map(|at| at / size * 2.0 - 1.0);
+        let depth = f64::from(self.reference.samples[sample].depth);
+        let (nearer, slack) = (
+            if self.camera.depth_order() == DepthOrder::Reversed { 1.0 } else { -1.0 },
+            2.0 * self.step + ROUNDING * depth,
+        );
+        let planes = [
+            DVec4::new(1.0, 0.0, 0.0, -low.x),
+            DVec4::new(-1.0, 0.0, 0.0, high.x),
+            DVec4::new(0.0, -1.0, 0.0, -low.y),
+            DVec4::new(0.0, 1.0, 0.0, high.y),
+            DVec4::new(0.0, 0.0, nearer, slack - nearer * depth),
+        ];
+        let clip = |polygon: Vec<DVec4>, plane: &DVec4| {
+            clipped(&polygon, |at| plane.dot(at) + plane.abs().dot(error))
+        };
+        !corners.iter().all(|corner| corner.is_finite())
+            || !planes.iter().fold(corners.into(), clip).is_empty()
+    }
+}
+
+/// The corners of a rectangle of whole pixels that holds the triangle.
+fn pixels_reached(corners: [DVec4; 3], error: DVec4, size: DVec2) -> [DVec2; 2] {
+    if !corners.iter().all(|corner| corner.is_finite() && corner.w > 2.0 * error.w) {
+        return [DVec2::ZERO, size];
+    }
+    let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+    for corner in corners {
+        let at = corner.xy() / corner.w * DVec2::new(1.0, -1.0);
+        let doubt = 2.0 * (error.xy() + at.abs() * error.w) / corner.w;
+        (low, high) = (low.min(at - doubt), high.max(at + doubt));
+    }
+    let [low, high] = [low, high].map(|at| (at + 1.0) / 2.0 * size);
+    [low.floor(), high.floor() + 1.0].map(|at| at.clamp(DVec2::ZERO, size))
+}
+
+/// The part of a convex polygon where `height` is not negative, after Sutherland and Hodgman.
+fn clipped(polygon: &[DVec4], height: impl Fn(DVec4) -> f64) -> Vec<DVec4> {
+    let mut kept = Vec::new();
+    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        let [a, b] = [from, to].map(&height);
+        kept.extend((a >= 0.0).then_some(from));
+        kept.extend(((a >= 0.0) != (b >= 0.0)).then(|| from.lerp(to, a / (a - b))));
+    }
+    kept
+}

@@ -1,0 +1,65 @@
+//! Markup under a scale of zero.
+
+use occlux::import::{self, OccluderBox};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::file::{File, warns};
+
+fn under(parent: Value, extras: Value) -> File {
+    let nodes = json!([parent, { "mesh": 0, "extras": extras }]);
+    File::triangle().with("/nodes", nodes).with("/nodes/0/children", json!([1]))
+}
+
+#[test]
+fn markup_goes_with_the_axes_that_it_needs() {
+    let boxes = json!({ "occluder": [6, 6, 1], "room": [1, 1, 1], "portal": [1, 1] });
+    let cases = [
+        (json!({ "scale": [0, 0, 0] }), [0, 0, 0, 0]),
+        (json!({ "matrix": [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 2, 3, 1] }), [0, 0, 0, 0]),
+        (json!({ "scale": [1e-30, 1e-30, 1e-30] }), [0, 0, 0, 0]),
+        (json!({ "scale": [0, 1, 0] }), [0, 0, 0, 0]),
+        (json!({ "scale": [1, 0, 1] }), [0, 0, 0, 1]),
+        (json!({ "scale": [1, 1, 0] }), [0, 0, 1, 1]),
+        (json!({ "scale": [1e-5, 1e-5, 1e-5] }), [1, 1, 1, 1]),
+    ];
+    for (parent, expected) in cases {
+        let [model, only] =
+            [&boxes, &json!({ "occluder": "only" })].map(|it| under(parent.clone(), it.clone()).load());
+        let found = [model.occluders.len(), model.rooms.len(), model.portals.len(), only.occluders.len()];
+        assert_eq!(found, expected, "{parent}");
+        assert_eq!((model.placements.len(), only.placements.len(), only.warnings.len()), (1, 0, 0));
+    }
+}
+
+#[test]
+fn a_room_whose_wall_or_portal_is_switched_off_hides_nothing() {
+    let room = |x: f32| json!({ "translation": [x, 0, 0], "extras": { "room": [4, 2, 4] } });
+    for (extras, z, left) in [
+        (json!({ "occluder": [4, 2, 0.1] }), 4, vec![3]),
+        (json!({ "portal": [0.5, 1] }), 4, vec![3]),
+        (json!({ "occluder": [0.5, 0.5, 0.5] }), 1, vec![2, 3]),
+    ] {
+        let model = under(json!({ "scale": [0, 0, 0] }), extras)
+            .with("/nodes/1/translation", json!([0, 0, z]))
+            .with("/nodes/2", room(0.0))
+            .with("/nodes/3", room(20.0))
+            .with("/scenes", json!([]))
+            .load();
+        assert_eq!(model.rooms.iter().map(|room| room.node).collect::<Vec<_>>(), left);
+        if left.len() == 1 {
+            warns(&model, &["nodes[2]", "scaled to zero"]);
+        }
+    }
+}
+
+#[test]
+fn saving_keeps_a_box_that_the_editor_never_had() {
+    let (folder, file) =
+        (TempDir::new().unwrap(), under(json!({ "scale": [0, 0, 0] }), json!({ "occluder": [6, 6, 1] })));
+    let (path, boxes) = (file.write(folder.path(), "scene.gltf"), OccluderBox::all_in(&file.load()));
+    assert_eq!(boxes, []);
+    import::save_occluders(&path, &path, &boxes).unwrap();
+    let saved: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
+    assert_eq!(saved["nodes"], file.json["nodes"]);
+}

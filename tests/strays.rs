@@ -1,0 +1,121 @@
+//! Strays are the rasteriser's faults. They must excuse none of the culler's.
+#![cfg(feature = "headless")]
+
+use occlux::glam::camera::rh::{proj::directx as lens, view::look_to_mat4};
+use occlux::glam::{Affine3A, Quat, Vec3, vec3};
+use occlux::headless::{Canvas, Gpu, Picture};
+use occlux::wgpu::TextureFormat::{self, Depth16Unorm, Depth24PlusStencil8, Depth32Float};
+use occlux::{
+    Aabb, Camera, DepthOrder, Instance, InstanceId, Material, Mesh, Mode, Occluder, RenderView, Renderer,
+};
+
+const WALL: Vec3 = vec3(2.0, 2.0, 0.2);
+
+/// A wall with a fitting occluder, and a crate that shows past its edge.
+struct Yard {
+    gpu: Gpu,
+    renderer: Renderer,
+    canvas: Canvas,
+    format: TextureFormat,
+    camera: Camera,
+    wall: InstanceId,
+    prop: InstanceId,
+}
+
+impl Yard {
+    /// The crate faces the camera squarely in some, where only rounding parts its depth from the bound.
+    fn each() -> impl Iterator<Item = Self> {
+        let gpu = Gpu::new().unwrap();
+        let kinds = [
+            (Depth32Float, 1, 0.0, 0.0),
+            (Depth32Float, 4, 0.6, 0.0),
+            (Depth32Float, 1, 0.0, 9000.3),
+            (Depth24PlusStencil8, 1, 0.0, 0.0),
+            (Depth16Unorm, 1, 0.0, 0.0),
+        ];
+        kinds.into_iter().map(move |(format, samples, turn, far)| {
+            let (mut renderer, origin) = (Renderer::new(&gpu.device, &gpu.queue).unwrap(), Vec3::splat(far));
+            let material = renderer.add_material(&Material::default()).unwrap();
+            let cube = renderer.add_mesh(&Mesh::cuboid(Vec3::ONE), material).unwrap();
+            let places = [(WALL, 0.0, Vec3::ZERO), (Vec3::ONE, turn, vec3(2.8, 0.3, -4.1))];
+            let [wall, prop] = places.map(|(half, turn, at)| {
+                let place =
+                    Affine3A::from_scale_rotation_translation(half, Quat::from_rotation_y(turn), origin + at);
+                renderer.add_instance(Instance::new(cube, place)).unwrap()
+            });
+            renderer.culler_mut().add_occluder(Occluder::Box(WALL), wall).unwrap();
+            let eye = origin + Vec3::Z * 9.0;
+            let camera = match format {
+                Depth32Float => Camera::look_at(eye, origin, 1.0, 1.5, 0.1),
+                Depth16Unorm => {
+                    let parallel = lens::orthographic(-6.0, 6.0, -4.0, 4.0, 0.1, 60.0);
+                    Camera::new(look_to_mat4(eye, Vec3::NEG_Z, Vec3::Y), parallel, DepthOrder::Ordinary)
+                }
+                _ => {
+                    let ordinary = lens::frustum(-0.06, 0.06, -0.04, 0.04, 0.1, 60.0);
+                    Camera::new(look_to_mat4(eye, Vec3::NEG_Z, Vec3::Y), ordinary, DepthOrder::Ordinary)
+                }
+            };
+            let canvas = Canvas::with(&gpu, 192, 128, format, samples).unwrap();
+            Self { gpu: gpu.clone(), renderer, canvas, format, camera: camera.unwrap(), wall, prop }
+        })
+    }
+
+    fn picture(&mut self, mode: Mode) -> Picture {
+        let (mut view, mut encoder) = (RenderView::new(&self.renderer, mode), self.gpu.encoder());
+        self.renderer.render(&mut encoder, &mut view, &self.camera, &self.canvas.target_with_ids()).unwrap();
+        self.canvas.read(encoder).unwrap()
+    }
+
+    /// The wrong pixels and the strays.
+    fn judge(&self, picture: &Picture, reference: &Picture) -> (u64, u64) {
+        let (cube, culler) = (Mesh::cuboid(Vec3::ONE), self.renderer.culler());
+        let geometry = |index| culler.instance_at(index).map(|id| (&cube, culler.transform(id).unwrap()));
+        let found = picture.compare_excusing_strays(reference, &self.camera, self.format, geometry);
+        (found.wrong, found.strays)
+    }
+
+    #[track_caller]
+    fn assert_no_pixel_is_excused(&mut self) {
+        let [reference, culled] = [Mode::Off, Mode::Proxy].map(|mode| self.picture(mode));
+        let wrong = culled.compare(&reference).wrong;
+        assert!(wrong > 50, "{wrong}");
+        assert_eq!(self.judge(&culled, &reference), (wrong, 0), "{:?}", self.format);
+    }
+}
+
+#[test]
+fn bounds_that_are_shrunk_still_make_wrong_pixels() {
+    for mut yard in Yard::each() {
+        let behind_the_wall = Aabb::from_center(Vec3::X * -2.5, Vec3::splat(0.05));
+        yard.renderer.culler_mut().set_bounds(yard.prop, Some(behind_the_wall)).unwrap();
+        yard.assert_no_pixel_is_excused();
+    }
+}
+
+#[test]
+fn a_proxy_that_sticks_out_still_makes_wrong_pixels() {
+    for mut yard in Yard::each() {
+        yard.renderer.culler_mut().add_occluder(Occluder::Box(WALL * 2.8), yard.wall).unwrap();
+        yard.assert_no_pixel_is_excused();
+    }
+}
+
+#[test]
+fn a_pixel_of_a_hidden_surface_at_a_depth_that_it_cannot_have_is_a_stray() {
+    for mut yard in Yard::each() {
+        let right = yard.picture(Mode::Off);
+        yard.renderer.set_hidden(yard.wall, true).unwrap();
+        let bare = yard.picture(Mode::Off);
+        let shows =
+            |picture: &Picture, at: usize, id: InstanceId| picture.samples[at].instance() == Some(id.index());
+        let covered = |&at: &usize| shows(&right, at, yard.wall) && shows(&bare, at, yard.prop);
+        let at = (0..bare.samples.len()).find(covered).expect("the wall covers some of the crate");
+
+        let mut reference = right.clone();
+        reference.samples[at] = bare.samples[at];
+        assert_eq!(yard.judge(&right, &reference), (1, 0), "at its true depth");
+        reference.samples[at].depth = 0.5 * (right.samples[at].depth + bare.samples[at].depth);
+        assert_eq!(yard.judge(&right, &reference), (0, 1), "{:?}", yard.format);
+    }
+}
