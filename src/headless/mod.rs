@@ -5,6 +5,7 @@
 mod canvas;
 mod ideal;
 mod picture;
+mod strays;
 
 pub use canvas::{Canvas, Capture};
 pub use ideal::keep_only_owners;
