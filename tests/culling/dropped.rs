@@ -1,4 +1,4 @@
-//! An encoder that the host drops loses nothing.
+//! An encoder that the host drops, or that wgpu rejects, loses nothing.
 
 use crate::harness::*;
 
@@ -42,6 +42,32 @@ fn the_next_frame_carries_the_edits_and_shadows_of_a_dropped_encoder() {
             let picture = scene.render(&mut view, &scene.front());
             assert_eq!(picture.compare(&truth).wrong, 0, "round {dropped}, dropped at once: {at_once}");
             assert!(view.counters().unwrap().occluded >= 49);
+        }
+    });
+}
+
+#[test]
+fn a_rejected_submit_loses_no_edit_and_no_visible_thing_is_ever_reported_hidden() {
+    on_each_device(|scene| {
+        scene.gpu.device.on_uncaptured_error(std::sync::Arc::new(|_| {}));
+        let mut view = scene.view(Mode::Hybrid);
+        scene.wall_and_props();
+        for (has_edit, frames_in_flight) in [(true, 0), (false, 0), (true, 2)] {
+            let cube = scene
+                .prop(vec3(frames_in_flight as f32 * 2.0 - f32::from(u8::from(has_edit)), 0.0, 3.0), 0.3);
+            if !has_edit {
+                scene.render(&mut view, &scene.front());
+            }
+            let mut spoiled = record(scene, &mut view);
+            spoiled.begin_compute_pass(&Default::default()).dispatch_workgroups(1, 1, 1);
+            let later: Vec<_> = (0..frames_in_flight).map(|_| record(scene, &mut view)).collect();
+            for encoder in std::iter::once(spoiled).chain(later) {
+                scene.gpu.finish(encoder).unwrap();
+                view.poll();
+                assert!(!view.visibility(scene.renderer.culler(), cube).is_hidden());
+            }
+            assert!(owned(&scene.render(&mut view, &scene.front()), cube) > 0);
+            assert_eq!(scene.step(&mut view, &scene.front()).occluded, 50);
         }
     });
 }

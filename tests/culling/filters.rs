@@ -192,3 +192,33 @@ fn a_bake_hides_nothing_new_stands_aside_off_its_grid_and_is_dropped_with_a_wall
         assert_eq!(scene.step(&mut view, &camera).occluded, 0);
     });
 }
+
+#[test]
+fn a_bake_and_rooms_follow_a_moved_origin_and_a_bake_a_scene_that_moves_as_a_whole() {
+    let model = row(6, &[2.0], 0.0);
+    let mut options = bake::BakeOptions::default();
+    options.cell_size = 3.0;
+    let table = Arc::new(bake::bake(&model, &options, |_, _| ControlFlow::Continue(())).unwrap());
+    on_each_device(|scene| {
+        let (staged, step) = (stage(scene, &model), vec3(0.0, 0.0, 16.0));
+        staged.set_bake(&model, &mut scene.renderer, table.clone()).unwrap();
+        let occluded = |scene: &mut Scene, mode, offset: Vec3| {
+            scene.follow(&modes([mode]), &[ahead(scene, vec3(-1.0, 0.0, 1.5) + offset)])[0].occluded
+        };
+        let before = ["baked", "portal"].map(|mode| occluded(scene, mode, Vec3::ZERO));
+        scene.renderer.culler_mut().move_origin(step).unwrap();
+        assert!(before[0] >= 20 && before[1] >= 20);
+        assert_eq!(["baked", "portal"].map(|mode| occluded(scene, mode, -step)), before);
+
+        for (&id, placed) in staged.instances.iter().zip(&model.placements) {
+            scene.renderer.set_transform(id, Affine3A::from_translation(step) * placed.transform).unwrap();
+        }
+        staged.set_bake(&model, &mut scene.renderer, table.clone()).unwrap();
+        assert_eq!(occluded(scene, "baked", step), before[0]);
+        scene.renderer.set_transform(staged.instances[3], model.placements[3].transform).unwrap();
+        assert!(matches!(
+            staged.set_bake(&model, &mut scene.renderer, table.clone()),
+            Err(Error::Invalid(_))
+        ));
+    });
+}

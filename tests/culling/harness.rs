@@ -178,6 +178,11 @@ impl Scene {
         RenderView::new(&self.renderer, always(settings))
     }
 
+    /// Changes what some views show, and what the truth does.
+    pub fn show(&mut self, views: &mut [RenderView], change: impl Fn(&mut View)) {
+        views.iter_mut().chain([&mut self.reference]).for_each(|view| change(view));
+    }
+
     /// Renders a frame and waits for its picture and results.
     pub fn render(&mut self, view: &mut RenderView, camera: &Camera) -> Picture {
         let mut encoder = self.gpu.encoder();
@@ -215,7 +220,9 @@ impl Scene {
 
         // With culling off the GPU counts every instance, and the picture names some that were drawn.
         self.reference.poll();
-        assert_eq!(counters.drawn + counters.culled, self.reference.counters().unwrap().drawn);
+        if self.reference.layers() == u32::MAX && self.reference.clip_planes().is_empty() {
+            assert_eq!(counters.drawn + counters.culled, self.reference.counters().unwrap().drawn);
+        }
         let shown: BTreeSet<_> = picture.samples.iter().filter_map(|sample| sample.instance()).collect();
         assert!(shown.len() as u32 <= counters.drawn, "{} instances show: {counters:?}", shown.len());
         counters

@@ -2,16 +2,21 @@
 //! `off`, and a stated amount was culled.
 
 mod answers;
+mod blending;
+mod cliffs;
+mod clusters;
 mod counts;
 mod dropped;
 mod errors;
 mod filters;
 mod harness;
+mod hosts;
 mod hull;
 mod hybrid;
 mod live;
 mod look;
 mod near;
+mod planes;
 mod pyramid;
 mod surfaces;
 mod views;
