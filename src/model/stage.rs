@@ -179,6 +179,15 @@ impl Staged {
     /// # Errors
     /// If the bake has another number of instances, or one of them has been removed or moved apart from the rest.
     pub fn set_bake(&self, model: &Model, renderer: &mut Renderer, bake: Arc<Bake>) -> Result<(), Error> {
+        // Rounding to the file's coordinates moves walls by more than the bake allowed for.
+        let holds = bake.shifted.is_none() || model.shift().is_some();
+        if !holds {
+            log::warn!("the bake hides nothing unless its scene is loaded with `LoadOptions::near_origin`");
+        }
+        let bake = match bake.viewed_from == model.origin {
+            true => bake,
+            false => Arc::new(Arc::unwrap_or_clone(bake).relative_to(model.origin)),
+        };
         let pairs = model.placements.iter().zip(&self.instances);
         let mut offset = None;
         for (placed, &id) in pairs.clone().filter(|(placed, _)| !placed.moves) {
@@ -194,7 +203,7 @@ impl Staged {
                 )));
             }
         }
-        let still = pairs.map(|(placed, &id)| (!placed.moves).then_some(id));
+        let still = pairs.map(|(placed, &id)| (holds && !placed.moves).then_some(id));
         renderer.culler_mut().set_bake_at(
             bake,
             still,

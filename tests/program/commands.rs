@@ -86,13 +86,9 @@ fn compare_fails_on_wrong_pixels_only_in_a_mode_that_promises_none() {
         ["frustum", "proxy", "hybrid", "ideal"].map(|mode| right[mode]["drawn"].as_f64().unwrap()),
         [3.0, 2.0, 2.0, 2.0]
     );
-    assert!(
-        right
-            .as_object()
-            .unwrap()
-            .values()
-            .all(|mode| mode["wrong_pixels"] == 0 && mode["median_ms"].as_f64().unwrap() > 0.0)
-    );
+    assert!(right.as_object().unwrap().values().all(|mode| mode["wrong_pixels"] == 0
+        && mode["stray_pixels"] == 0
+        && mode["median_ms"].as_f64().unwrap() > 0.0));
     assert!(modes(3.0, "proxy", 1)["proxy"]["wrong_pixels"].as_u64().unwrap() > 0);
     let excused = modes(3.0, "hybrid,late", 0);
     assert!(excused["hybrid"]["wrong_pixels"] == 0 && excused["late"]["wrong_pixels"] != 0, "{excused}");

@@ -102,3 +102,26 @@ fn under_a_cap_on_memory_a_large_texture_is_refused_in_words() {
     capped.args(["-c", "ulimit -v 200000 && exec \"$0\" info scene.glb", env!("CARGO_BIN_EXE_occlux")]);
     crate::finish(capped.current_dir(folder.path())).assert_refused(&["scene.glb", "not enough memory"]);
 }
+
+#[test]
+fn textures_that_go_up_in_batches_reach_their_own_surfaces() {
+    let (folder, mut model) = (TempDir::new().unwrap(), Model::default());
+    let colors = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255, 255, 0, 255]];
+    for (node, color) in colors.into_iter().enumerate() {
+        let (mut material, mut mesh) = (Material::default(), Mesh::cuboid(Vec3::ONE));
+        let image = occlux::Image::new(1024, 1024, color.repeat(1 << 20));
+        (material.texture, material.unlit) = (Some(occlux::Texture::new(image.into())), true);
+        material.alpha = if node < 2 { occlux::Alpha::Opaque } else { occlux::Alpha::Blend };
+        mesh.uvs = vec![occlux::glam::Vec2::splat(0.5); mesh.positions.len()];
+        model.materials.push(material);
+        model.primitives.push(Primitive::new(mesh, node));
+        let at = Affine3A::from_translation(Vec3::X * (node as f32 * 2.0 - 3.0));
+        model.placements.push(Placement::new(node as u32, node, at));
+    }
+    import::export(&model, folder.path().join("scene.glb")).unwrap();
+    fs::write(folder.path().join("walk.txt"), "0 0 4.4641 0 0 0").unwrap();
+    occlux(folder.path(), "render scene.glb --path walk.txt --size 64x32 --out out").assert_ok();
+    let picture = image::open(folder.path().join("out/0000.png")).unwrap().into_rgba8();
+    let is_lit = |pixel: [u8; 4]| pixel.map(|channel| channel > 128);
+    assert_eq!([8, 24, 40, 56].map(|x| is_lit(picture.get_pixel(x, 16).0)), colors.map(is_lit));
+}

@@ -88,8 +88,10 @@ pub(super) struct Textures {
     known: HashMap<(usize, bool), u32>,
     pools: Slots<Pool>,
     changed_pools: BTreeSet<u32>,
-    /// The images that have no address yet.
+    /// The images that have not been uploaded.
     waiting: BTreeSet<u32>,
+    /// The images whose materials have not been told where they are.
+    placed: BTreeSet<u32>,
     arrays: Slots<ArrayBinding>,
     atlas_group: Option<wgpu::BindGroup>,
 }
@@ -116,6 +118,7 @@ impl Textures {
             pools,
             changed_pools: [ATLAS].into(),
             waiting: BTreeSet::new(),
+            placed: BTreeSet::new(),
             arrays: Slots::new("binding"),
             atlas_group: None,
         }
@@ -207,6 +210,7 @@ impl Textures {
         let image = self.images.remove(used.image);
         self.known.remove(&(image.source.as_ptr() as usize, image.pool == ATLAS));
         self.waiting.remove(&used.image);
+        self.placed.remove(&used.image);
         let pool = &mut self.pools[image.pool];
         pool.images.remove(&used.image);
         pool.needed -= pool.room_for(image.size);
@@ -218,32 +222,46 @@ impl Textures {
         }
     }
 
+    /// Journals the uploads of waiting images until they come to `most` bytes, and says whether any are
+    /// left. A pool's texture is made when its first image goes up, and each image's pixels are let go.
+    pub(super) fn upload(&mut self, journal: &mut Journal, most: u64) -> bool {
+        let mut bytes = 0;
+        while bytes < most
+            && let Some(slot) = self.waiting.pop_first()
+        {
+            let image = &mut self.images[slot];
+            let pool = image.pool;
+            image.address = image.address.or_else(|| self.pools[pool].take(image.size));
+            if image.address.is_none() {
+                self.repack(journal, pool, true);
+            }
+            let (image, pool) = (&mut self.images[slot], &self.pools[pool]);
+            if let (Some(address), Some(texture), Some(pixels)) =
+                (image.address, &pool.texture, image.waiting.take())
+            {
+                bytes += pixels.rgba.len() as u64;
+                self.mipmaps.upload(journal, &pixels, image.size, texture, pool.origin(address));
+            }
+            self.placed.insert(slot);
+        }
+        !self.waiting.is_empty()
+    }
+
     /// Journals the uploads, and calls `moved` with each material whose texture has a new layer, origin and size.
     pub(super) fn flush(&mut self, journal: &mut Journal, mut moved: impl FnMut(u32, [u32; 3])) {
-        let mut placed = std::mem::take(&mut self.waiting);
-        let mut full = BTreeSet::new();
-        for &slot in &placed {
-            let image = &mut self.images[slot];
-            image.address = self.pools[image.pool].take(image.size);
-            full.extend(image.address.is_none().then_some(image.pool));
-        }
+        self.upload(journal, u64::MAX);
         for slot in std::mem::take(&mut self.changed_pools) {
             let pool = &self.pools[slot];
             let is_sparse = pool.needed.max(1) * 4 < pool.capacity();
-            if full.contains(&slot) || pool.texture.is_none() || is_sparse {
+            if pool.texture.is_none() || is_sparse {
                 self.repack(journal, slot, !is_sparse);
-                placed.extend(&self.pools[slot].images);
             }
             self.bind(slot);
         }
-        for slot in placed {
-            let image = &mut self.images[slot];
-            let pool = &self.pools[image.pool];
-            let (Some(address), Some(texture)) = (image.address, &pool.texture) else { continue };
-            let origin = pool.origin(address);
-            if let Some(pixels) = image.waiting.take() {
-                self.mipmaps.upload(journal, &pixels, image.size, texture, origin);
-            }
+        for slot in std::mem::take(&mut self.placed) {
+            let image = &self.images[slot];
+            let Some(address) = image.address else { continue };
+            let origin = self.pools[image.pool].origin(address);
             let words = [origin.z, origin.x | origin.y << 16, image.size[0] | image.size[1] << 16];
             image.materials.iter().for_each(|&material| moved(material, words));
         }
@@ -278,6 +296,7 @@ impl Textures {
                 mipmap::copy(journal, (old, from), (new, pool.origin(address)), image.size);
             }
         }
+        self.placed.extend(&pool.images);
         self.atlas_group.take_if(|_| slot == ATLAS);
         let stale: Vec<_> =
             self.arrays.iter().filter(|(_, bound)| bound.pool == slot).map(|(key, _)| key.slot).collect();

@@ -2,6 +2,7 @@
 
 pub mod args;
 pub mod failure;
+mod memory;
 pub mod names;
 pub mod output;
 pub mod setup;

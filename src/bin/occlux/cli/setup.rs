@@ -11,8 +11,8 @@ use occlux::{Bake, Renderer, Settings, wgpu};
 
 use super::args::DrawOptions;
 use super::failure::Failure;
-use super::output;
 use super::source::Source;
+use super::{memory, output};
 
 /// No bake is larger, so a larger file is refused before it is read.
 const MAX_BAKE_BYTES: u64 = 2 << 30;
@@ -27,6 +27,7 @@ pub struct Setup {
 /// A device with no window, whose faults end the program with a message. A `baseline` one has
 /// WebGPU's default limits and no optional feature.
 pub fn gpu(baseline: bool) -> Result<Gpu, Failure> {
+    memory::ensure(memory::DRIVER, "the graphics driver").map_err(Failure::device)?;
     let gpu =
         if baseline { Gpu::with(wgpu::Features::empty(), wgpu::Limits::default()) } else { Gpu::new() }?;
     gpu.device.on_uncaptured_error(Arc::new(|error| output::exit(output::report(&device_fault(&error)))));
@@ -98,9 +99,10 @@ pub fn shadow_distance(source: &Source) -> f32 {
 }
 
 impl Setup {
+    /// A file's images move to the GPU, so to set the scene up again, [reload](Source::reloaded) it.
     pub fn new(
         gpu: &Gpu,
-        source: &Source,
+        source: &mut Source,
         options: &DrawOptions,
         bake: Option<Arc<Bake>>,
     ) -> Result<Self, Failure> {
@@ -109,6 +111,20 @@ impl Setup {
         let staged = source.model.stage(&mut renderer, options.proxies.into()).map_err(about)?;
         if let Some(bake) = bake {
             staged.set_bake(&source.model, &mut renderer, bake).map_err(about)?;
+        }
+        if gpu.is_software() {
+            let room = memory::ensure(memory::for_textures(&source.model), "its textures and frames");
+            room.map_err(|cause| Failure::in_file(&source.name, cause))?;
+        }
+        // A built-in scene keeps its few images, since the editor saves it from the model.
+        if source.file.is_some() {
+            source.model.materials.iter_mut().for_each(|material| material.texture = None);
+        }
+        let mut more = true;
+        while more {
+            let mut encoder = gpu.encoder();
+            more = renderer.upload_textures(&mut encoder);
+            gpu.finish(encoder)?;
         }
         let lighting = renderer.lighting_mut();
         lighting.shading = options.shading.into();

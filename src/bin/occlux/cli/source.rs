@@ -69,6 +69,11 @@ impl Source {
         Ok(Self { name, file, model, bounds })
     }
 
+    /// The same scene, with the images that a [`Setup`](super::setup::Setup) has taken from this one.
+    pub fn reloaded(&self) -> Result<Self, Failure> {
+        Self::load(self.file.as_deref().unwrap_or(self.name.as_ref()), &mut |_| {})
+    }
+
     /// The path that the options name, or else the scene's tour, its camera, or a view of the whole.
     pub fn poses(&self, options: &DrawOptions) -> Result<(Vec<Pose>, Lens), Failure> {
         let lens = Lens { fov_y: options.fov.to_radians(), near: options.near.unwrap_or(DEFAULT_NEAR) };

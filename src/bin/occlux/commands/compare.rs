@@ -89,12 +89,11 @@ fn worst(times: &[f64]) -> f64 {
 
 pub fn run(args: &CompareArgs) -> Result<ExitCode, Failure> {
     let start = Instant::now();
-    let source = Source::open(&args.scene)?;
-    compare(args, &source, start)
+    compare(args, &mut Source::open(&args.scene)?, start)
 }
 
 /// `start` is when loading began.
-pub fn compare(args: &CompareArgs, source: &Source, start: Instant) -> Result<ExitCode, Failure> {
+pub fn compare(args: &CompareArgs, source: &mut Source, start: Instant) -> Result<ExitCode, Failure> {
     let options = &args.options;
     let (cameras, bake) = (source.cameras(options)?, setup::read_bake(source, options)?);
     let modes: Vec<_> =
@@ -108,7 +107,7 @@ pub fn compare(args: &CompareArgs, source: &Source, start: Instant) -> Result<Ex
     }
     let gpu = setup::gpu(args.baseline)?;
     let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
-    let bench = |bake| {
+    let bench = |source: &mut Source, bake| {
         Setup::new(&gpu, source, options, bake).map(|setup| Bench {
             gpu: &gpu,
             canvas: &canvas,
@@ -116,11 +115,11 @@ pub fn compare(args: &CompareArgs, source: &Source, start: Instant) -> Result<Ex
             cameras: &cameras,
         })
     };
-    let mut main = bench(bake)?;
+    let mut main = bench(source, bake)?;
     let load_seconds = start.elapsed().as_secs_f64();
 
     let about = |error| Failure::from(error).about(&source.name);
-    let mut ideal = has_ideal.then(|| bench(None)).transpose()?;
+    let mut ideal = has_ideal.then(|| bench(&mut source.reloaded()?, None)).transpose()?;
     let checked = (!args.no_check).then(|| main.check(source, &modes)).transpose().map_err(about)?;
     let (mut runs, (ideal_run, ideal_difference)) = main.time(&modes, ideal.as_mut()).map_err(about)?;
     if args.passes {
@@ -167,6 +166,7 @@ fn to_json(row: &Row) -> Value {
         "draw_records": row.run.draw_records,
         "wrong_pixels": row.pixels().map(|(wrong, _)| wrong),
         "tie_pixels": row.pixels().map(|(_, ties)| ties),
+        "stray_pixels": row.difference.map(|difference| difference.strays),
         "view_bytes": row.run.memory.map(|memory| memory.for_scene),
         "pixel_bytes": row.run.memory.map(|memory| memory.for_pixels),
         "pass_ms": passes,
@@ -193,10 +193,10 @@ fn print_table(
         if gpu.is_software() { " (software: a real GPU is far faster)" } else { "" }
     ))?;
 
-    let line = |cells: [&str; 10]| {
-        let [mode, median, worst, speed, cpu, drawn, triangles, records, wrong, ties] = cells;
+    let line = |cells: [&str; 11]| {
+        let [mode, median, worst, speed, cpu, drawn, triangles, records, wrong, ties, strays] = cells;
         output::print(format_args!(
-            "{mode:20}{median:>10}{worst:>10}{speed:>10}{cpu:>8}{drawn:>11}{triangles:>14}{records:>9}{wrong:>14}{ties:>7}"
+            "{mode:20}{median:>10}{worst:>10}{speed:>10}{cpu:>8}{drawn:>11}{triangles:>14}{records:>9}{wrong:>14}{ties:>7}{strays:>8}"
         ))
     };
     line([
@@ -210,6 +210,7 @@ fn print_table(
         "records",
         "wrong pixels",
         "ties",
+        "strays",
     ])?;
     let base = rows.iter().find(|row| row.contender.0 == "frustum").unwrap_or(&rows[0]);
     for row in rows {
@@ -227,6 +228,7 @@ fn print_table(
             &count(row.run.draw_records),
             &wrong,
             &ties,
+            &row.difference.map_or("-".into(), |difference| count(difference.strays)),
         ])?;
         for (&(_, pass), time) in &row.run.passes {
             output::print(format_args!("  {pass:18}{time:>10.2} mean"))?;
@@ -240,6 +242,11 @@ fn print_table(
         output::print(format_args!(
             "Pixels are summed over the path, against frustum. On average {visible:.0} instances show."
         ))?;
+    }
+    if rows.iter().any(|row| row.difference.is_some_and(|difference| difference.strays > 0)) {
+        output::print(
+            "Strays are pixels that the rasteriser got wrong in frustum's picture, and are no fault.",
+        )?;
     }
     for row in rows.iter().filter(|row| row.breaks_promise()) {
         let trusts_markup =

@@ -10,6 +10,8 @@ use crate::cli::output::Progress;
 use crate::cli::setup::Setup;
 use crate::cli::source::Source;
 
+/// That of [`Canvas::new`].
+const DEPTH_FORMAT: occlux::wgpu::TextureFormat = occlux::wgpu::TextureFormat::Depth32Float;
 /// Warming up runs through the path until this much time has passed.
 const WARM_UP: Duration = Duration::from_secs(2);
 
@@ -187,7 +189,14 @@ impl Bench<'_> {
             let reference = self.picture(&mut reference_view, camera)?;
             for (view, sum) in views.iter_mut().zip(&mut checked.differences) {
                 if view.settings().to_string() != reference_view.settings().to_string() {
-                    add(sum, self.picture(view, camera)?.compare(&reference));
+                    let picture = self.picture(view, camera)?;
+                    let geometry = |index| {
+                        self.setup
+                            .placement(index)
+                            .map(|at| &model.placements[at])
+                            .map(|placed| (&model.primitives[placed.primitive].mesh, placed.transform))
+                    };
+                    add(sum, picture.compare_excusing_strays(&reference, camera, DEPTH_FORMAT, geometry));
                 }
             }
             if !see_through.is_empty() {
@@ -210,4 +219,5 @@ impl Bench<'_> {
 
 fn add(sum: &mut Difference, more: Difference) {
     (sum.wrong, sum.ties) = (sum.wrong + more.wrong, sum.ties + more.ties);
+    sum.strays += more.strays;
 }

@@ -18,7 +18,7 @@ use crate::cli::source::Source;
 /// Writes a picture of the first pose, and compares the mode with the frustum alone.
 pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     let start = Instant::now();
-    let source = Source::open(&args.scene)?;
+    let mut source = Source::open(&args.scene)?;
     let (cameras, bake) = (source.cameras(&args.options)?, setup::read_bake(&source, &args.options)?);
     setup::check_filters(&source, &args.options, &args.cull)?;
     output::note(format_args!(
@@ -29,7 +29,7 @@ pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     options.shadows.get_or_insert(true);
     let gpu = setup::gpu(false)?;
     let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
-    let mut setup = Setup::new(&gpu, &source, &options, bake)?;
+    let mut setup = Setup::new(&gpu, &mut source, &options, bake)?;
     let (mut view, mut encoder) =
         (RenderView::new(&setup.renderer, options.settings(args.cull)), gpu.encoder());
     setup.renderer.render(&mut encoder, &mut view, &cameras[0], &canvas.target())?;
@@ -44,7 +44,7 @@ pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     let (scene, options) = (args.scene.clone(), args.options.clone());
     compare::compare(
         &CompareArgs { scene, cull, json: false, passes: false, no_check: false, baseline: false, options },
-        &source,
+        &mut source.reloaded()?,
         start,
     )
 }

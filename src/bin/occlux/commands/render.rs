@@ -30,12 +30,12 @@ pub struct RenderArgs {
 }
 
 pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
-    let (options, source) = (&args.options, Source::open(&args.scene)?);
+    let (options, mut source) = (&args.options, Source::open(&args.scene)?);
     let (cameras, bake) = (source.cameras(options)?, setup::read_bake(&source, options)?);
     setup::check_filters(&source, options, &args.cull)?;
     let gpu = setup::gpu(false)?;
     let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
-    let mut setup = Setup::new(&gpu, &source, options, bake)?;
+    let mut setup = Setup::new(&gpu, &mut source, options, bake)?;
     let mut view = RenderView::new(&setup.renderer, options.settings(args.cull));
     std::fs::create_dir_all(&args.out).map_err(|error| Failure::in_file(&args.out, error))?;
 

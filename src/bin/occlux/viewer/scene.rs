@@ -52,11 +52,13 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(gpu: &Gpu, source: Source, args: &ViewArgs) -> Result<Self, Failure> {
-        let (source, options) = (Arc::new(source), &args.options);
+    pub fn new(gpu: &Gpu, mut source: Source, args: &ViewArgs) -> Result<Self, Failure> {
+        let options = &args.options;
         setup::check_filters(&source, options, &args.cull)?;
         let ((poses, lens), camera) = (source.poses(options)?, source.cameras(options)?[0]);
-        let setup = Setup::new(gpu, &source, options, setup::read_bake(&source, options)?)?;
+        let bake = setup::read_bake(&source, options)?;
+        let setup = Setup::new(gpu, &mut source, options, bake)?;
+        let source = Arc::new(source);
         let (speed, reach) = scale(&source, &setup);
         let mut rig = Rig::new(poses[0], speed);
         // With no camera of its own, a scene is seen from outside, like an object.

@@ -41,6 +41,7 @@ struct Tally {
     edits: u64,
     wrong_pixels: u64,
     tie_pixels: u64,
+    stray_pixels: u64,
     /// Instances that showed in a frame and were reported hidden in it.
     wrong_answers: u64,
     occluded: u64,
@@ -58,18 +59,21 @@ pub fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
     }
     drop(progress);
 
-    let Tally { frames, edits, wrong_pixels, tie_pixels, wrong_answers, occluded } = tally;
+    let Tally { frames, edits, wrong_pixels, tie_pixels, stray_pixels, wrong_answers, occluded } = tally;
     if args.json {
         output::print(serde_json::json!({
             "adapter": gpu.name(), "frames": frames, "edits": edits, "occluded": occluded,
-            "wrong_pixels": wrong_pixels, "tie_pixels": tie_pixels, "wrong_answers": wrong_answers,
+            "wrong_pixels": wrong_pixels, "tie_pixels": tie_pixels, "stray_pixels": stray_pixels,
+            "wrong_answers": wrong_answers,
         }))?;
     } else {
-        let [frames, edits, occluded, wrong, ties, answers] =
-            [frames, edits, occluded, wrong_pixels, tie_pixels, wrong_answers].map(count);
+        let [frames, edits, occluded, wrong, ties, strays, answers] =
+            [frames, edits, occluded, wrong_pixels, tie_pixels, stray_pixels, wrong_answers].map(count);
         output::print(gpu.name())?;
         output::print(format_args!("{frames} frames, {edits} edits, {occluded} instances occluded"))?;
-        output::print(format_args!("{wrong} wrong pixels, {answers} wrong answers, {ties} ties"))?;
+        output::print(format_args!(
+            "{wrong} wrong pixels, {answers} wrong answers, {ties} ties, {strays} strays"
+        ))?;
     }
     Ok(if wrong_pixels + wrong_answers > 0 { FOUND_FAULTS.into() } else { ExitCode::SUCCESS })
 }

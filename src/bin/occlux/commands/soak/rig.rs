@@ -7,7 +7,7 @@ use occlux::headless::{Canvas, Capture, Gpu, Picture};
 use occlux::wgpu::{CommandEncoder, TextureFormat};
 use occlux::{Camera, DepthOrder, Error, Mode, RenderView, Renderer, Settings, Viewport, Visibility};
 
-use super::world::{REACH, World};
+use super::world::{Geometry, REACH, World};
 use super::{Tally, between, within};
 
 const TARGETS: [(TextureFormat, u32, DepthOrder); 5] = [
@@ -33,8 +33,14 @@ pub struct Rig {
     views: [RenderView; 3],
 }
 
-/// The reference's picture, each view's with its settings and frame, and their viewport.
-pub struct Shot(Capture, Vec<(Capture, Settings, u64)>, Viewport);
+/// The reference's picture, each view's with its settings and frame, and what they were taken of.
+pub struct Shot {
+    reference: Capture,
+    views: Vec<(Capture, Settings, u64)>,
+    viewport: Viewport,
+    camera: Camera,
+    geometry: Geometry,
+}
 
 /// The part of a picture that the view is for. With multisampling, lavapipe lets lines stray half a
 /// pixel past the scissor, where no wall is drawn to hide them.
@@ -147,16 +153,23 @@ impl Rig {
         }
         let camera = self.camera(world, random)?;
         let target = self.canvas.target_with_ids().with_viewport(self.viewport);
+        let geometry = world.geometry(renderer)?;
         let mut shoot = |view: &mut RenderView| {
             renderer.render(encoder, view, &camera, &target).map(|()| self.canvas.capture(encoder))
         };
-        let mut shot = Shot(shoot(&mut self.reference)?, Vec::new(), self.viewport);
+        let mut shot = Shot {
+            reference: shoot(&mut self.reference)?,
+            views: Vec::new(),
+            viewport: self.viewport,
+            camera,
+            geometry,
+        };
         for view in &mut self.views {
             if random.u32(..8) == 0 {
                 *view.settings_mut() = settings(world, random);
             }
             let (settings, frame) = (*view.settings(), view.next_frame());
-            shot.1.push((shoot(view)?, settings, frame));
+            shot.views.push((shoot(view)?, settings, frame));
         }
         Ok(shot)
     }
@@ -169,16 +182,28 @@ impl Rig {
         tally: &mut Tally,
         report: impl Fn(String),
     ) -> Result<(), Error> {
-        let (reference, culler) = (crop(shot.0.wait()?, shot.2), renderer.culler());
-        let runs = reference.samples.chunk_by(|a, b| a.instance() == b.instance());
-        let shown: std::collections::BTreeSet<_> =
-            runs.filter_map(|run| culler.instance_at(run[0].instance()?)).collect();
-        for (view, (capture, settings, frame)) in self.views.iter_mut().zip(shot.1) {
-            let difference = crop(capture.wait()?, shot.2).compare(&reference);
+        let (reference, culler) = (crop(shot.reference.wait()?, shot.viewport), renderer.culler());
+        let shown_in = |picture: &Picture| -> std::collections::BTreeSet<_> {
+            let runs = picture.samples.chunk_by(|a, b| a.instance() == b.instance());
+            runs.filter_map(|run| culler.instance_at(run[0].instance()?)).collect()
+        };
+        let shown = shown_in(&reference);
+        let geometry = |index| {
+            let found = shot.geometry.get(&index).into_iter();
+            found.flat_map(|(levels, transform)| levels.iter().map(|mesh| (mesh, *transform)))
+        };
+        for (view, (capture, settings, frame)) in self.views.iter_mut().zip(shot.views) {
+            let picture = crop(capture.wait()?, shot.viewport);
+            let difference =
+                picture.compare_excusing_strays(&reference, &shot.camera, self.target.0, geometry);
+            // What shows only as a stray is rightly hidden, so then the view's own picture is the judge.
+            let own = (difference.strays > 0).then(|| shown_in(&picture));
             let ties = if settings.mode == Mode::Hybrid { difference.ties } else { 0 };
             let wrong = difference.wrong + difference.ties - ties;
             view.poll();
-            let lost = shown
+            let lost = own
+                .as_ref()
+                .unwrap_or(&shown)
                 .iter()
                 .filter(|&&id| view.visibility(culler, id) == Visibility::Hidden { frame })
                 .count() as u64;
@@ -195,6 +220,7 @@ impl Rig {
             tally.frames += 1;
             tally.wrong_pixels += wrong;
             tally.tie_pixels += ties;
+            tally.stray_pixels += difference.strays;
             tally.wrong_answers += lost;
             tally.occluded += view.counters().map_or(0, |counters| u64::from(counters.occluded));
         }

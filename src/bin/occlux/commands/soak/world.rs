@@ -1,6 +1,8 @@
 //! A random scene with true markup, and random edits that keep it true.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use fastrand::Rng;
@@ -23,7 +25,12 @@ const ROOM: Vec3 = vec3(2.5, 1.5, 2.5);
 const WALL: f32 = 0.1;
 
 /// One mesh of each kind that the culler treats differently. The first is an opaque cube.
-pub struct Kit(Vec<MeshId>);
+pub struct Kit(Vec<MeshId>, Vec<Levels>);
+
+/// The meshes that an instance may be drawn with.
+type Levels = Rc<[Mesh]>;
+/// What each instance is made of and where it is, by its index.
+pub type Geometry = HashMap<u32, (Levels, Affine3A)>;
 
 /// A bumpy sheet of `2 * side * side` triangles.
 fn terrain(side: u32) -> Mesh {
@@ -61,6 +68,7 @@ impl Kit {
         let mut options = MeshOptions::default();
         options.part_triangles = 40;
         let mut meshes = Vec::new();
+        let mut sources: Vec<Levels> = kinds.iter().map(|(mesh, _)| [mesh.clone()].into()).collect();
         for (index, (mesh, finish)) in (1..).zip(&kinds) {
             let mut material =
                 Material::new((Vec3::splat(index as f32) * vec3(0.11, 0.37, 0.71)).fract().extend(1.0));
@@ -74,14 +82,16 @@ impl Kit {
                 (meshes[levels[1]], 0.1),
                 (meshes[levels[2]], 0.0),
             ])?);
+            sources.push(levels.map(|level| kinds[level].0.clone()).into());
         }
-        Ok(Self(meshes))
+        Ok(Self(meshes, sources))
     }
 }
 
 struct Thing {
     id: InstanceId,
     scale: Vec3,
+    levels: Levels,
 }
 
 pub struct World {
@@ -92,6 +102,8 @@ pub struct World {
     /// Whether every occluder lies inside its solid. If not, only `hybrid` is exact.
     pub occluders_fit: bool,
     building: Staged,
+    /// The mesh of all the building's instances.
+    block: Levels,
     things: Vec<Thing>,
 }
 
@@ -117,6 +129,7 @@ impl World {
             metre,
             occluders_fit: random.u32(..5) > 0,
             building,
+            block: [model.primitives[0].mesh.clone()].into(),
             things: Vec::new(),
         };
         (0..random.u32(..120)).try_for_each(|_| world.add(renderer, kit, random))?;
@@ -142,19 +155,19 @@ impl World {
 
     fn add(&mut self, renderer: &mut Renderer, kit: &Kit, random: &mut Rng) -> Result<(), Error> {
         let is_wall = random.u32(..6) == 0;
-        let mesh = if is_wall { kit.0[0] } else { kit.0[random.usize(..kit.0.len())] };
+        let kind = if is_wall { 0 } else { random.usize(..kit.0.len()) };
         let scale = match is_wall {
             true => vec3(between(random, 1.0, 6.0), between(random, 1.0, 4.0), between(random, 0.005, 0.6)),
             false => (within(random, Vec3::splat(0.3)) + 0.4) * between(random, 0.05, 1.7).powi(2),
         };
-        let mut instance = Instance::new(mesh, self.place(scale, random));
+        let mut instance = Instance::new(kit.0[kind], self.place(scale, random));
         (instance.never_cull, instance.use_proxies) = (random.u32(..30) == 0, !is_wall);
         let id = renderer.add_instance(instance)?;
         if is_wall {
             let swell = if self.occluders_fit { 1.0 } else { between(random, 1.0, 3.0) };
             renderer.culler_mut().add_occluder(Occluder::Box(scale * self.metre * swell), id)?;
         }
-        self.things.push(Thing { id, scale });
+        self.things.push(Thing { id, scale, levels: kit.1[kind].clone() });
         Ok(())
     }
 
@@ -167,7 +180,7 @@ impl World {
                 continue;
             }
             let index = random.usize(..self.things.len());
-            let Thing { id, scale } = self.things[index];
+            let Thing { id, scale, .. } = self.things[index];
             match random.u32(..9) {
                 0..3 => renderer.remove_instance(self.things.swap_remove(index).id)?,
                 3..5 => renderer.set_transform(id, self.place(scale, random))?,
@@ -183,6 +196,13 @@ impl World {
             }
         }
         Ok(edits)
+    }
+
+    /// The scene as it stands, for judging a frame after later edits.
+    pub fn geometry(&self, renderer: &Renderer) -> Result<Geometry, Error> {
+        let blocks = self.building.instances.iter().map(|&id| (id, &self.block));
+        let all = blocks.chain(self.things.iter().map(|thing| (thing.id, &thing.levels)));
+        all.map(|(id, levels)| Ok((id.index(), (levels.clone(), renderer.culler().transform(id)?)))).collect()
     }
 
     pub fn remove(self, renderer: &mut Renderer) -> Result<(), Error> {
