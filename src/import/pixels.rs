@@ -54,7 +54,20 @@ pub(super) fn decode(file: &[u8]) -> Result<Image> {
     // twice as much for its coefficients.
     have_room(decoder.total_bytes() + rgba_bytes(&decoder).max(2 * decoder.total_bytes()))?;
     let rgba = DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgba8();
-    Ok(Image::new(rgba.width(), rgba.height(), rgba.into_raw()))
+    Ok(Image::new(rgba.width(), rgba.height(), in_own_pages(rgba.into_raw())))
+}
+
+/// Moves pixels to memory that goes back to the system when they are dropped. glibc keeps freed blocks
+/// of up to 32 MiB for reuse, but maps a larger one apart, and leaves it so when it shrinks.
+fn in_own_pages(pixels: Vec<u8>) -> Vec<u8> {
+    const POOLED: Range<usize> = 256 << 10..33 << 20;
+    let mut moved = Vec::new();
+    if !POOLED.contains(&pixels.len()) || moved.try_reserve_exact(POOLED.end).is_err() {
+        return pixels;
+    }
+    moved.extend_from_slice(&pixels);
+    moved.shrink_to_fit();
+    moved
 }
 
 /// Turns a fault into a warning, unless it is a limit.
