@@ -89,9 +89,30 @@ impl Renderer {
         self.draw(&mut pass, view, output, &[Phase::First, Phase::Second], true, flip)
     }
 
+    /// Records the upload of a few of the images that new materials have brought, and says whether more
+    /// are waiting.
+    ///
+    /// The next frame would upload them all at once, with a staging copy of each. To load a scene in
+    /// little more memory than its textures take on the GPU, drop your own `Arc`s to the images, and then
+    /// call this, submit and wait until it returns `false`.
+    pub fn upload_textures(&mut self, encoder: &mut CommandEncoder) -> bool {
+        const BATCH_BYTES: u64 = 4 << 20;
+        // This lets go of the last batch's staging buffers before the next are made.
+        self.recover();
+        let more = self.materials.textures.upload(&mut self.journal, BATCH_BYTES);
+        self.journal.record(&self.device, encoder);
+        more
+    }
+
+    /// Queues again the uploads of any encoder that never ran.
+    fn recover(&mut self) {
+        if self.journal.recover() {
+            self.shadow.contents = None;
+        }
+    }
+
     fn flush(&mut self, encoder: &mut CommandEncoder) -> Result<(), Error> {
-        let was_lost = self.journal.recover();
-        self.shadow.contents.take_if(|_| was_lost);
+        self.recover();
         self.pack_vertices()?;
         self.vertices.flush(&self.device, &mut self.journal)?;
         self.materials.flush(&self.device, &mut self.journal)?;

@@ -158,23 +158,6 @@ impl Materials {
     }
 }
 
-impl super::Renderer {
-    /// Records the upload of a few of the images that new materials have brought, and says whether more
-    /// are waiting.
-    ///
-    /// The next frame would upload them all at once, with a staging copy of each. To load a scene in
-    /// little more memory than its textures take on the GPU, drop your own `Arc`s to the images, and then
-    /// call this, submit and wait until it returns `false`.
-    pub fn upload_textures(&mut self, encoder: &mut wgpu::CommandEncoder) -> bool {
-        const BATCH_BYTES: u64 = 4 << 20;
-        // This lets go of the last batch's staging buffers before the next are made.
-        self.journal.record(encoder);
-        let more = self.materials.textures.upload(&mut self.journal, BATCH_BYTES);
-        self.journal.record(encoder);
-        more
-    }
-}
-
 #[test]
 fn rows_and_flags_match_the_shader() {
     use crate::gpu::shader::SURFACE;

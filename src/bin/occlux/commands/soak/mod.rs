@@ -1,6 +1,8 @@
 //! `occlux soak`: random scenes, cameras, sizes and edits through every exact mode, against `off`.
 
+mod kit;
 mod rig;
+mod waste;
 mod world;
 
 use std::collections::VecDeque;
@@ -10,8 +12,10 @@ use fastrand::Rng;
 use occlux::headless::Gpu;
 use occlux::{Renderer, Shading, wgpu};
 
+use self::kit::Kit;
 use self::rig::{Rig, Shot};
-use self::world::{Kit, World};
+use self::waste::Waste;
+use self::world::World;
 use crate::cli::failure::{FOUND_FAULTS, Failure};
 use crate::cli::output::{self, Progress, count};
 use crate::cli::setup;
@@ -45,6 +49,10 @@ struct Tally {
     /// Instances that showed in a frame and were reported hidden in it.
     wrong_answers: u64,
     occluded: u64,
+    /// Frames whose lists overflowed, and submits that wgpu rejected.
+    spills: u64,
+    rejections: u64,
+    waste: Waste,
 }
 
 pub fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
@@ -59,12 +67,24 @@ pub fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
     }
     drop(progress);
 
-    let Tally { frames, edits, wrong_pixels, tie_pixels, stray_pixels, wrong_answers, occluded } = tally;
+    let Tally {
+        frames,
+        edits,
+        wrong_pixels,
+        tie_pixels,
+        stray_pixels,
+        wrong_answers,
+        occluded,
+        spills,
+        rejections,
+        waste,
+    } = tally;
     if args.json {
         output::print(serde_json::json!({
             "adapter": gpu.name(), "frames": frames, "edits": edits, "occluded": occluded,
             "wrong_pixels": wrong_pixels, "tie_pixels": tie_pixels, "stray_pixels": stray_pixels,
-            "wrong_answers": wrong_answers,
+            "wrong_answers": wrong_answers, "overflows": spills, "rejected_submits": rejections,
+            "waste": waste.ratio(), "lasting_excesses": waste.lasting,
         }))?;
     } else {
         let [frames, edits, occluded, wrong, ties, strays, answers] =
@@ -74,27 +94,44 @@ pub fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
         output::print(format_args!(
             "{wrong} wrong pixels, {answers} wrong answers, {ties} ties, {strays} strays"
         ))?;
+        output::print(format_args!(
+            "{} frames overflowed, and {} submits were rejected",
+            count(spills),
+            count(rejections)
+        ))?;
+        let (ratio, lasting) = (waste.ratio(), count(waste.lasting));
+        output::print(format_args!(
+            "hybrid drew {ratio:.2} times what a still camera does, with {lasting} lasting excesses"
+        ))?;
     }
-    Ok(if wrong_pixels + wrong_answers > 0 { FOUND_FAULTS.into() } else { ExitCode::SUCCESS })
+    Ok(if wrong_pixels + wrong_answers + waste.lasting > 0 { FOUND_FAULTS.into() } else { ExitCode::SUCCESS })
 }
 
 /// Lives through one scene. Submissions are held back, so that results arrive 1 to 5 frames late.
 fn scene(gpu: &Gpu, renderer: &mut Renderer, kit: &Kit, seed: u64, tally: &mut Tally) -> Result<(), Failure> {
     let mut random = Rng::with_seed(seed);
-    let mut world = World::new(renderer, kit, &mut random)?;
-    let mut rigs =
-        [Rig::new(gpu, renderer, &world, &mut random)?, Rig::new(gpu, renderer, &world, &mut random)?];
+    let (mut world, watches_waste) =
+        (World::new(&gpu.device, renderer, kit, &mut random)?, random.u32(..4) == 0);
+    let mut rig = || Rig::new(gpu, renderer, &world, watches_waste, &mut random);
+    let mut rigs = [rig()?, rig()?];
     let lighting = renderer.lighting_mut();
     lighting.shading = if random.u32(..8) == 0 { Shading::Lit } else { Shading::Flat };
 
-    let delay = random.usize(1..=5);
+    // Waste needs every frame's counters, and a view has only so many results in flight.
+    let delay = if watches_waste { 1 } else { random.usize(1..=5) };
     let mut held: VecDeque<(u32, wgpu::CommandBuffer, Vec<Shot>)> = VecDeque::new();
     for tick in 0..TICKS {
         let (mut encoder, mut shots) = (gpu.encoder(), Vec::new());
         for rig in &mut rigs {
             // Edits fall between the views of one submission too.
             tally.edits += world.edit(renderer, kit, &mut random)?;
+            world.drive(&gpu.device, &mut encoder, &mut random);
             shots.push(rig.shoot(gpu, renderer, &mut encoder, &world, &mut random)?);
+        }
+        if held.is_empty() && random.u32(..12) == 0 {
+            tally.rejections += 1;
+            reject(gpu, encoder)?;
+            continue;
         }
         held.push_back((tick, encoder.finish(), shots));
         let keep = if tick + 1 < TICKS { delay - 1 } else { 0 };
@@ -108,6 +145,13 @@ fn scene(gpu: &Gpu, renderer: &mut Renderer, kit: &Kit, seed: u64, tally: &mut T
         }
     }
     Ok(world.remove(renderer)?)
+}
+
+/// Submits an encoder with a mistake in it, such as a host might make.
+fn reject(gpu: &Gpu, mut encoder: wgpu::CommandEncoder) -> Result<(), occlux::Error> {
+    let _expected = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
+    encoder.begin_compute_pass(&Default::default()).dispatch_workgroups(1, 1, 1);
+    gpu.finish(encoder)
 }
 
 fn between(random: &mut Rng, low: f32, high: f32) -> f32 {

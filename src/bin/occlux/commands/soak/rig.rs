@@ -2,13 +2,16 @@
 
 use fastrand::Rng;
 use occlux::glam::camera::rh::{proj::directx as lens, view::look_to_mat4};
-use occlux::glam::{Mat4, Vec3, vec3};
+use occlux::glam::{Mat4, Vec3, Vec4, vec3};
 use occlux::headless::{Canvas, Capture, Gpu, Picture};
 use occlux::wgpu::{CommandEncoder, TextureFormat};
 use occlux::{Camera, DepthOrder, Error, Mode, RenderView, Renderer, Settings, Viewport, Visibility};
 
 use super::world::{Geometry, REACH, World};
 use super::{Tally, between, within};
+
+/// A still camera draws what it will go on drawing by this frame.
+const SETTLING_FRAMES: u32 = 3;
 
 const TARGETS: [(TextureFormat, u32, DepthOrder); 5] = [
     (TextureFormat::Depth32Float, 1, DepthOrder::Reversed),
@@ -31,6 +34,12 @@ pub struct Rig {
     forward: Vec3,
     reference: RenderView,
     views: [RenderView; 3],
+    /// How far the near plane is tilted, across and up.
+    tilt: [f32; 2],
+    /// In the scene's own space.
+    clip_planes: Vec<Vec4>,
+    /// A view that is left to settle at each pose, and for how many frames the first view has drawn far more.
+    settled: Option<(RenderView, u32)>,
 }
 
 /// The reference's picture, each view's with its settings and frame, and what they were taken of.
@@ -81,10 +90,16 @@ fn settings(world: &World, random: &mut Rng) -> Settings {
 }
 
 impl Rig {
-    pub fn new(gpu: &Gpu, renderer: &Renderer, world: &World, random: &mut Rng) -> Result<Self, Error> {
+    pub fn new(
+        gpu: &Gpu,
+        renderer: &Renderer,
+        world: &World,
+        watches_waste: bool,
+        random: &mut Rng,
+    ) -> Result<Self, Error> {
         let target = TARGETS[random.usize(..TARGETS.len())];
         let (canvas, viewport) = canvas(gpu, target, random)?;
-        Ok(Self {
+        let mut rig = Self {
             target,
             canvas,
             viewport,
@@ -96,7 +111,46 @@ impl Rig {
             forward: Vec3::NEG_Z,
             reference: RenderView::new(renderer, Mode::Off),
             views: [(); 3].map(|()| RenderView::new(renderer, settings(world, random))),
-        })
+            tilt: if random.u32(..6) == 0 { [(); 2].map(|()| between(random, -0.3, 0.3)) } else { [0.0; 2] },
+            clip_planes: Vec::new(),
+            settled: None,
+        };
+        if watches_waste {
+            let mut settings = Settings::from(Mode::Hybrid);
+            settings.always_cull = true;
+            (*rig.views[0].settings_mut(), rig.settled) =
+                (settings, Some((RenderView::new(renderer, settings), 0)));
+        }
+        Ok(rig)
+    }
+
+    /// Now and then changes what all the views show.
+    fn restyle(&mut self, world: &World, random: &mut Rng) -> Result<(), Error> {
+        let change = random.u32(..60);
+        if change < 3 {
+            let plane =
+                |_| within(random, Vec3::ONE).normalize_or(Vec3::Y).extend(between(random, -2.0, 8.0));
+            self.clip_planes = (0..[0, 0, 2][change as usize]).map(plane).collect();
+        }
+        let to_world = Mat4::from(world.world_from_scene).as_dmat4().inverse().transpose();
+        let planes: Vec<_> =
+            self.clip_planes.iter().map(|plane| (to_world * plane.as_dvec4()).as_vec4()).collect();
+        let (layers, bias) = (random.u32(1..8), between(random, 0.3, 3.0));
+        for view in self
+            .views
+            .iter_mut()
+            .chain([&mut self.reference])
+            .chain(self.settled.as_mut().map(|(view, _)| view))
+        {
+            view.set_clip_planes(&planes)?;
+            match change {
+                3 => view.set_layers(layers),
+                4..7 => view.set_layers(u32::MAX),
+                7 => view.set_lod_bias(bias)?,
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn camera(&mut self, world: &World, random: &mut Rng) -> Result<Camera, Error> {
@@ -134,8 +188,14 @@ impl Rig {
             random,
             vec3(1.0 / self.viewport.width as f32, 1.0 / self.viewport.height as f32, 0.0),
         ));
+        // Tilting depth by the position on screen makes the near plane oblique, as a reflection's is.
+        let mut tilt = Mat4::IDENTITY;
+        [tilt.x_axis.z, tilt.y_axis.z] = self.tilt;
+        if self.tilt != [0.0; 2] {
+            (tilt.z_axis.z, tilt.w_axis.z) = if self.orthographic { (1.0, 0.0) } else { (40.0, -38.6) };
+        }
         let clip_from_view =
-            jitter * Mat4::from_scale(flip) * reverse * project(left, right, -half, half, near, far);
+            jitter * Mat4::from_scale(flip) * reverse * tilt * project(left, right, -half, half, near, far);
         Camera::new(look_to_mat4(eye, forward.normalize(), up), clip_from_view, order)
     }
 
@@ -151,6 +211,7 @@ impl Rig {
         if random.u32(..12) == 0 {
             (self.canvas, self.viewport) = canvas(gpu, self.target, random)?;
         }
+        self.restyle(world, random)?;
         let camera = self.camera(world, random)?;
         let target = self.canvas.target_with_ids().with_viewport(self.viewport);
         let geometry = world.geometry(renderer)?;
@@ -164,12 +225,27 @@ impl Rig {
             camera,
             geometry,
         };
-        for view in &mut self.views {
-            if random.u32(..8) == 0 {
+        for (index, view) in self.views.iter_mut().enumerate() {
+            if random.u32(..8) == 0 && (index > 0 || self.settled.is_none()) {
                 *view.settings_mut() = settings(world, random);
+                let overflows = random.u32(..3) == 0;
+                let [clusters, triangles] =
+                    [200, 3000].map(|most| if overflows { random.u32(..most) } else { u32::MAX });
+                view.limit_stream(clusters, triangles);
             }
             let (settings, frame) = (*view.settings(), view.next_frame());
             shot.views.push((shoot(view)?, settings, frame));
+        }
+        if let Some((view, _)) = &mut self.settled {
+            (0..SETTLING_FRAMES).try_for_each(|_| renderer.render(encoder, view, &camera, &target))?;
+        }
+        if random.u32(..16) == 0 {
+            let Viewport { x, y, width, height } = self.viewport;
+            renderer.pick(
+                encoder,
+                &mut self.views[1],
+                [x + random.u32(..width), y + random.u32(..height)],
+            )?;
         }
         Ok(shot)
     }
@@ -217,12 +293,25 @@ impl Rig {
                     self.target
                 ));
             }
+            tally.spills += u64::from(view.counters().is_some_and(|counters| counters.spilled));
             tally.frames += 1;
             tally.wrong_pixels += wrong;
             tally.tie_pixels += ties;
             tally.stray_pixels += difference.strays;
             tally.wrong_answers += lost;
             tally.occluded += view.counters().map_or(0, |counters| u64::from(counters.occluded));
+        }
+        if let Some((settled, run)) = &mut self.settled {
+            settled.poll();
+            let both = self.views[0].counters().zip(settled.counters());
+            if let Some((own, least)) =
+                both.filter(|(own, least)| tally.waste.add(run, own.drawn, least.drawn))
+            {
+                report(format!(
+                    "hybrid keeps drawing too much: {} instances where {} would do",
+                    own.drawn, least.drawn
+                ));
+            }
         }
         Ok(())
     }

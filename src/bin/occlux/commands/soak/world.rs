@@ -2,20 +2,18 @@
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use fastrand::Rng;
 use occlux::bake::{BakeOptions, bake};
-use occlux::glam::{Affine3A, EulerRot, Quat, Vec2, Vec3, Vec4, vec3};
+use occlux::glam::{Affine3A, EulerRot, Mat4, Quat, Vec2, Vec3, Vec4, vec3};
 use occlux::model::{
     Model, OccluderMark, OccluderShape, Placement, PortalMark, Primitive, Proxies, RoomMark, Staged,
 };
-use occlux::{
-    Aabb, Alpha, Error, Image, Instance, InstanceId, Material, Mesh, MeshId, MeshOptions, Occluder, Renderer,
-    Texture, Topology,
-};
+use occlux::wgpu::util::{BufferInitDescriptor, DeviceExt};
+use occlux::{Aabb, DriverId, Error, Instance, InstanceId, Material, Mesh, MeshId, Occluder, Renderer, wgpu};
 
+use super::kit::{Kit, Levels};
 use super::{between, within};
 use crate::cli::failure::Failure;
 
@@ -24,74 +22,24 @@ pub const REACH: Vec3 = vec3(14.0, 3.0, 14.0);
 const ROOM: Vec3 = vec3(2.5, 1.5, 2.5);
 const WALL: f32 = 0.1;
 
-/// One mesh of each kind that the culler treats differently. The first is an opaque cube.
-pub struct Kit(Vec<MeshId>, Vec<Levels>);
-
-/// The meshes that an instance may be drawn with.
-type Levels = Rc<[Mesh]>;
 /// What each instance is made of and where it is, by its index.
 pub type Geometry = HashMap<u32, (Levels, Affine3A)>;
-
-/// A bumpy sheet of `2 * side * side` triangles.
-fn terrain(side: u32) -> Mesh {
-    let point = |i: u32| {
-        let (x, y) = ((i % (side + 1)) as f32 / side as f32, (i / (side + 1)) as f32 / side as f32);
-        vec3(x * 2.0 - 1.0, y * 2.0 - 1.0, 0.3 * (x * 7.0).sin() * (y * 5.0).cos())
-    };
-    let quad = |i: u32| [0, 1, side + 2, 0, side + 2, side + 1].map(|corner| i + i / side + corner);
-    Mesh::new((0..(side + 1) * (side + 1)).map(point).collect(), (0..side * side).flat_map(quad).collect())
-}
-
-impl Kit {
-    pub fn new(renderer: &mut Renderer) -> Result<Self, Error> {
-        let cube = Mesh::cuboid(Vec3::ONE);
-        let wire = |topology| {
-            let mut mesh = cube.clone();
-            mesh.topology = topology;
-            mesh
-        };
-        let holes = Texture::new(Arc::new(Image::new(2, 2, [[255; 4], [0; 4], [0; 4], [255; 4]].concat())));
-        type Finish<'a> = &'a dyn Fn(&mut Material);
-        let kinds: [(Mesh, Finish<'_>); 9] = [
-            (cube.clone(), &|_| {}),
-            (terrain(1), &|_| {}),
-            (terrain(3), &|material| material.double_sided = true),
-            (terrain(8), &|material| material.double_sided = true),
-            (cube.clone(), &|material| {
-                (material.alpha, material.texture) = (Alpha::Mask(0.5), Some(holes.clone()))
-            }),
-            (cube.clone(), &|material| (material.alpha, material.base_color.w) = (Alpha::Blend, 0.4)),
-            (terrain(1), &|material| material.depth_test = false),
-            (wire(Topology::Lines), &|_| {}),
-            (wire(Topology::Points), &|_| {}),
-        ];
-        let mut options = MeshOptions::default();
-        options.part_triangles = 40;
-        let mut meshes = Vec::new();
-        let mut sources: Vec<Levels> = kinds.iter().map(|(mesh, _)| [mesh.clone()].into()).collect();
-        for (index, (mesh, finish)) in (1..).zip(&kinds) {
-            let mut material =
-                Material::new((Vec3::splat(index as f32) * vec3(0.11, 0.37, 0.71)).fract().extend(1.0));
-            finish(&mut material);
-            let material = renderer.add_material(&material)?;
-            meshes.push(renderer.add_mesh_with(mesh, material, options)?);
-        }
-        for levels in [[0, 2, 1], [3, 0, 5]] {
-            meshes.push(renderer.add_levels(&[
-                (meshes[levels[0]], 0.4),
-                (meshes[levels[1]], 0.1),
-                (meshes[levels[2]], 0.0),
-            ])?);
-            sources.push(levels.map(|level| kinds[level].0.clone()).into());
-        }
-        Ok(Self(meshes, sources))
-    }
-}
 
 struct Thing {
     id: InstanceId,
     scale: Vec3,
     levels: Levels,
+    /// Whether it carries an occluder, and so must stay an opaque cube.
+    is_wall: bool,
+    /// The mesh that was made for it alone.
+    own_mesh: Option<MeshId>,
+}
+
+/// Things that a buffer moves, each with the transform that it last got there.
+struct Swarm {
+    driver: DriverId,
+    buffer: wgpu::Buffer,
+    things: Vec<(Thing, Affine3A)>,
 }
 
 pub struct World {
@@ -105,10 +53,16 @@ pub struct World {
     /// The mesh of all the building's instances.
     block: Levels,
     things: Vec<Thing>,
+    swarm: Option<Swarm>,
 }
 
 impl World {
-    pub fn new(renderer: &mut Renderer, kit: &Kit, random: &mut Rng) -> Result<Self, Failure> {
+    pub fn new(
+        device: &wgpu::Device,
+        renderer: &mut Renderer,
+        kit: &Kit,
+        random: &mut Rng,
+    ) -> Result<Self, Failure> {
         let (metre, origin) = match random.u32(..6) {
             0 => (1000.0, Vec3::ZERO),
             1 => (1.0, vec3(10_000.0, 50.0, -7_000.0)),
@@ -131,8 +85,23 @@ impl World {
             building,
             block: [model.primitives[0].mesh.clone()].into(),
             things: Vec::new(),
+            swarm: None,
         };
         (0..random.u32(..120)).try_for_each(|_| world.add(renderer, kit, random))?;
+        let is_free = |thing: &mut Thing| !thing.is_wall && random.u32(..8) == 0;
+        let things: Vec<_> =
+            world.things.extract_if(.., is_free).map(|thing| (thing, Affine3A::IDENTITY)).collect();
+        if !things.is_empty() {
+            let buffer = device.create_buffer(&wgpu::BufferDescriptor {
+                label: Some("swarm"),
+                size: things.len() as u64 * 48,
+                usage: wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            });
+            let ids: Vec<_> = things.iter().map(|(thing, _)| thing.id).collect();
+            world.swarm =
+                Some(Swarm { driver: renderer.culler_mut().add_driver(&ids, &buffer)?, buffer, things });
+        }
         Ok(world)
     }
 
@@ -155,19 +124,29 @@ impl World {
 
     fn add(&mut self, renderer: &mut Renderer, kit: &Kit, random: &mut Rng) -> Result<(), Error> {
         let is_wall = random.u32(..6) == 0;
-        let kind = if is_wall { 0 } else { random.usize(..kit.0.len()) };
+        let boxes = match random.u32(..120) {
+            _ if is_wall => 0,
+            0 => 250,
+            1..15 => random.u32(1..6),
+            _ => 0,
+        };
+        let (mesh, levels) = match boxes {
+            0 => kit.meshes[if is_wall { 0 } else { random.usize(..kit.meshes.len()) }].clone(),
+            _ => kit.unique(renderer, boxes, random)?,
+        };
         let scale = match is_wall {
             true => vec3(between(random, 1.0, 6.0), between(random, 1.0, 4.0), between(random, 0.005, 0.6)),
+            false if boxes > 100 => REACH,
             false => (within(random, Vec3::splat(0.3)) + 0.4) * between(random, 0.05, 1.7).powi(2),
         };
-        let mut instance = Instance::new(kit.0[kind], self.place(scale, random));
+        let mut instance = Instance::new(mesh, self.place(scale, random));
         (instance.never_cull, instance.use_proxies) = (random.u32(..30) == 0, !is_wall);
         let id = renderer.add_instance(instance)?;
         if is_wall {
             let swell = if self.occluders_fit { 1.0 } else { between(random, 1.0, 3.0) };
             renderer.culler_mut().add_occluder(Occluder::Box(scale * self.metre * swell), id)?;
         }
-        self.things.push(Thing { id, scale, levels: kit.1[kind].clone() });
+        self.things.push(Thing { id, scale, levels, is_wall, own_mesh: (boxes > 0).then_some(mesh) });
         Ok(())
     }
 
@@ -180,14 +159,38 @@ impl World {
                 continue;
             }
             let index = random.usize(..self.things.len());
-            let Thing { id, scale, .. } = self.things[index];
-            match random.u32(..9) {
-                0..3 => renderer.remove_instance(self.things.swap_remove(index).id)?,
+            let Thing { id, scale, is_wall, .. } = self.things[index];
+            match random.u32(..15) {
+                0..3 => self.things.swap_remove(index).remove(renderer)?,
                 3..5 => renderer.set_transform(id, self.place(scale, random))?,
                 5..7 => {
                     let nudge = Affine3A::from_translation(within(random, Vec3::splat(0.2 * self.metre)));
                     renderer.set_transform(id, nudge * renderer.culler().transform(id)?)?;
                 }
+                8 if !is_wall => {
+                    let (mesh, levels) = kit.meshes[random.usize(..kit.meshes.len())].clone();
+                    renderer.set_mesh(id, mesh)?;
+                    self.things[index].levels = levels;
+                }
+                9 if !is_wall => {
+                    let material = kit.materials[random.usize(..kit.materials.len())].0;
+                    renderer.set_material(id, (random.u32(..4) > 0).then_some(material))?;
+                }
+                10 => renderer.set_tint(id, within(random, Vec3::ONE).abs().extend(1.0))?,
+                11 => renderer.culler_mut().set_layers(id, random.u32(1..8))?,
+                12 => {
+                    let some = self.things[index..].iter().take(5);
+                    let moves: Vec<_> =
+                        some.map(|thing| (thing.id, self.place(thing.scale, random))).collect();
+                    renderer.set_transforms(&moves)?;
+                }
+                13 if random.u32(..8) == 0 => {
+                    let to = within(random, REACH * self.metre).round();
+                    renderer.culler_mut().move_origin(to)?;
+                    self.world_from_scene = Affine3A::from_translation(-to) * self.world_from_scene;
+                }
+                // A scale of zero is refused, and the pictures show that this changed nothing.
+                13 => _ = renderer.set_transform(id, self.place(scale * Vec3::X, random)),
                 7 => renderer.set_hidden(id, random.u32(..3) == 0)?,
                 _ => {
                     let bounds = Aabb::from_center(Vec3::ZERO, Vec3::splat(between(random, 1.0, 2.0)));
@@ -198,16 +201,48 @@ impl World {
         Ok(edits)
     }
 
+    /// Writes new transforms for the swarm, as a host's compute pass would. Some have no size.
+    pub fn drive(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, random: &mut Rng) {
+        let Some(mut swarm) = self.swarm.take() else { return };
+        for (thing, transform) in &mut swarm.things {
+            *transform = self.place(if random.u32(..8) == 0 { Vec3::ZERO } else { thing.scale }, random);
+        }
+        let rows = swarm.things.iter().flat_map(|&(_, transform)| {
+            Mat4::from(transform).transpose().to_cols_array().into_iter().take(12)
+        });
+        let contents: Vec<u8> = rows.flat_map(f32::to_le_bytes).collect();
+        let descriptor =
+            BufferInitDescriptor { label: None, contents: &contents, usage: wgpu::BufferUsages::COPY_SRC };
+        encoder.copy_buffer_to_buffer(&device.create_buffer_init(&descriptor), 0, &swarm.buffer, 0, None);
+        self.swarm = Some(swarm);
+    }
+
     /// The scene as it stands, for judging a frame after later edits.
     pub fn geometry(&self, renderer: &Renderer) -> Result<Geometry, Error> {
         let blocks = self.building.instances.iter().map(|&id| (id, &self.block));
         let all = blocks.chain(self.things.iter().map(|thing| (thing.id, &thing.levels)));
-        all.map(|(id, levels)| Ok((id.index(), (levels.clone(), renderer.culler().transform(id)?)))).collect()
+        let driven = self.swarm.iter().flat_map(|swarm| &swarm.things);
+        all.map(|(id, levels)| Ok((id.index(), (levels.clone(), renderer.culler().transform(id)?))))
+            .chain(
+                driven.map(|(thing, transform)| Ok((thing.id.index(), (thing.levels.clone(), *transform)))),
+            )
+            .collect()
     }
 
-    pub fn remove(self, renderer: &mut Renderer) -> Result<(), Error> {
+    pub fn remove(mut self, renderer: &mut Renderer) -> Result<(), Error> {
         self.building.remove(renderer);
-        self.things.into_iter().try_for_each(|thing| renderer.remove_instance(thing.id))
+        if let Some(swarm) = self.swarm {
+            renderer.culler_mut().remove_driver(swarm.driver)?;
+            self.things.extend(swarm.things.into_iter().map(|(thing, _)| thing));
+        }
+        self.things.into_iter().try_for_each(|thing| thing.remove(renderer))
+    }
+}
+
+impl Thing {
+    fn remove(self, renderer: &mut Renderer) -> Result<(), Error> {
+        renderer.remove_instance(self.id)?;
+        self.own_mesh.map_or(Ok(()), |mesh| renderer.remove_mesh(mesh))
     }
 }
 

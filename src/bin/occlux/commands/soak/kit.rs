@@ -1,0 +1,121 @@
+//! One mesh and one material of each kind that the culler treats differently.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use fastrand::Rng;
+use occlux::glam::{Vec3, vec3};
+use occlux::{
+    Alpha, Error, Image, Material, MaterialId, Mesh, MeshId, MeshOptions, PreparedMesh, Renderer, Texture,
+    Topology,
+};
+
+use super::within;
+
+const MATERIALS: usize = 60;
+
+/// The meshes that an instance may be drawn with.
+pub type Levels = Rc<[Mesh]>;
+
+pub struct Kit {
+    /// The first is an opaque cube. All lie within the cube from -1 to 1.
+    pub meshes: Vec<(MeshId, Levels)>,
+    pub materials: Vec<(MaterialId, Material)>,
+}
+
+/// A bumpy sheet of `2 * side * side` triangles.
+fn terrain(side: u32) -> Mesh {
+    let point = |i: u32| {
+        let (x, y) = ((i % (side + 1)) as f32 / side as f32, (i / (side + 1)) as f32 / side as f32);
+        vec3(x * 2.0 - 1.0, y * 2.0 - 1.0, 0.3 * (x * 7.0).sin() * (y * 5.0).cos())
+    };
+    let quad = |i: u32| [0, 1, side + 2, 0, side + 2, side + 1].map(|corner| i + i / side + corner);
+    Mesh::new((0..(side + 1) * (side + 1)).map(point).collect(), (0..side * side).flat_map(quad).collect())
+}
+
+/// Boxes of all shapes in one mesh, as an exporter merges a level.
+fn merged(boxes: u32, random: &mut Rng) -> Mesh {
+    let mut mesh = Mesh::default();
+    for _ in 0..boxes {
+        let (cube, center) = (
+            Mesh::cuboid(within(random, Vec3::ONE).abs().powf(3.0) * 0.3 + 0.001),
+            within(random, Vec3::splat(0.69)),
+        );
+        mesh.indices.extend(cube.indices.iter().map(|index| index + mesh.positions.len() as u32));
+        mesh.positions.extend(cube.positions.iter().map(|&position| position + center));
+        mesh.uvs.extend(cube.uvs);
+    }
+    mesh
+}
+
+fn material(random: &mut Rng) -> Material {
+    let mut material = Material::new(within(random, Vec3::ONE).abs().extend(0.6));
+    material.alpha = [Alpha::Opaque, Alpha::Opaque, Alpha::Mask(0.3), Alpha::Blend][random.u32(..4) as usize];
+    (material.double_sided, material.depth_test) = (random.u32(..3) == 0, random.u32(..20) > 0);
+    if random.bool() {
+        let (width, height) = (random.u32(1..9), random.u32(1..9));
+        let bytes = (0..width * height * 4).map(|_| random.u8(..)).collect();
+        material.texture = Some(Texture::new(Arc::new(Image::new(width, height, bytes))));
+    }
+    material
+}
+
+impl Kit {
+    pub fn new(renderer: &mut Renderer) -> Result<Self, Error> {
+        let (cube, mut random) = (Mesh::cuboid(Vec3::ONE), Rng::with_seed(0));
+        let wire = |topology| {
+            let mut mesh = cube.clone();
+            mesh.topology = topology;
+            mesh
+        };
+        let holes = Texture::new(Arc::new(Image::new(2, 2, [[255; 4], [0; 4], [0; 4], [255; 4]].concat())));
+        type Finish<'a> = &'a dyn Fn(&mut Material);
+        let kinds: [(Mesh, Finish<'_>); 11] = [
+            (cube.clone(), &|_| {}),
+            (terrain(1), &|_| {}),
+            (terrain(3), &|material| material.double_sided = true),
+            (terrain(8), &|material| material.double_sided = true),
+            (cube.clone(), &|material| {
+                (material.alpha, material.texture) = (Alpha::Mask(0.5), Some(holes.clone()))
+            }),
+            (cube.clone(), &|material| (material.alpha, material.base_color.w) = (Alpha::Blend, 0.4)),
+            (terrain(1), &|material| material.depth_test = false),
+            (wire(Topology::Lines), &|_| {}),
+            (wire(Topology::Points), &|_| {}),
+            (terrain(9), &|_| {}),
+            (terrain(6), &|material| (material.alpha, material.base_color.w) = (Alpha::Blend, 0.4)),
+        ];
+        let mut options = MeshOptions::default();
+        options.part_triangles = 40;
+        let mut meshes: Vec<(_, Levels)> = Vec::new();
+        for (index, (mesh, finish)) in (1..).zip(&kinds) {
+            let mut material =
+                Material::new((Vec3::splat(index as f32) * vec3(0.11, 0.37, 0.71)).fract().extend(1.0));
+            finish(&mut material);
+            let material = renderer.add_material(&material)?;
+            meshes.push((renderer.add_mesh_with(mesh, material, options)?, [mesh.clone()].into()));
+        }
+        for levels in [[0, 2, 1], [3, 0, 5]] {
+            let sizes = [0.4, 0.1, 0.0];
+            let group =
+                renderer.add_levels(&[0, 1, 2].map(|level| (meshes[levels[level]].0, sizes[level])))?;
+            meshes.push((group, levels.map(|level| kinds[level].0.clone()).into()));
+        }
+        let materials = (0..MATERIALS).map(|_| material(&mut random));
+        let materials = materials.map(|material| Ok((renderer.add_material(&material)?, material)));
+        Ok(Self { meshes, materials: materials.collect::<Result<_, Error>>()? })
+    }
+
+    /// A mesh of this many boxes that nothing else has.
+    pub fn unique(
+        &self,
+        renderer: &mut Renderer,
+        boxes: u32,
+        random: &mut Rng,
+    ) -> Result<(MeshId, Levels), Error> {
+        let (mesh, (id, material)) =
+            (merged(boxes, random), &self.materials[random.u32(..MATERIALS as u32) as usize]);
+        let prepared = PreparedMesh::new(&mesh, material, MeshOptions::default())?;
+        Ok((renderer.add_prepared(&prepared, *id)?, [mesh].into()))
+    }
+}
