@@ -71,7 +71,7 @@ fn passes(it: Subject, instance: Instance, box: Box) -> bool {
     }
     let f = footprint(clip);
     let triangles = counts.indices / 3u;
-    if step_has(PREDICT) && !was_cluster_visible(it.seat, it.instance, it.nth)
+    if step_has(PREDICT) && !is_set(step.exempt, it.seat) && !was_cluster_visible(it.seat, it.instance, it.nth)
         && !(is_worth_occluding(f, triangles) && against_last_frustum(box) == OUTSIDE) {
         return false;
     }

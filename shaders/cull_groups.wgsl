@@ -7,9 +7,6 @@ fn queue_group(entry: u32) {
     let index = atomicAdd(&state[step.counters + QUEUED_GROUPS], 1u);
     store(frame.group_queue + index, entry);
     let group = entry & ~COUNTED;
-    let members = countOneBits(groups[group].lanes);
-    add(step.counters + QUEUED_MEMBERS, members);
-    add(step.counters + SIZE_EXPONENTS, members * (groups[group].flags >> EXPONENT_SHIFT));
     if step_has(CUT) && load(step.counters + QUEUED_COST) <= frame.light_cost {
         add(step.counters + QUEUED_COST, min(groups[group].cost, frame.light_cost + 1u));
     }
@@ -22,6 +19,14 @@ fn queue_group(entry: u32) {
             atomicStore(&dispatch[at + 2u], 1u);
         }
     }
+}
+
+// Adds to the mean of the logarithms of the distances of what is in view, weighted by its share of the screen.
+fn count_distance(box: Box, f: Footprint) {
+    let weight = u32(256.0 * area(f.rect) / (f32(frame.size.x) * f32(frame.size.y)));
+    let distance = max(length(box.center), 0.25 * length(box.axes * vec3f(1.0)));
+    add(step.counters + DISTANCE_WEIGHTS, weight);
+    add(step.counters + DISTANCE_LOGS, weight * (bitcast<u32>(distance) >> DISTANCE_SHIFT));
 }
 
 @compute @workgroup_size(WORKGROUP)
@@ -67,6 +72,7 @@ fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
 
     // The members of a group that is only partly in view have to be counted one by one.
     if side != INSIDE || kept != INSIDE || (flags & GROUP_SPLIT) != 0u || (groups[index].all_layers & frame.layers) == 0u {
+        count_distance(box, f);
         queue_group(index);
         return;
     }
@@ -80,5 +86,6 @@ fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
             return;
         }
     }
+    count_distance(box, f);
     queue_group(index | COUNTED);
 }

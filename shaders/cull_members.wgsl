@@ -73,11 +73,15 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     let triangles = parts[member.part].triangles;
     let is_streamed = (flags & STREAMED) != 0u;
     var draw = true;
+    var is_added = false;
     if step_has(SELECT_PROXIES) {
         draw = is_worth_occluding(f, triangles) && !is_cut_open(instance, box, flags);
     } else if step_has(PREDICT) {
-        // Some clusters may be new on screen though the rest of their part is not.
-        draw = was_visible(member, flags, group, lane)
+        // What has no history is drawn early if it may hide much. That is what was just added, and what is
+        // new on screen, as some clusters may be though the rest of their part is not.
+        is_added = has_bit(groups[group].fresh, lane) && i32(groups[group].version - frame.last_version) > 0
+            && !was_set(frame.last_instances, member.instance) && is_worth_occluding(f, triangles);
+        draw = is_added || was_visible(member, flags, group, lane)
             || (is_worth_occluding(f, select(triangles, 0u, is_streamed)) && against_last_frustum(box) <= select(OUTSIDE, CROSSING, is_streamed));
     }
     let waits = step_has(CUT) && !is_good_occluder(f, triangles) && load(step.counters + QUEUED_COST) > frame.light_cost;
@@ -111,7 +115,7 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     }
     if is_streamed {
         set_bit(step.seat_bits, member.number);
-        if is_settled {
+        if is_settled || is_added {
             set_bit(step.exempt, member.number);
             set_bit(step.drawn, member.instance);
         } else if indoors {

@@ -157,10 +157,12 @@ const LISTED_CLUSTERS = 7u;
 const UNTESTED_CLUSTERS = 8u;
 const QUEUED_CLUSTERS = 9u;
 const INDICES = 10u;
-const SIZE_EXPONENTS = 11u;
-const QUEUED_MEMBERS = 12u;
+const DISTANCE_LOGS = 11u;
+const DISTANCE_WEIGHTS = 12u;
 const QUEUED_COST = 13u;
 const RESCUED = 14u;
+// The bits of a float from here up are its logarithm, in eighths.
+const DISTANCE_SHIFT = 20u;
 
 // A step's indirect dispatches.
 const DISPATCH_MEMBERS = 0u;

@@ -15,9 +15,6 @@ const GROUP_SPLIT = 4u;
 const GROUP_THIN = 8u;
 // It belongs to the flat pool of what moves, and has no bounds.
 const GROUP_MOVING = 16u;
-// From this bit up, flags hold the exponent of a float. A group's is the mean of its members' sizes, and
-// a part's is how far the eye may sway before its LOD is chosen again, in radii.
-const EXPONENT_SHIFT = 24u;
 
 // Flags of instances and parts.
 const NEVER_CULL = 1u;
@@ -34,6 +31,9 @@ const SORTED = 256u;
 const ONE_SIDED = 512u;
 const MIRRORED = 1024u;
 const HAS_LODS = 2048u;
+// From this bit up, a part's flags are the exponent of how far the eye may sway, in radii, before its LOD
+// is chosen again.
+const EXPONENT_SHIFT = 24u;
 
 // An instance's own flags are the lowest bits of a word. The rest is one more than the part whose bounds
 // stand in for those of all its parts, or 0.
@@ -66,6 +66,8 @@ struct Group {
     // The layers that any member is in, and that all are.
     any_layers: u32,
     all_layers: u32,
+    // The lanes that were filled in its version by members that had not been shown.
+    fresh: u32,
 }
 
 struct Member {

@@ -5,6 +5,8 @@
 // drawing early for what it may hide if it has this share. Both need this many pixels for each triangle.
 const NEWCOMER_SHARE = 0.015;
 const OCCLUDER_PIXELS_PER_TRIANGLE = 16.0;
+// At a cut this many are enough, whatever the share.
+const CUT_PIXELS_PER_TRIANGLE = 2.0;
 // The unit of cost, in triangles, and also what an instance costs beyond its triangles.
 const COST_UNIT = 16u;
 // Filling a footprint of this many pixels costs about as much as one triangle.
@@ -51,7 +53,7 @@ fn is_worth_occluding(f: Footprint, triangles: u32) -> bool {
 
 // At a cut: it is large, or cheap for the pixels that it covers.
 fn is_good_occluder(f: Footprint, triangles: u32) -> bool {
-    return area(f.rect) >= min(NEWCOMER_SHARE * f32(frame.size.x) * f32(frame.size.y), OCCLUDER_PIXELS_PER_TRIANGLE * f32(triangles));
+    return area(f.rect) >= min(NEWCOMER_SHARE * f32(frame.size.x) * f32(frame.size.y), CUT_PIXELS_PER_TRIANGLE * f32(triangles));
 }
 
 // Whether a streamed part was made since the history, as when its instance was given another shape.

@@ -56,8 +56,8 @@ fn a_layer_that_a_view_leaves_out_hides_nothing_from_it() {
             scene.show(&mut views, |view| view.set_layers(layers));
             assert_eq!(owned(&scene.truth(&camera), wall) > 0, shows_wall);
             for view in &mut views[1..] {
-                scene.step(view, &camera);
-                let counters = scene.step(view, &camera);
+                // What comes back hides from the second frame after, as history is of the first phase's depth.
+                let [.., counters] = [(); 3].map(|()| scene.step(view, &camera));
                 assert!(
                     counters.occluded >= least_occluded && (shows_wall || counters.drawn > 40),
                     "{counters:?}"

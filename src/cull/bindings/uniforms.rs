@@ -14,6 +14,7 @@ use crate::cull::target::DepthTarget;
 use crate::gpu::bind;
 
 pub(crate) const LEVELS: usize = 7;
+pub(crate) const DISTANCE_SHIFT: u32 = 20;
 pub(crate) const MAX_PLANES: usize = 7;
 pub(crate) const LOD_EYES: usize = 24;
 pub(crate) const LEAST_LAG_EXPONENT: i32 = -12;
@@ -95,8 +96,8 @@ pub(crate) struct StepCounters {
     pub(crate) untested_clusters: u32,
     pub(crate) queued_clusters: u32,
     pub(crate) indices: u32,
-    pub(crate) size_exponents: u32,
-    pub(crate) queued_members: u32,
+    pub(crate) distance_logs: u32,
+    pub(crate) distance_weights: u32,
     pub(crate) queued_cost: u32,
     pub(crate) rescued: u32,
 }
@@ -351,7 +352,7 @@ mod tests {
             [size_of::<PaddedStep>(), offset_of!(Uniforms, steps), offset_of!(Uniforms, rooms)],
             [256, 1280, 2048]
         );
-        assert_constants!(CULL, NONE WORKGROUP LEVELS MAX_ROOMS MAX_SHEETS MAX_PLANES LOD_EYES SCAN_RADIX);
+        assert_constants!(CULL, NONE WORKGROUP LEVELS MAX_ROOMS MAX_SHEETS MAX_PLANES LOD_EYES DISTANCE_SHIFT SCAN_RADIX);
         for (name, flag) in StepFlags::all().iter_names() {
             assert_eq!(constant(&CULL, name), flag.bits());
         }
@@ -367,6 +368,6 @@ mod tests {
             )+};
         }
         counters!(queued_groups in_frustum drawn triangles_low triangles_high hidden_cost listed_members
-            listed_clusters untested_clusters queued_clusters indices size_exponents queued_members queued_cost rescued);
+            listed_clusters untested_clusters queued_clusters indices distance_logs distance_weights queued_cost rescued);
     }
 }

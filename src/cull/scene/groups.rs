@@ -75,6 +75,8 @@ struct Group {
     keys: [SortKey; LANES as usize],
     /// The version in which a member last came into it.
     version: u32,
+    /// The lanes that were filled in that version by members that had not been shown.
+    fresh: u32,
     stale: bool,
 }
 
@@ -108,13 +110,13 @@ impl Groups {
     }
 
     /// `number` is the member's seat or rank.
-    pub(super) fn insert(&mut self, curve: Curve, key: SortKey, number: u32) {
+    pub(super) fn insert(&mut self, curve: Curve, key: SortKey, number: u32, is_fresh: bool) {
         let mut group = self.owner(curve, key).unwrap_or_else(|| self.open(curve, SortKey::default()));
         if self.groups[group as usize].lanes == u32::MAX {
             self.split(curve, group, key);
             group = self.owner(curve, key).expect("the two halves cover the old stretch");
         }
-        self.put(group, key, number);
+        self.put(group, key, number, is_fresh);
     }
 
     /// Returns the member's number.
@@ -151,7 +153,11 @@ impl Groups {
             group.stale = false;
             self.rows.set(
                 index,
-                GroupRow { version: group.version, ..fit(group.curve, group.lanes, &group.keys) },
+                GroupRow {
+                    version: group.version,
+                    fresh: group.fresh,
+                    ..fit(group.curve, group.lanes, &group.keys)
+                },
             );
         }
     }
@@ -184,11 +190,14 @@ impl Groups {
         group
     }
 
-    fn put(&mut self, index: u32, key: SortKey, number: u32) {
+    fn put(&mut self, index: u32, key: SortKey, number: u32, is_fresh: bool) {
         let group = &mut self.groups[index as usize];
         let lane = group.lanes.trailing_ones();
         group.lanes |= 1 << lane;
-        group.version = self.version.wrapping_add(1);
+        let next = self.version.wrapping_add(1);
+        let earlier =
+            if std::mem::replace(&mut group.version, next) == next { group.fresh & !(1 << lane) } else { 0 };
+        group.fresh = earlier | u32::from(is_fresh) << lane;
         group.keys[lane as usize] = key;
         *self.members.edit(index * LANES + lane) = Member { instance: key.instance, part: key.part, number };
         self.mark_stale(index);
@@ -200,7 +209,9 @@ impl Groups {
             let key = self.groups[from as usize].keys[lane as usize];
             if key >= start {
                 self.groups[from as usize].lanes &= !(1 << lane);
-                self.put(to, key, self.members[from * LANES + lane].number);
+                let Group { version, fresh, .. } = self.groups[from as usize];
+                let is_fresh = version == self.version.wrapping_add(1) && fresh >> lane & 1 != 0;
+                self.put(to, key, self.members[from * LANES + lane].number, is_fresh);
             }
         }
         self.mark_stale(from);

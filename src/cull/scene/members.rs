@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::Scene;
 use super::entries::Role;
 use super::groups::{Curve, SortKey};
-use super::rows::{EXPONENT_SHIFT, Flags, GroupFlags, GroupRow, PartRow, when};
+use super::rows::{Flags, GroupFlags, GroupRow, PartRow, when};
 use super::seats::Winding;
 use crate::core::bits::ones;
 use crate::core::bounds::Aabb;
@@ -86,7 +86,7 @@ impl Scene {
             let number = streamed
                 .map_or(scene.rank_of(slot), |streamed| scene.seats.take(streamed, winding, slot, part));
             let (curve, key) = scene.key_of(slot, part, scene.entries[slot].moved.is_some());
-            scene.groups.insert(curve, key, number);
+            scene.groups.insert(curve, key, number, true);
         });
     }
 
@@ -112,7 +112,7 @@ impl Scene {
         self.for_members(slot, |scene, _, _, part| {
             let [(from, old), (to, new)] = [!to_pool, to_pool].map(|moving| scene.key_of(slot, part, moving));
             let number = scene.groups.remove(from, old);
-            scene.groups.insert(to, new, number);
+            scene.groups.insert(to, new, number, false);
         });
     }
 
@@ -156,7 +156,7 @@ impl Scene {
                     &batches.parts[key.part],
                 )
             };
-            let (mut all, mut sizes) = (Aabb::EMPTY, 0);
+            let mut all = Aabb::EMPTY;
             for lane in ones(lanes) {
                 let (bounds, rounding, instance, part) = member(lane);
                 // Twice the member's own margin, so that no test of the group is stricter than its member's.
@@ -169,9 +169,7 @@ impl Scene {
                     (row.any_layers | instance.layers, row.all_layers & instance.layers);
                 row.counted |= u32::from(has(Flags::COUNTED)) << lane;
                 row.cost = row.cost.saturating_add(part.cost());
-                sizes += part.culled_size(bounds).to_bits() >> 23;
             }
-            row.flags |= GroupFlags::from_bits_retain((sizes / lanes.count_ones()) << EXPONENT_SHIFT);
             (row.center, row.half_extents) = (all.center(), all.half_extents());
             if has_rooms && !curve.moving {
                 nearby_rooms.clear();

@@ -11,7 +11,7 @@ use crate::gpu::NONE;
 pub(crate) const LANES: u32 = 32;
 /// Words of seats in a page.
 pub(crate) const PAGE_WORDS: u32 = 8;
-/// From this bit up, the flags of a group or a part hold the exponent of a float.
+/// From this bit up, the flags of a part hold the exponent of a float.
 pub(crate) const EXPONENT_SHIFT: u32 = 24;
 /// An instance's flags are below this bit of the word that it shares with its own bounds.
 const BOUNDS_SHIFT: u32 = 3;
@@ -132,12 +132,6 @@ impl PartRow {
         ROUNDING * rows.dot((self.center.abs() + self.half_extents).extend(1.0))
     }
 
-    /// About the radius of the pieces that it is culled in, given its bounds in the world.
-    pub(crate) fn culled_size(&self, bounds: Obb) -> f32 {
-        let clusters = if self.flags.contains(Flags::STREAMED) { self.triangles / 64 + 1 } else { 1 };
-        bounds.aabb().half_extents().length() / (clusters as f32).sqrt()
-    }
-
     /// What drawing it costs, in units of [`COST_UNIT`] triangles.
     pub(crate) fn cost(&self) -> u32 {
         self.triangles / COST_UNIT + 1
@@ -157,7 +151,8 @@ pub(crate) struct GroupRow {
     pub(crate) version: u32,
     pub(crate) any_layers: u32,
     pub(crate) all_layers: u32,
-    pub(crate) padding: [u32; 2],
+    pub(crate) fresh: u32,
+    pub(crate) padding: u32,
 }
 
 #[repr(C)]
@@ -200,7 +195,7 @@ mod tests {
     #[test]
     fn rows_and_constants_match_the_shaders() {
         assert_layout!(CULL, "Instance", InstanceRow, row_x row_y row_z flags_and_bounds layers data);
-        assert_layout!(CULL, "Group", GroupRow, center lanes half_extents flags counted indoors cost version any_layers all_layers);
+        assert_layout!(CULL, "Group", GroupRow, center lanes half_extents flags counted indoors cost version any_layers all_layers fresh);
         assert_layout!(CULL, "Member", Member, instance part number);
         assert_layout!(CULL, "Seat", SeatRow, instance part headers clusters_and_bin);
         assert_layout!(CULL, "Part", PartRow,

@@ -6,7 +6,7 @@ use crate::core::bits::Bits;
 use crate::core::camera::Camera;
 use crate::core::clusters::MOST_PRIMITIVES;
 use crate::cull::bindings::layout::StreamRoom;
-use crate::cull::bindings::uniforms::{COUNTER_WORDS, StepCounters, StepId};
+use crate::cull::bindings::uniforms::{COUNTER_WORDS, DISTANCE_SHIFT, StepCounters, StepId};
 
 /// How one frame was culled.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -137,8 +137,8 @@ pub(crate) struct Outcome {
     pub(crate) counters: Counters,
     /// What the real depth hid, or was estimated to, in units of cost.
     pub(super) hidden_cost: u64,
-    /// The geometric mean of the radii of what was in view, if anything was.
-    pub(super) typical_size: Option<f32>,
+    /// How far away what filled the screen was, if anything did.
+    pub(super) typical_distance: Option<f32>,
     /// What the stream needed.
     pub(super) needed: StreamRoom,
 }
@@ -178,14 +178,8 @@ impl Outcome {
             clusters: [first, second].iter().map(|step| step.queued_clusters + step.untested_clusters).sum(),
             spilled: lists.into_iter().any(|(step, room)| step.untested_clusters > 0 || step.indices > room),
         };
-        let exponent = (deciding.queued_members > 0)
-            .then(|| deciding.size_exponents as f32 / deciding.queued_members as f32 - 127.0);
-        Self {
-            tag,
-            counters,
-            hidden_cost: estimate.hidden_cost.into(),
-            typical_size: exponent.map(f32::exp2),
-            needed,
-        }
+        let mean_log = deciding.distance_logs.checked_div(deciding.distance_weights);
+        let typical_distance = mean_log.map(|log| f32::from_bits(log << DISTANCE_SHIFT));
+        Self { tag, counters, hidden_cost: estimate.hidden_cost.into(), typical_distance, needed }
     }
 }

@@ -12,11 +12,10 @@ use crate::cull::view::results::Method;
 
 /// A turn of more than 25 degrees in one frame is a cut.
 const CUT_COSINE: f32 = 0.906;
-/// So is a step that differs from the last by this many typical object sizes, or is itself this long.
-const CUT_JERK: f32 = 4.0;
-const CUT_STEP: f32 = 16.0;
-/// The most that the typical size grows in a frame.
-const SIZE_RISE: f32 = 1.25;
+/// So is a step that differs from the last by this share of the distance to what is in view, or is itself
+/// this long.
+const CUT_JERK: f32 = 0.25;
+const CUT_STEP: f32 = 1.0;
 /// Building the pyramid and retesting costs about as much as one triangle for this many samples.
 const SAMPLES_PER_TRIANGLE: u64 = 32;
 /// While backed off, an estimate is made this often, so culling is back within 8 frames of when it would pay.
@@ -56,8 +55,8 @@ pub(crate) fn light_cost(samples: u64) -> u32 {
 pub(crate) struct Strategy {
     pub(crate) last_camera: Option<Camera>,
     last_step: Vec3,
-    /// The typical radius of what was last in view: a length that suits any unit, whatever lies elsewhere.
-    typical_size: Option<f32>,
+    /// How far away what last filled the screen was: a length that suits any unit, whatever lies elsewhere.
+    typical_distance: Option<f32>,
     pub(super) declared_cut: bool,
     /// The frame of the last cut. Results from before it say nothing of what is seen now.
     pub(crate) cut_frame: u64,
@@ -79,9 +78,9 @@ impl Strategy {
         // Sliding an orthographic camera uncovers nothing.
         let step =
             last.filter(|_| !camera.is_orthographic()).map_or(Vec3::ZERO, |last| camera.eye() - last.eye());
-        let size = self.typical_size.unwrap_or(f32::INFINITY);
-        let jumped = step.length() > CUT_STEP * size
-            || step.length() > CUT_JERK * size && step.distance(self.last_step) > CUT_JERK * size;
+        let scale = self.typical_distance.unwrap_or(f32::INFINITY);
+        let jumped = step.length() > CUT_STEP * scale
+            || step.length() > CUT_JERK * scale && step.distance(self.last_step) > CUT_JERK * scale;
         self.last_step = step;
         let declared = std::mem::take(&mut self.declared_cut);
         let last =
@@ -127,9 +126,7 @@ impl Strategy {
 
     pub(super) fn learn(&mut self, outcome: &Outcome) {
         let counters = &outcome.counters;
-        // It rises slowly, since one frame that faces a wall says little of the next.
-        let most = self.typical_size.map_or(f32::INFINITY, |size| size * SIZE_RISE);
-        self.typical_size = outcome.typical_size.map(|size| size.min(most)).or(self.typical_size);
+        self.typical_distance = outcome.typical_distance.or(self.typical_distance);
         self.drawn_cost = counters.triangles / u64::from(COST_UNIT) + u64::from(counters.drawn);
         if counters.frame < self.cut_frame {
             return;
