@@ -1,7 +1,8 @@
 // Turns the filled slots into one run of indices for each bin, and into the calls that draw them.
 
-// Each bin has two calls, the run and the spill. A call is a `StreamCall`, then the draw's arguments.
+// Each bin has two calls, the run and the spill. A call is a `StreamCall`, a count of 1, then the draw's arguments.
 const CALL_WORDS = 64u;
+const CALL_COUNT_AT = 7u;
 const CALL_ARGUMENTS_AT = 8u;
 
 // The first and last word of each bin.
@@ -64,6 +65,7 @@ fn write_call(call: u32, first: u32, arguments: vec3u) {
     calls[at + 3u] = step.slots / 2u;
     calls[at + 4u] = load(step.counters + LISTED_MEMBERS);
     calls[at + 5u] = step.listed / 2u;
+    calls[at + CALL_COUNT_AT] = 1u;
     calls[at + CALL_ARGUMENTS_AT] = arguments.x;
     calls[at + CALL_ARGUMENTS_AT + 1u] = arguments.y;
     calls[at + CALL_ARGUMENTS_AT + 2u] = arguments.z;

@@ -134,7 +134,11 @@ impl<'a> Draws<'a> {
         for call in self.calls(bin, front_face) {
             bundle.set_vertex_buffer(id_slot, self.id_buffer().slice(call.id_offset..));
             for record in 0..call.count {
-                bundle.indexed(self.indirect_buffer(), call.offset + u64::from(record * RECORD_WORDS) * 4);
+                bundle.indexed(
+                    self.indirect_buffer(),
+                    call.offset + u64::from(record * RECORD_WORDS) * 4,
+                    None,
+                );
             }
         }
     }

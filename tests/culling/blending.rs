@@ -114,3 +114,13 @@ fn the_atlas_wraps_and_filters_as_a_sampler_does() {
         }
     });
 }
+
+#[test]
+fn glass_is_drawn_after_a_bin_of_records_that_is_empty() {
+    on_each_device(|scene| {
+        scene.props(50, Vec3::Z * 20.0, Vec3::ONE);
+        let pane = glass(scene, [0.0, 1.0, 0.0]);
+        scene.put(pane, Affine3A::IDENTITY);
+        assert_eq!(scene.follow(&[Mode::Frustum], &[scene.front()])[0].culled, 50);
+    });
+}

@@ -9,7 +9,8 @@ use crate::gpu::{scan, sort};
 
 /// Words for each call of the stream: a uniform's least alignment.
 pub(crate) const CALL_WORDS: u32 = 64;
-/// Where a draw's arguments are in its call.
+/// Where a draw's count and its arguments are in its call.
+pub(crate) const CALL_COUNT_AT: u32 = 7;
 pub(crate) const CALL_ARGUMENTS_AT: u32 = 8;
 /// Words of an indexed draw record.
 pub(crate) const RECORD_WORDS: u32 = 5;

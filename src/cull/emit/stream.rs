@@ -3,8 +3,8 @@
 use wgpu::{BindGroup, BindGroupLayout};
 
 use crate::cull::bindings::buffers::Buffers;
-use crate::cull::bindings::layout::{CALL_ARGUMENTS_AT, CALL_WORDS};
-use crate::cull::bindings::uniforms::{Dispatch, Step, StepId, Uniforms};
+use crate::cull::bindings::layout::{CALL_ARGUMENTS_AT, CALL_COUNT_AT, CALL_WORDS};
+use crate::cull::bindings::uniforms::{Dispatch, Step, StepFlags, StepId, Uniforms};
 use crate::cull::scene::Tables;
 use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
 use crate::gpu::encoder::DrawEncoder;
@@ -90,12 +90,17 @@ impl StreamBindings {
         may_spill: bool,
     ) {
         let [run, spill] = [0, 1].map(|call| (step.calls + (bin * 2 + call) * CALL_WORDS) * 4);
+        // lavapipe goes on using a draw's count buffer for later indirect draws that have none, and so
+        // skips them after an empty bin of records. So where those have counts, these do too.
+        let count = |call: u32| {
+            step.flags.contains(StepFlags::PACK_RECORDS).then_some((call + CALL_COUNT_AT * 4).into())
+        };
         pass.indices(&self.view.indices);
         pass.bind(group, &self.draw, run);
-        pass.indexed(&self.view.calls, (run + CALL_ARGUMENTS_AT * 4).into());
+        pass.indexed(&self.view.calls, (run + CALL_ARGUMENTS_AT * 4).into(), count(run));
         if may_spill {
             pass.bind(group, &self.draw, spill);
-            pass.unindexed(&self.view.calls, (spill + CALL_ARGUMENTS_AT * 4).into());
+            pass.unindexed(&self.view.calls, (spill + CALL_ARGUMENTS_AT * 4).into(), count(spill));
         }
     }
 }
