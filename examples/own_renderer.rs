@@ -3,18 +3,19 @@
 //!
 //! `cargo run --example own_renderer`
 
+mod host;
+
 use occlux::glam::{Affine3A, Mat4, Vec3, vec3};
 use occlux::headless::{Canvas, Gpu};
 use occlux::{
-    Camera, Culler, DepthOrder, DepthTarget, Draw, Draws, Error, Instance, Mesh, Mode, Occluder, Phase,
-    Shape, View,
+    Camera, Culler, DepthTarget, Draw, Draws, Error, Instance, Mesh, Mode, Occluder, Phase, Shape, View,
 };
 use wgpu::BufferUsages;
-use wgpu::util::DeviceExt;
+
+use self::host::{DEPTH_ORDER, Pipelines, Shader, begin_pass};
 
 /// The vertex buffer slot that the host leaves for instance ids.
 const ID_SLOT: u32 = 1;
-const DEPTH_ORDER: DepthOrder = DepthOrder::Reversed;
 
 fn main() -> Result<(), Error> {
     let gpu = Gpu::new()?;
@@ -50,9 +51,12 @@ fn main() -> Result<(), Error> {
             // A frame: cull, draw, confirm, and draw what the first phase missed.
             let mut encoder = gpu.encoder();
             culler.cull(&mut encoder, view, &camera, &DepthTarget::new(canvas.depth()))?;
-            host.draw(&mut encoder, culler.draws(view, Phase::First)?, true);
+            host.draw(begin_pass(&mut encoder, &canvas, Phase::First), culler.draws(view, Phase::First)?);
             if culler.confirm(&mut encoder, view)? {
-                host.draw(&mut encoder, culler.draws(view, Phase::Second)?, false);
+                host.draw(
+                    begin_pass(&mut encoder, &canvas, Phase::Second),
+                    culler.draws(view, Phase::Second)?,
+                );
             }
 
             let picture = canvas.read(encoder)?;
@@ -73,106 +77,46 @@ fn main() -> Result<(), Error> {
 
 /// The renderer that the host already had, with one more vertex buffer slot.
 struct Host {
-    pipeline: wgpu::RenderPipeline,
+    pipelines: Pipelines,
     bindings: wgpu::BindGroup,
     camera: wgpu::Buffer,
     positions: wgpu::Buffer,
     indices: wgpu::Buffer,
-    color: wgpu::TextureView,
-    depth: wgpu::TextureView,
 }
 
 impl Host {
     fn new(device: &wgpu::Device, canvas: &Canvas, mesh: &Mesh, transforms: &[Mat4]) -> Self {
-        let module = device.create_shader_module(wgpu::include_wgsl!("own_renderer.wgsl"));
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("host"),
-            layout: None,
-            vertex: wgpu::VertexState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[
-                    Some(wgpu::VertexBufferLayout {
-                        array_stride: 12,
-                        step_mode: wgpu::VertexStepMode::Vertex,
-                        attributes: &wgpu::vertex_attr_array![0 => Float32x3],
-                    }),
-                    Some(wgpu::VertexBufferLayout {
-                        array_stride: 4,
-                        step_mode: wgpu::VertexStepMode::Instance,
-                        attributes: &wgpu::vertex_attr_array![1 => Uint32],
-                    }),
-                ],
-            },
-            primitive: wgpu::PrimitiveState { cull_mode: Some(wgpu::Face::Back), ..Default::default() },
-            depth_stencil: Some(wgpu::DepthStencilState {
-                format: canvas.depth().format(),
-                depth_write_enabled: Some(true),
-                depth_compare: Some(DEPTH_ORDER.compare()),
-                stencil: Default::default(),
-                bias: Default::default(),
+        let vertex_buffers = &[
+            Some(wgpu::VertexBufferLayout {
+                array_stride: 12,
+                step_mode: wgpu::VertexStepMode::Vertex,
+                attributes: &wgpu::vertex_attr_array![0 => Float32x3],
             }),
-            multisample: Default::default(),
-            fragment: Some(wgpu::FragmentState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(canvas.color().format().into())],
+            Some(wgpu::VertexBufferLayout {
+                array_stride: 4,
+                step_mode: wgpu::VertexStepMode::Instance,
+                attributes: &wgpu::vertex_attr_array![1 => Uint32],
             }),
-            multiview_mask: None,
-            cache: None,
-        });
-        let buffer = |contents, usage| {
-            device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
-        };
-        let camera = buffer(&[0; size_of::<Mat4>()], BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        let transforms = buffer(bytemuck::cast_slice(transforms), BufferUsages::STORAGE);
-        let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: camera.as_entire_binding() },
-                wgpu::BindGroupEntry { binding: 1, resource: transforms.as_entire_binding() },
-            ],
-        });
+        ];
+        let source = include_str!("own_renderer.wgsl");
+        let shader = Shader { source, storage_buffers: 1, group_1: None, vertex_buffers };
+        let pipelines = Pipelines::new(device, canvas, &shader);
+        let camera = host::buffer(device, &[Mat4::ZERO], BufferUsages::UNIFORM);
+        let transforms = host::buffer(device, transforms, BufferUsages::STORAGE);
         Self {
-            pipeline,
-            bindings,
+            bindings: pipelines.bind(device, &[&camera, &transforms]),
+            pipelines,
             camera,
-            positions: buffer(bytemuck::cast_slice(&mesh.positions), BufferUsages::VERTEX),
-            indices: buffer(bytemuck::cast_slice(&mesh.indices), BufferUsages::INDEX),
-            color: canvas.color().create_view(&Default::default()),
-            depth: canvas.depth().create_view(&Default::default()),
+            positions: host::buffer(device, &mesh.positions, BufferUsages::VERTEX),
+            indices: host::buffer(device, &mesh.indices, BufferUsages::INDEX),
         }
     }
 
-    fn draw(&self, encoder: &mut wgpu::CommandEncoder, draws: Draws<'_>, clear: bool) {
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &self.color,
-                depth_slice: None,
-                resolve_target: None,
-                ops: operations(clear.then_some(wgpu::Color::BLACK)),
-            })],
-            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
-                view: &self.depth,
-                depth_ops: Some(operations(clear.then_some(DEPTH_ORDER.far()))),
-                stencil_ops: None,
-            }),
-            ..Default::default()
-        });
-        pass.set_pipeline(&self.pipeline);
+    fn draw(&self, mut pass: wgpu::RenderPass<'_>, draws: Draws<'_>) {
+        pass.set_pipeline(self.pipelines.facing(wgpu::FrontFace::Ccw));
         pass.set_bind_group(0, &self.bindings, &[]);
         pass.set_vertex_buffer(0, self.positions.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         draws.draw(&mut pass, ID_SLOT, 0);
-    }
-}
-
-fn operations<V>(clear: Option<V>) -> wgpu::Operations<V> {
-    wgpu::Operations {
-        load: clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear),
-        store: wgpu::StoreOp::Store,
     }
 }
