@@ -9,7 +9,8 @@ const SCAN_RADIX = 16u;
 fn scan_add(tree: u32, items: u32, item: u32, amount: u32) {
     var level = tree;
     var at = item;
-    for (var last = items; last != 0u; last /= SCAN_RADIX) {
+    // `item` is the lesser. Some lavapipes compile a shader afresh for each new uniform that alone bounds a loop.
+    for (var last = max(items, item); last != 0u; last /= SCAN_RADIX) {
         atomicAdd(&state[level + at], amount);
         level += last + 1u;
         at /= SCAN_RADIX;

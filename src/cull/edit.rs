@@ -73,8 +73,7 @@ impl Culler {
     /// # Errors
     /// As for [`Self::set_transform`].
     pub fn set_transforms(&mut self, moves: &[(InstanceId, Affine3A)]) -> Result<(), Error> {
-        moves.iter().try_for_each(|&(id, to)| self.scene.check_anchor(self.scene.entries.slot(id.0)?, to))?;
-        moves.iter().try_for_each(|&(id, to)| self.scene.set_anchor(id.index(), to))
+        self.scene.set_anchors(moves.iter().map(|&(id, to)| (id.0, to)))
     }
 
     /// Has some instances take their transforms from a buffer that the host's own shaders write, at no

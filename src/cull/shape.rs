@@ -92,6 +92,13 @@ pub struct StreamDraw {
     pub never_cull: bool,
 }
 
+impl StreamDraw {
+    /// A two-sided, unsorted draw in a bin, with a tag and a first vertex of 0.
+    pub fn in_bin(bin: u32) -> Self {
+        Self { bin, ..Self::default() }
+    }
+}
+
 /// A proxy, cut up for the stream.
 #[derive(Debug)]
 pub(crate) struct ClusteredProxy {

@@ -243,11 +243,8 @@ fn each_limit_of_the_stream_refuses_the_edit_and_changes_nothing() {
     let (sheet, culler) = (sheet(), scene.renderer.culler_mut());
     let clusters =
         std::sync::Arc::new(Clusters::new(&sheet.positions, &sheet.indices, Topology::Triangles).unwrap());
-    let refusal = (0..3000).find_map(|bin| {
-        let mut draw = StreamDraw::default();
-        draw.bin = bin;
-        culler.add_shape(&Shape::streamed(clusters.clone(), draw)).err()
-    });
+    let refusal = (0..3000)
+        .find_map(|bin| culler.add_shape(&Shape::streamed(clusters.clone(), StreamDraw::in_bin(bin))).err());
     assert!(is_limit(refusal.unwrap(), "bins"));
     scene.assert_occludes(scene.front(), 50 + added);
 }

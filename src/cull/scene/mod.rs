@@ -151,7 +151,8 @@ impl Scene {
             self.most_members = 0;
             self.pack();
         }
-        if (is_edited || is_idle) && self.settle() || is_edited {
+        let has_settled = (is_edited || is_idle) && self.settle();
+        if is_edited || has_settled {
             self.flushed = None;
             self.journal_edits(device)?;
             self.flushed = Some(self.revision);

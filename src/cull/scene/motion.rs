@@ -7,6 +7,7 @@ use super::Scene;
 use super::entries::MAX_COORDINATE;
 use super::rows::Flags;
 use crate::core::error::Error;
+use crate::core::slots::Key;
 
 /// Frames of any view for which an entry must be still to leave the pool.
 const STILL_FRAMES: u32 = 32;
@@ -28,11 +29,27 @@ impl Scene {
         Ok(())
     }
 
-    /// Refuses what [`Self::set_anchor`] would.
-    pub(crate) fn check_anchor(&self, slot: u32, anchor: Affine3A) -> Result<(), Error> {
-        std::iter::once(slot)
-            .chain(self.followers_of(slot))
-            .try_for_each(|slot| self.transform_under(slot, anchor).map(drop))
+    /// Moves instances and their followers, all or none.
+    pub(crate) fn set_anchors(
+        &mut self,
+        moves: impl Iterator<Item = (Key, Affine3A)> + Clone,
+    ) -> Result<(), Error> {
+        let mut windings = Vec::with_capacity(moves.size_hint().0);
+        for (key, anchor) in moves.clone() {
+            let slot = self.entries.slot(key)?;
+            windings.push(self.transform_under(slot, anchor)?.1);
+            self.followers_of(slot)
+                .into_iter()
+                .try_for_each(|follower| self.transform_under(follower, anchor).map(drop))?;
+        }
+        for ((Key { slot, .. }, anchor), mirrored) in moves.zip(windings) {
+            if self.instances[slot].flags().contains(Flags::OCCLUDER) {
+                self.set_anchor(slot, anchor)?;
+            } else {
+                self.move_to(slot, (anchor, mirrored));
+            }
+        }
+        Ok(())
     }
 
     fn transform_under(&self, slot: u32, anchor: Affine3A) -> Result<(Affine3A, bool), Error> {
