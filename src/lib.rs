@@ -18,7 +18,7 @@
 //! |---|---|
 //! | `import` | glTF files and camera paths |
 //! | `headless` | A device, a canvas and exact comparison of pictures, with no window |
-//! | `parallel` | Baking and checking on every core |
+//! | `parallel` | Staging, baking and checking on every core |
 //! | `program` | All of those, and the `occlux` command |
 //! | `viewer` (default) | The command's window |
 

@@ -4,6 +4,9 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+#[cfg(feature = "parallel")]
+use rayon::prelude::*;
+
 use super::{Model, OccluderShape, Primitive, parts};
 use crate::core::cells::Bake;
 use crate::core::error::Error;
@@ -14,7 +17,10 @@ use crate::cull::shape::{
 use crate::render::Renderer;
 use crate::render::edit::{MaterialId, MeshId};
 use crate::render::material::Material;
-use crate::render::prepared::MeshOptions;
+use crate::render::prepared::{MeshOptions, PreparedMesh};
+
+/// Meshes that are prepared side by side, and so are in memory twice.
+const PREPARED_AT_ONCE: usize = 256;
 
 /// Which proxies a model brings with it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -106,20 +112,37 @@ impl Staged {
             .collect();
 
         let part_triangles = parts::affordable_size(model);
-        for placed in &model.placements {
-            if !self.meshes.contains_key(&placed.primitive) {
-                let (primitive, _) = model.primitive(placed.primitive)?;
-                let mut options = MeshOptions::default();
-                if primitive.mesh.triangles() > parts::WHOLE_TRIANGLES {
-                    options.part_triangles = part_triangles;
-                }
-                if primitive.deforms || !occluding.contains(&placed.primitive) {
-                    options.proxy_budget = 0;
-                }
-                let mesh =
-                    renderer.add_mesh_with(&primitive.mesh, self.materials[primitive.material], options)?;
-                self.meshes.insert(placed.primitive, mesh);
+        let prepare = |&index: &usize| {
+            let (primitive, material) = model.primitive(index)?;
+            let mut options = MeshOptions::default();
+            if primitive.mesh.triangles() > parts::WHOLE_TRIANGLES {
+                options.part_triangles = part_triangles;
             }
+            if primitive.deforms || !occluding.contains(&index) {
+                options.proxy_budget = 0;
+            }
+            PreparedMesh::new(&primitive.mesh, material, options)
+        };
+        let mut seen = HashSet::new();
+        let used: Vec<_> = model
+            .placements
+            .iter()
+            .map(|placed| placed.primitive)
+            .filter(|&index| seen.insert(index))
+            .collect();
+        for batch in used.chunks(PREPARED_AT_ONCE) {
+            #[cfg(feature = "parallel")]
+            let prepared: Vec<_> = batch.par_iter().map(prepare).collect();
+            #[cfg(not(feature = "parallel"))]
+            let prepared = batch.iter().map(prepare);
+            for (&index, mesh) in batch.iter().zip(prepared) {
+                self.meshes.insert(
+                    index,
+                    renderer.add_prepared(&mesh?, self.materials[model.primitives[index].material])?,
+                );
+            }
+        }
+        for placed in &model.placements {
             let mut instance = Instance::new(self.meshes[&placed.primitive], placed.transform);
             (instance.never_cull, instance.use_proxies) = (placed.never_cull, generates(placed));
             self.instances.push(renderer.add_instance(instance)?);

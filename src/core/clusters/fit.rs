@@ -2,9 +2,9 @@
 //! numbers as they will be stored, and every rounding makes them looser.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DVec3, Vec3};
+use glam::{Affine3A, DMat3, DVec3, Mat3, Vec3};
 
-use crate::core::bounds::Obb;
+use crate::core::bounds::{Aabb, Obb};
 
 /// A box is flat if it is this many times wider than it is thick.
 const FLATNESS: f32 = 32.0;
@@ -37,7 +37,11 @@ fn faces<'a>(positions: &'a [Vec3], triangles: &'a [[u32; 3]]) -> impl Iterator<
     triangles.iter().filter_map(|corners| {
         let [a, b, c] = corners.map(|index| positions[index as usize].as_dvec3());
         let mut sides = [b - a, c - b, a - c];
-        sides.sort_unstable_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        for (low, high) in [(0, 1), (1, 2), (0, 1)] {
+            if sides[low].length_squared() > sides[high].length_squared() {
+                sides.swap(low, high);
+            }
+        }
         (sides[0] != DVec3::ZERO).then(|| Face { corner: a, normal: (b - a).cross(c - a), sides })
     })
 }
@@ -106,12 +110,23 @@ fn tightest_box(points: impl Iterator<Item = DVec3> + Clone, faces: &[Face]) -> 
     }
 }
 
-/// The box of some triangles, thinnest along its last axis, if they are flat.
-pub(super) fn sheet(positions: &[Vec3], triangles: &[[u32; 3]]) -> Option<Obb> {
-    let faces: Vec<_> = faces(positions, triangles).collect();
-    let points = triangles.as_flattened().iter().map(|&index| positions[index as usize].as_dvec3());
-    let mut bounds = tightest_box(points, &faces);
-    bounds.half_axes.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
-    let [_, width, thickness] = bounds.half_axes.map(Vec3::length);
-    (!faces.is_empty() && width > thickness * FLATNESS).then_some(bounds)
+/// The box of some clusters, along the axes of the largest and thinnest along the last, if they are flat.
+pub(super) fn sheet(clusters: &[Header]) -> Option<Obb> {
+    let by_length = |mut axes: [Vec3; 3]| {
+        axes.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
+        axes
+    };
+    let area = |axes: &[Vec3; 3]| axes[0].length() * axes[1].length();
+    let largest = clusters
+        .iter()
+        .map(|cluster| by_length(cluster.half_axes))
+        .max_by(|a, b| area(a).total_cmp(&area(b)))?;
+    let (x, y) = (largest[0].try_normalize()?, largest[1].try_normalize()?);
+    let axes = Mat3::from_cols(x, y, x.cross(y));
+    let corners = clusters
+        .iter()
+        .flat_map(|cluster| Obb { center: cluster.center, half_axes: cluster.half_axes }.corners());
+    let local = Aabb::from_points(corners.map(|corner| axes.transpose() * corner));
+    let half = local.half_extents();
+    (half.x.min(half.y) > half.z * FLATNESS).then(|| local.transformed(Affine3A::from_mat3(axes)))
 }

@@ -18,7 +18,7 @@ use super::topology::Topology;
 /// The most primitives in a cluster.
 pub(crate) const MOST_PRIMITIVES: usize = 64;
 /// The most primitives in a part: the clusters that are tested together before each is tested alone.
-const PART_PRIMITIVES: usize = 2048;
+const PART_PRIMITIVES: usize = 1024;
 
 // The layout that `cluster.wgsl` describes.
 pub(crate) const STREAM_HEADER_WORDS: u32 = size_of::<Header>() as u32 / 4;
@@ -84,7 +84,7 @@ impl Clusters {
                 bounds: Aabb::from_points(own.iter().map(|&index| positions[index as usize])),
                 clusters: first..made.headers.len() as u32,
                 indices: (primitives.len() * corners) as u32,
-                sheet: fit::sheet(positions, primitives),
+                sheet: fit::sheet(&made.headers[first as usize..]),
             });
         }
         made.headers.shrink_to_fit();

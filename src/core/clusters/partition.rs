@@ -92,7 +92,7 @@ pub(super) fn partition(
 
 /// Moves one side of the best cut to the front and returns its length, unless the items are best left whole.
 fn cut(items: &mut [Item], most: usize) -> Option<usize> {
-    if items.len() <= most.min(CLUSTER_COST as usize) {
+    if items.len() <= most.min(2 * CLUSTER_COST as usize) {
         return None;
     }
     let (mut low, mut high) = ([f32::INFINITY; 6], [f32::NEG_INFINITY; 6]);
