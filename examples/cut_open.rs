@@ -22,10 +22,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             .add_instance(Instance::new(stone, at(vec3(x, bottom + half.y, -6.0), half)).without_proxies())?;
         renderer.culler_mut().add_occluder(Occluder::Box(half - 0.05), wall)?;
         for k in -4..=4 {
-            renderer.add_instance(Instance::new(
-                pebble,
-                at(vec3(x * 1.3 + k as f32 * 0.3, 0.5, -8.0), Vec3::splat(0.08)),
-            ))?;
+            let behind = at(vec3(x * 1.3 + k as f32 * 0.3, 0.5, -8.0), Vec3::splat(0.08));
+            renderer.add_instance(Instance::new(pebble, behind).without_proxies())?;
         }
     }
 
