@@ -80,7 +80,8 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
         // What has no history is drawn early if it may hide much. That is what was just added, and what is
         // new on screen, as some clusters may be though the rest of their part is not.
         is_added = has_bit(groups[group].fresh, lane) && i32(groups[group].version - frame.last_version) > 0
-            && !was_set(frame.last_instances, member.instance) && is_worth_occluding(f, triangles);
+            && !was_set(frame.last_instances, member.instance) && area(f.rect) >= ADDED_SHARE * f32(frame.size.x * frame.size.y)
+            && is_worth_occluding(f, triangles);
         draw = is_added || was_visible(member, flags, group, lane)
             || (is_worth_occluding(f, select(triangles, 0u, is_streamed)) && against_last_frustum(box) <= select(OUTSIDE, CROSSING, is_streamed));
     }

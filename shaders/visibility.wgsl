@@ -5,6 +5,8 @@
 // drawing early for what it may hide if it has this share. Both need this many pixels for each triangle.
 const NEWCOMER_SHARE = 0.015;
 const OCCLUDER_PIXELS_PER_TRIANGLE = 16.0;
+// What has just been added is as likely to be hidden as not, so it needs this share.
+const ADDED_SHARE = 0.1;
 // At a cut this many are enough, whatever the share.
 const CUT_PIXELS_PER_TRIANGLE = 2.0;
 // The unit of cost, in triangles, and also what an instance costs beyond its triangles.

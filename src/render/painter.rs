@@ -62,19 +62,19 @@ impl Painter<'_, '_> {
         true
     }
 
-    /// The stream goes first, since it has the large meshes, which hide the most.
+    /// Records go first, so that a lone poster wins a tie with the many tiles that it lies on.
     pub(super) fn draw(&mut self, draws: &Draws<'_>, bins: Range<u32>) {
-        for bin in draws.stream(bins.clone()) {
-            if self.prepare(bin.bin, Emitter::Stream, bin.front_face) {
-                draws.draw_stream(self.pass, STREAM_GROUP, bin);
-            }
-        }
-        for (nth, (bin, front_face)) in draws.bins(bins).enumerate() {
+        for (nth, (bin, front_face)) in draws.bins(bins.clone()).enumerate() {
             if nth == 0 {
                 self.vertices.bind(self.pass);
             }
             if self.prepare(bin, Emitter::Records, front_face) {
                 draws.draw_facing(self.pass, ID_SLOT, bin, front_face);
+            }
+        }
+        for bin in draws.stream(bins) {
+            if self.prepare(bin.bin, Emitter::Stream, bin.front_face) {
+                draws.draw_stream(self.pass, STREAM_GROUP, bin);
             }
         }
     }

@@ -222,14 +222,14 @@ fn a_large_mesh_is_culled_in_parts_but_is_one_instance() {
 }
 
 #[test]
-fn a_model_splits_a_large_mesh_finely_only_while_it_has_few_placements() {
+fn a_large_mesh_of_a_model_is_culled_finely_however_many_placements_it_has() {
     let (cube, mut row) = (Mesh::cuboid(Vec3::splat(0.02)), Mesh::default());
     for i in 0..300 {
         row.indices.extend(cube.indices.iter().map(|index| index + row.positions.len() as u32));
         row.positions
             .extend(cube.positions.iter().map(|&position| position + Vec3::X * (i as f32 * 0.05 - 7.5)));
     }
-    for (placements, triangles) in [(1, 12..1000), (10_000, 3612..3613)] {
+    for placements in [1, 10_000] {
         let mut model = Model::default();
         model.materials.push(Material::new([1.0; 4]));
         model.primitives.push(Primitive::new(row.clone(), 0));
@@ -243,7 +243,7 @@ fn a_model_splits_a_large_mesh_finely_only_while_it_has_few_placements() {
             (scene.view(Mode::Frustum), scene.view(Mode::Proxy), scene.front());
         assert_eq!(scene.render(&mut proxy, &camera).compare(&scene.render(&mut frustum, &camera)).wrong, 0);
         let counters = proxy.counters().unwrap();
-        assert!(triangles.contains(&counters.triangles), "{counters:?}");
+        assert!((12..1000).contains(&counters.triangles), "{counters:?}");
     }
 }
 

@@ -16,8 +16,8 @@ use crate::cull::shape::{Content, Draw, Part, Shape};
 /// The most bins that the host's streamed shapes can use. A sorted bin counts apart from an unsorted one.
 pub(crate) const MOST_STREAM_BINS: usize = 2048;
 /// The eye may sway by this many radii, over the size at which the finest LOD ends, before LODs are
-/// chosen again. With a usual lens that is 1 to 3% of the distance at which they first change.
-const LOD_LAG: f32 = 1.0 / 16.0;
+/// chosen again. With a usual lens that is 0.4 to 1.7% of the distance at which they first change.
+const LOD_LAG: f32 = 1.0 / 32.0;
 /// The indices of a box occluder: three faces.
 pub(crate) const BOX_INDICES: u32 = 18;
 

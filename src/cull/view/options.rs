@@ -66,7 +66,7 @@ impl View {
         self.lod.bias
     }
 
-    /// Whether levels of detail stay as they are while the camera sways by up to about 3% of the distance
+    /// Whether levels of detail stay as they are while the camera sways by about 1% of the distance
     /// at which they first change. It is on at first. Views that are given the same cameras choose the same.
     pub fn set_lod_hysteresis(&mut self, on: bool) {
         self.lod.hysteresis = on;
