@@ -6,7 +6,7 @@
 
 fn blend_key(bin: u32, center: vec3f) -> vec2u {
     var sides = 0u;
-    for (var i = 0u; i < frame.sheet_count; i++) {
+    for (var i = 0u; i < at_run_time(frame.sheet_count); i++) {
         let height = dot(frame.sheet_planes[i], vec4f(center, 1.0));
         sides = sides * 4u + u32(height >= -frame.sheet_thickness[i]) + u32(height > frame.sheet_thickness[i]);
     }

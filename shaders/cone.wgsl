@@ -35,7 +35,7 @@ fn faces_away(cone: Cone, instance: Instance, mirrored: bool, box: Box, clip: Cl
 
     var sight = local_from_world * frame.forward;
     var farthest = 1.0;
-    if frame.orthographic == 0u {
+    if at_run_time(frame.orthographic) == 0u {
         sight = local_from_world * box.center - cone.axis * cone.setback;
         farthest = length(box.center) + length(box.axes[0]) + length(box.axes[1]) + length(box.axes[2]);
     }

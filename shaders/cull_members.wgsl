@@ -27,7 +27,7 @@ fn was_visible(member: Member, flags: u32, group: u32, lane: u32) -> bool {
 // lie well inside its solid, so its owner's bounds are asked too.
 fn is_cut_open(instance: Instance, box: Box, flags: u32) -> bool {
     var side = against_planes(box, frame.plane_count);
-    if frame.plane_count != 0u && (flags & ANCHORED) != 0u && instance.data.x != 0u {
+    if at_run_time(frame.plane_count) != 0u && (flags & ANCHORED) != 0u && instance.data.x != 0u {
         let owner = instances[instance.data.x - 1u];
         let bounds = bounds_of(owner.flags_and_bounds, instance.data.y);
         side = min(side, against_planes(box_of(owner, parts[bounds].center, upright(parts[bounds].half_extents)), frame.plane_count));

@@ -216,8 +216,17 @@ struct Step {
 @group(0) @binding(0) var<uniform> frame: Frame;
 @group(0) @binding(1) var<uniform> step: Step;
 
+// Always 0, though no compiler can tell.
+var<private> unknown_zero: u32;
+
+// Older lavapipes compile a shader afresh, for a second or more, for each new value of a uniform that
+// alone decides a branch or a loop. Such a uniform goes through this, which costs other drivers nothing.
+fn at_run_time(value: u32) -> u32 {
+    return value | unknown_zero;
+}
+
 fn step_has(flag: u32) -> bool {
-    return (step.flags & flag) != 0u;
+    return (at_run_time(step.flags) & flag) != 0u;
 }
 
 // Where the viewport starts in the depth that the step reads. Proxies have a texture of just its size.
@@ -227,5 +236,6 @@ fn depth_origin() -> vec2u {
 
 // A dispatch too long for one dimension is folded into rows.
 fn flat_index(id: vec3u) -> u32 {
+    unknown_zero = id.z;
     return id.x + id.y * frame.row * WORKGROUP;
 }

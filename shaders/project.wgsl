@@ -146,7 +146,7 @@ fn against_last_frustum(box: Box) -> u32 {
 // Where a box is against the first `count` planes. OUTSIDE is wholly cut away.
 fn against_planes(box: Box, count: u32) -> u32 {
     var side = INSIDE;
-    for (var i = 0u; i < count; i++) {
+    for (var i = 0u; i < at_run_time(count); i++) {
         let plane = frame.planes[i];
         let height = dot(plane, vec4f(box.center, 1.0));
         let reach = sum3(abs(plane.xyz * box.axes)) + 4.0 * box.error + ROUNDING * abs(plane.w);

@@ -15,7 +15,7 @@ fn is_out_of_rooms(box: Box, rect: vec4f, indoors: bool) -> bool {
     if !indoors && !rects_are_apart(rect, frame.outside) {
         return false;
     }
-    for (var i = 0u; i < frame.room_count; i++) {
+    for (var i = 0u; i < at_run_time(frame.room_count); i++) {
         if rects_are_apart(rect, rooms[i].rect) {
             continue;
         }

@@ -9,8 +9,7 @@ const SCAN_RADIX = 16u;
 fn scan_add(tree: u32, items: u32, item: u32, amount: u32) {
     var level = tree;
     var at = item;
-    // `item` is the lesser. Some lavapipes compile a shader afresh for each new uniform that alone bounds a loop.
-    for (var last = max(items, item); last != 0u; last /= SCAN_RADIX) {
+    for (var last = at_run_time(items); last != 0u; last /= SCAN_RADIX) {
         atomicAdd(&state[level + at], amount);
         level += last + 1u;
         at /= SCAN_RADIX;
@@ -22,7 +21,7 @@ fn scan_before(tree: u32, items: u32, item: u32) -> u32 {
     var sum = 0u;
     var level = tree;
     var last = items;
-    for (var at = item; at != 0u; at /= SCAN_RADIX) {
+    for (var at = at_run_time(item); at != 0u; at /= SCAN_RADIX) {
         for (var sibling = at - at % SCAN_RADIX; sibling < at; sibling++) {
             sum += atomicLoad(&state[level + sibling]);
         }

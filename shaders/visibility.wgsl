@@ -34,7 +34,7 @@ fn was_set(range: vec2u, index: u32) -> bool {
 // Whether a vertex of an instance with an id from `low` up to `high` is listed as owning a pixel.
 fn owns_pixel(instance: u32, low: u32, high: u32) -> bool {
     var start = 0u;
-    var end = frame.owners.y;
+    var end = at_run_time(frame.owners.y);
     while start < end {
         let middle = (start + end) / 2u;
         let owner = vec2u(given[frame.owners.x + middle * 2u], given[frame.owners.x + middle * 2u + 1u]);
