@@ -150,8 +150,8 @@ impl<'a> Draws<'a> {
 
     /// What a bundle of these draws depends on, [`Culler::instance_buffer`](crate::Culler::instance_buffer) included.
     pub fn bundle_key(&self) -> BundleKey {
-        let (scene, Buffers { lists, indices, calls, ids, indirect, .. }) =
-            (self.scene.tables(), self.buffers.clone());
+        let (scene, Buffers { lists, indices, calls, ids, indirect, .. }) = (self.scene.tables(), self.buffers);
+        let [lists, indices, calls, ids, indirect] = [lists, indices, calls, ids, indirect].map(|buffer| wgpu::Buffer::clone(buffer));
         BundleKey {
             buffers: [lists, indices, calls, ids, indirect, scene.seats, scene.clusters],
             instances: scene.instances,

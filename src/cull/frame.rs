@@ -16,7 +16,7 @@ use super::view::timer::Pass;
 use super::view::{Current, View};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
-use crate::gpu::bind;
+use crate::gpu::{bind, owned};
 
 impl Culler {
     /// Starts a view's frame: uploads the scene's edits, and records the passes that write the
@@ -38,6 +38,7 @@ impl Culler {
     ) -> Result<(), Error> {
         self.owns(view)?;
         target.validate(view.settings.mode == Mode::Hybrid)?;
+        owned::in_use_by(encoder);
         view.begin_frame(encoder);
         self.scene.flush(&self.device, encoder, !self.between_phases.is_held())?;
         let current = self.plan(encoder, view, camera, target)?;

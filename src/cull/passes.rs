@@ -9,6 +9,7 @@ use super::scene::Tables;
 use super::target::DepthTarget;
 use super::visibility::{VisibilityBindings, VisibilityPasses};
 use crate::gpu;
+use crate::gpu::owned::Owned;
 
 pub(crate) struct Passes {
     device: wgpu::Device,
@@ -30,6 +31,7 @@ pub(crate) struct Bindings {
     /// The pyramid's two sources: the host's depth, and that of the proxies.
     pub(super) real_depth: Option<Source>,
     pub(super) proxy_depth: Option<Source>,
+    proxy_texture: Option<Owned<wgpu::Texture>>,
 }
 
 /// A layer of a depth texture, bound for building the pyramid and for the test by pixels.
@@ -62,14 +64,15 @@ impl Passes {
     ) -> &'a mut Bindings {
         let stale = old.take_if(|old| old.tables != tables || old.buffers != *buffers);
         old.get_or_insert_with(|| {
-            let proxy_depth = stale.and_then(|stale| stale.proxy_depth);
+            let proxy_texture = stale.and_then(|stale| stale.proxy_texture);
             Bindings {
                 visibility: self.visibility.bind(&self.device, &tables, buffers),
                 records: self.records.bind(&self.device, &tables, buffers),
                 stream: self.stream.bind(&self.device, &tables, buffers),
                 proxy: self.proxy.bind(&self.device, &tables, buffers),
                 real_depth: None,
-                proxy_depth: proxy_depth.map(|source| self.source(buffers, &source.texture, 0)),
+                proxy_depth: proxy_texture.as_ref().map(|texture| self.source(buffers, texture, 0)),
+                proxy_texture,
                 tables,
                 buffers: buffers.clone(),
             }
@@ -107,6 +110,7 @@ impl Passes {
             let texture =
                 gpu::texture(&self.device, "occlux proxy depth", wanted.0, wanted.1, wanted.2, usage);
             bindings.proxy_depth = Some(self.source(&bindings.buffers, &texture, 0));
+            bindings.proxy_texture = Some(texture.into());
         }
     }
 }

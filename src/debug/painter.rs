@@ -63,7 +63,8 @@ impl LinePainter {
         if needed > self.vertices.size() {
             let size = needed.next_power_of_two().min(self.device.limits().max_buffer_size);
             if size > self.vertices.size() {
-                self.vertices = vertex_buffer(&self.device, size);
+                // Its last draw is submitted, or the upload would spoil that anyway.
+                std::mem::replace(&mut self.vertices, vertex_buffer(&self.device, size)).destroy();
             }
         }
         let sight = Sight {
@@ -80,6 +81,10 @@ impl LinePainter {
         let (room, mut start) = ((self.vertices.size() / STRIDE).min(u32::MAX.into()) as usize & !1, 0);
         for (pipeline, vertices) in [(in_scene, &lines.in_scene), (on_top, &lines.on_top)] {
             let count = vertices.len().min(room - start);
+            // A browser warns of an empty draw.
+            if count == 0 {
+                continue;
+            }
             let bytes = bytemuck::cast_slice(&vertices[..count]);
             self.queue.write_buffer(&self.vertices, start as u64 * STRIDE, bytes);
             pass.set_pipeline(pipeline);

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::import::container::{self, BIN, Container};
 use crate::import::error::{At, Fault, Result};
+use crate::import::files::canonical;
 use crate::import::uri::{data_uri, folder_of, rebased};
 
 /// A JSON value as text.
@@ -58,7 +59,7 @@ impl<'a> Rewrite<'a> {
         let as_glb =
             has_extension(destination, "glb") || self.container.is_glb && !has_extension(destination, "gltf");
         let (from, to) =
-            (folder_of(source).canonicalize()?, folder_of(destination).canonicalize().at("cannot write it")?);
+            (canonical(folder_of(source))?, canonical(folder_of(destination)).at("cannot write it")?);
 
         for name in ["buffers", "images"] {
             let mut list = self.list(name)?;

@@ -3,6 +3,7 @@
 use wgpu::{BufferUsages, Device};
 
 use super::journal::Journal;
+use super::owned::Owned;
 use crate::core::error::Error;
 
 /// Keeps each staging buffer well inside any device's limits.
@@ -36,7 +37,7 @@ pub(crate) fn is_sparse(used: u64, held: u64) -> bool {
 pub(crate) struct GrowBuffer {
     /// Names the contents, with their unit, in errors.
     what: &'static str,
-    buffer: wgpu::Buffer,
+    buffer: Owned<wgpu::Buffer>,
     limit: u64,
     /// Offsets and bytes waiting for the next flush, oldest first.
     pending: Vec<(u64, Vec<u8>)>,
@@ -46,7 +47,7 @@ impl GrowBuffer {
     pub(crate) fn new(device: &Device, what: &'static str, usage: BufferUsages) -> Self {
         let usage = usage | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let limit = size_limit(&device.limits(), usage);
-        Self { what, buffer: super::buffer(device, what, 0, usage), limit, pending: Vec::new() }
+        Self { what, buffer: super::buffer(device, what, 0, usage).into(), limit, pending: Vec::new() }
     }
 
     pub(crate) fn buffer(&self) -> &wgpu::Buffer {
@@ -73,21 +74,24 @@ impl GrowBuffer {
         if size > self.buffer.size() || is_sparse(size, self.buffer.size()) {
             let old = self.replace(device, size)?;
             journal.copy(&old, 0..old.size().min(size), &self.buffer, 0);
+            journal.release(old);
         }
         Ok(())
     }
 
-    /// Starts again with room for `size` bytes, and returns the old buffer.
-    pub(crate) fn replace(&mut self, device: &Device, size: u64) -> Result<wgpu::Buffer, Error> {
+    /// Starts again with room for `size` bytes, and returns the old buffer to be [released](Journal::release).
+    pub(crate) fn replace(&mut self, device: &Device, size: u64) -> Result<Owned<wgpu::Buffer>, Error> {
         let new =
             super::buffer(device, self.what, size_for(self.what, size, self.limit)?, self.buffer.usage());
-        Ok(std::mem::replace(&mut self.buffer, new))
+        Ok(std::mem::replace(&mut self.buffer, new.into()))
     }
 
     /// Copies bytes into room that is already reserved.
     pub(crate) fn upload(&self, device: &Device, journal: &mut Journal, offset: u64, bytes: &[u8]) {
         for (at, chunk) in (offset..).step_by(STAGING_BYTES).zip(bytes.chunks(STAGING_BYTES)) {
-            journal.copy(&super::staging(device, chunk), 0..chunk.len() as u64, &self.buffer, at);
+            let staging = super::staging(device, chunk);
+            journal.copy(&staging, 0..chunk.len() as u64, &self.buffer, at);
+            journal.release(staging);
         }
     }
 

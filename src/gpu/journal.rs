@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::owned::{self, Owned};
 use super::receipt::Receipt;
 
 /// Commands that can be recorded again.
@@ -37,6 +38,14 @@ impl Journal {
         });
     }
 
+    /// Ends a buffer or texture, once all the uploads so far have run.
+    pub(crate) fn release<T: wgpu::WasmNotSendSync + 'static>(&mut self, resource: Owned<T>) {
+        // Elsewhere an upload's own clone of the resource is enough.
+        if cfg!(target_family = "wasm") {
+            self.push(move |_| _ = std::convert::identity(&resource));
+        }
+    }
+
     /// Queues again the uploads that never ran, and all that followed them, since a later write must
     /// still win. Says whether there were any.
     pub(crate) fn recover(&mut self) -> bool {
@@ -54,6 +63,7 @@ impl Journal {
         if self.unrecorded.is_empty() {
             return;
         }
+        owned::in_use_by(encoder);
         self.unrecorded.iter().for_each(|upload| upload(encoder));
         let receipt = Receipt::default();
         receipt.prove(&self.intact, device, encoder);

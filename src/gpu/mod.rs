@@ -4,6 +4,7 @@ pub(crate) mod bind;
 pub(crate) mod encoder;
 pub(crate) mod grow;
 pub(crate) mod journal;
+pub(crate) mod owned;
 pub(crate) mod ranges;
 pub(crate) mod readback;
 pub(crate) mod receipt;
@@ -15,6 +16,8 @@ pub(crate) mod table;
 
 use bytemuck::Pod;
 use wgpu::BufferUsages;
+
+use self::owned::Owned;
 
 /// Invocations in every one-dimensional workgroup. `WORKGROUP` in the shaders.
 pub(crate) const WORKGROUP: u32 = 64;
@@ -105,8 +108,8 @@ pub(crate) fn layer_view(
 }
 
 /// A buffer to copy `data` from. wgpu's staging belt would save an allocation, but panics on a lost device.
-fn staging<T: Pod>(device: &wgpu::Device, data: &[T]) -> wgpu::Buffer {
-    buffer_with(device, "occlux staging", data, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC)
+fn staging<T: Pod>(device: &wgpu::Device, data: &[T]) -> Owned<wgpu::Buffer> {
+    buffer_with(device, "occlux staging", data, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC).into()
 }
 
 /// Writes to a buffer in the encoder's order, so that it can hold different values for
@@ -119,6 +122,7 @@ pub(crate) fn write<T: Pod>(
     data: &[T],
 ) {
     if !data.is_empty() {
+        owned::in_use_by(encoder);
         encoder.copy_buffer_to_buffer(&staging(device, data), 0, to, offset, size_of_val(data) as u64);
     }
 }

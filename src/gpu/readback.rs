@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
+use super::owned::Owned;
+
 /// With this many copies in flight, a frame goes without rather than wait.
 const MAX_IN_FLIGHT: usize = 8;
 
@@ -27,7 +29,7 @@ impl Drop for Outcome {
 }
 
 struct Slot {
-    buffer: wgpu::Buffer,
+    buffer: Owned<wgpu::Buffer>,
     state: Arc<AtomicU8>,
 }
 
@@ -64,7 +66,7 @@ impl<Tag> Readback<Tag> {
                 let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
                 let buffer =
                     super::buffer(device, "occlux readback", (size + size / 8).next_multiple_of(8), usage);
-                Slot { buffer, state: Arc::default() }
+                Slot { buffer: buffer.into(), state: Arc::default() }
             });
         let mut at = 0;
         for (source, range) in ranges {

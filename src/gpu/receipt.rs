@@ -7,6 +7,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::owned::Owned;
+
 /// Watches any number of encoders.
 #[derive(Default, Clone)]
 pub(crate) struct Receipt {
@@ -41,7 +43,7 @@ impl Receipt {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         let proof = super::buffer_with(device, "occlux receipt", &[u64::MAX], usage);
         encoder.clear_buffer(&proof, 0, None);
-        let (guard, mapped) = (DropGuard(Some([self.clone(), also.clone()])), proof.clone());
+        let (guard, mapped) = (DropGuard(Some([self.clone(), also.clone()])), Owned::from(proof.clone()));
         encoder.map_buffer_on_submit(&proof, wgpu::MapMode::Read, .., move |result| {
             if result.is_ok() && mapped.get_mapped_range(..).is_ok_and(|bytes| bytes[0] == 0) {
                 guard.disarm();

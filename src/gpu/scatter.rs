@@ -46,6 +46,7 @@ impl Scatter {
             pass.set_bind_group(0, &bindings, &[]);
             pass.dispatch_workgroups(workgroups, 1, 1);
         });
-        changes.size()
+        journal.release(changes.into());
+        size_of_val(&words[..]) as u64
     }
 }

@@ -3,8 +3,10 @@
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
 use super::Gpu;
+use super::blocking::block_on;
 use super::picture::{Picture, Sample};
 use crate::core::error::Error;
+use crate::gpu::owned::{self, Owned};
 use crate::gpu::{self, bind, shader};
 use crate::render::target::Target;
 
@@ -14,10 +16,10 @@ const BAND_BYTES: u64 = 32 << 20;
 /// sRGB colour, depth and id textures of one size.
 pub struct Canvas {
     gpu: Gpu,
-    color: wgpu::Texture,
-    resolved: Option<wgpu::Texture>,
-    depth: wgpu::Texture,
-    ids: wgpu::Texture,
+    color: Owned<wgpu::Texture>,
+    resolved: Option<Owned<wgpu::Texture>>,
+    depth: Owned<wgpu::Texture>,
+    ids: Owned<wgpu::Texture>,
     layout: wgpu::BindGroupLayout,
     pipeline: wgpu::ComputePipeline,
 }
@@ -27,7 +29,7 @@ pub struct Capture {
     gpu: Gpu,
     size: [u32; 2],
     /// The colour rows and the samples of each band.
-    bands: Vec<[wgpu::Buffer; 2]>,
+    bands: Vec<[Owned<wgpu::Buffer>; 2]>,
 }
 
 impl Canvas {
@@ -67,7 +69,7 @@ impl Canvas {
         }
         let drawn = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
         let texture = |format, samples, usage| {
-            gpu::texture(device, "occlux canvas", [width, height], format, samples, usage)
+            Owned::from(gpu::texture(device, "occlux canvas", [width, height], format, samples, usage))
         };
         let copied = || texture(Self::COLOR_FORMAT, 1, drawn | TextureUsages::COPY_SRC);
         let many = samples > 1;
@@ -102,7 +104,7 @@ impl Canvas {
 
     /// A target of colour and depth, as an application would have.
     pub fn target(&self) -> Target<'_> {
-        self.resolved.iter().fold(Target::new(&self.color, &self.depth), Target::with_resolve)
+        self.resolved.as_deref().into_iter().fold(Target::new(&self.color, &self.depth), Target::with_resolve)
     }
 
     /// A target that also gets ids, which comparing pictures needs to tell ties from faults.
@@ -120,6 +122,7 @@ impl Canvas {
         let room = BAND_BYTES.min(gpu::grow::size_limit(&device.limits(), BufferUsages::STORAGE));
         let band_rows = (room / sample_row.max(color_row(width).into())).max(1) as u32;
 
+        owned::in_use_by(encoder);
         let band = |top: u32| {
             let rows = band_rows.min(height - top);
             let read = |size| {
@@ -131,7 +134,8 @@ impl Canvas {
                     mapped_at_creation: false,
                 })
             };
-            let buffers = [read(u64::from(color_row(width) * rows)), read(sample_row * u64::from(rows))];
+            let buffers = [read(u64::from(color_row(width) * rows)), read(sample_row * u64::from(rows))]
+                .map(Owned::from);
             let source = self.resolved.as_ref().unwrap_or(&self.color).as_image_copy();
             let layout =
                 wgpu::TexelCopyBufferLayout { bytes_per_row: Some(color_row(width)), ..Default::default() };
@@ -164,6 +168,7 @@ impl Canvas {
             pass.dispatch_workgroups(width.div_ceil(8), rows.div_ceil(8), 1);
             drop(pass);
             encoder.copy_buffer_to_buffer(&words, 0, &buffers[1], 0, buffers[1].size());
+            drop([uniform, words].map(Owned::from));
             buffers
                 .iter()
                 .for_each(|buffer| encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop));
@@ -195,9 +200,17 @@ impl Capture {
     /// Waits for the picture.
     ///
     /// # Errors
-    /// If its encoder has not been submitted, or the device is lost.
+    /// If its encoder has not been submitted, or the device is lost. Also in a browser.
     pub fn wait(self) -> Result<Picture, Error> {
-        self.gpu.wait()?;
+        block_on(self.picture())
+    }
+
+    /// [`Self::wait`] for code that also runs in a browser. Anywhere else it blocks.
+    ///
+    /// # Errors
+    /// If its encoder has not been submitted, or the device is lost.
+    pub async fn picture(self) -> Result<Picture, Error> {
+        self.gpu.idle().await?;
         let [width, height] = self.size;
         let mut picture = Picture { width, height, color: Vec::new(), samples: Vec::new() };
         for band in &self.bands {

@@ -1,7 +1,9 @@
 //! Rendering with no window, and exact comparison of pictures: for tests, tools and examples.
 //!
-//! This is the one part of the library that opens a device and blocks.
+//! This is the one part of the library that opens a device and blocks. A browser cannot block, so
+//! there use [`Gpu::request`], [`Gpu::idle`] and [`Capture::picture`], which work everywhere.
 
+mod blocking;
 mod canvas;
 mod ideal;
 mod picture;
@@ -11,6 +13,7 @@ pub use canvas::{Canvas, Capture};
 pub use ideal::keep_only_owners;
 pub use picture::{Difference, Mismatch, Picture, Sample};
 
+use self::blocking::{CAN_BLOCK, block_on};
 use crate::core::error::Error;
 use crate::cull::device::{WANTED_FEATURES, check_adapter};
 
@@ -31,7 +34,7 @@ impl Gpu {
     /// `WGPU_BACKEND` and `WGPU_ADAPTER_NAME` choose another.
     ///
     /// # Errors
-    /// If there is no adapter that can run Occlux. The message says what to install.
+    /// If there is no adapter that can run Occlux: the message says what to install. Also in a browser.
     pub fn new() -> Result<Self, Error> {
         Self::for_surface(&instance(), None)
     }
@@ -44,9 +47,7 @@ impl Gpu {
         instance: &wgpu::Instance,
         surface: Option<&wgpu::Surface<'_>>,
     ) -> Result<Self, Error> {
-        let adapter = adapter(instance, surface)?;
-        let (features, limits) = (adapter.features() & WANTED_FEATURES, adapter.limits());
-        Self::open(adapter, features, limits)
+        block_on(Self::request_for_surface(instance, surface))
     }
 
     /// The same adapter as [`Self::new`], with exactly these features and limits.
@@ -54,16 +55,45 @@ impl Gpu {
     /// # Errors
     /// As for [`Self::new`], or if the adapter cannot give them.
     pub fn with(features: wgpu::Features, limits: wgpu::Limits) -> Result<Self, Error> {
-        Self::open(adapter(&instance(), None)?, features, limits)
+        block_on(Self::request_with(features, limits))
     }
 
-    fn open(
+    /// [`Self::new`] without blocking.
+    ///
+    /// # Errors
+    /// If there is no adapter that can run Occlux.
+    pub async fn request() -> Result<Self, Error> {
+        Self::request_for_surface(&instance(), None).await
+    }
+
+    /// [`Self::for_surface`] without blocking.
+    ///
+    /// # Errors
+    /// As for [`Self::request`].
+    pub async fn request_for_surface(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface<'_>>,
+    ) -> Result<Self, Error> {
+        let adapter = adapter(instance, surface).await?;
+        let (features, limits) = (adapter.features() & WANTED_FEATURES, adapter.limits());
+        Self::open(adapter, features, limits).await
+    }
+
+    /// [`Self::with`] without blocking.
+    ///
+    /// # Errors
+    /// As for [`Self::request`], or if the adapter cannot give them.
+    pub async fn request_with(features: wgpu::Features, limits: wgpu::Limits) -> Result<Self, Error> {
+        Self::open(adapter(&instance(), None).await?, features, limits).await
+    }
+
+    async fn open(
         adapter: wgpu::Adapter,
         required_features: wgpu::Features,
         required_limits: wgpu::Limits,
     ) -> Result<Self, Error> {
         let descriptor = wgpu::DeviceDescriptor { required_features, required_limits, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = (adapter.request_device(&descriptor).await)
             .map_err(|error| Error::Device(format!("what was asked of it: {error}")))?;
         Ok(Self { adapter, device, queue })
     }
@@ -94,11 +124,25 @@ impl Gpu {
         self.wait()
     }
 
-    /// Waits until the GPU is idle and all readbacks are delivered.
+    /// Waits until the GPU is idle and all readbacks are delivered. In a browser it returns at once.
     ///
     /// # Errors
     /// If the device is lost.
     pub fn wait(&self) -> Result<(), Error> {
+        if CAN_BLOCK { block_on(self.idle()) } else { Ok(()) }
+    }
+
+    /// [`Self::wait`] for code that also runs in a browser. Anywhere else it blocks.
+    ///
+    /// # Errors
+    /// If the device is lost.
+    pub async fn idle(&self) -> Result<(), Error> {
+        #[cfg(target_family = "wasm")]
+        {
+            let (done, is_done) = futures_channel::oneshot::channel();
+            self.queue.on_submitted_work_done(move || _ = done.send(()));
+            _ = is_done.await;
+        }
         let waited = self.device.poll(wgpu::PollType::wait_indefinitely());
         waited.map(drop).map_err(|error| Error::Lost(error.to_string()))
     }
@@ -108,10 +152,20 @@ fn instance() -> wgpu::Instance {
     wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
 }
 
-fn adapter(instance: &wgpu::Instance, surface: Option<&wgpu::Surface<'_>>) -> Result<wgpu::Adapter, Error> {
+async fn adapter(
+    instance: &wgpu::Instance,
+    surface: Option<&wgpu::Surface<'_>>,
+) -> Result<wgpu::Adapter, Error> {
     use wgpu::DeviceType::{Cpu, DiscreteGpu, IntegratedGpu};
     let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let mut adapters = if cfg!(target_family = "wasm") {
+        // A browser lists no adapters, and gives the frugal one unless it is asked.
+        let power_preference = wgpu::PowerPreference::HighPerformance;
+        let options = wgpu::RequestAdapterOptions { power_preference, ..Default::default() };
+        instance.request_adapter(&options).await.into_iter().collect()
+    } else {
+        instance.enumerate_adapters(wgpu::Backends::all()).await
+    };
     adapters.retain(|adapter| {
         adapter.get_info().name.to_lowercase().contains(&wanted)
             && surface.is_none_or(|surface| adapter.is_surface_supported(surface))

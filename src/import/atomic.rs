@@ -1,10 +1,10 @@
 //! Writing a file so that it is either whole or as it was.
 
-use std::io::Write;
 use std::path::Path;
 
-use super::error::{At, Fault, ImportError, Result};
-use super::uri::folder_of;
+use super::error::{At, ImportError};
+#[cfg(target_family = "wasm")]
+use super::files::write;
 
 /// Writes a file whole or not at all: the bytes go to a temporary file beside it, are synced, and
 /// then take its name. An existing file keeps its permissions, and a symbolic link is followed.
@@ -17,7 +17,13 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Impo
     write(path, bytes).at("cannot write it").map_err(|fault| fault.in_file(Some(path)))
 }
 
-fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+#[cfg(not(target_family = "wasm"))]
+fn write(path: &Path, bytes: &[u8]) -> super::error::Result<()> {
+    use std::io::Write;
+
+    use super::error::Fault;
+    use super::uri::folder_of;
+
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let old = std::fs::metadata(&path).ok();
     // A rename would replace these, where an ordinary write would not.

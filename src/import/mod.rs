@@ -21,6 +21,7 @@ pub(crate) mod document;
 mod draco;
 pub(crate) mod error;
 mod escape;
+pub(crate) mod files;
 pub(crate) mod hierarchy;
 mod instancing;
 pub(crate) mod limits;
@@ -45,6 +46,8 @@ use std::path::Path;
 pub use atomic::write_atomically;
 pub use error::{ErrorKind, ImportError};
 pub use escape::escaped;
+#[cfg(target_family = "wasm")]
+pub use files::{FileSystem, set_file_system};
 pub use path::{parse_path, read_path, read_path_relative, write_path, write_path_relative};
 
 pub use crate::export::glb::export;

@@ -32,7 +32,7 @@ pub fn read_path_relative(path: impl AsRef<Path>, origin: DVec3) -> Result<Vec<P
     let read = || {
         // A pipe is welcome here: the user named it, and a script may be making the path.
         let mut bytes = Vec::new();
-        std::fs::File::open(&path)?.take(PATH_BYTES.most() + 1).read_to_end(&mut bytes)?;
+        super::files::open(path.as_ref())?.take(PATH_BYTES.most() + 1).read_to_end(&mut bytes)?;
         parse(&bytes, origin)
     };
     read().map_err(|fault| fault.in_file(Some(path.as_ref())))

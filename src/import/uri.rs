@@ -1,6 +1,5 @@
 //! What a URI may reach: its own data, or an ordinary local file.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 
@@ -10,6 +9,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 use super::container::refuse_lfs_pointer;
 use super::error::{At, Fault, Result, quoted, refuse};
+use super::files;
 use super::limits::{Budget, FILE_BYTES, reserved};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -18,19 +18,14 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
-/// Reads an ordinary file. Its kind is asked first, because merely opening a pipe or a device can
-/// block or have effects.
+/// Reads an ordinary file.
 pub(crate) fn read_file(path: &Path, budget: Option<&Budget>) -> Result<Vec<u8>> {
-    let metadata = std::fs::metadata(path)?;
-    if !metadata.is_file() {
-        let kind = if metadata.is_dir() { "a folder" } else { "a device, pipe or socket" };
-        return Err(Fault::unsupported(format_args!("it is {kind}, not an ordinary file")));
-    }
-    FILE_BYTES.check(metadata.len())?;
-    budget.map_or(Ok(()), |budget| budget.spend(metadata.len()))?;
-    let mut bytes = reserved(metadata.len())?;
+    let size = files::size(path)?;
+    FILE_BYTES.check(size)?;
+    budget.map_or(Ok(()), |budget| budget.spend(size))?;
+    let mut bytes = reserved(size)?;
     // The kernel's endless pseudo-files pass for ordinary ones, but state a length of zero.
-    File::open(path)?.take(metadata.len()).read_to_end(&mut bytes)?;
+    files::open(path)?.take(size).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -84,14 +79,14 @@ fn local_path(uri: &str, folder: &Path) -> Result<PathBuf> {
     }
     // Some exporters do not encode, so a `%` may be part of the name.
     let [decoded, literal] = [decoded, literal].map(|name| folder.join(name));
-    Ok(if !decoded.exists() && literal.exists() { literal } else { decoded })
+    Ok(if !files::exists(&decoded) && files::exists(&literal) { literal } else { decoded })
 }
 
 /// The URI that reaches from the folder `to` what `uri` reaches from `from`, or `None` if `uri` names
 /// no local file. Both folders are canonical.
 pub(crate) fn rebased(uri: &str, from: &Path, to: &Path) -> Result<Option<String>> {
     let Ok(file) = local_path(uri, from) else { return Ok(None) };
-    let file = match (folder_of(&file).canonicalize(), file.file_name()) {
+    let file = match (files::canonical(folder_of(&file)), file.file_name()) {
         (Ok(folder), Some(name)) => folder.join(name),
         _ => file,
     };

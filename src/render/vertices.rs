@@ -153,6 +153,7 @@ impl Vertices {
             for (from, to) in ranges.iter().zip(&moved) {
                 journal.copy(&old, bytes(from.start)..bytes(from.end), buffer.buffer(), bytes(to.start));
             }
+            journal.release(old);
         }
         Ok(moved)
     }

@@ -156,7 +156,12 @@ fn a_mesh_prepared_on_another_thread_draws_and_hides_as_any_other() {
     on_each_device(|scene| {
         let prepare =
             || PreparedMesh::new(&Mesh::cuboid(Vec3::ONE), &Material::default(), MeshOptions::default());
-        let prepared = std::thread::spawn(prepare).join().unwrap().unwrap();
+        let prepared = if cfg!(target_family = "wasm") {
+            prepare()
+        } else {
+            std::thread::spawn(prepare).join().unwrap()
+        }
+        .unwrap();
         scene.props(50, Vec3::Z * -4.0, Vec3::splat(2.0));
         let id = scene.put(scene.cube, placed(Vec3::ZERO, vec3(30.0, 20.0, 0.1)));
         for (alpha, occluded) in [(Alpha::Opaque, 50), (Alpha::Blend, 0)] {

@@ -3,6 +3,8 @@
 
 mod answers;
 mod blending;
+#[cfg(occlux_suspends)]
+mod browser;
 mod cliffs;
 mod clusters;
 mod counts;

@@ -13,6 +13,7 @@
 //!
 //! The check reads syntax and knows no types, so it does not see a call of a `pub(crate)` method.
 
+mod manifests;
 mod refusals;
 mod rules;
 mod sources;

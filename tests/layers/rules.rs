@@ -14,7 +14,7 @@ pub const LIBRARY: [&[&str]; 5] = [
     &["render", "debug"],
     &["model", "import", "export", "bake", "check", "scenes", "headless"],
 ];
-pub const BINARY: [&[&str]; 3] = [&["cli"], &["commands"], &["viewer"]];
+pub const BINARY: [&[&str]; 4] = [&["cli"], &["commands"], &["viewer"], &["browser"]];
 
 /// These show what a host can build, so they take nothing from `cull` that a host cannot.
 const HOSTS: [&str; 2] = ["render", "debug"];

@@ -3,6 +3,7 @@
 mod commands;
 mod exact;
 mod real_scenes;
+mod report;
 
 use std::path::Path;
 use std::process::Command;

@@ -61,6 +61,9 @@ impl Desktop {
         let mut viewer = Command::new(env!("CARGO_BIN_EXE_occlux"));
         viewer.args(arguments.split(' ')).current_dir(self.folder()).env("DISPLAY", &self.display);
         viewer.env("WINIT_X11_SCALE_FACTOR", "1").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+        // With no portal, dialogs come from `zenity`, and a test may put its own in the folder.
+        let path = format!("{}:{}", self.folder().display(), std::env::var("PATH").unwrap());
+        viewer.env("PATH", path).env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
         self.viewer = Some(Process(viewer.spawn().unwrap()));
     }
 

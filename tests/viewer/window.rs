@@ -99,6 +99,28 @@ fn an_occluder_that_is_placed_saved_and_reopened_culls_the_same() {
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
+fn the_systems_dialogs_name_what_is_saved_and_opened() {
+    let mut desktop = desktop();
+    let zenity = desktop.folder().join("zenity");
+    std::fs::write(
+        &zenity,
+        "#!/bin/sh\ncase \"$*\" in *--save*) echo 'my copy' ;; *) echo 'my copy.glb' ;; esac\n",
+    )
+    .unwrap();
+    std::fs::set_permissions(&zenity, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    desktop.open(&format!("yard.glb --cull proxy {OPTIONS}"));
+    desktop.wait_for_title("yard - proxy - 26 of 26 drawn");
+    desktop.xdotool("mousemove 520 230 click 1");
+    wait_to_see(&mut desktop, "the wall's outline", PICTURE, PICKED, 600);
+    desktop.press("n", "yard* - proxy - 1 of 26 drawn");
+    desktop.press("ctrl+shift+s", "yard - proxy - 1 of 26 drawn");
+    assert_eq!(import::load(desktop.folder().join("my copy.glb")).unwrap().occluders.len(), 1);
+    desktop.xdotool("key ctrl+o");
+    desktop.wait_for("the copy", |desktop| desktop.xdotool("getwindowname WINDOW").starts_with("my copy - "));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
 fn comparing_marks_what_an_occluder_in_the_open_hides() {
     let mut desktop = desktop();
     let (scene, copy) = (desktop.folder().join("yard.glb"), desktop.folder().join("wrong.glb"));

@@ -1,5 +1,10 @@
 //! The `occlux` program: the viewer and the commands.
 
+// A page runs only the viewer and the soak.
+#![cfg_attr(target_family = "wasm", allow(dead_code, unused_imports))]
+
+#[cfg(target_family = "wasm")]
+mod browser;
 mod cli;
 mod commands;
 #[cfg(feature = "viewer")]
@@ -12,7 +17,7 @@ use clap::{Parser, Subcommand};
 use cli::args::ViewArgs;
 use cli::failure::Failure;
 use cli::output;
-use commands::{bake, check, compare, info, preview, render, soak};
+use commands::{bake, check, compare, info, preview, render, report, soak};
 
 /// GPU occlusion culling for wgpu. With no command, opens the viewer: Space toggles occlusion, Esc quits.
 #[derive(Parser)]
@@ -38,12 +43,22 @@ enum Command {
     Bake(bake::BakeArgs),
     /// Check every exact mode against off, on random scenes, cameras, sizes and edits
     Soak(soak::SoakArgs),
+    /// Run a short soak and benchmark, and write one file to attach to a bug report
+    Report(report::ReportArgs),
 }
 
+#[cfg(target_family = "wasm")]
+fn main() {
+    browser::report_panics();
+}
+
+#[cfg(not(target_family = "wasm"))]
 fn main() -> ExitCode {
-    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("occlux=warn")).init();
+    // rfd tells only its log that the system has no dialogs.
+    env_logger::Builder::from_env(env_logger::Env::default().default_filter_or("occlux=warn,rfd=error"))
+        .init();
     let args = Args::parse();
-    output::exit_cleanly_on_interrupt();
+    cli::interrupt::exit_cleanly();
     let outcome = match args.command {
         None => view(&args.view),
         Some(Command::Info(args)) => info::run(&args),
@@ -51,15 +66,16 @@ fn main() -> ExitCode {
         Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Bake(args)) => bake::run(&args),
-        Some(Command::Soak(args)) => soak::run(&args),
+        Some(Command::Soak(args)) => pollster::block_on(soak::run(&args)),
+        Some(Command::Report(args)) => report::run(&args),
     };
     outcome.unwrap_or_else(|failure| output::report(&failure).into())
 }
 
-#[cfg(feature = "viewer")]
+#[cfg(all(feature = "viewer", not(target_family = "wasm")))]
 fn view(args: &ViewArgs) -> Result<ExitCode, Failure> {
     match winit::event_loop::EventLoop::new() {
-        Ok(events) => viewer::run(events, args).map(|()| ExitCode::SUCCESS),
+        Ok(events) => viewer::desktop::run(events, args).map(|()| ExitCode::SUCCESS),
         // winit starts its message with a location in its own source.
         Err(error) => preview::run(args, error.to_string().rsplit(": ").next().unwrap_or_default()),
     }

@@ -5,37 +5,39 @@ use wgpu::BufferUsages as Usage;
 use super::layout::Layout;
 use super::uniforms::Uniforms;
 use crate::core::error::Error;
+use crate::gpu::owned::Owned;
 use crate::gpu::{self, grow};
 
 #[derive(Clone, PartialEq)]
 pub(crate) struct Buffers {
-    pub(crate) uniforms: wgpu::Buffer,
+    pub(crate) uniforms: Owned<wgpu::Buffer>,
     /// The sizes of indirect dispatches. A dispatch cannot write to the buffer that sizes it.
-    pub(crate) dispatch: wgpu::Buffer,
+    pub(crate) dispatch: Owned<wgpu::Buffer>,
     /// Counters, bits, scans and queues.
-    pub(crate) state: wgpu::Buffer,
+    pub(crate) state: Owned<wgpu::Buffer>,
     /// The history, then the bits that the CPU refuses, then the owners of pixels.
-    pub(crate) given: wgpu::Buffer,
+    pub(crate) given: Owned<wgpu::Buffer>,
     /// The stream's sort, members and slots, its indices, and its calls.
-    pub(crate) lists: wgpu::Buffer,
-    pub(crate) indices: wgpu::Buffer,
-    pub(crate) calls: wgpu::Buffer,
+    pub(crate) lists: Owned<wgpu::Buffer>,
+    pub(crate) indices: Owned<wgpu::Buffer>,
+    pub(crate) calls: Owned<wgpu::Buffer>,
     /// The records' instance ids, and the records.
-    pub(crate) ids: wgpu::Buffer,
-    pub(crate) indirect: wgpu::Buffer,
-    pub(crate) pyramid: wgpu::Buffer,
+    pub(crate) ids: Owned<wgpu::Buffer>,
+    pub(crate) indirect: Owned<wgpu::Buffer>,
+    pub(crate) pyramid: Owned<wgpu::Buffer>,
 }
 
 impl Buffers {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
-        let storage = |label, usage| gpu::buffer(device, label, 0, usage | Usage::STORAGE);
+        let storage = |label, usage| gpu::buffer(device, label, 0, usage | Usage::STORAGE).into();
         Self {
             uniforms: gpu::buffer(
                 device,
                 "occlux frame",
                 size_of::<Uniforms>() as u64,
                 Usage::UNIFORM | Usage::COPY_SRC | Usage::COPY_DST,
-            ),
+            )
+            .into(),
             dispatch: storage("occlux dispatch", Usage::INDIRECT | Usage::COPY_DST),
             state: storage("occlux state", Usage::COPY_SRC | Usage::COPY_DST),
             given: storage("occlux given", Usage::COPY_SRC | Usage::COPY_DST),
@@ -53,7 +55,7 @@ impl Buffers {
         let Self { uniforms, dispatch, state, given, lists, indices, calls, ids, indirect, pyramid: _ } =
             self;
         [uniforms, dispatch, state, given, lists, indices, calls, ids, indirect]
-            .map(wgpu::Buffer::size)
+            .map(|buffer| buffer.size())
             .iter()
             .sum()
     }
@@ -82,7 +84,7 @@ impl Buffers {
         for (buffer, what, words) in wanted {
             if words * 4 > buffer.size() || grow::is_sparse(words * 4, buffer.size()) {
                 let size = if with_spare { grow::size_for(what, words * 4, limit)? } else { words * 4 };
-                *buffer = gpu::buffer(device, what, size, buffer.usage());
+                *buffer = gpu::buffer(device, what, size, buffer.usage()).into();
             }
         }
         Ok(())

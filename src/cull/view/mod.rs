@@ -272,9 +272,9 @@ impl View {
     pub(super) fn request_results(&mut self, culler: &Culler, encoder: &mut wgpu::CommandEncoder, tag: Tag) {
         let visible = u64::from(self.uniforms.step(tag.deciding_step()).visible) * 4;
         let bits = visible..visible + u64::from(self.uniforms.frame.instance_words) * 4;
-        let (state, serial) = (&self.buffers.state, std::mem::offset_of!(Frame, serial) as u64);
+        let (state, serial) = (&*self.buffers.state, std::mem::offset_of!(Frame, serial) as u64);
         let ranges = [
-            (&self.buffers.uniforms, serial..serial + 4),
+            (&*self.buffers.uniforms, serial..serial + 4),
             (state, 0..u64::from(3 * COUNTER_WORDS) * 4),
             (state, bits),
         ];

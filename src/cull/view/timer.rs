@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::core::bits::ones;
+use crate::gpu::owned::Owned;
 use crate::gpu::{self, readback::Readback};
 
 /// A GPU pass of one view's frame.
@@ -73,7 +74,7 @@ const STRIDE: u64 = wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
 
 pub(crate) struct Timer {
     queries: wgpu::QuerySet,
-    resolved: wgpu::Buffer,
+    resolved: Owned<wgpu::Buffer>,
     /// A bit for each pass that has asked for timestamps since the last resolve.
     used: AtomicU32,
     readback: Readback<(u64, u32)>,
@@ -91,7 +92,7 @@ impl Timer {
                 ty: wgpu::QueryType::Timestamp,
                 count,
             }),
-            resolved: gpu::buffer(device, "occlux timestamps", STRIDE * PASSES.len() as u64, usage),
+            resolved: gpu::buffer(device, "occlux timestamps", STRIDE * PASSES.len() as u64, usage).into(),
             used: AtomicU32::new(0),
             readback: Readback::default(),
             nanoseconds_per_tick: queue.get_timestamp_period(),

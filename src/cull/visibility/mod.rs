@@ -99,7 +99,7 @@ impl VisibilityPasses {
             ),
             clusters: group(&self.clusters_layout, &head, &[&scene.seats, &scene.clusters, &view.lists]),
             dispatch: group(&self.dispatch_layout, &[], &[&view.dispatch]),
-            dispatch_buffer: view.dispatch.clone(),
+            dispatch_buffer: wgpu::Buffer::clone(&view.dispatch),
         }
     }
 

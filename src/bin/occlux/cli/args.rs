@@ -109,7 +109,7 @@ impl From<ProxiesArg> for Proxies {
     }
 }
 
-fn size(text: &str) -> Result<[u32; 2], String> {
+pub fn size(text: &str) -> Result<[u32; 2], String> {
     let sides = text
         .split_once(['x', 'X', '×'])
         .and_then(|(w, h)| Some([w.trim().parse::<u32>().ok()?, h.trim().parse().ok()?]));

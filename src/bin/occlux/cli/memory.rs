@@ -21,6 +21,10 @@ pub fn for_textures(model: &Model) -> u64 {
 
 /// The cause to report, unless the process can have `bytes` more.
 pub fn ensure(bytes: u64, purpose: &str) -> Result<(), String> {
+    // A browser's driver lives elsewhere, and what a page takes it never gives back.
+    if cfg!(target_family = "wasm") {
+        return Ok(());
+    }
     let mut room = Vec::<u8>::new();
     let reserved = room.try_reserve_exact(usize::try_from(bytes).unwrap_or(usize::MAX));
     // An allocation that nothing looks at may be optimised away.

@@ -2,8 +2,12 @@
 
 pub mod args;
 pub mod failure;
+#[cfg(not(target_family = "wasm"))]
+pub mod interrupt;
 mod memory;
 pub mod names;
 pub mod output;
+#[cfg(target_family = "wasm")]
+pub mod page;
 pub mod setup;
 pub mod source;

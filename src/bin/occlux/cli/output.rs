@@ -3,12 +3,11 @@
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
 
 use image::ImageEncoder;
 use occlux::headless::Picture;
+use web_time::{Duration, Instant};
 
 use super::failure::Failure;
 
@@ -23,30 +22,6 @@ pub fn writing() -> MutexGuard<'static, ()> {
 pub fn exit(status: u8) -> ! {
     let _idle = writing();
     std::process::exit(status.into())
-}
-
-/// Whether the next interrupt is left to the viewer, which may have edits to ask about.
-static VIEWER_TAKES_INTERRUPT: AtomicBool = AtomicBool::new(false);
-
-/// Leaves the next interrupt to the caller, who learns of it from the returned test. The one after
-/// ends the program as usual, in case the caller is stuck.
-#[cfg(feature = "viewer")]
-pub fn take_next_interrupt() -> impl Fn() -> bool {
-    VIEWER_TAKES_INTERRUPT.store(true, Ordering::Relaxed);
-    || !VIEWER_TAKES_INTERRUPT.swap(true, Ordering::Relaxed)
-}
-
-pub fn exit_cleanly_on_interrupt() {
-    let handled = ctrlc::set_handler(|| {
-        if VIEWER_TAKES_INTERRUPT.swap(false, Ordering::Relaxed) {
-            return;
-        }
-        note("\nocclux: interrupted; no file is left half written");
-        exit(130)
-    });
-    if let Err(error) = handled {
-        log::warn!("an interrupt may leave a temporary file: {error}");
-    }
 }
 
 /// Writes a file whole or not at all.
@@ -66,6 +41,8 @@ pub fn write_png(path: &Path, picture: &Picture) -> Result<(), Failure> {
 
 /// Prints a line of results. A reader that has gone away is no fault.
 pub fn print(line: impl Display) -> Result<(), Failure> {
+    #[cfg(target_family = "wasm")]
+    super::page::with(|page| page.print(&line.to_string()));
     match writeln!(std::io::stdout(), "{line}") {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Failure::in_file("standard output", error))
@@ -76,6 +53,8 @@ pub fn print(line: impl Display) -> Result<(), Failure> {
 
 /// Prints a line for the person watching, on standard error.
 pub fn note(line: impl Display) {
+    #[cfg(target_family = "wasm")]
+    super::page::with(|page| page.note(&line.to_string()));
     _ = writeln!(std::io::stderr(), "{line}");
 }
 

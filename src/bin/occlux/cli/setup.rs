@@ -27,9 +27,16 @@ pub struct Setup {
 /// A device with no window, whose faults end the program with a message. A `baseline` one has
 /// WebGPU's default limits and no optional feature.
 pub fn gpu(baseline: bool) -> Result<Gpu, Failure> {
+    pollster::block_on(request_gpu(baseline))
+}
+
+pub async fn request_gpu(baseline: bool) -> Result<Gpu, Failure> {
     memory::ensure(memory::DRIVER, "the graphics driver").map_err(Failure::device)?;
-    let gpu =
-        if baseline { Gpu::with(wgpu::Features::empty(), wgpu::Limits::default()) } else { Gpu::new() }?;
+    let gpu = if baseline {
+        Gpu::request_with(wgpu::Features::empty(), wgpu::Limits::default()).await
+    } else {
+        Gpu::request().await
+    }?;
     gpu.device.on_uncaptured_error(Arc::new(|error| output::exit(output::report(&device_fault(&error)))));
     gpu.device.set_device_lost_callback(|reason, message| {
         if reason != wgpu::DeviceLostReason::Destroyed {

@@ -7,4 +7,5 @@ pub mod info;
 mod measure;
 pub mod preview;
 pub mod render;
+pub mod report;
 pub mod soak;

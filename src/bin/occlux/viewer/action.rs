@@ -7,6 +7,8 @@ use super::editor;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
     Quit,
+    Open,
+    SaveAs,
     Help,
     Panel,
     Occlusion,

@@ -1,10 +1,10 @@
 //! What the viewer keeps from scene to scene.
 
-use std::path::Path;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
 
 use occlux::headless::Gpu;
 use occlux::{Mode, Settings, import};
+use web_time::Instant;
 
 use super::action::Action;
 use super::choices::Choices;
@@ -15,6 +15,7 @@ use super::notices::Notices;
 use super::overlay::Layers;
 use super::scene::Scene;
 use super::screens::Screens;
+use super::system::{self, Task};
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
 
@@ -24,11 +25,19 @@ pub enum Question {
     Show(Box<Scene>),
 }
 
+/// What a file is being chosen for.
+enum Purpose {
+    Open,
+    Save,
+}
+
 pub struct App {
     pub gpu: Gpu,
     args: ViewArgs,
     pub scene: Option<Scene>,
     pub loader: Option<Loader>,
+    /// The system's dialog, while one is open.
+    dialog: Option<(Purpose, Task<Option<PathBuf>>)>,
     pub choices: Choices,
     pub layers: Layers,
     pub screens: Screens,
@@ -43,6 +52,7 @@ pub struct App {
 }
 
 impl App {
+    /// With no scene yet.
     pub fn new(gpu: &Gpu, args: &ViewArgs) -> Self {
         let is_on = args.cull != Mode::Frustum.into();
         let choices = Choices {
@@ -55,7 +65,8 @@ impl App {
             gpu: gpu.clone(),
             args: args.clone(),
             scene: None,
-            loader: Some(Loader::start(gpu, args.clone())),
+            loader: None,
+            dialog: None,
             choices,
             layers: Layers::default(),
             screens: Screens::default(),
@@ -88,6 +99,37 @@ impl App {
         self.loader = Some(Loader::start(&self.gpu, args));
     }
 
+    pub fn choose_scene(&mut self) {
+        let current = self.scene.as_ref().and_then(|scene| scene.source.file.as_deref());
+        self.dialog.get_or_insert_with(|| (Purpose::Open, system::choose_scene(current)));
+    }
+
+    pub fn choose_destination(&mut self) {
+        if let Some(scene) = &self.scene {
+            let ask = || (Purpose::Save, system::choose_destination(&scene.editor.destination()));
+            self.dialog.get_or_insert_with(ask);
+        }
+    }
+
+    /// Opens or saves the file that was chosen in a dialog.
+    pub fn take_chosen(&mut self) {
+        let Some((purpose, dialog)) = self.dialog.take_if(|(_, dialog)| dialog.is_done()) else { return };
+        match (purpose, dialog.finish().flatten()) {
+            (Purpose::Open, Some(path)) => self.open(&path),
+            (Purpose::Save, path @ Some(_)) => self.save(path),
+            (_, None) => {}
+        }
+    }
+
+    /// Saves the edits, here or in the usual place, and does what waited for that.
+    pub fn save(&mut self, destination: Option<PathBuf>) {
+        let Some(Scene { editor, .. }) = &mut self.scene else { return };
+        match editor.save(destination.unwrap_or_else(|| editor.destination()), &mut self.notices) {
+            Ok(()) => self.go_ahead(),
+            Err(failure) => self.notices.warn(failure),
+        }
+    }
+
     /// Shows the scene that has finished loading, or first asks about unsaved edits.
     pub fn take_loaded(&mut self) -> Result<(), Failure> {
         let is_free = self.question.is_none();
@@ -100,8 +142,11 @@ impl App {
         Ok(())
     }
 
+    /// A page ends only with its tab.
     pub fn ask_to_quit(&mut self) {
-        self.ask(Question::Quit);
+        if !cfg!(target_family = "wasm") {
+            self.ask(Question::Quit);
+        }
     }
 
     fn ask(&mut self, question: Question) {
@@ -123,6 +168,8 @@ impl App {
             Question::Quit => self.has_quit = true,
             Question::Show(scene) => {
                 self.choices.culling.baked &= scene.setup.renderer.culler().bake().is_some();
+                // A name that is being chosen was for the other scene.
+                self.dialog.take_if(|(purpose, _)| matches!(purpose, Purpose::Save));
                 self.scene = Some(*scene);
             }
         }

@@ -1,14 +1,10 @@
-//! The window, its surface and device, and egui's way in and out of them.
+//! A window's surface and device, and egui's way in and out of them.
 
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
 
 use occlux::headless::Gpu;
 use occlux::wgpu::{self, CurrentSurfaceTexture};
-use winit::dpi::LogicalSize;
-use winit::event::WindowEvent;
-use winit::event_loop::ActiveEventLoop;
-use winit::window::Window;
+use web_time::{Duration, Instant};
 
 use super::theme;
 use crate::cli::failure::Failure;
@@ -19,40 +15,42 @@ const TITLE_EVERY: Duration = Duration::from_millis(250);
 /// How many times in a row the surface may be lost before that is the end.
 const MAX_LOSSES: u32 = 20;
 
-pub struct Display {
+/// A window of the desktop, or a page's canvas.
+pub trait Window {
+    fn surface(&self, instance: &wgpu::Instance) -> Result<wgpu::Surface<'static>, wgpu::CreateSurfaceError>;
+    /// In pixels.
+    fn size(&self) -> [u32; 2];
+    fn take_input(&mut self) -> egui::RawInput;
+    fn apply(&mut self, output: egui::PlatformOutput);
+    fn set_title(&self, title: &str);
+    fn will_present(&self) {}
+}
+
+pub struct Display<W> {
     pub gpu: Gpu,
     pub painter: egui_wgpu::Renderer,
-    input: egui_winit::State,
+    context: egui::Context,
     instance: wgpu::Instance,
     /// `None` once it is lost, until the next frame makes another.
     surface: Option<wgpu::Surface<'static>>,
     losses: u32,
     config: wgpu::SurfaceConfiguration,
     is_outdated: bool,
-    is_covered: bool,
     /// The device's first fault. Those after it are its consequences.
     fault: Arc<OnceLock<String>>,
     title: (String, Instant),
-    pub window: Arc<Window>,
+    pub window: W,
 }
 
-fn failed(task: &str, cause: impl std::fmt::Display) -> Failure {
+pub fn failed(task: &str, cause: impl std::fmt::Display) -> Failure {
     Failure::device(format!("could not {task}: {cause}"))
 }
 
-impl Display {
-    pub fn open(events: &ActiveEventLoop, [width, height]: [u32; 2]) -> Result<Self, Failure> {
-        let attributes = Window::default_attributes()
-            .with_title("Occlux")
-            .with_inner_size(LogicalSize::new(width, height));
-        let window =
-            Arc::new(events.create_window(attributes).map_err(|error| failed("open a window", error))?);
-        let display = Box::new(events.owned_display_handle());
-        let instance =
-            wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+impl<W: Window> Display<W> {
+    pub async fn open(window: W, instance: wgpu::Instance, context: egui::Context) -> Result<Self, Failure> {
         // With no driver at all there is no surface either, and the message about drivers is the useful one.
-        let surface = instance.create_surface(window.clone());
-        let gpu = Gpu::for_surface(&instance, surface.as_ref().ok())?;
+        let surface = window.surface(&instance);
+        let gpu = Gpu::request_for_surface(&instance, surface.as_ref().ok()).await?;
         let surface = surface.map_err(|error| failed("draw in the window", error))?;
 
         let mut config = (surface.get_default_config(&gpu.adapter, 1, 1))
@@ -63,14 +61,10 @@ impl Display {
         config.format = offered.into_iter().find(|format| plain.contains(format)).unwrap_or(config.format);
         config.present_mode = wgpu::PresentMode::AutoVsync;
 
-        let context = egui::Context::default();
         theme::apply(&context);
-        let (scale, side) = (window.scale_factor() as f32, gpu.device.limits().max_texture_dimension_2d);
-        let (id, side) = (egui::ViewportId::ROOT, Some(side as usize));
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        window.request_redraw();
         Ok(Self {
-            input: egui_winit::State::new(context, id, &window, Some(scale), None, side),
+            context,
             fault: watch(&gpu.device),
             painter: egui_wgpu::Renderer::new(&gpu.device, config.format, options),
             gpu,
@@ -79,22 +73,9 @@ impl Display {
             losses: 0,
             config,
             is_outdated: true,
-            is_covered: false,
             title: (String::new(), Instant::now()),
             window,
         })
-    }
-
-    pub fn take(&mut self, event: &WindowEvent) {
-        _ = self.input.on_window_event(&self.window, event);
-        if let WindowEvent::Occluded(is_covered) = event {
-            self.is_covered = *is_covered;
-        }
-    }
-
-    pub fn is_hidden(&self) -> bool {
-        let size = self.window.inner_size();
-        self.is_covered || size.width.min(size.height) == 0 || self.window.is_minimized() == Some(true)
     }
 
     pub fn fault(&self) -> Result<(), Failure> {
@@ -113,9 +94,10 @@ impl Display {
 
     /// Lays out the interface, and returns what [`Self::present`] shows.
     pub fn lay_out(&mut self, interface: impl FnMut(&mut egui::Ui)) -> Layout {
-        let (context, input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(&self.window));
+        let (context, mut input) = (&self.context, self.window.take_input());
+        input.max_texture_side = Some(self.gpu.device.limits().max_texture_dimension_2d as usize);
         let mut output = context.run_ui(input, interface);
-        self.input.handle_platform_output(&self.window, output.platform_output);
+        self.window.apply(output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
             for delta in &deltas {
                 self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, delta);
@@ -153,7 +135,7 @@ impl Display {
             });
             self.painter.render(&mut pass.forget_lifetime(), &layout.meshes, &screen);
             queue.submit(uploads.into_iter().chain([encoder.finish()]));
-            self.window.pre_present_notify();
+            self.window.will_present();
             queue.present(frame);
         }
         layout.unused.iter().for_each(|id| self.painter.free_texture(id));
@@ -162,12 +144,12 @@ impl Display {
 
     fn acquire(&mut self) -> Result<Option<wgpu::SurfaceTexture>, Failure> {
         if self.surface.is_none() {
-            let surface = self.instance.create_surface(self.window.clone());
+            let surface = self.window.surface(&self.instance);
             self.surface = Some(surface.map_err(|error| failed("draw in the window again", error))?);
         }
         let Some(surface) = &self.surface else { return Ok(None) };
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
-        let size = <[u32; 2]>::from(self.window.inner_size()).map(|side| side.clamp(1, limit));
+        let size = self.window.size().map(|side| side.clamp(1, limit));
         if std::mem::take(&mut self.is_outdated) || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
             surface.configure(&self.gpu.device, &self.config);

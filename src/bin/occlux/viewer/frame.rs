@@ -1,12 +1,11 @@
 //! The order of a frame: take what has loaded, lay out, draw, present, and do what was asked.
 
-use std::time::Instant;
-
 use occlux::import::escaped;
+use web_time::Instant;
 
 use super::action::Action;
 use super::app::App;
-use super::display::Display;
+use super::display::{Display, Window};
 use super::ray::Ray;
 use super::{probe, ui};
 use crate::cli::failure::Failure;
@@ -17,19 +16,20 @@ use crate::cli::output;
 const LONGEST_STEP: f32 = 0.25;
 
 /// Returns whether the next frame should follow at once.
-pub fn show(app: &mut App, display: &mut Display) -> Result<bool, Failure> {
+pub async fn show(app: &mut App, display: &mut Display<impl Window>) -> Result<bool, Failure> {
     let elapsed = std::mem::replace(&mut app.last_frame, Instant::now()).elapsed();
+    app.take_chosen();
     app.take_loaded()?;
     let layout = display.lay_out(|ui| ui::show(ui, app, elapsed.as_secs_f32().min(LONGEST_STEP)));
     if let Some(scene) = &mut app.scene {
         scene.editor.update(scene.setup.renderer.culler_mut(), &mut app.notices);
-        app.screens.draw(&app.gpu, &mut display.painter, scene, &app.choices, &app.layers)?;
+        app.screens.draw(&app.gpu, &mut display.painter, scene, &app.choices, &app.layers).await?;
     }
     display.fault()?;
     let is_shown = display.present(layout)?;
     display.set_title(|| title(app));
     for action in std::mem::take(&mut app.actions) {
-        if let Err(failure) = perform(app, action) {
+        if let Err(failure) = perform(app, action).await {
             app.notices.warn(failure);
         }
     }
@@ -37,10 +37,12 @@ pub fn show(app: &mut App, display: &mut Display) -> Result<bool, Failure> {
 }
 
 /// Call this after the scene is drawn: some actions draw the same frame again.
-fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
+async fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
     let (layers, notices) = (&mut app.layers, &mut app.notices);
     match (action, &mut app.scene) {
         (Action::Quit, _) => app.ask_to_quit(),
+        (Action::Open, _) => app.choose_scene(),
+        (Action::SaveAs, _) => app.choose_destination(),
         (Action::Help, _) => app.interface.shows_help ^= true,
         (Action::Panel, _) => app.interface.hides_panel ^= true,
         (Action::Occlusion, _) => app.choices.is_on ^= true,
@@ -63,13 +65,13 @@ fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
         (Action::Record, Some(scene)) if scene.track.is_recording() => scene.end_recording(notices),
         (Action::Record, Some(scene)) => scene.track.record(),
         (Action::Screenshot, Some(scene)) => {
-            let path = probe::screenshot(&app.gpu, scene)?;
+            let path = probe::screenshot(&app.gpu, scene).await?;
             notices.tell(format_args!("Wrote {}", path.display()));
         }
         (Action::Compare, Some(scene)) if scene.comparison.is_some() => scene.comparison = None,
-        (Action::Compare, Some(scene)) => scene.comparison = Some(probe::compare(&app.gpu, scene)?),
+        (Action::Compare, Some(scene)) => scene.comparison = Some(probe::compare(&app.gpu, scene).await?),
         (Action::Pick { at, culled }, Some(scene)) => {
-            scene.picked = probe::pick(&app.gpu, scene, at, culled)?;
+            scene.picked = probe::pick(&app.gpu, scene, at, culled).await?;
             let ray = Ray::through(&scene.camera, at);
             scene.editor.click(ray, scene.picked.as_ref());
         }
@@ -89,6 +91,9 @@ fn title(app: &App) -> String {
         format!("{} of {} drawn", output::count(counters.drawn), output::count(counters.instances))
     }));
     parts.extend(scene.frozen.is_some().then(|| "frozen".into()));
+    parts.extend(
+        scene.comparison.as_ref().map(|found| format!("{} wrong", output::count(found.difference.wrong))),
+    );
     parts.extend(app.question.is_some().then(|| "save?".into()));
     parts.join(" - ") + " - Occlux"
 }

@@ -4,8 +4,6 @@
 pub struct Interface {
     pub shows_help: bool,
     pub hides_panel: bool,
-    /// The name being typed in the scene picker.
-    pub file: String,
     /// Whether a field, menu or dialog had the keyboard as the last frame ended. Esc then closes
     /// that, and does not quit.
     pub has_keyboard: bool,

@@ -4,8 +4,6 @@ use std::collections::HashSet;
 
 use egui::Key;
 use occlux::glam::Vec3;
-use winit::event::WindowEvent;
-use winit::keyboard::{KeyCode, PhysicalKey};
 
 use super::action::Action;
 use super::editor::{Command, Tool};
@@ -16,6 +14,13 @@ pub struct Shortcut {
     pub command: bool,
     pub action: Action,
     pub help: &'static str,
+}
+
+impl Shortcut {
+    pub fn keys(&self) -> String {
+        let command = if cfg!(target_os = "macos") { "Cmd+" } else { "Ctrl+" };
+        format!("{}{}", if self.command { command } else { "" }, self.key.name())
+    }
 }
 
 const fn plain(key: Key, action: Action, help: &'static str) -> Shortcut {
@@ -52,10 +57,11 @@ pub const SHORTCUTS: &[Shortcut] = &[
     plain(Key::Delete, Action::Edit(Command::Delete), "Delete the box"),
     with_command(Key::Z, Command::Undo, "Undo"),
     with_command(Key::Y, Command::Redo, "Redo"),
-    with_command(Key::S, Command::Save, "Save a copy"),
+    with_command(Key::S, Command::Save, "Save a copy; with Shift, choose where"),
+    Shortcut { key: Key::O, command: true, action: Action::Open, help: "Open a file" },
     plain(Key::U, Action::Panel, "Hide the panel"),
     plain(Key::H, Action::Help, "This help"),
-    plain(Key::Escape, Action::Quit, "Quit"),
+    plain(Key::Escape, Action::Quit, if cfg!(target_family = "wasm") { "Close this help" } else { "Quit" }),
 ];
 
 /// The actions of this frame's key presses, in order.
@@ -66,36 +72,43 @@ pub fn pressed(input: &egui::InputState) -> impl Iterator<Item = Action> {
         };
         let key = if key == Key::F1 { Key::H } else { key };
         let found = SHORTCUTS.iter().find(|known| (known.key, known.command) == (key, modifiers.command))?;
-        let is_redo = found.action == Action::Edit(Command::Undo) && modifiers.shift;
-        Some(if is_redo { Action::Edit(Command::Redo) } else { found.action })
+        Some(match found.action {
+            Action::Edit(Command::Undo) if modifiers.shift => Action::Edit(Command::Redo),
+            Action::Edit(Command::Save) if modifiers.shift => Action::SaveAs,
+            action => action,
+        })
     })
 }
 
 /// The keys that are down, by their place on the keyboard, so that WASD is one cluster in any layout.
 #[derive(Default)]
-pub struct Held(HashSet<KeyCode>);
+pub struct Held(HashSet<Key>);
 
 impl Held {
-    pub fn take(&mut self, event: &WindowEvent) {
-        match event {
-            WindowEvent::KeyboardInput { event, .. } => match event.physical_key {
-                PhysicalKey::Code(code) if event.state.is_pressed() => _ = self.0.insert(code),
-                PhysicalKey::Code(code) => _ = self.0.remove(&code),
-                PhysicalKey::Unidentified(_) => {}
-            },
-            WindowEvent::Focused(false) => self.0.clear(),
-            _ => {}
+    pub fn take(&mut self, input: &egui::InputState) {
+        for event in &input.events {
+            match *event {
+                // A key that opens a dialog is never seen to rise.
+                egui::Event::Key { physical_key: Some(key), pressed: true, modifiers, .. }
+                    if !modifiers.command =>
+                {
+                    _ = self.0.insert(key)
+                }
+                egui::Event::Key { physical_key: Some(key), .. } => _ = self.0.remove(&key),
+                egui::Event::WindowFocused(false) => self.0.clear(),
+                _ => {}
+            }
         }
     }
 
     /// Right, up and forward, each from -1 to 1.
     pub fn direction(&self) -> Vec3 {
-        use KeyCode::*;
-        let any = |keys: [KeyCode; 2]| f32::from(keys.iter().any(|key| self.0.contains(key)));
+        use Key::*;
+        let any = |keys: [Key; 2]| f32::from(keys.iter().any(|key| self.0.contains(key)));
         Vec3::new(
-            any([KeyD, ArrowRight]) - any([KeyA, ArrowLeft]),
-            any([KeyE, PageUp]) - any([KeyQ, PageDown]),
-            any([KeyW, ArrowUp]) - any([KeyS, ArrowDown]),
+            any([D, ArrowRight]) - any([A, ArrowLeft]),
+            any([E, PageUp]) - any([Q, PageDown]),
+            any([W, ArrowUp]) - any([S, ArrowDown]),
         )
     }
 }

@@ -1,12 +1,12 @@
-//! Loads a scene on another thread, while the current one stays in the window.
+//! Loads a scene beside the frames, while the current one stays in the window.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::thread::JoinHandle;
 
 use occlux::headless::Gpu;
 
 use super::scene::Scene;
+use super::system::{self, Task};
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
 use crate::cli::names::stem;
@@ -19,26 +19,30 @@ pub struct Loader {
     pub name: String,
     /// The bits of the share done.
     progress: Arc<AtomicU32>,
-    thread: JoinHandle<Result<Scene, Failure>>,
+    task: Task<Result<Scene, Failure>>,
 }
 
 impl Loader {
     pub fn start(gpu: &Gpu, args: ViewArgs) -> Self {
         let (name, progress) = (stem(&args.scene), Arc::new(AtomicU32::new(0)));
         let (gpu, shared) = (gpu.clone(), progress.clone());
-        let thread = std::thread::spawn(move || {
-            let mut report = |share: f32| shared.store((share * READING).to_bits(), Ordering::Relaxed);
+        let task = Task::start(async move || {
+            let mut report = |share: f32| {
+                shared.store((share * READING).to_bits(), Ordering::Relaxed);
+                system::show_progress(&args.scene, share * READING);
+            };
+            report(0.0);
             let source = Source::load(&args.scene, &mut report)?;
             report(1.0);
             // A scene that is too large for the device must not take the current one with it.
             let scope = gpu.device.push_error_scope(occlux::wgpu::ErrorFilter::OutOfMemory);
             let scene = Scene::new(&gpu, source, &args);
-            match pollster::block_on(scope.pop()) {
+            match scope.pop().await {
                 Some(error) => Err(crate::cli::setup::device_fault(&error)),
                 None => scene,
             }
         });
-        Self { name, progress, thread }
+        Self { name, progress, task }
     }
 
     pub fn progress(&self) -> f32 {
@@ -46,12 +50,12 @@ impl Loader {
     }
 
     pub fn is_done(&self) -> bool {
-        self.thread.is_finished()
+        self.task.is_done()
     }
 
     pub fn finish(self) -> Result<Scene, Failure> {
-        self.thread
-            .join()
-            .unwrap_or_else(|_| Err(Failure::in_file(self.name, "loading stopped on an internal error")))
+        self.task
+            .finish()
+            .unwrap_or_else(|| Err(Failure::in_file(self.name, "loading stopped on an internal error")))
     }
 }

@@ -1,9 +1,9 @@
 //! Messages over the picture. Each also goes to standard error.
 
 use std::fmt::Display;
-use std::time::{Duration, Instant};
 
 use occlux::import::escaped;
+use web_time::{Duration, Instant};
 
 use crate::cli::output;
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use egui::{Color32, ColorImage};
 use occlux::glam::{Mat4, Vec2, Vec3};
 use occlux::headless::{Canvas, Gpu, Mismatch, Picture};
+use occlux::wgpu::CommandEncoder;
 use occlux::{Camera, Mode, RenderView};
 
 use super::comparison::Comparison;
@@ -24,27 +25,38 @@ fn canvas(
     Canvas::with(gpu, width, height, DEPTH_FORMAT, samples)
 }
 
-fn redraw(gpu: &Gpu, scene: &mut Scene, camera: Camera, canvas: &Canvas) -> Result<Picture, occlux::Error> {
+async fn redraw(
+    gpu: &Gpu,
+    scene: &mut Scene,
+    camera: Camera,
+    canvas: &Canvas,
+) -> Result<Picture, occlux::Error> {
     let mut encoder = gpu.encoder();
     scene.setup.renderer.redraw(&mut encoder, &scene.view, &camera, &canvas.target_with_ids())?;
-    canvas.read(encoder)
+    read(gpu, canvas, encoder).await
 }
 
-pub fn screenshot(gpu: &Gpu, scene: &mut Scene) -> Result<PathBuf, Failure> {
-    let picture = redraw(gpu, scene, scene.camera, &canvas(gpu, scene.resolution)?)?;
+async fn read(gpu: &Gpu, canvas: &Canvas, mut encoder: CommandEncoder) -> Result<Picture, occlux::Error> {
+    let capture = canvas.capture(&mut encoder);
+    gpu.queue.submit([encoder.finish()]);
+    capture.picture().await
+}
+
+pub async fn screenshot(gpu: &Gpu, scene: &mut Scene) -> Result<PathBuf, Failure> {
+    let picture = redraw(gpu, scene, scene.camera, &canvas(gpu, scene.resolution)?).await?;
     let path = unused_name(&format!("occlux-{}", stem(&scene.source.name)), "png");
     output::write_png(&path, &picture).map(|()| path)
 }
 
 /// The surface at a point of clip space. If there is none, or `culled` is set, the nearest bounds
 /// there that were culled.
-pub fn pick(gpu: &Gpu, scene: &mut Scene, at: Vec2, culled: bool) -> Result<Option<Picked>, Failure> {
+pub async fn pick(gpu: &Gpu, scene: &mut Scene, at: Vec2, culled: bool) -> Result<Option<Picked>, Failure> {
     let (camera, [width, height]) = (scene.camera, scene.resolution.size);
     let pixel_from_clip = Mat4::from_scale(Vec3::new(width as f32, height as f32, 1.0))
         * Mat4::from_translation(-at.extend(0.0));
     let lens = camera.clip_from_view();
     let narrow = Camera::new(camera.view_from_world(), pixel_from_clip * lens, camera.depth_order())?;
-    let sample = redraw(gpu, scene, narrow, &Canvas::new(gpu, 1, 1)?)?.samples[0];
+    let sample = redraw(gpu, scene, narrow, &Canvas::new(gpu, 1, 1)?).await?.samples[0];
 
     let (culler, ray) = (scene.setup.renderer.culler(), Ray::through(&camera, at));
     // Reversed depth with no far plane is the near distance over the distance.
@@ -61,12 +73,12 @@ pub fn pick(gpu: &Gpu, scene: &mut Scene, at: Vec2, culled: bool) -> Result<Opti
     }))
 }
 
-pub fn compare(gpu: &Gpu, scene: &mut Scene) -> Result<Comparison, Failure> {
+pub async fn compare(gpu: &Gpu, scene: &mut Scene) -> Result<Comparison, Failure> {
     let (camera, canvas) = (scene.culling_camera(), canvas(gpu, scene.resolution)?);
-    let picture = redraw(gpu, scene, camera, &canvas)?;
+    let picture = redraw(gpu, scene, camera, &canvas).await?;
     let (mut off, mut encoder) = (RenderView::new(&scene.setup.renderer, Mode::Off), gpu.encoder());
     scene.setup.renderer.render(&mut encoder, &mut off, &camera, &canvas.target_with_ids())?;
-    let reference = canvas.read(encoder)?;
+    let reference = read(gpu, &canvas, encoder).await?;
 
     let dimmed = |&[r, g, b, _]: &[u8; 4]| Color32::from_gray(r / 8 + g / 4 + b / 16);
     let [width, height] = scene.resolution.size.map(|side| side as usize);

@@ -1,12 +1,12 @@
 //! One loaded scene, and the cameras on it.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use occlux::glam::{Affine3A, Vec3};
 use occlux::headless::Gpu;
 use occlux::model::Pose;
 use occlux::{Aabb, Camera, RenderView, Target};
+use web_time::Instant;
 
 use super::choices::Choices;
 use super::comparison::Comparison;
@@ -117,14 +117,14 @@ impl Scene {
 
     /// Culls and draws a frame, and waits for it alone, so that its time holds neither the
     /// interface nor a wait for the display.
-    pub fn render(&mut self, gpu: &Gpu, choices: &Choices, target: &Target<'_>) -> Result<(), Failure> {
+    pub async fn render(&mut self, gpu: &Gpu, choices: &Choices, target: &Target<'_>) -> Result<(), Failure> {
         let camera = self.culling_camera();
         // From beside a frozen camera, the shadows of what it culled would lie on bare ground.
         let choices = Choices { shadows: choices.shadows && self.frozen.is_none(), ..*choices };
         *self.view.settings_mut() = choices.settings();
         self.setup.renderer.lighting_mut().shadow_distance =
             choices.shadows.then(|| setup::shadow_distance(&self.source));
-        gpu.wait()?;
+        gpu.idle().await?;
 
         let (start, mut encoder) = (Instant::now(), gpu.encoder());
         if let Some(ride) = &mut self.ride {
@@ -133,7 +133,7 @@ impl Scene {
         self.setup.renderer.render(&mut encoder, &mut self.view, &camera, target)?;
         let (commands, cpu) = (encoder.finish(), start.elapsed());
         gpu.queue.submit([commands]);
-        gpu.wait()?;
+        gpu.idle().await?;
         let [frame, cpu] = [start.elapsed(), cpu].map(|time| time.as_secs_f32() * 1000.0);
 
         self.view.poll();

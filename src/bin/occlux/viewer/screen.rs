@@ -26,6 +26,13 @@ pub struct Screen {
     lines: Option<LinePainter>,
 }
 
+/// A browser would leave these to its garbage collector.
+impl Drop for Screen {
+    fn drop(&mut self) {
+        [&self.color, &self.depth].into_iter().chain(&self.resolved).for_each(wgpu::Texture::destroy);
+    }
+}
+
 impl Screen {
     /// The screen in `slot`, made anew if its resolution has changed. It keeps its id.
     pub fn fit<'a>(
@@ -71,7 +78,7 @@ impl Screen {
             None => egui.register_native_texture(&gpu.device, &shown, filter),
         };
         let format = PassFormat::new(color_format, Some(DEPTH_FORMAT), resolution.samples);
-        let lines = old.filter(|old| old.format == format).and_then(|old| old.lines);
+        let lines = old.filter(|old| old.format == format).and_then(|mut old| old.lines.take());
         Self {
             id,
             format,

@@ -27,7 +27,7 @@ pub struct Screens {
 }
 
 impl Screens {
-    pub fn draw(
+    pub async fn draw(
         &mut self,
         gpu: &Gpu,
         egui: &mut egui_wgpu::Renderer,
@@ -36,7 +36,7 @@ impl Screens {
         layers: &Layers,
     ) -> Result<(), Failure> {
         let main = Screen::fit(&mut self.main, gpu, egui, scene.resolution);
-        scene.render(gpu, choices, &main.target())?;
+        scene.render(gpu, choices, &main.target()).await?;
 
         let (mut encoder, camera) = (gpu.encoder(), scene.camera);
         if scene.frozen.is_some() {

@@ -55,13 +55,13 @@ struct Tally {
     waste: Waste,
 }
 
-pub fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
-    let gpu = setup::gpu(args.baseline)?;
+pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
+    let gpu = setup::request_gpu(args.baseline).await?;
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
     let kit = Kit::new(&mut renderer)?;
     let (mut tally, mut progress, mut seed) = (Tally::default(), Progress::new("soaking"), args.seed);
     while tally.frames < args.frames {
-        scene(&gpu, &mut renderer, &kit, seed, &mut tally)?;
+        scene(&gpu, &mut renderer, &kit, seed, &mut tally).await?;
         seed = seed.wrapping_add(1);
         progress.set((tally.frames as f32 / args.frames as f32).min(1.0));
     }
@@ -108,7 +108,13 @@ pub fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
 }
 
 /// Lives through one scene. Submissions are held back, so that results arrive 1 to 5 frames late.
-fn scene(gpu: &Gpu, renderer: &mut Renderer, kit: &Kit, seed: u64, tally: &mut Tally) -> Result<(), Failure> {
+async fn scene(
+    gpu: &Gpu,
+    renderer: &mut Renderer,
+    kit: &Kit,
+    seed: u64,
+    tally: &mut Tally,
+) -> Result<(), Failure> {
     let mut random = Rng::with_seed(seed);
     let (mut world, watches_waste) =
         (World::new(&gpu.device, renderer, kit, &mut random)?, random.u32(..4) == 0);
@@ -130,7 +136,8 @@ fn scene(gpu: &Gpu, renderer: &mut Renderer, kit: &Kit, seed: u64, tally: &mut T
         }
         if held.is_empty() && random.u32(..12) == 0 {
             tally.rejections += 1;
-            reject(gpu, encoder)?;
+            reject(gpu, encoder);
+            gpu.idle().await?;
             continue;
         }
         held.push_back((tick, encoder.finish(), shots));
@@ -140,7 +147,8 @@ fn scene(gpu: &Gpu, renderer: &mut Renderer, kit: &Kit, seed: u64, tally: &mut T
             for (rig, shot) in rigs.iter_mut().zip(shots) {
                 rig.judge(renderer, shot, tally, |fault| {
                     output::note(format_args!("seed {seed}, tick {tick}: {fault}"))
-                })?;
+                })
+                .await?;
             }
         }
     }
@@ -148,10 +156,10 @@ fn scene(gpu: &Gpu, renderer: &mut Renderer, kit: &Kit, seed: u64, tally: &mut T
 }
 
 /// Submits an encoder with a mistake in it, such as a host might make.
-fn reject(gpu: &Gpu, mut encoder: wgpu::CommandEncoder) -> Result<(), occlux::Error> {
+fn reject(gpu: &Gpu, mut encoder: wgpu::CommandEncoder) {
     let _expected = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
     encoder.begin_compute_pass(&Default::default()).dispatch_workgroups(1, 1, 1);
-    gpu.finish(encoder)
+    gpu.queue.submit([encoder.finish()]);
 }
 
 fn between(random: &mut Rng, low: f32, high: f32) -> f32 {

@@ -251,14 +251,14 @@ impl Rig {
     }
 
     /// Compares a submitted shot's pictures, and its answers with what shows.
-    pub fn judge(
+    pub async fn judge(
         &mut self,
         renderer: &Renderer,
         shot: Shot,
         tally: &mut Tally,
         report: impl Fn(String),
     ) -> Result<(), Error> {
-        let (reference, culler) = (crop(shot.reference.wait()?, shot.viewport), renderer.culler());
+        let (reference, culler) = (crop(shot.reference.picture().await?, shot.viewport), renderer.culler());
         let shown_in = |picture: &Picture| -> std::collections::BTreeSet<_> {
             let runs = picture.samples.chunk_by(|a, b| a.instance() == b.instance());
             runs.filter_map(|run| culler.instance_at(run[0].instance()?)).collect()
@@ -269,7 +269,7 @@ impl Rig {
             found.flat_map(|(levels, transform)| levels.iter().map(|mesh| (mesh, *transform)))
         };
         for (view, (capture, settings, frame)) in self.views.iter_mut().zip(shot.views) {
-            let picture = crop(capture.wait()?, shot.viewport);
+            let picture = crop(capture.picture().await?, shot.viewport);
             let difference =
                 picture.compare_excusing_strays(&reference, &shot.camera, self.target.0, geometry);
             // What shows only as a stray is rightly hidden, so then the view's own picture is the judge.

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
-use std::thread::JoinHandle;
 
 use occlux::Obb;
 use occlux::check::{Checker, Overhang};
@@ -12,6 +11,7 @@ use occlux::import::OccluderBox;
 use super::boxes::Boxes;
 use crate::cli::source::Source;
 use crate::viewer::notices::Notices;
+use crate::viewer::system::Task;
 
 /// Boxes checked at a time, when all are.
 const BATCH: usize = 128;
@@ -26,7 +26,7 @@ pub struct Judge {
     source: Arc<Source>,
     /// Made when it is first needed.
     checker: Arc<OnceLock<Checker>>,
-    working: Option<JoinHandle<Vec<Answer>>>,
+    working: Option<Task<Vec<Answer>>>,
     to_fit: Vec<(usize, Obb)>,
     verdicts: HashMap<usize, (Obb, Option<Overhang>)>,
     /// Check every box, and not only the selected one.
@@ -53,8 +53,7 @@ impl Judge {
     }
 
     pub fn update(&mut self, boxes: &mut Boxes, selected: Option<usize>, notices: &mut Notices) {
-        let answers =
-            self.working.take_if(|thread| thread.is_finished()).and_then(|thread| thread.join().ok());
+        let answers = self.working.take_if(|task| task.is_done()).and_then(Task::finish);
         for answer in answers.into_iter().flatten() {
             match answer {
                 Answer::Checked(slot, bounds, overhang) => _ = self.verdicts.insert(slot, (bounds, overhang)),
@@ -86,7 +85,7 @@ impl Judge {
             return;
         }
         let (source, checker) = (self.source.clone(), self.checker.clone());
-        self.working = Some(std::thread::spawn(move || {
+        self.working = Some(Task::start(async move || {
             let checker = checker.get_or_init(|| Checker::new(&source.model));
             let check = |(slot, bounds)| Answer::Checked(slot, bounds, checker.check_box(bounds));
             let fit = |(slot, bounds)| Answer::Fitted(slot, bounds, checker.fit(bounds));

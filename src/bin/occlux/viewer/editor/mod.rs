@@ -7,6 +7,7 @@ mod new_box;
 pub mod panel;
 mod save;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use occlux::debug::Lines;
@@ -60,9 +61,7 @@ pub struct Editor {
     pub is_open: bool,
     pub selected: Option<usize>,
     tool: Tool,
-    /// Where the next save goes, and where the last one went.
-    pub destination: String,
-    saved_to: Option<String>,
+    saved_to: Option<PathBuf>,
 }
 
 impl Editor {
@@ -85,7 +84,6 @@ impl Editor {
             is_open: false,
             selected: None,
             tool: Tool::Move,
-            destination: save::beside(source).display().to_string(),
             saved_to: None,
         }
     }
@@ -116,7 +114,7 @@ impl Editor {
             (Command::Fit | Command::Delete, None, _) => {}
             (Command::Undo, ..) => self.selected = self.boxes.undo().or(self.selected),
             (Command::Redo, ..) => self.selected = self.boxes.redo().or(self.selected),
-            (Command::Save, ..) => self.save(notices)?,
+            (Command::Save, ..) => self.save(self.destination(), notices)?,
         }
         Ok(())
     }

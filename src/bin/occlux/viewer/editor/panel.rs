@@ -2,12 +2,12 @@
 
 use egui::{Button, DragValue, Ui};
 use occlux::glam::{DVec3, EulerRot, Quat, Vec3};
-use occlux::import::OccluderBox;
+use occlux::import::{OccluderBox, escaped};
 
 use super::{Command, Editor, Tool};
 use crate::cli::output::count;
 use crate::viewer::action::Action;
-use crate::viewer::theme;
+use crate::viewer::{system, theme};
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, has_picked: bool, actions: &mut Vec<Action>) {
     if let Some(refusal) = editor.refusal {
@@ -55,9 +55,11 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, has_picked: bool, actions: &mut Ve
         }
     });
     ui.horizontal(|ui| {
-        let text = if editor.would_replace() { "Replace" } else { "Save as" };
-        button(ui, !editor.destination.is_empty(), text, Command::Save);
-        ui.text_edit_singleline(&mut editor.destination);
+        let save = ui
+            .button("Save a copy")
+            .on_hover_ui(|ui| _ = ui.label(escaped(&editor.destination().to_string_lossy())));
+        actions.extend(save.clicked().then_some(Action::Edit(Command::Save)));
+        actions.extend((system::NAMES_FILES && ui.button("Save as…").clicked()).then_some(Action::SaveAs));
     });
 }
 

@@ -11,9 +11,10 @@ use crate::cli::names::{stem, unused_name};
 use crate::cli::output;
 use crate::cli::source::Source;
 use crate::viewer::notices::Notices;
+use crate::viewer::system;
 
 /// An unused name beside the scene's file, or in the current folder for a built-in scene.
-pub fn beside(source: &Source) -> PathBuf {
+fn beside(source: &Source) -> PathBuf {
     in_folder(source, Path::new(&source.name).parent().unwrap_or("".as_ref()))
 }
 
@@ -25,18 +26,18 @@ fn in_folder(source: &Source, folder: &Path) -> PathBuf {
 }
 
 impl Editor {
-    pub fn save(&mut self, notices: &mut Notices) -> Result<(), Failure> {
-        self.write(self.destination.as_ref())?;
-        self.boxes.mark_saved();
-        self.saved_to = Some(self.destination.clone());
-        notices.clear_warning();
-        notices.tell(format_args!("Saved {}", self.destination));
-        Ok(())
+    /// Where the last save went, or else a name that no file has.
+    pub fn destination(&self) -> PathBuf {
+        self.saved_to.clone().unwrap_or_else(|| beside(&self.source))
     }
 
-    /// Whether saving would write over a file that this editor did not make.
-    pub fn would_replace(&self) -> bool {
-        self.saved_to.as_ref() != Some(&self.destination) && Path::new(&self.destination).exists()
+    pub fn save(&mut self, destination: PathBuf, notices: &mut Notices) -> Result<(), Failure> {
+        self.write(&destination)?;
+        self.boxes.mark_saved();
+        notices.clear_warning();
+        notices.tell(format_args!("Saved {}", destination.display()));
+        self.saved_to = Some(destination);
+        Ok(())
     }
 
     fn write(&self, destination: &Path) -> Result<(), Failure> {
@@ -45,11 +46,11 @@ impl Editor {
         if let Some(file) = &self.source.file {
             import::save_occluders_relative(file, destination, &boxes, self.source.model.origin)?;
         } else {
-            let folder =
-                tempfile::tempdir().map_err(|error| Failure::in_file(std::env::temp_dir(), error))?;
-            let file = folder.path().join("scene.glb");
-            import::export(&self.source.model, &file)?;
-            import::save_occluders(file, destination, &boxes)?;
+            system::with_scratch_file("scene.glb", |file| {
+                import::export(&self.source.model, file)?;
+                import::save_occluders(file, destination, &boxes)?;
+                Ok(())
+            })?;
         }
         Ok(())
     }
@@ -61,7 +62,7 @@ impl Drop for Editor {
         if !self.boxes.is_unsaved() {
             return;
         }
-        for path in [beside(&self.source), in_folder(&self.source, &std::env::temp_dir())] {
+        for path in [beside(&self.source), in_folder(&self.source, &system::spare_folder())] {
             match self.write(&path) {
                 Ok(()) => {
                     return output::note(escaped(&format!(

@@ -24,7 +24,7 @@ const MODES: [(Mode, &str); 5] = [
 pub fn button(ui: &mut Ui, text: &str, action: Action, actions: &mut Vec<Action>) {
     let mut response = ui.button(text);
     if let Some(shortcut) = SHORTCUTS.iter().find(|shortcut| shortcut.action == action) {
-        response = response.on_hover_text(format!("Key: {}", shortcut.key.name()));
+        response = response.on_hover_text(format!("Key: {}", shortcut.keys()));
     }
     actions.extend(response.clicked().then_some(action));
 }
@@ -32,23 +32,15 @@ pub fn button(ui: &mut Ui, text: &str, action: Action, actions: &mut Vec<Action>
 pub fn scene_picker(ui: &mut Ui, app: &mut App) {
     let name = app.scene.as_ref().map(|scene| escaped(&stem(&scene.source.name))).unwrap_or_default();
     let picker = ComboBox::from_id_salt("scene").selected_text(name.as_str()).width(130.0).truncate();
-    picker.close_behavior(egui::PopupCloseBehavior::CloseOnClickOutside).show_ui(ui, |ui| {
-        let mut chosen = None;
+    picker.show_ui(ui, |ui| {
         for &scene in scenes::NAMES {
             if ui.selectable_label(name == scene, scene).clicked() {
-                chosen = Some(scene.to_owned());
+                app.open(scene.as_ref());
             }
         }
         ui.separator();
-        let field = egui::TextEdit::singleline(&mut app.interface.file).hint_text("A .gltf or .glb file");
-        if ui.add(field).lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
-            chosen = Some(app.interface.file.trim().trim_matches(['"', '\'']).to_owned());
-        }
+        button(ui, "Open a file…", Action::Open, &mut app.actions);
         ui.small("Or drop one on the window.");
-        if let Some(scene) = chosen.filter(|scene| !scene.is_empty()) {
-            app.open(scene.as_ref());
-            ui.close();
-        }
     });
 }
 

@@ -9,7 +9,7 @@ use crate::cli::output::count;
 use crate::viewer::app::App;
 use crate::viewer::comparison::Comparison;
 use crate::viewer::keys::SHORTCUTS;
-use crate::viewer::theme;
+use crate::viewer::{system, theme};
 
 const POINTER_HELP: [(&str, &str); 7] = [
     ("W A S D", "Fly; faster with Shift"),
@@ -95,16 +95,7 @@ fn verdict(ui: &mut Ui, Comparison { mode, difference, .. }: &Comparison) {
 }
 
 fn help(ui: &mut Ui) {
-    let shortcuts = SHORTCUTS.iter().map(|shortcut| {
-        let prefix = if !shortcut.command {
-            ""
-        } else if cfg!(target_os = "macos") {
-            "Cmd+"
-        } else {
-            "Ctrl+"
-        };
-        (format!("{prefix}{}", shortcut.key.name()), shortcut.help)
-    });
+    let shortcuts = SHORTCUTS.iter().map(|shortcut| (shortcut.keys(), shortcut.help));
     let rows: Vec<_> =
         POINTER_HELP.iter().map(|&(keys, help)| (keys.to_owned(), help)).chain(shortcuts).collect();
     let half = rows.len().div_ceil(2);
@@ -120,10 +111,10 @@ fn help(ui: &mut Ui) {
 }
 
 fn question(ui: &mut Ui, app: &mut App) {
-    let Some(scene) = &mut app.scene else { return };
-    ui.set_width(380.0);
+    let Some(scene) = &app.scene else { return };
+    ui.set_width(ui.ctx().content_rect().width().min(420.0) - 40.0);
     ui.label(RichText::new("Save the edited occluders?").size(17.0).strong());
-    ui.add(egui::TextEdit::singleline(&mut scene.editor.destination).desired_width(f32::INFINITY));
+    ui.label(format!("They go in a copy: {}", escaped(&scene.editor.destination().to_string_lossy())));
     app.notices.warning().iter().for_each(|&warning| _ = ui.colored_label(theme::BAD, warning));
     // Enter belongs to a button that has the focus.
     let is_free = ui.memory(|memory| memory.focused().is_none());
@@ -133,14 +124,13 @@ fn question(ui: &mut Ui, app: &mut App) {
         };
         ui.input(|input| input.events.iter().any(is_fresh))
     });
-    let save = if scene.editor.would_replace() { "Replace" } else { "Save" };
-    let [save, discard, cancel] =
-        ui.horizontal(|ui| [save, "Discard", "Cancel"].map(|text| ui.button(text).clicked())).inner;
-    if save || enter && is_free && !discard && !cancel {
-        match scene.editor.save(&mut app.notices) {
-            Ok(()) => app.go_ahead(),
-            Err(failure) => app.notices.warn(failure),
-        }
+    let offered = [("Save", true), ("Save as…", system::NAMES_FILES), ("Discard", true), ("Cancel", true)];
+    let [save, save_as, discard, cancel] =
+        ui.horizontal(|ui| offered.map(|(text, is_offered)| is_offered && ui.button(text).clicked())).inner;
+    if save || enter && is_free && !save_as && !discard && !cancel {
+        app.save(None);
+    } else if save_as {
+        app.choose_destination();
     } else if discard {
         app.go_ahead();
     } else if cancel || escape {

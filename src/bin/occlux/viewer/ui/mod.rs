@@ -14,8 +14,11 @@ use super::app::App;
 use super::{editor, keys, theme};
 
 const PANEL_WIDTH: f32 = 300.0;
+/// How much of the height the panel takes where it lies below the picture, as on a phone.
+const PANEL_SHARE: f32 = 0.42;
 
 pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) {
+    ui.input(|input| app.held.take(input));
     if !app.interface.has_keyboard {
         let shows_help = app.interface.shows_help;
         let close_help = |action| if shows_help && action == Action::Quit { Action::Help } else { action };
@@ -23,8 +26,15 @@ pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) {
     }
     if !app.interface.hides_panel {
         let frame = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(14, 12));
-        let side = egui::Panel::left("panel").resizable(false).exact_size(PANEL_WIDTH).frame(frame);
-        side.show(ui, |ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| panel(ui, app)));
+        let whole = ui.max_rect().size();
+        let side = if whole.x < 2.0 * PANEL_WIDTH && whole.x < whole.y {
+            egui::Panel::bottom("panel below").exact_size((whole.y * PANEL_SHARE).round())
+        } else {
+            egui::Panel::left("panel").exact_size(PANEL_WIDTH)
+        };
+        side.resizable(false)
+            .frame(frame)
+            .show(ui, |ui| egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| panel(ui, app)));
     }
     let frame = Frame::new().fill(theme::WELL);
     let rect =

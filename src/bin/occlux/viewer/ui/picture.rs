@@ -14,6 +14,8 @@ use crate::viewer::theme;
 const RADIANS_PER_POINT: f32 = 0.004;
 /// How many times faster the camera flies with Shift.
 const HURRY: f32 = 5.0;
+/// How long a flight it is worth to spread two fingers e times as far apart.
+const SECONDS_PER_PINCH: f32 = 2.0;
 /// In points.
 const INSET_WIDTH: f32 = 220.0;
 pub const GAP: f32 = 12.0;
@@ -77,6 +79,18 @@ pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) -> Rect {
 }
 
 fn steer(ui: &Ui, response: &Response, scene: &mut Scene, flight: Vec3) {
+    if let Some(touch) =
+        ui.input(|input| input.multi_touch()).filter(|touch| response.rect.contains(touch.start_pos))
+    {
+        scene.track.stop_playing();
+        let slide = touch.translation_delta / response.rect.height().max(1.0);
+        scene.rig.pan(Vec2::new(slide.x, slide.y));
+        return if scene.rig.orbits {
+            scene.rig.zoom(touch.zoom_delta)
+        } else {
+            scene.rig.fly(Vec3::Z * touch.zoom_delta.ln() * SECONDS_PER_PINCH)
+        };
+    }
     let drag = Vec2::new(response.drag_delta().x, response.drag_delta().y);
     if flight != Vec3::ZERO || drag != Vec2::ZERO {
         scene.track.stop_playing();

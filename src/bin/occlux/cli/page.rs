@@ -1,0 +1,53 @@
+//! The page round the program in a browser. `web/worker.js` implements it.
+
+use std::cell::OnceCell;
+
+use wasm_bindgen::prelude::*;
+
+/// What is written here is kept, and not downloaded.
+pub const SCRATCH_FOLDER: &str = "/.scratch";
+
+#[wasm_bindgen]
+extern "C" {
+    #[derive(Clone)]
+    pub type Page;
+
+    /// Standard output and standard error.
+    #[wasm_bindgen(method)]
+    pub fn print(this: &Page, line: &str);
+    #[wasm_bindgen(method)]
+    pub fn note(this: &Page, line: &str);
+    #[wasm_bindgen(method)]
+    pub fn crash(this: &Page, cause: &str);
+
+    /// Waits for the next frame, and gives the events since the last as a JSON list.
+    #[wasm_bindgen(method)]
+    pub async fn events(this: &Page) -> JsValue;
+    /// Takes a JSON object that says what the viewer shows.
+    #[wasm_bindgen(method)]
+    pub fn status(this: &Page, status: &str);
+    #[wasm_bindgen(method)]
+    pub fn title(this: &Page, title: &str);
+    #[wasm_bindgen(method)]
+    pub fn progress(this: &Page, name: &str, share: f32);
+
+    /// Opens the browser's dialog. The files come as an event.
+    #[wasm_bindgen(method)]
+    pub fn choose(this: &Page);
+    #[wasm_bindgen(method, js_name = fileSize)]
+    pub fn file_size(this: &Page, path: &str) -> Option<f64>;
+    #[wasm_bindgen(method, catch)]
+    pub fn read(this: &Page, path: &str, position: f64, into: &mut [u8]) -> Result<usize, JsValue>;
+    #[wasm_bindgen(method)]
+    pub fn download(this: &Page, name: &str, bytes: &[u8]);
+}
+
+thread_local!(static PAGE: OnceCell<Page> = const { OnceCell::new() });
+
+pub fn connect(page: Page) {
+    PAGE.with(|slot| _ = slot.set(page));
+}
+
+pub fn with<T>(call: impl FnOnce(&Page) -> T) -> T {
+    PAGE.with(|slot| call(slot.get().expect("every entry point connects its page first")))
+}

@@ -1,0 +1,14 @@
+//! What the viewer needs of a desktop or a browser, besides a window.
+
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(not(target_family = "wasm"))]
+mod desktop;
+
+#[cfg(target_family = "wasm")]
+pub use browser::{Task, choose_destination, choose_scene, show_progress, spare_folder, with_scratch_file};
+#[cfg(not(target_family = "wasm"))]
+pub use desktop::{Task, choose_destination, choose_scene, show_progress, spare_folder, with_scratch_file};
+
+/// Whether the user can say where a file goes. A browser decides that itself.
+pub const NAMES_FILES: bool = !cfg!(target_family = "wasm");

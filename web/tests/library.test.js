@@ -1,0 +1,28 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { withPage } from "./browser.js";
+
+test("the example draws in a page, and culls", () =>
+  withPage("/example/", {}, async (tab) => {
+    await tab.until("culling", async () => /^[1-9]\d* drawn, [1-9]\d* occluded$/.test(await tab.page.textContent("p")));
+    await tab.sees("the wall", (red, green, blue) => red > green * 1.3 && green > blue * 1.3, 5000);
+  }));
+
+test("the culling tests pass", (context) =>
+  withPage("/blank.html", {}, async (tab) => {
+    const [status, devices] = await tab.page.evaluate(async () => {
+      let devices = 0;
+      const request = GPUAdapter.prototype.requestDevice;
+      GPUAdapter.prototype.requestDevice = function (descriptor) {
+        devices++;
+        return request.call(this, descriptor);
+      };
+      const suite = await import("/suite/suite.js");
+      await suite.default();
+      return [await suite.runTests().catch(String), devices];
+    });
+    context.diagnostic(`on ${devices} devices`);
+    assert.deepEqual([status, tab.complaints], [0, []]);
+    assert.ok(devices > 100);
+  }));

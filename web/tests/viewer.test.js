@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+
+import { withPage } from "./browser.js";
+import { LIGHT, isCrate, isWall, openYard, yard } from "./yard.js";
+
+const camera = (tab) => new URL(tab.page.url()).hash.match(/camera=([^&]*)/)?.[1].split(",").map(Number);
+
+test("a dropped scene toggles, freezes and resizes", () =>
+  withPage(`${LIGHT}&mode=proxy`, {}, async (tab) => {
+    await openYard(tab);
+    await tab.title(/^yard - proxy - 1 of 26 drawn/);
+    await tab.sees("the wall", isWall, 20_000);
+    const [wall] = await tab.count(isWall);
+
+    await tab.press("Space", /^yard - frustum - 26 of 26 drawn/);
+    assert.deepEqual(await tab.count(isWall, isCrate), [wall, 0]);
+    await tab.press("f", /26 of 26 drawn - frozen/);
+    await tab.sees("crates over the wall", isCrate, 200);
+    await tab.press("Space", /proxy - 1 of 26 drawn - frozen/);
+    await tab.until("the crates to go", async () => (await tab.count(isCrate))[0] === 0);
+    await tab.press("f", /1 of 26 drawn - Occlux/);
+
+    await tab.page.setViewportSize({ width: 900, height: 500 });
+    await tab.sees("a larger wall", isWall, wall * 1.6);
+    // Each debug view, and then the picture against no culling.
+    for (const key of "tbxlv") await tab.page.keyboard.press(key);
+    await tab.press("k", /1 of 26 drawn - 0 wrong/);
+    await tab.until("the address to forget the built-in scene", () => tab.page.url().endsWith("#mode=proxy"));
+  }));
+
+test("an occluder is placed, downloaded and opened again", () =>
+  withPage(`${LIGHT}&mode=proxy`, {}, async (tab) => {
+    await openYard(tab, { occluder: false });
+    await tab.title(/^yard - proxy - 26 of 26 drawn/);
+    await tab.page.mouse.click(460, 180);
+    await tab.sees("the wall's outline", (...channels) => channels.every((channel) => channel === 255), 300);
+    await tab.press("n", /^yard\* - proxy - 1 of 26 drawn/);
+    const [download] = await Promise.all([tab.page.waitForEvent("download"), tab.press("Control+s", /^yard - /)]);
+    assert.equal(download.suggestedFilename(), "yard-occluders.gltf");
+    await tab.drop({ "saved.gltf": await readFile(await download.path()), "the yard.bin": yard()["the yard.bin"] });
+    await tab.title(/^saved - proxy - 1 of 26 drawn/);
+  }));
+
+test("an address gives its scene, mode and camera, and a phone steers by touch", () => {
+  const phone = { viewport: { width: 360, height: 640 }, deviceScaleFactor: 1.5, isMobile: true, hasTouch: true };
+  const first = [7.6, 1.6, 4.4, 13.6, 1.4, 15];
+  return withPage(`/site/#scene=offices&mode=portal+hybrid&camera=${first}`, phone, async (tab) => {
+    const numbers = await tab.title(/^offices - portal\+hybrid - ([\d,]+) of ([\d,]+) drawn/);
+    const [drawn, all] = numbers.slice(1).map((number) => Number(number.replaceAll(",", "")));
+    assert.ok(drawn > 0 && drawn < all / 10, `${drawn} of ${all}`);
+    await tab.until("the address to be written", () => tab.page.url().includes("7.600"));
+    assert.deepEqual(camera(tab), first);
+    assert.deepEqual(await tab.page.$eval("canvas", ({ width, height }) => [width, height]), [540, 960]);
+
+    const session = await tab.page.context().newCDPSession(tab.page);
+    const gesture = async (...steps) => {
+      for (const [index, columns] of [...steps, []].entries()) {
+        const type = index === 0 ? "touchStart" : columns.length ? "touchMove" : "touchEnd";
+        await session.send("Input.dispatchTouchEvent", { type, touchPoints: columns.map((x, id) => ({ x, y: 150, id })) });
+        // A gesture is made of frames.
+        await tab.worker.evaluate(async () => {
+          for (let frame = 0; frame < 2; frame++) await self.device.queue.onSubmittedWorkDone().then(() => new Promise(requestAnimationFrame));
+        });
+      }
+    };
+    await gesture([100], [130], [160], [190]);
+    await tab.until("one finger to turn the camera", () => camera(tab)[3] !== first[3]);
+    assert.deepEqual(camera(tab).slice(0, 3), first.slice(0, 3));
+    await gesture([160, 200], [150, 210], [130, 230], [110, 250]);
+    await tab.until("two fingers to move it", () => camera(tab)[0] !== first[0]);
+
+    await tab.page.evaluate(() => (location.hash = "scene=nowhere&mode=frustum"));
+    await tab.warning(/names the scene nowhere/);
+    await tab.title(/^offices - frustum/);
+  });
+});
