@@ -128,7 +128,14 @@ fn cull_clusters(@builtin(global_invocation_id) id: vec3u) {
         fill_slot(cluster, slot);
         return;
     }
-    let key = blend_key(seat.clusters_and_bin >> 16u, box.center);
+    // A deformed cluster is somewhere in its instance's own bounds, and is taken to be at their nearest point.
+    var center = box.center;
+    if has_own_bounds(instance.flags_and_bounds) {
+        let bounds = parts[bounds_of(instance.flags_and_bounds, seat.part)];
+        let local = clamp(vector_at(it.header), bounds.center - bounds.half_extents, bounds.center + bounds.half_extents);
+        center = box_of(instance, local, axes).center;
+    }
+    let key = blend_key(seat.clusters_and_bin >> 16u, center);
     lists[SORT_KEYS + cluster * 3u] = key.x;
     lists[SORT_KEYS + cluster * 3u + 1u] = key.y;
     lists[SORT_KEYS + cluster * 3u + 2u] = cluster;

@@ -72,7 +72,7 @@ pub use cull::{Culler, Memory};
 pub use render::edit::{MaterialId, MeshId};
 pub use render::lighting::{Lighting, Shading};
 pub use render::material::{Alpha, Image, Material, Texture};
-pub use render::mesh::Mesh;
+pub use render::mesh::{Mesh, MorphTarget};
 pub use render::pick::Pick;
 pub use render::prepared::{MeshOptions, PreparedMesh};
 pub use render::target::Target;

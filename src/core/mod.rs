@@ -11,5 +11,6 @@ pub(crate) mod proxy;
 pub(crate) mod rooms;
 pub(crate) mod slots;
 pub(crate) mod topology;
+pub(crate) mod transform;
 pub(crate) mod tree;
 pub(crate) mod window;

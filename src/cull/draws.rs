@@ -104,6 +104,15 @@ impl<'a> Draws<'a> {
         self.issue(pass, id_slot, BinKind::Host(bin), front_face);
     }
 
+    /// A storage buffer with a bit for each instance that the phase draws, and the word at which they start,
+    /// unless the phase did not run. An instance's is bit `index % 32` of word `index / 32`. The second
+    /// phase's may also have those that the first drew.
+    ///
+    /// Read it in a compute pass before the phase's draws, to skin only what will be drawn.
+    pub fn instance_bits(&self) -> Option<(&'a wgpu::Buffer, u32)> {
+        self.step.map(|step| (&self.buffers.state, self.uniforms.step(step).drawn))
+    }
+
     /// The bins in a range that have instances, in order, once for each front face that they need.
     pub fn bins(&self, range: Range<u32>) -> impl Iterator<Item = (u32, FrontFace)> + use<'a> {
         let (draws, range) = (*self, if self.step.is_some() { range } else { 0..0 });

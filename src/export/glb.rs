@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::as_shown::as_shown;
 use super::rewrite::{Object, Rewrite, has_extension, raw};
 use super::writer::Writer;
 use super::{assets, nodes};
@@ -19,8 +20,8 @@ use crate::model::{Model, Pose};
 /// has [`Model::origin`] added back, in double precision.
 ///
 /// Nodes keep their indices. Where one node has instances or markup that a single glTF node cannot
-/// hold, the rest go to new nodes at the end. Skins and morph targets are not in a model, so those
-/// meshes are written as rigid ones that generate no proxy.
+/// hold, the rest go to new nodes at the end. Clips are not written, and skinned or morphed
+/// meshes are written as [posed](Model::posed), rigid ones that generate no proxy.
 ///
 /// # Errors
 /// If the model has an index out of range or a number that is not finite, or the file cannot be written.
@@ -30,7 +31,8 @@ pub fn export(model: &Model, destination: impl AsRef<Path>) -> Result<(), Import
         true => Rewrite::new(&Container::split(&glb)?)?.finish(destination, destination),
         false => Ok(glb),
     };
-    let bytes = glb(model).and_then(in_named_form).map_err(|fault| fault.in_file(Some(destination)))?;
+    let bytes =
+        glb(&as_shown(model)).and_then(in_named_form).map_err(|fault| fault.in_file(Some(destination)))?;
     write_atomically(destination, &bytes)
 }
 

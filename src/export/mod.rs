@@ -3,6 +3,7 @@
 //! The writers share the reader's schema, limits and errors, so that what is written reads back.
 //! Their public paths are in [`import`](crate::import).
 
+mod as_shown;
 mod assets;
 pub(crate) mod glb;
 mod nodes;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use glam::{Affine3A, DMat3, DVec3};
+use glam::{Affine3A, Mat3};
 use serde_json::{Value, json};
 
 use super::rewrite::raw;
@@ -11,7 +11,8 @@ use super::writer::Writer;
 use crate::import::error::{At, Result, refuse};
 use crate::import::limits::ENTRIES;
 use crate::import::markup::{Occluder, from_name};
-use crate::model::{CameraMark, Model, OccluderShape};
+use crate::model::camera::CameraMark;
+use crate::model::{Model, OccluderShape};
 
 /// Where something is: the model's node, the bits of its transform, and whether it moves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -232,18 +233,15 @@ fn animated_parent(children: &[usize], writer: &mut Writer) -> Result<usize> {
 }
 
 fn camera(mark: &CameraMark) -> Result<(Affine3A, Value)> {
-    let sight = mark.pose.target.as_dvec3() - mark.pose.eye.as_dvec3();
-    let lens_works = mark.fov_y.is_none_or(|fov| fov > 0.0 && fov < std::f32::consts::PI);
-    let Some(back) = (-sight).try_normalize().filter(|_| lens_works) else {
-        refuse!("its camera has no direction or an impossible lens");
+    let Ok(camera) = mark.camera(1.0) else { refuse!("its camera has no direction or an impossible lens") };
+    let (kind, mut lens) = match (mark.fov_y, mark.half_height) {
+        (Some(fov), _) => ("perspective", json!({ "yfov": fov })),
+        (_, half) => ("orthographic", json!({ "xmag": half, "ymag": half })),
     };
-    let right = DVec3::Y.cross(back).normalize_or(DVec3::X);
-    let rotation = DMat3::from_cols(right, back.cross(right), back).as_mat3();
-    let lens = match mark.fov_y {
-        Some(fov) => json!({ "type": "perspective", "perspective": { "yfov": fov, "znear": 0.1 } }),
-        None => {
-            json!({ "type": "orthographic", "orthographic": { "xmag": 1, "ymag": 1, "znear": 0, "zfar": 1000 } })
-        }
-    };
-    Ok((Affine3A::from_mat3_translation(rotation, mark.pose.eye), lens))
+    lens["znear"] = mark.near.into();
+    if let Some(far) = mark.far {
+        lens["zfar"] = far.into();
+    }
+    let rotation = Mat3::from_mat4(camera.view_from_world()).transpose();
+    Ok((Affine3A::from_mat3_translation(rotation, mark.pose.eye), json!({ "type": kind, kind: lens })))
 }

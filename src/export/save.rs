@@ -197,7 +197,7 @@ fn authored<'a>(
         visit.world.translation -= origin;
         let node = visit.node;
         // A box that is switched off was never in the editor, so it is not one that was removed there.
-        let markup = switched_off::in_force(markups.of(node)?, visit.world.matrix3);
+        let markup = switched_off::in_force(markups.of(node)?, visit);
         let Some(Occluder::Box(half_extents)) = markup.occluder else { return Ok(()) };
         let name = node.name.as_deref().unwrap_or_default().into();
         let found = OccluderBox { name, ..OccluderBox::on(usable(visit.world)?, half_extents) };
@@ -205,7 +205,7 @@ fn authored<'a>(
             && node.camera.is_none()
             && node.extensions.is_none()
             && node.children.is_empty();
-        let free = visit.is_root && !visit.moves && !joints.contains(&visit.index);
+        let free = visit.is_root && visit.body.is_none() && !joints.contains(&visit.index);
         let alone = empty
             && free
             && node.extras.is_some_and(|extras| object(extras).is_ok_and(|keys| keys.len() == 1));

@@ -27,6 +27,7 @@ macro_rules! shaders {
 shaders! {
     SCATTER = ["scatter"];
     DRIVE = ["instance", "drive"];
+    DEFORM = ["deform"];
     SORT = ["sort"];
     CULL_GROUPS = ["instance", "scene", "frame", "state", "project", "hull", "occlusion", "rooms", "visibility", "cull_groups"];
     CULL_MEMBERS = ["instance", "scene", "frame", "state", "project", "hull", "occlusion", "rooms", "visibility", "lod", "cull_members"];

@@ -4,6 +4,7 @@
 //! instance that it names can be within that pixel. Only vertices are read, never bounds or proxies,
 //! and every doubt is settled toward the pixel being wrong.
 
+use std::borrow::Borrow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
@@ -19,9 +20,9 @@ impl Picture {
     /// Like [`Self::compare`], but counts strays apart from wrong pixels.
     ///
     /// Both pictures fill the camera's viewport, and have ids and a depth buffer of this format.
-    /// `geometry` gives, for an instance's index, each mesh that it may have been drawn with and its
+    /// `geometry` gives, for an instance's index, each mesh that it may have been drawn with, posed, and its
     /// transform. An instance that has none, or has lines or points, makes no stray.
-    pub fn compare_excusing_strays<'a, I: IntoIterator<Item = (&'a Mesh, Affine3A)>>(
+    pub fn compare_excusing_strays<M: Borrow<Mesh>, I: IntoIterator<Item = (M, Affine3A)>>(
         &self,
         reference: &Self,
         camera: &Camera,
@@ -53,8 +54,10 @@ impl Picture {
         let mut strays = BTreeSet::new();
         for (instance, mut samples) in suspects {
             let meshes: Vec<_> = geometry(instance).into_iter().collect();
-            if !meshes.is_empty() && meshes.iter().all(|(mesh, _)| mesh.triangles() > 0) {
-                meshes.into_iter().for_each(|(mesh, transform)| judge.explain(mesh, transform, &mut samples));
+            if !meshes.is_empty() && meshes.iter().all(|(mesh, _)| mesh.borrow().triangles() > 0) {
+                meshes
+                    .into_iter()
+                    .for_each(|(mesh, transform)| judge.explain(mesh.borrow(), transform, &mut samples));
                 strays.append(&mut samples);
             }
         }

@@ -60,9 +60,9 @@ pub(super) struct Format {
 }
 
 impl Format {
-    /// The accessor's format, if its elements have one of the wanted widths.
+    /// The accessor's format, if its elements have one of the wanted widths. 16 is a matrix.
     pub fn new(accessor: &Accessor, widths: RangeInclusive<usize>) -> Result<Self> {
-        let wanted = &TYPES[widths.start() - 1..*widths.end()];
+        let wanted = TYPES.get(widths.start() - 1..*widths.end()).unwrap_or(&["MAT4"]);
         let Some(offset) = wanted.iter().position(|name| **name == *accessor.r#type) else {
             refuse!("its type is {}, but must be {}", quoted(&accessor.r#type), wanted.join(" or "));
         };
@@ -102,16 +102,20 @@ impl<'a> Elements<'a> {
     /// An element, with the numbers that it lacks set to 1.
     pub fn vector(&self, index: usize) -> Vec4 {
         let mut vector = Vec4::ONE;
-        for (lane, bytes) in self.raw(index).chunks_exact(self.format.component.size()).enumerate() {
-            let bits = unsigned(bytes);
-            vector[lane] = self.format.value(match self.format.component {
+        self.numbers(index).enumerate().for_each(|(lane, number)| vector[lane] = number);
+        vector
+    }
+
+    /// The numbers of an element.
+    pub fn numbers(&self, index: usize) -> impl Iterator<Item = f32> {
+        self.raw(index).chunks_exact(self.format.component.size()).map(unsigned).map(|bits| {
+            self.format.value(match self.format.component {
                 Component::I8 => (bits as i8).into(),
                 Component::I16 => (bits as i16).into(),
                 Component::F32 => f32::from_bits(bits),
                 Component::U8 | Component::U16 | Component::U32 => bits as f32,
-            });
-        }
-        vector
+            })
+        })
     }
 
     /// The elements of a scalar array, as indices.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::error::{Fault, Result, refuse};
 use super::limits::FILE_BYTES;
+use super::other_formats;
 
 const MAGIC: &[u8; 4] = b"glTF";
 const JSON: &[u8; 4] = b"JSON";
@@ -36,10 +37,13 @@ impl<'a> Container<'a> {
         match start.trim_start().chars().next() {
             None if text.len() <= 4096 => refuse!("the file is empty"),
             None | Some('{') => Ok(Self { json: encoding_rs::UTF_8.decode(text).0, chunks, is_glb }),
-            _ => refuse!(
-                "not a glTF or GLB file: it starts with {:?}",
-                start.chars().take(16).collect::<String>()
-            ),
+            _ => match other_formats::advice(text) {
+                Some(advice) => Err(Fault::unsupported(advice)),
+                None => refuse!(
+                    "not a glTF or GLB file: it starts with {:?}",
+                    start.chars().take(16).collect::<String>()
+                ),
+            },
         }
     }
 

@@ -21,6 +21,7 @@ const EXTENSIONS: &[&str] = &[
     "KHR_materials_unlit",
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
+    "KHR_node_visibility",
     "KHR_texture_transform",
     // These refine lighting alone, so leaving them out changes no shape and hides nothing.
     "KHR_lights_punctual",

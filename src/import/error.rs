@@ -104,6 +104,17 @@ impl<T, E: Into<Fault>> At<T> for Result<T, E> {
     }
 }
 
+/// For what the scene can do without: `warn` hears of a fault, unless it is a limit.
+pub(super) fn spared<T>(result: Result<T>, warn: impl FnOnce(Fault)) -> Result<Option<T>> {
+    match result {
+        Err(fault) if fault.kind != ErrorKind::Limit => {
+            warn(fault);
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}
+
 /// Returns an [`ErrorKind::Invalid`] fault.
 macro_rules! refuse {
     ($($message:tt)*) => {

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use glam::{Affine3A, DAffine3, DMat3, DMat4, DQuat, DVec3};
+use glam::{Affine3A, DAffine3, DMat4, DVec3};
 
-use super::error::{At, Result, quoted, refuse};
+use super::error::{At, Fault, Result, quoted, refuse};
 use super::limits::NESTING;
 use super::schema::{Document, Int, Node, Target};
 use super::switched_off::LEAST_SCALE;
-use crate::core::bounds::mirrors;
+use crate::core::transform::{compose, invertible};
+use crate::model::clip::Property;
 
 /// A node in the scene.
 #[derive(Clone, Copy)]
@@ -19,7 +20,14 @@ pub(crate) struct Visit<'a> {
     pub world: DAffine3,
     /// Where it would be if every scale of zero on the way to it were one.
     pub switched_on: DAffine3,
-    pub moves: bool,
+    /// The nearest node at or above it whose transform or visibility is animated.
+    pub body: Option<u32>,
+    /// Neither it nor a node above it is hidden, with no clip playing.
+    pub visible: bool,
+    /// It is visible, or a clip may make it so.
+    pub may_show: bool,
+    /// Its mesh may not have the shape that is stored.
+    pub deforms: bool,
     pub is_root: bool,
 }
 
@@ -30,12 +38,20 @@ impl fmt::Display for Visit<'_> {
     }
 }
 
+/// What the file's animations change of one node.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Motion {
+    pub moves: bool,
+    pub morphs: bool,
+    pub blinks: bool,
+}
+
 /// Nodes that are known to form trees.
 pub(crate) struct Hierarchy<'a> {
-    nodes: &'a [Node<'a>],
+    document: &'a Document<'a>,
     roots: Vec<u32>,
-    depths: Vec<u32>,
-    animated: Vec<bool>,
+    parents: Vec<Option<u32>>,
+    motions: Vec<Motion>,
     /// The scene that is shown, if the file has any.
     pub scene: Option<usize>,
 }
@@ -43,7 +59,8 @@ pub(crate) struct Hierarchy<'a> {
 impl<'a> Hierarchy<'a> {
     pub fn new(document: &'a Document<'a>) -> Result<Self> {
         let nodes = &document.nodes;
-        let depths = depths(nodes)?;
+        let parents = parents(nodes)?;
+        let depths = depths(nodes, &parents)?;
         let scene = document.scene.or((!document.scenes.is_empty()).then_some(Int(0)));
         let mut roots: Vec<u32> = match scene {
             None => (0..nodes.len() as u32).filter(|&node| depths[node as usize] == 1).collect(),
@@ -56,41 +73,69 @@ impl<'a> Hierarchy<'a> {
         // Some exporters list children among the roots. Parents go first, so each is placed under its own.
         roots.sort_by_key(|&root| depths[root as usize]);
 
-        let mut animated = vec![false; nodes.len()];
+        let mut motions = vec![Motion::default(); nodes.len()];
         let channels = document.animations.iter().flat_map(|animation| &animation.channels);
-        for node in channels.filter_map(|channel| moved_node(&channel.target)) {
+        for (node, property) in channels.filter_map(|channel| target(&channel.target)) {
             node.of(nodes, "nodes").at("animations")?;
-            animated[node.index()] = true;
+            let motion = &mut motions[node.index()];
+            match property {
+                Property::Weights(_) => motion.morphs = true,
+                Property::Visible => motion.blinks = true,
+                _ => motion.moves = true,
+            }
         }
-        Ok(Self { nodes, roots, depths, animated, scene: scene.map(Int::index) })
+        Ok(Self { document, roots, parents, motions, scene: scene.map(Int::index) })
+    }
+
+    pub(super) fn parent(&self, node: u32) -> Option<u32> {
+        self.parents[node as usize]
+    }
+
+    pub(super) fn motion(&self, node: u32) -> Motion {
+        self.motions[node as usize]
     }
 
     /// Visits each node of the scene once, parents first. A failure is placed at its node.
     pub fn walk(&self, mut visit: impl FnMut(Visit<'a>) -> Result<()>) -> Result<()> {
-        let mut seen = vec![false; self.nodes.len()];
-        let mut open = Vec::new();
-        for &root in &self.roots {
-            open.push((root, [DAffine3::IDENTITY; 2], false));
-            while let Some((index, parent, parent_moves)) = open.pop() {
-                let slot = index as usize;
-                if std::mem::replace(&mut seen[slot], true) {
-                    continue;
-                }
-                let node = &self.nodes[slot];
-                let (world, moves) = (parent[0] * local(node), parent_moves || self.animated[slot]);
-                let switched_on = parent[1] * switched_on(node);
-                let here = Visit { index, node, world, switched_on, moves, is_root: self.depths[slot] == 1 };
+        let mut seen = vec![false; self.parents.len()];
+        // The nodes on the way down, each with the children that are left.
+        let mut open: Vec<(Visit<'a>, std::slice::Iter<'a, Int>)> = Vec::new();
+        let mut roots = self.roots.iter();
+        loop {
+            while open.pop_if(|(_, children)| children.len() == 0).is_some() {}
+            let (parent, index) = match open.last_mut() {
+                Some((parent, children)) => (Some(&*parent), children.next().map(|child| child.0)),
+                None => (None, roots.next().copied()),
+            };
+            let Some(index) = index else { return Ok(()) };
+            if !std::mem::replace(&mut seen[index as usize], true) {
+                let here = self.visit(index, parent);
                 visit(here).at(here)?;
-                open.extend(node.children.iter().rev().map(|child| (child.0, [world, switched_on], moves)));
+                open.push((here, here.node.children.iter()));
             }
         }
-        Ok(())
+    }
+
+    fn visit(&self, index: u32, parent: Option<&Visit<'a>>) -> Visit<'a> {
+        let (node, motion) = (&self.document.nodes[index as usize], self.motion(index));
+        let above = parent.map_or([DAffine3::IDENTITY; 2], |parent| [parent.world, parent.switched_on]);
+        let is_morphed = motion.morphs || weights(node, self.document).iter().any(|&weight| weight != 0.0);
+        Visit {
+            index,
+            node,
+            world: above[0] * local(node),
+            switched_on: above[1] * switched_on(node),
+            body: (motion.moves || motion.blinks).then_some(index).or(parent.and_then(|parent| parent.body)),
+            visible: is_visible(node) && parent.is_none_or(|parent| parent.visible),
+            may_show: (is_visible(node) || motion.blinks) && parent.is_none_or(|parent| parent.may_show),
+            deforms: node.mesh.is_some() && (node.skin.is_some() || is_morphed),
+            is_root: self.parent(index).is_none(),
+        }
     }
 }
 
-/// Each node's depth, counting from 1. Refuses cycles, and shared children, which would multiply
-/// a small file without bound.
-fn depths(nodes: &[Node<'_>]) -> Result<Vec<u32>> {
+/// Refuses shared children, which would multiply a small file without bound.
+fn parents(nodes: &[Node<'_>]) -> Result<Vec<Option<u32>>> {
     let mut parents = vec![None; nodes.len()];
     for (parent, node) in (0u32..).zip(nodes) {
         for child in &node.children {
@@ -103,6 +148,11 @@ fn depths(nodes: &[Node<'_>]) -> Result<Vec<u32>> {
             }
         }
     }
+    Ok(parents)
+}
+
+/// Each node's depth, counting from 1. Refuses cycles.
+fn depths(nodes: &[Node<'_>], parents: &[Option<u32>]) -> Result<Vec<u32>> {
     let mut depths = vec![0; nodes.len()];
     let mut open: Vec<_> =
         (0..nodes.len()).filter(|&node| parents[node].is_none()).map(|root| (root, 1)).collect();
@@ -121,17 +171,34 @@ fn depths(nodes: &[Node<'_>]) -> Result<Vec<u32>> {
     Ok(depths)
 }
 
-fn moved_node(target: &Target) -> Option<Int> {
-    let (node, property) = match target.extensions.pointer.pointer.strip_prefix("/nodes/") {
-        Some(rest) => {
-            rest.split_once('/').and_then(|(node, property)| Some((Int(node.parse().ok()?), property)))?
-        }
+/// The node that a channel animates, and what of it.
+pub(super) fn target(target: &Target) -> Option<(Int, Property)> {
+    let (node, path) = match target.extensions.pointer.pointer.strip_prefix("/nodes/") {
+        Some(rest) => rest.split_once('/').and_then(|(node, path)| Some((Int(node.parse().ok()?), path)))?,
         None => (target.node?, target.path.as_str()),
     };
-    matches!(property, "translation" | "rotation" | "scale").then_some(node)
+    let property = match path {
+        "translation" => Property::Translation,
+        "rotation" => Property::Rotation,
+        "scale" => Property::Scale,
+        "weights" => Property::Weights(0),
+        "extensions/KHR_node_visibility/visible" => Property::Visible,
+        _ => Property::Weights(path.strip_prefix("weights/")?.parse().ok()?),
+    };
+    Some((node, property))
 }
 
-fn local(node: &Node<'_>) -> DAffine3 {
+/// A node's morph weights with no clip playing: its own, or else its mesh's.
+pub(super) fn weights<'a>(node: &'a Node<'_>, document: &'a Document<'_>) -> &'a [f32] {
+    let mesh = node.mesh.and_then(|mesh| document.meshes.get(mesh.index()));
+    mesh.filter(|_| node.weights.is_empty()).map_or(&node.weights, |mesh| &mesh.weights)
+}
+
+pub(super) fn is_visible(node: &Node<'_>) -> bool {
+    node.extensions.as_ref().is_none_or(|extensions| extensions.visibility.visible != Some(false))
+}
+
+pub(super) fn local(node: &Node<'_>) -> DAffine3 {
     match &node.matrix {
         Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(matrix)),
         None => {
@@ -151,50 +218,7 @@ fn switched_on(node: &Node<'_>) -> DAffine3 {
     transform
 }
 
-/// A rotation of length zero, as an absent one has, turns nothing.
-pub(super) fn compose(translation: DVec3, rotation: glam::DVec4, scale: DVec3) -> DAffine3 {
-    let rotation = if rotation == glam::DVec4::ZERO {
-        DQuat::IDENTITY
-    } else {
-        DQuat::from_vec4(rotation / rotation.length())
-    };
-    DAffine3::from_scale_rotation_translation(scale, rotation, translation)
-}
-
-/// The transform in single precision, finite and with an inverse. One that flattens its mesh gets a
-/// little thickness, so that the instance is still there to be counted and drawn.
-pub(crate) fn usable(mut world: DAffine3) -> Result<Affine3A> {
-    let lengths = [world.x_axis, world.y_axis, world.z_axis].map(DVec3::length);
-    // Rounding can leave a flat transform a tiny determinant of either sign.
-    let flat = world.matrix3.determinant().abs() <= 1e-12 * lengths.iter().product::<f64>();
-    if flat || mirrors(world.as_affine3a()).is_err() {
-        let longest = DVec3::from(lengths).max_element();
-        world.matrix3 = thickened(world.matrix3, if longest > 1e-20 { longest * 1e-6 } else { 1e-6 });
-    }
-    let transform = world.as_affine3a();
-    match mirrors(transform) {
-        Ok(_) => Ok(transform),
-        Err(error) => refuse!("{error}"),
-    }
-}
-
-/// Lifts each axis that lies in the span of those before it out of that span by `least`. The result
-/// is right-handed, so a plane with no height keeps its front.
-fn thickened(mut axes: DMat3, least: f64) -> DMat3 {
-    let mut frame = [DVec3::ZERO; 3];
-    for axis in 0..3 {
-        let rest = frame.iter().fold(axes.col(axis), |rest, &unit| rest - unit * rest.dot(unit));
-        if rest.length() > least / 2.0 {
-            frame[axis] = rest.normalize();
-        }
-    }
-    for axis in 0..3 {
-        if frame[axis] == DVec3::ZERO {
-            let (next, last) = (frame[(axis + 1) % 3], frame[(axis + 2) % 3]);
-            let beside = (next + last).try_normalize().map(|only| only.any_orthonormal_vector());
-            frame[axis] = next.cross(last).try_normalize().or(beside).unwrap_or(DVec3::X);
-            *axes.col_mut(axis) += frame[axis] * least;
-        }
-    }
-    axes
+/// The transform in single precision, finite and with an inverse.
+pub(crate) fn usable(world: DAffine3) -> Result<Affine3A> {
+    invertible(world).map_err(Fault::invalid)
 }

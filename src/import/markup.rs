@@ -6,10 +6,13 @@ use glam::{Vec2, Vec3};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::attempt::is_attempt;
 use super::error::{At, Fault, Result, refuse};
 use super::limits::MARKUP_BYTES;
 use super::numbers;
 use super::schema::{Document, Node};
+
+pub(super) const KEYS: [&str; 5] = ["occluder", "room", "portal", "cull", "depthTest"];
 
 /// What `"occluder"` says.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -33,7 +36,9 @@ pub(crate) struct Markup {
     pub depth_test: Option<bool>,
     /// A key that some other key differs from only in case or underscores.
     pub misspelt: Option<&'static str>,
-    /// The node is scaled to a line or a point, so its mesh is no proxy whatever `occluder` says.
+    /// Which of [`KEYS`] hold some other program's data.
+    pub foreign: [bool; KEYS.len()],
+    /// The node is hidden, or scaled to a line or a point, so its mesh is no proxy.
     pub has_no_area: bool,
 }
 
@@ -58,6 +63,7 @@ impl<'a> MarkupReader<'a> {
             never_cull: own.never_cull.or(inherited.never_cull),
             depth_test: own.depth_test.or(inherited.depth_test),
             misspelt: own.misspelt.or(inherited.misspelt),
+            foreign: std::array::from_fn(|key| own.foreign[key] || inherited.foreign[key]),
             has_no_area: false,
         })
     }
@@ -92,39 +98,79 @@ impl Markup {
     }
 
     fn set(&mut self, key: &str, raw: &RawValue) -> Result<()> {
-        const OCCLUDER: &str = "half extents [x, y, z], \"mesh\", \"only\", \"auto\" or false";
-        match key {
-            _ if raw.get() == "null" => {}
-            "occluder" => self.occluder = Some(read(raw, OCCLUDER, occluder)?),
-            "room" => self.room = Some(read(raw, "half extents [x, y, z]", three_extents)?),
-            "portal" => self.portal = Some(read(raw, "half extents [x, y]", two_extents)?),
-            "cull" => self.never_cull = Some(read(raw, "\"never\" or \"auto\"", never_cull)?),
-            "depthTest" => self.depth_test = Some(read(raw, "true or false", |value| Ok(flag(value)))?),
+        let is_ours = match key {
+            _ if raw.get() == "null" => return Ok(()),
+            "occluder" => OCCLUDER.read(raw, &mut self.occluder)?,
+            "room" => ROOM.read(raw, &mut self.room)?,
+            "portal" => PORTAL.read(raw, &mut self.portal)?,
+            "cull" => CULL.read(raw, &mut self.never_cull)?,
+            "depthTest" => DEPTH_TEST.read(raw, &mut self.depth_test)?,
             // "Room" is left out: building models are full of it.
             _ => {
                 let plain = key.replace(['_', ' '], "");
-                let close = ["occluder", "portal", "cull", "depthTest"]
-                    .into_iter()
-                    .find(|k| k.eq_ignore_ascii_case(&plain));
+                let close = KEYS.into_iter().find(|&k| k != "room" && k.eq_ignore_ascii_case(&plain));
                 self.misspelt = self.misspelt.or(close);
+                return Ok(());
             }
-        }
+        };
+        KEYS.iter().zip(&mut self.foreign).for_each(|(&known, it)| *it |= known == key && !is_ours);
         Ok(())
     }
 }
 
-/// `parse` gives `None` for a value of the wrong form.
-fn read<T>(raw: &RawValue, expected: &str, parse: impl Fn(&Value) -> Result<Option<T>>) -> Result<T> {
-    MARKUP_BYTES.check(raw.get().len() as u64)?;
-    let mut value: Value = serde_json::from_str(raw.get()).map_err(Fault::invalid)?;
-    // Blender keeps as a string whatever is typed into a string property, JSON and Python included.
-    if let Some(inner) = value.as_str().and_then(|text| serde_json::from_str(&text.replace('\'', "\"")).ok())
-    {
-        value = inner;
-    }
-    match parse(&value)? {
-        Some(parsed) => Ok(parsed),
-        None => refuse!("it must be {expected}, but is {value}"),
+/// What one key may hold.
+struct Form<T> {
+    expected: &'static str,
+    /// The words that it takes, or that someone might think it does.
+    words: &'static [&'static str],
+    has_extents: bool,
+    /// Gives `None` for a value of another form.
+    parse: fn(&Value) -> Result<Option<T>>,
+}
+
+const OCCLUDER: Form<Occluder> = Form {
+    expected: "half extents [x, y, z], \"mesh\", \"only\", \"auto\" or false",
+    words: &["mesh", "only", "auto", "true", "false", "box", "never"],
+    has_extents: true,
+    parse: occluder,
+};
+const ROOM: Form<Vec3> =
+    Form { expected: "half extents [x, y, z]", words: &[], has_extents: true, parse: three_extents };
+const PORTAL: Form<Vec2> =
+    Form { expected: "half extents [x, y]", words: &[], has_extents: true, parse: two_extents };
+const CULL: Form<bool> = Form {
+    expected: "\"never\" or \"auto\"",
+    words: &["never", "auto", "true", "false"],
+    has_extents: false,
+    parse: never_cull,
+};
+const DEPTH_TEST: Form<bool> = Form {
+    expected: "true or false",
+    words: &["true", "false"],
+    has_extents: false,
+    parse: |value| Ok(flag(value)),
+};
+
+impl<T> Form<T> {
+    /// Says whether the value is markup. One that is a wrong attempt at it is refused.
+    fn read(&self, raw: &RawValue, parsed: &mut Option<T>) -> Result<bool> {
+        let text = raw.get();
+        if text.len() as u64 > MARKUP_BYTES.most() && !text.starts_with('[') && !text.contains("halfExtents")
+        {
+            return Ok(false);
+        }
+        MARKUP_BYTES.check(text.len() as u64)?;
+        let mut value: Value = serde_json::from_str(text).map_err(Fault::invalid)?;
+        // Blender keeps as a string whatever is typed into a string property, JSON and Python included.
+        let inner = value.as_str().and_then(|text| serde_json::from_str(&text.replace('\'', "\"")).ok());
+        value = inner.unwrap_or(value);
+        match (self.parse)(&value) {
+            Ok(Some(markup)) => *parsed = Some(markup),
+            _ if !is_attempt(&value, self.words, self.has_extents) => return Ok(false),
+            Ok(None) => refuse!("it must be {}, but is {value}", self.expected),
+            Err(fault) => return Err(fault),
+        }
+        Ok(true)
     }
 }
 

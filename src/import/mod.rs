@@ -14,9 +14,13 @@
 //! ```
 
 pub(crate) mod accessor;
+mod animation;
 pub(crate) mod atomic;
+mod attempt;
 mod buffers;
+mod camera;
 pub(crate) mod container;
+mod deformation;
 pub(crate) mod document;
 mod draco;
 pub(crate) mod error;
@@ -25,6 +29,7 @@ pub(crate) mod files;
 pub(crate) mod hierarchy;
 mod instancing;
 pub(crate) mod limits;
+mod loose_rooms;
 pub(crate) mod markup;
 mod material;
 mod meshes;
@@ -32,9 +37,11 @@ mod meshopt;
 pub(crate) mod numbers;
 mod optimize;
 mod origin;
+mod other_formats;
 pub(crate) mod path;
 mod pixels;
 pub(crate) mod primitive;
+mod rig;
 mod scene;
 pub(crate) mod schema;
 pub(crate) mod switched_off;

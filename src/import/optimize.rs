@@ -15,7 +15,10 @@ pub(super) fn optimize(mesh: &mut Mesh, keep_order: bool) {
         (!values.is_empty()).then(|| VertexStream::new(values.as_ptr()))
     }
     let streams = [stream(&mesh.positions), stream(&mesh.normals), stream(&mesh.uvs), stream(&mesh.colors)];
-    let streams: Vec<_> = streams.into_iter().flatten().collect();
+    // Vertices that agree at rest may part in a pose, so each of a mesh that deforms is told from the rest.
+    let apart: Vec<u32> =
+        if mesh.is_rigid() { Vec::new() } else { (0..mesh.positions.len() as u32).collect() };
+    let streams: Vec<_> = streams.into_iter().chain([stream(&apart)]).flatten().collect();
     let (count, remap) =
         meshopt::generate_vertex_remap_multi(mesh.positions.len(), &streams, Some(&mesh.indices));
     apply(mesh, count, &remap);
@@ -40,9 +43,10 @@ fn apply(mesh: &mut Mesh, count: usize, remap: &[u32]) {
         if values.is_empty() {
             return;
         }
-        let mut kept = vec![T::default(); count];
-        for (value, &to) in values.iter().zip(remap).filter(|(_, to)| **to != u32::MAX) {
-            kept[to as usize] = value.clone();
+        let each = values.len() / remap.len();
+        let mut kept = vec![T::default(); count * each];
+        for (own, &to) in values.chunks(each).zip(remap).filter(|(_, to)| **to != u32::MAX) {
+            kept[to as usize * each..][..each].clone_from_slice(own);
         }
         *values = kept;
     }
@@ -50,5 +54,11 @@ fn apply(mesh: &mut Mesh, count: usize, remap: &[u32]) {
     moved(&mut mesh.normals, count, remap);
     moved(&mut mesh.uvs, count, remap);
     moved(&mut mesh.colors, count, remap);
+    moved(&mut mesh.joints, count, remap);
+    moved(&mut mesh.joint_weights, count, remap);
+    for target in &mut mesh.targets {
+        moved(&mut target.positions, count, remap);
+        moved(&mut target.normals, count, remap);
+    }
     mesh.indices.iter_mut().for_each(|index| *index = remap[*index as usize]);
 }

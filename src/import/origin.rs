@@ -37,7 +37,10 @@ impl Shift {
         for (primitive, transform) in drawn.chain(undrawn) {
             let (transform, bounds) = (transform.as_daffine3(), local[primitive]);
             let center = bounds.center().as_dvec3();
-            if pivots[primitive] == Vec3::ZERO && size(transform.transform_vector3(center)) > FAR {
+            // Joints would not add a pivot back.
+            let may_move =
+                pivots[primitive] == Vec3::ZERO && model.primitives[primitive].mesh.joints.is_empty();
+            if may_move && size(transform.transform_vector3(center)) > FAR {
                 // Meshes under one transform get one pivot, so the vertices that they share stay together.
                 let pivot = transform.inverse().transform_point3(origin);
                 let left = size(center - pivot) + size(bounds.half_extents().into());

@@ -6,8 +6,9 @@ use glam::{Vec3, Vec4, Vec4Swizzles};
 
 use super::accessor::Elements;
 use super::buffers::Buffers;
+use super::deformation;
 use super::draco::Decoded;
-use super::error::{At, Result, refuse};
+use super::error::{At, Result, refuse, spared};
 use super::limits::collected;
 use super::material::UvSource;
 use super::schema::{Document, Primitive};
@@ -104,6 +105,11 @@ pub(super) fn read(
             warn(&format!("its material has a texture, but it has no TEXCOORD_{set}"));
         }
     }
+    let skin = deformation::skin(|name| attribute(name, 4..=4), &used, buffers);
+    (mesh.joints, mesh.joint_weights) =
+        spared(skin, |fault| warn(&format!("{fault}; it is not skinned")))?.unwrap_or_default();
+    let targets = deformation::targets(primitive, &used, buffers);
+    mesh.targets = spared(targets, |fault| warn(&format!("{fault}; it is not morphed")))?.unwrap_or_default();
     Ok(Some((mesh, decoded.is_none() && used.len() < positions.count)))
 }
 

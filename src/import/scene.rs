@@ -1,26 +1,26 @@
 //! From a document to a [`Model`]: count, then read the meshes, then place them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use glam::{DAffine3, Vec4};
 
 use super::buffers::Buffers;
-use super::error::{At, Result, Warnings, refuse};
+use super::error::{At, Fault, Result, Warnings, refuse};
 use super::hierarchy::{Hierarchy, Visit, usable};
-use super::limits::{Budget, INDICES, INSTANCES, POSES, VERTICES, reserved};
-use super::markup::{Markup, MarkupReader, Occluder};
+use super::limits::{Budget, INDICES, INSTANCES, VERTICES, reserved};
+use super::markup::{KEYS, Markup, MarkupReader, Occluder};
 use super::meshes::{MeshReader, MeshUse};
 use super::origin::Shift;
 use super::pixels::Deferred;
-use super::schema::{Document, Node, objects};
-use super::{instancing, primitive, switched_off};
+use super::rig::RigReader;
+use super::schema::{Document, Node};
+use super::{animation, camera, instancing, loose_rooms, primitive, switched_off};
 use crate::bake::fingerprint;
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::topology::Topology;
-use crate::model::{
-    CameraMark, Model, OccluderMark, OccluderShape, Placement, PortalMark, Pose, RoomMark, Rounded,
-};
+use crate::model::{Model, OccluderMark, OccluderShape, Placement, PortalMark, RoomMark, Rounded};
 
 /// A model that lacks only its deferred images and its warnings.
 pub(super) struct Built {
@@ -32,11 +32,6 @@ pub(super) struct Built {
 impl Built {
     pub fn finish(mut self) -> Model {
         self.model.warnings = self.warnings.finish();
-        if let count @ 1.. = self.model.primitives.iter().filter(|primitive| primitive.deforms).count() {
-            self.model.warnings.push(format!(
-                "skinned or morphed primitives ({count}) are shown at rest and never become proxies"
-            ));
-        }
         self.model
     }
 }
@@ -70,14 +65,18 @@ pub(super) fn build(
     progress(0.9);
 
     model.placements = reserved(census.instances)?;
-    let mut placer = Placer { buffers, meshes, model, shift: Shift::default(), gaps: Vec::new(), warnings };
+    let rig = RigReader::new(buffers, &hierarchy);
+    let mut placer =
+        Placer { buffers, meshes, rig, model, shift: Shift::default(), gaps: Vec::new(), warnings };
     placer.place(&hierarchy, &mut markups)?;
     if near_origin && let Some(shift) = Shift::choose(&placer.model, &hierarchy)? {
         placer.place_again(shift, &hierarchy, &mut markups)?;
     }
 
-    let Placer { mut model, warnings, .. } = placer;
-    model.tour = hierarchy.scene.map_or(Ok(Vec::new()), |scene| tour(document, scene, model.origin))?;
+    let Placer { mut model, mut warnings, .. } = placer;
+    model.clips = animation::read(buffers, &model.rig, &mut warnings)?;
+    model.tour =
+        hierarchy.scene.map_or(Ok(Vec::new()), |scene| camera::tour(document, scene, model.origin))?;
     Ok(Built { model, warnings, deferred: reader.textures.deferred })
 }
 
@@ -97,8 +96,8 @@ impl Census {
     ) -> Result<Self> {
         let [instances, vertices, indices] = [INSTANCES, VERTICES, INDICES].map(Budget::new);
         let mut meshes = BTreeMap::new();
-        hierarchy.walk(|Visit { node, .. }| {
-            let Some(used) = mesh_use(node, markups.of(node)?) else { return Ok(()) };
+        hierarchy.walk(|Visit { node, may_show, .. }| {
+            let Some(used) = mesh_use(node, markups.of(node)?).filter(|_| may_show) else { return Ok(()) };
             meshes.insert(used, 0);
             let copies =
                 instancing::of(node).map_or(Ok(1), |attributes| instancing::count(attributes, document))?;
@@ -124,6 +123,7 @@ struct Placer<'a> {
     buffers: &'a Buffers<'a>,
     /// Each mesh's primitives in the model, and the box round them.
     meshes: BTreeMap<MeshUse, (Range<usize>, Aabb)>,
+    rig: RigReader<'a>,
     model: Model,
     shift: Shift,
     /// Where the walls and portals that are switched off would be.
@@ -133,20 +133,64 @@ struct Placer<'a> {
 
 impl Placer<'_> {
     fn place(&mut self, hierarchy: &Hierarchy<'_>, markups: &mut MarkupReader<'_>) -> Result<()> {
-        let mut names = Vec::new();
+        let mut bodies = HashMap::new();
+        let (mut names, mut hidden, mut foreign) = (Vec::new(), Vec::new(), [None; KEYS.len()]);
         hierarchy.walk(|mut visit| {
             let name = visit.node.name.as_deref().filter(|name| !name.is_empty());
             names.extend(name.map(|name| (visit.index, name.into())));
             visit.world.translation -= self.shift.origin;
             visit.switched_on.translation -= self.shift.origin;
-            self.node(visit, markups.of(visit.node)?)
+            let markup = markups.of(visit.node)?;
+            for (seen, _) in foreign.iter_mut().zip(markup.foreign).filter(|(_, is_foreign)| *is_foreign) {
+                seen.get_or_insert((visit, 0)).1 += 1;
+            }
+            hidden.extend((!visit.visible && visit.node.mesh.is_some()).then_some(visit));
+            bodies.extend(visit.body.map(|body| (visit.index, body)));
+            self.node(visit, markup)
         })?;
+        for (key, (first, count)) in KEYS.iter().zip(foreign).filter_map(|(key, seen)| Some((key, seen?))) {
+            let others = if count > 1 { format!(", here and on {} more", count - 1) } else { String::new() };
+            self.warnings.push(format_args!("{first}: extras.{key} is not markup and is ignored{others}"));
+        }
+        if !self.model.rooms.is_empty() {
+            self.gaps.extend(switched_off::hidden_meshes(&hidden, self.buffers)?);
+        }
         self.model.names = names.into_iter().collect();
         for node in switched_off::remove_open_rooms(&mut self.model.rooms, &std::mem::take(&mut self.gaps)) {
             self.warnings.push(format_args!(
-                "nodes[{node}]: the room is ignored, because one of its walls or portals is scaled to zero"
+                "nodes[{node}]: the room is ignored, because one of its walls or portals is hidden, deformed or scaled to zero"
             ));
         }
+        self.finish_rig(hierarchy, &bodies)
+    }
+
+    /// Gives the model its rig, and its skinned instances the transforms that their joints are measured from.
+    fn finish_rig(&mut self, hierarchy: &Hierarchy<'_>, bodies: &HashMap<u32, u32>) -> Result<()> {
+        let Self { model, rig: reader, .. } = self;
+        let portals = model.portals.iter().filter(|portal| portal.moves).map(|portal| portal.node);
+        let has_motion = !reader.rig.bindings.is_empty() || !bodies.is_empty();
+        for node in portals.chain(model.rooms.iter().filter(|_| has_motion).map(|room| room.node)) {
+            reader.node(node)?;
+        }
+        reader.rig.origin = self.shift.origin;
+        reader.rig.rest = reader.rig.posture(&[], 0.0);
+        let (mut rig, mut joints) = (reader.rig.clone(), Vec::new());
+        reader.rig.bindings.clear();
+        for placed in &mut model.placements {
+            let Some(binding) = placed.binding.map(|index| rig.bindings[index as usize]) else { continue };
+            if binding.skin.is_some() {
+                let transform = rig.place(binding, &rig.rest, &mut joints).map_err(Fault::invalid);
+                placed.transform = transform.at(format_args!("nodes[{}]", placed.node))?;
+                if !joints.iter().all(|joint| joint.is_finite()) {
+                    refuse!("nodes[{}]: the transform of one of its joints is not finite", placed.node);
+                }
+            }
+        }
+        if has_motion && !model.rooms.is_empty() {
+            let morphs = |node| hierarchy.motion(node).morphs;
+            rig.loose_rooms = loose_rooms::find(model, &rig, |node| bodies.get(&node).copied(), morphs);
+        }
+        model.rig = Arc::new(rig);
         Ok(())
     }
 
@@ -170,13 +214,17 @@ impl Placer<'_> {
     }
 
     fn node(&mut self, visit: Visit<'_>, written: Markup) -> Result<()> {
-        let markup = switched_off::in_force(written, visit.world.matrix3);
-        let mesh = mesh_use(visit.node, markup).map(|used| self.meshes[&used].1);
+        let markup = switched_off::in_force(written, visit);
+        let used = mesh_use(visit.node, markup).filter(|_| visit.may_show);
+        let mesh = used.map(|used| self.meshes[&used].1);
         self.gaps.extend(switched_off::gaps(written, markup, visit.switched_on.as_affine3a(), mesh));
-        let Visit { index: node, moves, .. } = visit;
+        let (node, moves) = (visit.index, visit.body.is_some());
         let transform = usable(visit.world)?;
         if let Some(key) = markup.misspelt {
             self.warnings.push(format_args!("{visit}: a key in its extras is ignored; spell it \"{key}\""));
+        }
+        if visit.deforms && matches!(written.occluder, Some(Occluder::Box(_))) {
+            self.warnings.push(format_args!("{visit}: its occluder is ignored, because its mesh deforms"));
         }
         if let Some(Occluder::Box(half_extents)) = markup.occluder {
             self.model.occluders.push(OccluderMark {
@@ -184,6 +232,7 @@ impl Placer<'_> {
                 transform,
                 shape: OccluderShape::Box(half_extents),
                 moves,
+                binding: self.rig.bind(visit, DAffine3::IDENTITY, None, &mut self.warnings)?,
             });
         }
         self.model.rooms.extend(markup.room.map(|half_extents| RoomMark {
@@ -198,21 +247,23 @@ impl Placer<'_> {
             half_extents,
             moves,
         }));
-        if let Some(camera) = visit.node.camera {
-            let lens = camera.of(&self.buffers.document.cameras, "cameras")?.perspective.as_ref();
-            let fov_y = lens.map(|lens| lens.yfov).filter(|&fov| fov > 0.0 && fov < std::f32::consts::PI);
-            self.model.cameras.extend(pose(transform).map(|pose| CameraMark { node, pose, fov_y }));
+        if let Some(index) = visit.node.camera
+            && let Some((mark, is_as_written)) =
+                camera::read(index.of(&self.buffers.document.cameras, "cameras")?, node, transform)
+        {
+            self.model.cameras.push(mark);
+            if !is_as_written {
+                self.warnings.push(format_args!("cameras[{index}]: its lens is impossible, and is mended"));
+            }
         }
 
         let authored = self.model.occluders.len();
-        if let Some(used) = mesh_use(visit.node, markup) {
-            match instancing::of(visit.node) {
-                None => self.add_placements(visit, markup, used, visit.world)?,
-                Some(attributes) => {
-                    for (copy, local) in instancing::transforms(attributes, self.buffers)?.enumerate() {
-                        let placed = self.add_placements(visit, markup, used, visit.world * local);
-                        placed.at(format_args!("instance {copy}"))?;
-                    }
+        if let Some(used) = used {
+            for (index, copy) in instancing::copies(visit.node, self.buffers)?.enumerate() {
+                let placed = self.add_placements(visit, markup, used, copy);
+                match instancing::of(visit.node) {
+                    None => placed?,
+                    Some(_) => placed.at(format_args!("instance {index}"))?,
                 }
             }
         }
@@ -231,9 +282,10 @@ impl Placer<'_> {
         visit: Visit<'_>,
         markup: Markup,
         used: MeshUse,
-        world: DAffine3,
+        (local, color): (DAffine3, Vec4),
     ) -> Result<()> {
-        let (Visit { index: node, moves, .. }, transform) = (visit, usable(world)?);
+        let world = visit.world * local;
+        let (node, moves, transform) = (visit.index, visit.body.is_some(), usable(world)?);
         let (primitives, bounds) = self.meshes[&used].clone();
         if !primitives.is_empty() && bounds.transformed(transform).aabb().validate().is_err() {
             refuse!("its vertices are not finite once transformed");
@@ -241,8 +293,10 @@ impl Placer<'_> {
         let occluder = markup.occluder.unwrap_or_default();
         for primitive in primitives {
             let source = &self.model.primitives[primitive];
-            let about = |pivot: Vec3| usable(world * DAffine3::from_translation(pivot.into()));
-            let transform = self.shift.pivot(primitive).map_or(Ok(transform), about)?;
+            let pivot = self.shift.pivot(primitive).map(|pivot| DAffine3::from_translation(pivot.into()));
+            let transform = pivot.map_or(Ok(transform), |pivot| usable(world * pivot))?;
+            let (local, mesh) = (pivot.map_or(local, |pivot| local * pivot), Some((primitive, &source.mesh)));
+            let binding = self.rig.bind(visit, local, mesh, &mut self.warnings)?;
             let shape = match occluder {
                 _ if markup.has_no_area || source.deforms || source.mesh.topology != Topology::Triangles => {
                     None
@@ -251,7 +305,13 @@ impl Placer<'_> {
                 Occluder::Only => Some(OccluderShape::Only(primitive)),
                 _ => None,
             };
-            self.model.occluders.extend(shape.map(|shape| OccluderMark { node, transform, shape, moves }));
+            self.model.occluders.extend(shape.map(|shape| OccluderMark {
+                node,
+                transform,
+                shape,
+                moves,
+                binding,
+            }));
             if occluder != Occluder::Only {
                 let (never_cull, may_occlude) =
                     (markup.never_cull == Some(true), occluder != Occluder::Never);
@@ -259,45 +319,14 @@ impl Placer<'_> {
                     node,
                     primitive,
                     transform,
+                    color,
                     never_cull,
                     may_occlude,
                     moves,
+                    binding,
                 });
             }
         }
         Ok(())
     }
-}
-
-/// A glTF camera looks along its -Z. Far from the origin the target moves out, or rounding it would
-/// turn the view.
-fn pose(transform: Affine3A) -> Option<Pose> {
-    let eye = Vec3::from(transform.translation);
-    let forward = (-transform.z_axis.as_dvec3()).normalize_or(DVec3::NEG_Z).as_vec3();
-    let target = eye + forward * (eye.abs().max_element() / 100.0).max(1.0);
-    target.is_finite().then_some(Pose { eye, target })
-}
-
-objects! {
-    struct SceneExtras { occlux_tour: Vec<[f32; 6]> }
-    struct DistantExtras { occlux_tour: Vec<[f64; 6]> }
-}
-
-fn tour(document: &Document<'_>, scene: usize, origin: DVec3) -> Result<Vec<Pose>> {
-    let Some(extras) = document.scenes[scene].extras.filter(|extras| extras.get().starts_with('{')) else {
-        return Ok(Vec::new());
-    };
-    let read = || {
-        let near = |pose: [f64; 6]| std::array::from_fn(|k| (pose[k] - origin[k % 3]) as f32);
-        let poses = if origin == DVec3::ZERO {
-            serde_json::from_str(extras.get()).map(|SceneExtras { occlux_tour }| occlux_tour)
-        } else {
-            serde_json::from_str(extras.get())
-                .map(|DistantExtras { occlux_tour }| occlux_tour.into_iter().map(near).collect())
-        };
-        let poses = poses.map_err(super::error::Fault::invalid)?;
-        POSES.check(poses.len() as u64)?;
-        poses.into_iter().map(super::path::pose).collect::<Result<_>>()
-    };
-    read().at(format_args!("scenes[{scene}].extras.occluxTour"))
 }

@@ -99,6 +99,8 @@ objects! {
         children: Box<[Int]>,
         mesh: Option<Int>,
         camera: Option<Int>,
+        skin: Option<Int>,
+        weights: Box<[f32]>,
         matrix: Option<Box<[f64; 16]>>,
         translation: [f64; 3],
         rotation: [f64; 4],
@@ -106,24 +108,30 @@ objects! {
         extensions: Option<Box<NodeExtensions>>,
         #[serde(borrow)] extras: Option<&'a RawValue>,
     }
-    struct NodeExtensions { #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing> }
+    struct NodeExtensions {
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
+    }
+    struct Visibility { visible: Option<bool> }
     struct Instancing { attributes: Attributes }
-    struct Camera { perspective: Option<Perspective> }
-    struct Perspective { yfov: f32 }
-    struct Skin { joints: Vec<Int> }
-    struct Animation { channels: Vec<Channel> }
-    struct Channel { target: Target }
+    struct Camera { r#type: String, perspective: Option<Perspective>, orthographic: Option<Orthographic> }
+    struct Perspective { yfov: f32, znear: Option<f32>, zfar: Option<f32> }
+    struct Orthographic { ymag: f32, znear: f32, zfar: f32 }
+    struct Skin { joints: Vec<Int>, inverse_bind_matrices: Option<Int> }
+    struct Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<AnimationSampler> }
+    struct AnimationSampler { input: Int, output: Int, interpolation: Option<String> }
+    struct Channel { sampler: Int, target: Target }
     struct Target { node: Option<Int>, path: String, extensions: TargetExtensions }
     struct TargetExtensions { #[serde(rename = "KHR_animation_pointer")] pointer: Pointer }
     struct Pointer { pointer: String }
 
-    struct Mesh<'a> { primitives: Vec<Primitive>, #[serde(borrow)] extras: Option<&'a RawValue> }
+    struct Mesh<'a> { primitives: Vec<Primitive>, weights: Box<[f32]>, #[serde(borrow)] extras: Option<&'a RawValue> }
     struct Primitive {
         attributes: Attributes,
         indices: Option<Int>,
         material: Option<Int>,
         mode: Option<Int>,
-        targets: Vec<serde::de::IgnoredAny>,
+        targets: Vec<Attributes>,
         extensions: PrimitiveExtensions,
     }
     struct PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Box<Draco>> }

@@ -14,7 +14,7 @@ const RUN: usize = 32;
 
 impl Model {
     /// The smallest box round every vertex of every instance, counting, as glTF's own bounds do, any
-    /// that a file lists but does not index. Only the instances that might stick out have their
+    /// that a file lists but does not index, and leaving skins and morph targets unposed. Only the instances that might stick out have their
     /// vertices read, so it takes little longer than [`Model::bounds`].
     pub fn exact_bounds(&self) -> Aabb {
         // Thousands of primitives may share one array.

@@ -1,18 +1,28 @@
 //! A whole scene as plain data: what import and the built-in scenes make, and what checking,
 //! baking and the renderer take.
 
+pub(crate) mod camera;
+pub(crate) mod clip;
+mod colors;
 mod extent;
 mod parts;
+mod player;
+pub(crate) mod rig;
 mod stage;
 
+pub use camera::CameraMark;
+pub use clip::Clip;
 pub use stage::{Proxies, Staged};
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec3, Vec2, Vec3};
+use glam::{Affine3A, DVec3, Vec2, Vec3, Vec4};
 
+use self::rig::{Binding, Rig};
 use crate::core::bounds::{Aabb, Obb};
+use crate::core::error::Error;
 use crate::render::material::Material;
 use crate::render::mesh::Mesh;
 
@@ -36,6 +46,8 @@ pub struct Model {
     pub cameras: Vec<CameraMark>,
     /// A path that shows the scene, if it has one.
     pub tour: Vec<Pose>,
+    /// Its animations.
+    pub clips: Vec<Clip>,
     /// The names of the nodes that have one.
     pub names: BTreeMap<u32, String>,
     /// What was left out or stood in for while loading.
@@ -44,6 +56,7 @@ pub struct Model {
     /// the importer to bring a distant scene near the origin.
     pub origin: DVec3,
     pub(crate) rounded: Option<Rounded>,
+    pub(crate) rig: Arc<Rig>,
 }
 
 /// What a model that was brought near the origin is when read in its file's coordinates, so that a
@@ -63,7 +76,7 @@ pub struct Primitive {
     pub mesh: Mesh,
     /// An index into [`Model::materials`].
     pub material: usize,
-    /// Skinned or morphed: it is shown at rest and never becomes a proxy.
+    /// Skinned or morphed: it never becomes a proxy, and a bake never hides it.
     pub deforms: bool,
     /// The file's whole vertex array, if `mesh` uses only part of it. Only the scene's extent reads
     /// it, so that the bounds which are culled stay tight.
@@ -71,9 +84,9 @@ pub struct Primitive {
 }
 
 impl Primitive {
-    /// A rigid primitive.
+    /// A primitive that deforms only if its mesh has joints or morph targets.
     pub fn new(mesh: Mesh, material: usize) -> Self {
-        Self { mesh, material, deforms: false, listed: None }
+        Self { deforms: !mesh.is_rigid(), mesh, material, listed: None }
     }
 }
 
@@ -85,20 +98,33 @@ pub struct Placement {
     pub node: u32,
     /// An index into [`Model::primitives`].
     pub primitive: usize,
-    /// Where it is.
+    /// Where it is. Its mesh may be [posed](Model::posed) first.
     pub transform: Affine3A,
+    /// A linear colour and alpha from 0 to 1, which multiply its material's.
+    pub color: Vec4,
     /// Occlusion never refuses it.
     pub never_cull: bool,
     /// A proxy may be generated for it, if its node has no authored one.
     pub may_occlude: bool,
     /// It is animated, so a bake neither hides it nor hides anything behind it.
     pub moves: bool,
+    /// Which of the rig's bindings moves or poses it.
+    pub(crate) binding: Option<u32>,
 }
 
 impl Placement {
     /// A still instance with no markup.
     pub fn new(node: u32, primitive: usize, transform: Affine3A) -> Self {
-        Self { node, primitive, transform, never_cull: false, may_occlude: true, moves: false }
+        Self {
+            node,
+            primitive,
+            transform,
+            color: Vec4::ONE,
+            never_cull: false,
+            may_occlude: true,
+            moves: false,
+            binding: None,
+        }
     }
 }
 
@@ -126,12 +152,13 @@ pub struct OccluderMark {
     pub shape: OccluderShape,
     /// It is animated, so a bake hides nothing behind it.
     pub moves: bool,
+    pub(crate) binding: Option<u32>,
 }
 
 impl OccluderMark {
     /// A still occluder.
     pub fn new(node: u32, transform: Affine3A, shape: OccluderShape) -> Self {
-        Self { node, transform, shape, moves: false }
+        Self { node, transform, shape, moves: false, binding: None }
     }
 }
 
@@ -145,7 +172,7 @@ pub struct RoomMark {
     pub transform: Affine3A,
     /// Half its size in world units.
     pub half_extents: Vec3,
-    /// It is animated, so a bake does not use it.
+    /// It or one of its walls is animated, so a bake does not use it.
     pub moves: bool,
 }
 
@@ -182,18 +209,6 @@ impl PortalMark {
     }
 }
 
-/// A camera that the scene places.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct CameraMark {
-    /// The node that carries it.
-    pub node: u32,
-    /// Where it is and what it faces.
-    pub pose: Pose,
-    /// Its vertical field of view in radians, unless it is orthographic.
-    pub fov_y: Option<f32>,
-}
-
 /// Where a camera is and what it looks at, with +Y up.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Pose {
@@ -210,14 +225,42 @@ impl Model {
         self.placements.iter().filter_map(of).sum()
     }
 
-    /// A box round every instance's bounds: quick, and a little loose round turned meshes.
+    /// A box round every instance as it is posed: quick, and a little loose round turned meshes.
     pub fn bounds(&self) -> Aabb {
         let local: Vec<Aabb> = self.primitives.iter().map(|primitive| primitive.mesh.bounds()).collect();
+        let mut morphed = BTreeMap::new();
         let world = |placed: &Placement| {
-            let bounds = local.get(placed.primitive).filter(|bounds| !bounds.is_empty())?;
-            Some(bounds.transformed(placed.transform).aabb())
+            let bounds = match self.binding(placed.binding) {
+                // Its own space may lie at any angle to it.
+                Some(Binding { skin: Some(_), .. }) => {
+                    let in_world = |&position| placed.transform.transform_point3(position);
+                    return Some(Aabb::from_points(self.posed(placed).ok()?.positions.iter().map(in_world)));
+                }
+                Some(_) if self.primitives.get(placed.primitive)?.deforms => *morphed
+                    .entry((placed.node, placed.primitive))
+                    .or_insert_with(|| self.posed(placed).map_or(Aabb::EMPTY, |mesh| mesh.bounds())),
+                _ => *local.get(placed.primitive)?,
+            };
+            (!bounds.is_empty()).then(|| bounds.transformed(placed.transform).aabb())
         };
         self.placements.iter().filter_map(world).fold(Aabb::EMPTY, Aabb::union)
+    }
+
+    /// A placement's mesh as its joints and morph weights pose it with no clip playing, in the space that
+    /// its transform takes to the world.
+    ///
+    /// # Errors
+    /// If its primitive does not exist, or does not suit its pose.
+    pub fn posed(&self, placed: &Placement) -> Result<Cow<'_, Mesh>, Error> {
+        let mesh = &item(&self.primitives, "primitive", placed.primitive)?.mesh;
+        match self.binding(placed.binding) {
+            Some(binding) => self.rig.pose(binding, &self.rig.rest, mesh).map(|(mesh, _)| mesh),
+            None => Ok(Cow::Borrowed(mesh)),
+        }
+    }
+
+    pub(crate) fn binding(&self, index: Option<u32>) -> Option<Binding> {
+        self.rig.bindings.get(index? as usize).copied()
     }
 
     /// A position of the model in its file's coordinates: with [`Self::origin`] added.
@@ -230,8 +273,17 @@ impl Model {
         (self.origin != DVec3::ZERO || self.rounded.is_some()).then_some(self.origin)
     }
 
+    pub(crate) fn primitive(&self, index: usize) -> Result<(&Primitive, &Material), Error> {
+        let primitive = item(&self.primitives, "primitive", index)?;
+        Ok((primitive, item(&self.materials, "material", primitive.material)?))
+    }
+
     /// The node's name, or an empty string.
     pub fn name(&self, node: u32) -> &str {
         self.names.get(&node).map_or("", String::as_str)
     }
+}
+
+fn item<'a, T>(items: &'a [T], what: &'static str, index: usize) -> Result<&'a T, Error> {
+    items.get(index).ok_or(Error::OutOfRange { what, index: index as u64, len: items.len() as u64 })
 }

@@ -1,13 +1,17 @@
 //! Puts a model into a renderer.
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use glam::Affine3A;
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
-use super::{Model, OccluderShape, Primitive, parts};
+use super::clip::Clip;
+use super::player::{Handles, Player};
+use super::{Model, OccluderShape, Primitive, colors, item, parts};
 use crate::core::cells::Bake;
 use crate::core::error::Error;
 use crate::core::proxy::ProxyMesh;
@@ -16,7 +20,7 @@ use crate::cull::shape::{
 };
 use crate::render::Renderer;
 use crate::render::edit::{MaterialId, MeshId};
-use crate::render::material::Material;
+use crate::render::mesh::Mesh;
 use crate::render::prepared::{MeshOptions, PreparedMesh};
 
 /// Meshes that are prepared side by side, and so are in memory twice.
@@ -62,13 +66,12 @@ pub struct Staged {
     pub rooms: Vec<RoomId>,
     /// One for each portal.
     pub portals: Vec<PortalId>,
+    /// Where [`Self::play`] takes the model to be, if the host has moved it. It starts as the identity.
+    pub world_from_model: Affine3A,
+    player: Player,
     materials: Vec<MaterialId>,
     meshes: HashMap<usize, MeshId>,
     proxy_shapes: HashMap<usize, ShapeId>,
-}
-
-fn item<'a, T>(items: &'a [T], what: &'static str, index: usize) -> Result<&'a T, Error> {
-    items.get(index).ok_or(Error::OutOfRange { what, index: index as u64, len: items.len() as u64 })
 }
 
 impl Model {
@@ -85,11 +88,6 @@ impl Model {
                 Err(error)
             }
         }
-    }
-
-    fn primitive(&self, index: usize) -> Result<(&Primitive, &Material), Error> {
-        let primitive = item(&self.primitives, "primitive", index)?;
-        Ok((primitive, item(&self.materials, "material", primitive.material)?))
     }
 }
 
@@ -147,6 +145,8 @@ impl Staged {
             (instance.never_cull, instance.use_proxies) = (placed.never_cull, generates(placed));
             self.instances.push(renderer.add_instance(instance)?);
         }
+        self.player.cast(model, &self.instances, &self.materials, renderer)?;
+        colors::apply(model, &self.instances, renderer, &mut self.materials)?;
         for (index, placed) in model.placements.iter().enumerate() {
             owners.entry(placed.node).and_modify(|placements| placements.push(index));
         }
@@ -158,6 +158,9 @@ impl Staged {
                 .find(same)
                 .map_or(Anchor::World(mark.transform), |&index| self.instances[index].into());
             let occluder = self.occluder(model, renderer, mark.shape)?;
+            if let Some((occluder, binding)) = occluder.zip(model.binding(mark.binding)) {
+                self.player.carry_occluder(self.occluders.len(), occluder, anchor, binding);
+            }
             self.occluders.push(
                 occluder.map(|occluder| renderer.culler_mut().add_occluder(occluder, anchor)).transpose()?,
             );
@@ -169,6 +172,7 @@ impl Staged {
         for portal in &model.portals {
             self.portals.push(renderer.culler_mut().add_portal(portal.transform, portal.half_extents)?);
         }
+        self.player.carry_rooms(model, &self.portals);
         Ok(())
     }
 
@@ -195,6 +199,36 @@ impl Staged {
         Ok(Some(Occluder::Mesh(self.proxy_shapes[&index])))
     }
 
+    /// Shows the model as one of its [clips](Model::clips) has it at a time, or with `None` as it was staged.
+    /// It costs the CPU what the model's animated nodes and joints do, and nothing for the rest.
+    ///
+    /// Markup follows its nodes. An occluder or a room is taken out while a clip hides or scales its node, and
+    /// so is a room whose wall or portal a clip may move. It comes back with a new handle.
+    ///
+    /// # Errors
+    /// If the time is not finite, or the clip takes something too far out. All the rest is still played.
+    #[doc(alias = "animate")]
+    pub fn play(&mut self, renderer: &mut Renderer, clip: Option<&Clip>, seconds: f32) -> Result<(), Error> {
+        if !seconds.is_finite() {
+            return Err(Error::NotFinite("the time"));
+        }
+        self.player.posture = self.player.rig.posture(clip.map_or(&[], |clip| &clip.channels), seconds);
+        let handles = Handles { occluders: &mut self.occluders, rooms: &mut self.rooms };
+        self.player.show(renderer, handles, self.world_from_model, clip.is_some())
+    }
+
+    /// As [`Model::posed`], for the time last [played](Self::play). The instance's transform in the
+    /// [culler](crate::Culler::transform) takes it to the world.
+    ///
+    /// # Errors
+    /// If the model has no such placement, or is not the one that was staged.
+    pub fn posed<'a>(&self, model: &'a Model, placement: usize) -> Result<Cow<'a, Mesh>, Error> {
+        let placed = item(&model.placements, "placement", placement)?;
+        let (Player { rig, posture, .. }, mesh) = (&self.player, &model.primitive(placed.primitive)?.0.mesh);
+        let Some(binding) = placed.binding else { return Ok(Cow::Borrowed(mesh)) };
+        rig.pose(*item(&rig.bindings, "binding", binding as usize)?, posture, mesh).map(|(mesh, _)| mesh)
+    }
+
     /// Starts using a bake of the same model. [`bake::verify`](crate::bake::verify) says whether it is.
     ///
     /// The model may since have been moved as a whole, but not turned.
@@ -212,8 +246,11 @@ impl Staged {
             false => Arc::new(Arc::unwrap_or_clone(bake).relative_to(model.origin)),
         };
         let pairs = model.placements.iter().zip(&self.instances);
+        let is_still = |placed: &super::Placement| {
+            !placed.moves && model.primitives.get(placed.primitive).is_some_and(|it| !it.deforms)
+        };
         let mut offset = None;
-        for (placed, &id) in pairs.clone().filter(|(placed, _)| !placed.moves) {
+        for (placed, &id) in pairs.clone().filter(|(placed, _)| is_still(placed)) {
             let (then, now) = (placed.transform, renderer.culler().transform(id)?);
             let step = now.translation - then.translation;
             // Each step is rounded to the size of the coordinates that it came from.
@@ -226,7 +263,7 @@ impl Staged {
                 )));
             }
         }
-        let still = pairs.map(|(placed, &id)| (holds && !placed.moves).then_some(id));
+        let still = pairs.map(|(placed, &id)| (holds && is_still(placed)).then_some(id));
         renderer.culler_mut().set_bake_at(
             bake,
             still,
@@ -242,7 +279,7 @@ impl Staged {
         self.occluders.into_iter().flatten().for_each(|id| _ = culler.remove_occluder(id));
         sorted(self.proxy_shapes).for_each(|id| _ = culler.remove_shape(id));
         self.instances.into_iter().for_each(|id| _ = renderer.remove_instance(id));
-        sorted(self.meshes).for_each(|id| _ = renderer.remove_mesh(id));
+        sorted(self.meshes).chain(self.player.meshes).for_each(|id| _ = renderer.remove_mesh(id));
         self.materials.into_iter().for_each(|id| _ = renderer.remove_material(id));
     }
 }

@@ -74,7 +74,12 @@ impl Renderer {
     pub fn add_prepared(&mut self, mesh: &PreparedMesh, material: MaterialId) -> Result<MeshId, Error> {
         let material = self.materials.stored.slot(material.0)?;
         let vertices = self.vertices.add(&mesh.vertices, material)?;
-        let surface = Surface { outline: mesh.outline.clone(), vertices: vertices.clone(), material };
+        self.add_surface(Surface { outline: mesh.outline.clone(), vertices, material })
+    }
+
+    /// After a failure its vertices are free again.
+    pub(super) fn add_surface(&mut self, surface: Surface) -> Result<MeshId, Error> {
+        let (vertices, material) = (surface.vertices.clone(), surface.material);
         let key =
             self.store_mesh(Contents::Surface(surface)).inspect_err(|_| self.vertices.remove(vertices))?;
         self.materials.stored[material].users += 1;
@@ -103,7 +108,10 @@ impl Renderer {
     /// # Errors
     /// If the handle is stale, or an instance or group still uses it.
     pub fn remove_mesh(&mut self, id: MeshId) -> Result<(), Error> {
-        self.drop_unused_variants(self.meshes.stored.slot(id.0)?);
+        if self.meshes.stored.get(id.0)?.groups > 0 {
+            self.forget_lost_poses();
+        }
+        self.drop_unused_variants(id.0.slot);
         let mesh = &self.meshes.stored[id.0.slot];
         if mesh.groups > 0 || !mesh.variants.is_empty() {
             return Err(Error::InUse("mesh"));
@@ -141,7 +149,10 @@ impl Renderer {
     /// # Errors
     /// If the handle is stale.
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<(), Error> {
-        self.culler.remove_instance(id).map(|()| self.forget_override(id))
+        self.culler.remove_instance(id)?;
+        self.forget_override(id);
+        self.forget_pose(id);
+        Ok(())
     }
 
     /// Moves an instance and the occluders anchored to it.

@@ -38,7 +38,7 @@ impl Renderer {
         self.flush(encoder)?;
         view.other_draws = self.lighting.shows_sky().into();
         self.render_shadows(encoder, view, camera)?;
-        self.culler.cull(encoder, view, camera, &target.depth)?;
+        self.cull(encoder, view, camera, &target.depth)?;
         view.shot = Some((*camera, target.depth.viewport()));
         let (output, attachments) = self.begin(encoder, view, camera, target);
 
@@ -54,7 +54,7 @@ impl Renderer {
         );
         self.draw(&mut pass, view, output, &[Phase::First], is_last, false)?;
         drop(pass);
-        if self.culler.confirm(encoder, view)? {
+        if self.confirm(encoder, view)? {
             let mut pass = begin_pass(
                 encoder,
                 target,
@@ -66,6 +66,7 @@ impl Renderer {
             );
             self.draw(&mut pass, view, output, &[Phase::Second], true, false)?;
         }
+        self.count_deformed(encoder, view);
         Ok(())
     }
 
@@ -107,6 +108,7 @@ impl Renderer {
     /// Queues again the uploads of any encoder that never ran.
     fn recover(&mut self) {
         if self.journal.recover() {
+            self.poses.are_stale = true;
             self.shadow.contents = None;
         }
     }
@@ -115,6 +117,7 @@ impl Renderer {
         self.recover();
         self.pack_vertices()?;
         self.vertices.flush(&self.device, &mut self.journal)?;
+        self.flush_poses()?;
         self.materials.flush(&self.device, &mut self.journal)?;
         self.journal.record(&self.device, encoder);
         Ok(())
@@ -244,7 +247,7 @@ impl Renderer {
         sun_view.set_layers(view.view.layers());
         sun_view.copy_lod_from(&view.view);
         sun_view.set_detail_camera(detail);
-        self.culler.cull(encoder, sun_view, &sun, &DepthTarget::new(map.texture()))?;
+        self.cull(encoder, sun_view, &sun, &DepthTarget::new(map.texture()))?;
         gpu::write(&self.device, encoder, &self.light, 0, &[Light::new(&sun, &self.lighting, None, &[])]);
         let order = DepthOrder::Reversed;
         let output = Output {
@@ -257,7 +260,7 @@ impl Renderer {
             clips: false,
         };
         for (phase, clear) in [(Phase::First, Some(order.far())), (Phase::Second, None)] {
-            if phase == Phase::First || self.culler.confirm(encoder, sun_view)? {
+            if phase == Phase::First || self.confirm(encoder, sun_view)? {
                 let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                     label: Some("occlux shadow"),
                     depth_stencil_attachment: bind::depth_attachment(&map, clear),

@@ -13,12 +13,12 @@ use crate::cull::shape::InstanceId;
 
 /// The instance keeps its handle, its occluders and its history. A call that returns an error changes nothing.
 impl Renderer {
-    /// Gives an instance another mesh, with that mesh's own material.
+    /// Gives an instance another mesh, with that mesh's own material and no pose.
     ///
     /// # Errors
     /// If a handle is stale, or the device has no room.
     pub fn set_mesh(&mut self, id: InstanceId, mesh: MeshId) -> Result<(), Error> {
-        self.restyle(id, self.meshes.stored.slot(mesh.0)?, None)
+        self.restyle(id, self.meshes.stored.slot(mesh.0)?, None).map(|()| self.forget_pose(id))
     }
 
     /// Gives an instance a material in place of its mesh's, at every level of detail. `None` takes it away.

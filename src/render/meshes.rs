@@ -42,7 +42,7 @@ pub(super) struct StoredMesh {
     pub(super) shape: ShapeId,
     /// The indices of each of its surfaces, while it has records.
     records: Vec<Range<u32>>,
-    /// How many groups have it as a level.
+    /// How many groups have it as a level, and posed instances a copy of it.
     pub(super) groups: u32,
     pub(super) variants: Vec<u32>,
 }
@@ -243,6 +243,7 @@ impl Renderer {
                 }
             }
             self.meshes.stale.extend(slots);
+            self.poses.are_stale = true;
         }
         while let Some(&slot) = self.meshes.stale.first() {
             self.reshape(slot, self.meshes.with_records.contains(&slot))?;

@@ -1,6 +1,8 @@
 //! The renderer: meshes, materials and the main pass, built on the culler's public API.
 
 mod bins;
+mod deform;
+mod deformation;
 pub(crate) mod edit;
 mod frame;
 pub(crate) mod lighting;
@@ -11,6 +13,7 @@ pub(crate) mod mesh;
 mod meshes;
 mod painter;
 pub(crate) mod pick;
+mod poses;
 pub(crate) mod prepared;
 mod shadow;
 mod surface;
@@ -46,6 +49,7 @@ pub struct Renderer {
     /// How many of the meshes are groups of levels.
     level_groups: u32,
     vertices: vertices::Vertices,
+    poses: poses::Poses,
     journal: Journal,
     pipelines: surface::Pipelines,
     shadow: shadow::Shadow,
@@ -73,6 +77,7 @@ impl Renderer {
             overrides: Default::default(),
             level_groups: 0,
             vertices: vertices::Vertices::new(device),
+            poses: poses::Poses::default(),
             journal: Journal::default(),
             shadow: shadow::Shadow::new(device),
             light: gpu::buffer(device, "occlux light", size_of::<lighting::Light>() as u64, usage),
@@ -101,9 +106,9 @@ impl Renderer {
         &mut self.lighting
     }
 
-    /// What the meshes' vertices and indices take on the GPU. The culler [counts its own](Culler::memory).
+    /// What the meshes' vertices, indices and poses take on the GPU. The culler [counts its own](Culler::memory).
     pub fn mesh_memory(&self) -> Memory {
-        Memory { held: self.vertices.bytes(), uploaded: self.vertices.uploaded }
+        Memory { held: self.vertices.bytes() + self.poses.bytes(), uploaded: self.vertices.uploaded }
     }
 
     /// What the materials and their textures take on the GPU. `uploaded` counts the materials alone.
@@ -122,6 +127,8 @@ pub struct RenderView {
     /// The camera and viewport of its last frame.
     shot: Option<(Camera, Viewport)>,
     picker: pick::Picker,
+    /// The counts of deformed vertices on their way back, and the latest.
+    deformed: (gpu::readback::Readback<()>, u32),
     /// The last frame's draws that its own view does not count: the sky and the shadows.
     other_draws: u32,
 }
@@ -134,6 +141,7 @@ impl RenderView {
             shadow: None,
             shot: None,
             picker: Default::default(),
+            deformed: Default::default(),
             other_draws: 0,
         }
     }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::deformation::Deformation;
 use super::material::Material;
 use super::mesh::Mesh;
 use super::vertices::Packed;
@@ -39,6 +40,7 @@ pub(super) struct Outline {
     pub(super) proxies: Vec<Shape>,
     /// Whether the proxies may rely on back faces being drawn.
     pub(super) double_sided: bool,
+    pub(super) deformation: Option<Arc<Deformation>>,
 }
 
 /// A mesh with its clusters and proxies built, so that [`Renderer::add_prepared`](crate::Renderer::add_prepared)
@@ -80,8 +82,9 @@ impl PreparedMesh {
         let clusters =
             Clusters::of_valid(&mesh.positions, &mesh.indices, mesh.topology, options.part_triangles);
         let bounds = clusters.parts.iter().fold(Aabb::EMPTY, |all, part| all.union(part.bounds));
+        let (triangles, deformation) = (mesh.triangles(), Deformation::new(mesh).map(Arc::new));
         let outline =
-            Outline { clusters: clusters.into(), bounds, triangles: mesh.triangles(), proxies, double_sided };
+            Outline { clusters: clusters.into(), bounds, triangles, proxies, double_sided, deformation };
         Ok(Self { vertices: Packed::new(mesh), outline })
     }
 }

@@ -19,6 +19,7 @@ mod live;
 mod look;
 mod near;
 mod planes;
+mod poses;
 mod pyramid;
 mod surfaces;
 mod views;

@@ -157,15 +157,3 @@ fn normals_that_are_not_finite_become_flat_shading() {
     assert_eq!(model.primitives[0].mesh.normals, [Vec3::ZERO, Vec3::Z, Vec3::ZERO]);
     warns(&model, &["NORMAL", "not finite"]);
 }
-
-#[test]
-fn skinned_and_morphed_meshes_are_at_rest_and_never_proxies() {
-    for (key, value) in [("targets", json!([{ "POSITION": 0 }])), ("attributes/JOINTS_0", json!(0))] {
-        let file = File::triangle().with(&format!("/meshes/0/primitives/0/{key}"), value);
-        let model = file.with("/nodes/0/extras/occluder", json!("mesh")).load();
-        assert!(model.primitives[0].deforms && model.occluders.is_empty());
-        assert_eq!(corners(&model), CORNERS);
-        warns(&model, &["at rest"]);
-        warns(&model, &["nodes[0]", "no rigid triangles"]);
-    }
-}

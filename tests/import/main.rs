@@ -13,6 +13,7 @@ mod markup;
 mod materials;
 mod nodes;
 mod paths;
+mod poses;
 mod save;
 mod switched_off;
 mod uris;

@@ -208,3 +208,22 @@ fn text_from_a_file_cannot_drive_a_terminal_or_flood_it() {
         );
     }
 }
+
+#[test]
+fn another_format_is_named_with_a_converter() {
+    let comments = format!("\u{feff}{}v 0 1.5 -2e3\r\n", "# a licence\r\n".repeat(1000));
+    let stl = [&[b' '; 80][..], &[1, 0, 0, 0], &[0; 50]].concat();
+    let files: [(&[u8], _); 8] = [
+        (b"mtllib town.mtl\no town\n", ["OBJ", "obj2gltf"]),
+        (comments.as_bytes(), ["OBJ", "obj2gltf"]),
+        (b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c", ["FBX", "FBX2glTF"]),
+        (b"; FBX 7.4.0 project file\n", ["FBX", "FBX2glTF"]),
+        (b"ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('IFC4'));", ["IFC", "IfcConvert"]),
+        (b"PK\x03\x04\x14\0house.ifc", ["IFC", "IfcConvert"]),
+        (b"ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('AUTOMOTIVE_DESIGN'));", ["STEP", "FreeCAD"]),
+        (&stl, ["STL", "Blender"]),
+    ];
+    for (bytes, words) in files {
+        refused(from_bytes(bytes, None), Unsupported, &words);
+    }
+}

@@ -116,7 +116,7 @@ fn other_tools_extras_pass_and_a_near_miss_is_pointed_out() {
 #[test]
 fn markup_of_the_wrong_type_is_refused_with_its_node_and_key() {
     for (key, value, cause) in [
-        ("occluder", json!(5), "but is 5"),
+        ("occluder", json!("mehs"), "but is \"mehs\""),
         ("occluder", json!("box"), "but is \"box\""),
         ("occluder", json!({ "halfextents": [1, 1, 1] }), "[x, y, z]"),
         ("occluder", json!({ "halfExtents": [1, 1] }), "[x, y, z]"),
@@ -125,12 +125,34 @@ fn markup_of_the_wrong_type_is_refused_with_its_node_and_key() {
         ("occluder", json!([1, 1e39, 1]), "finite"),
         ("occluder", json!("nan, 1, 1"), "finite"),
         ("occluder", json!("1,5 2"), "[x, y, z]"),
-        ("room", json!(true), "[x, y, z]"),
+        ("room", json!("4 3"), "[x, y, z]"),
+        ("room", json!({ "half_extents": [1, 1, 1] }), "[x, y, z]"),
+        ("room", json!("{halfExtents: [1, 1, 1]}"), "[x, y, z]"),
         ("portal", json!([1, 0, 2]), "[x, y]"),
-        ("cull", json!("sometimes"), "\"never\""),
-        ("depthTest", json!(0.5), "true or false"),
+        ("cull", json!("nevr"), "\"never\""),
+        ("depthTest", json!("flase"), "true or false"),
     ] {
         let file = marked(key, value).with("/nodes/0/name", json!("wall"));
         file.is_refused(ErrorKind::Invalid, &["nodes[0] \"wall\"", &format!("extras.{key}"), cause]);
     }
+}
+
+#[test]
+fn another_programs_use_of_a_key_gets_one_warning() {
+    let long = "x".repeat(70_000);
+    let values = json!([
+        "Kitchen", "Room 101", "2.01", "Level 2, Room 101", "", 101, ["a", "b"], [], { "id": 7, "to": [1, 2, 3] }, "back", long,
+    ]);
+    for key in ["room", "portal", "occluder", "cull", "depthTest"] {
+        for value in values.as_array().unwrap() {
+            let node = json!({ "mesh": 0, "extras": { key: value } });
+            let model =
+                File::triangle().with("/nodes", json!([node, node])).with("/scenes", json!([])).load();
+            assert_eq!((model.rooms.len(), model.portals.len(), model.occluders.len()), (0, 0, 0));
+            assert_eq!((model.placements.len(), model.warnings.len()), (2, 1), "{key}");
+            warns(&model, &["nodes[0]", &format!("extras.{key} is not markup"), "1 more"]);
+        }
+    }
+    let model = marked("portal", json!(true)).with("/nodes/0/extras/room", json!([1, 2, 3])).load();
+    assert_eq!((model.rooms.len(), model.portals.len()), (1, 0));
 }

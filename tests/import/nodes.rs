@@ -146,3 +146,50 @@ fn exact_bounds_are_those_of_every_transformed_vertex() {
         assert!(model.bounds().max.cmpgt(found.max + 0.01).any());
     }
 }
+
+#[test]
+fn a_camera_brings_its_lens_and_roll_and_keeps_them_through_export() {
+    let turn = Quat::from_rotation_y(0.7) * Quat::from_rotation_x(-0.4) * Quat::from_rotation_z(0.3);
+    let down = Quat::from_rotation_y(1.0) * Quat::from_rotation_x(-std::f32::consts::FRAC_PI_2);
+    let folder = tempfile::TempDir::new().unwrap();
+    // Each with the top of its picture on the near plane and on the far one, in its own space.
+    let lenses = [
+        (
+            json!({ "perspective": { "yfov": 1f64.atan() * 2.0, "znear": 0.5, "zfar": 8 } }),
+            [[0.5, 0.5], [8.0, 8.0]],
+        ),
+        (
+            json!({ "orthographic": { "xmag": 9, "ymag": 3, "znear": 0, "zfar": 8 } }),
+            [[3.0, 0.0], [3.0, 8.0]],
+        ),
+    ];
+    for turn in [turn, down] {
+        for (lens, tops) in lenses.clone() {
+            let file =
+                tree(json!([{ "camera": 0, "rotation": turn.to_array() }])).with("/cameras", json!([lens]));
+            import::export(&file.load(), folder.path().join("copy.glb")).unwrap();
+            for model in [file.load(), import::load(folder.path().join("copy.glb")).unwrap()] {
+                let clip_from_world = model.cameras[0].camera(2.0).unwrap().clip_from_world();
+                for ([y, distance], depth) in tops.into_iter().zip([1.0, 0.0]) {
+                    let found = clip_from_world.project_point3(turn * Vec3::new(y, y, -distance));
+                    assert!(found.abs_diff_eq(Vec3::new(0.5, 1.0, depth), 1e-4), "{lens}: {found}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn an_impossible_lens_is_mended_with_a_warning() {
+    for (lens, fov_y, near) in [
+        (json!({ "perspective": { "yfov": 45, "znear": 1 } }), 60f32.to_radians(), 0.1),
+        (json!({ "perspective": { "yfov": 1, "znear": 0 } }), 1.0, 0.1),
+        (json!({ "perspective": { "yfov": 1, "znear": 2, "zfar": 1 } }), 1.0, 2.0),
+        (json!({ "orthographic": { "ymag": 0, "zfar": 1 } }), 60f32.to_radians(), 0.1),
+    ] {
+        let model = tree(json!([{ "camera": 0 }])).with("/cameras", json!([lens])).load();
+        let camera = model.cameras[0];
+        assert_eq!((camera.fov_y, camera.near, camera.far), (Some(fov_y), near, None));
+        warns(&model, &["cameras[0]", "lens"]);
+    }
+}

@@ -1,4 +1,4 @@
-//! Markup under a scale of zero.
+//! Hidden nodes, and markup under a scale of zero.
 
 use occlux::import::{self, OccluderBox};
 use serde_json::{Value, json};
@@ -62,4 +62,34 @@ fn saving_keeps_a_box_that_the_editor_never_had() {
     import::save_occluders(&path, &path, &boxes).unwrap();
     let saved: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     assert_eq!(saved["nodes"], file.json["nodes"]);
+}
+
+fn hidden() -> Value {
+    json!({ "KHR_node_visibility": { "visible": false } })
+}
+
+#[test]
+fn a_hidden_node_takes_the_meshes_and_markup_under_it_but_not_the_cameras() {
+    let boxes = json!({ "occluder": [6, 6, 1], "room": [1, 1, 1], "portal": [1, 1] });
+    for extras in [boxes, json!({ "occluder": "mesh" }), json!({ "occluder": "only" })] {
+        let model = under(json!({ "extensions": hidden() }), extras)
+            .with("/nodes/1/extensions", json!({ "KHR_node_visibility": { "visible": true } }))
+            .with("/nodes/1/camera", json!(0))
+            .with("/cameras", json!([{ "perspective": { "yfov": 1, "znear": 1 } }]))
+            .with("/extensionsRequired", json!(["KHR_node_visibility"]))
+            .load();
+        let marks = model.occluders.len() + model.rooms.len() + model.portals.len();
+        assert_eq!((model.placements.len(), marks, model.cameras.len()), (0, 0, 1));
+        assert_eq!(model.warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn a_hidden_wall_opens_its_room_and_hidden_furniture_does_not() {
+    for (z, rooms) in [(2, 0), (0, 1), (9, 1)] {
+        let wall = json!({ "mesh": 0, "translation": [0, 0, z], "extensions": hidden() });
+        let nodes = json!([wall, { "extras": { "room": [2, 2, 2] } }]);
+        let model = File::triangle().with("/nodes", nodes).with("/scenes", json!([])).load();
+        assert_eq!((model.rooms.len(), model.warnings.len()), (rooms, 1 - rooms), "at {z}");
+    }
 }

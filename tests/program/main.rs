@@ -2,8 +2,11 @@
 
 mod commands;
 mod exact;
+mod motion;
 mod real_scenes;
 mod report;
+mod stage;
+mod twins;
 
 use std::path::Path;
 use std::process::Command;

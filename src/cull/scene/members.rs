@@ -74,6 +74,8 @@ impl Scene {
                 } else {
                     None
                 };
+                // A mesh with bounds of its own may have left its plane.
+                let flat = flat.filter(|_| scene.instances[slot].own_bounds().is_none());
                 scene.sheets.insert((slot, part), row.in_world(scene.instances[slot].transform()), flat);
                 Winding::Sorted
             } else if row.flags.contains(Flags::MIRRORED) {

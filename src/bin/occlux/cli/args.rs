@@ -50,12 +50,15 @@ pub struct DrawOptions {
     /// Whether the sun casts shadows [default: on in the viewer, else off]
     #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     pub shadows: Option<bool>,
-    /// Vertical field of view in degrees
-    #[arg(long, value_name = "DEGREES", default_value = "60", value_parser = field_of_view)]
-    pub fov: f32,
-    /// Distance to the near plane [default: 0.1, or less for a view of the whole of a tiny scene]
+    /// Vertical field of view in degrees [default: 60, or that of the file's own camera]
+    #[arg(long, value_name = "DEGREES", value_parser = field_of_view)]
+    pub fov: Option<f32>,
+    /// Distance to the near plane [default: 0.1, that of the file's own camera, or less for a view of the whole of a tiny scene]
     #[arg(long, value_name = "DISTANCE", value_parser = positive)]
     pub near: Option<f32>,
+    /// Play the file's first animation, looping, 1/N of a second further at each pose
+    #[arg(long, value_name = "N", value_parser = positive)]
+    pub fps: Option<f32>,
     /// Always draw the instances that carry an authored occluder
     #[arg(long, help_heading = "Exceptions to occlusion")]
     pub draw_occluders: bool,

@@ -4,6 +4,7 @@ pub mod args;
 pub mod failure;
 #[cfg(not(target_family = "wasm"))]
 pub mod interrupt;
+pub mod lens;
 mod memory;
 pub mod names;
 pub mod output;

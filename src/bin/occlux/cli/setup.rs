@@ -1,13 +1,15 @@
 //! A scene on the GPU, set up as the options say.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use occlux::glam::Affine3A;
 use occlux::headless::Gpu;
 use occlux::import::escaped;
-use occlux::model::Staged;
-use occlux::{Bake, Renderer, Settings, wgpu};
+use occlux::model::{Clip, Model, Staged};
+use occlux::{Bake, Mesh, Renderer, Settings, wgpu};
 
 use super::args::DrawOptions;
 use super::failure::Failure;
@@ -22,6 +24,8 @@ pub struct Setup {
     pub staged: Staged,
     /// The placement behind each instance index.
     placements: Vec<u32>,
+    /// The clip that `--fps` plays, and that number.
+    playing: Option<(Clip, f32)>,
 }
 
 /// A device with no window, whose faults end the program with a message. A `baseline` one has
@@ -144,7 +148,24 @@ impl Setup {
         for (placement, id) in (0..).zip(&staged.instances) {
             placements[id.index() as usize] = placement;
         }
-        Ok(Self { renderer, staged, placements })
+        let playing = source.model.clips.first().cloned().zip(options.fps);
+        if options.fps.is_some() && playing.is_none() {
+            let name = &source.name;
+            output::note(escaped(&format!("occlux: warning: {name} has no animation for --fps to play")));
+        }
+        Ok(Self { renderer, staged, placements, playing })
+    }
+
+    /// Shows the scene as `--fps` has it at a pose of the path.
+    pub fn play(&mut self, pose: usize) -> Result<(), occlux::Error> {
+        let Some((clip, fps)) = &self.playing else { return Ok(()) };
+        self.staged.play(&mut self.renderer, Some(clip), clip.looped(pose as f64 / f64::from(*fps)))
+    }
+
+    /// A placement's mesh and transform as they now are.
+    pub fn geometry<'a>(&self, model: &'a Model, placement: usize) -> Option<(Cow<'a, Mesh>, Affine3A)> {
+        let transform = self.renderer.culler().transform(*self.staged.instances.get(placement)?).ok()?;
+        Some((self.staged.posed(model, placement).ok()?, transform))
     }
 
     /// The model's placement that has this instance index.

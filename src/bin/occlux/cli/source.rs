@@ -9,9 +9,8 @@ use occlux::{Aabb, Camera, import, scenes};
 
 use super::args::DrawOptions;
 use super::failure::Failure;
+use super::lens::Lens;
 use super::output::{self, Progress};
-
-const DEFAULT_NEAR: f32 = 0.1;
 
 pub struct Source {
     /// As the user gave it.
@@ -20,19 +19,6 @@ pub struct Source {
     pub file: Option<PathBuf>,
     pub model: Model,
     pub bounds: Aabb,
-}
-
-/// A camera's field of view, in radians, and near plane.
-#[derive(Clone, Copy)]
-pub struct Lens {
-    pub fov_y: f32,
-    pub near: f32,
-}
-
-impl Lens {
-    pub fn camera(self, pose: Pose, [width, height]: [u32; 2]) -> Result<Camera, occlux::Error> {
-        Camera::look_at(pose.eye, pose.target, self.fov_y, width as f32 / height as f32, self.near)
-    }
 }
 
 impl Source {
@@ -76,15 +62,12 @@ impl Source {
 
     /// The path that the options name, or else the scene's tour, its camera, or a view of the whole.
     pub fn poses(&self, options: &DrawOptions) -> Result<(Vec<Pose>, Lens), Failure> {
-        let lens = Lens { fov_y: options.fov.to_radians(), near: options.near.unwrap_or(DEFAULT_NEAR) };
+        let lens = Lens::new(options);
         Ok(match (&options.path, self.model.cameras.first()) {
             (Some(path), _) => (import::read_path_relative(path, self.model.origin)?, lens),
             (None, _) if !self.model.tour.is_empty() => (self.model.tour.clone(), lens),
-            (None, Some(camera)) => (vec![camera.pose], lens),
-            (None, None) => {
-                let near = options.near.unwrap_or(DEFAULT_NEAR.min(self.radius() / 8.0));
-                (vec![self.whole(lens.fov_y, options.size)], Lens { near, ..lens })
-            }
+            (None, Some(camera)) => (vec![camera.pose], lens.of_file(camera)),
+            (None, None) => (vec![self.whole(lens.fov_y, options.size)], lens.within(self.radius() / 8.0)),
         })
     }
 

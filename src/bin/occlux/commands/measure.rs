@@ -93,12 +93,14 @@ impl Bench<'_> {
     fn warm_view(&mut self, settings: Settings) -> Result<RenderView, Error> {
         let (start, target, mut spare) = (Instant::now(), self.canvas.target(), self.view(settings));
         for (frame, camera) in self.cameras.iter().cycle().take(self.cameras.len().max(4)).enumerate() {
+            self.setup.play(frame)?;
             self.frame(&mut spare, camera, &target)?;
             if frame > 0 && start.elapsed() > WARM_UP {
                 break;
             }
         }
         let mut view = self.view(settings);
+        self.setup.play(0)?;
         self.frame(&mut view, &self.cameras[0], &target)?;
         view.declare_cut();
         Ok(view)
@@ -117,9 +119,12 @@ impl Bench<'_> {
         }
         let (target, mut ideal_run) = (self.canvas.target(), Default::default());
         let mut ideal = ideal.map(|bench| (bench.view(Mode::Hybrid.into()), bench));
-        for (_, camera) in Progress::over("timing", self.cameras) {
+        for (pose, camera) in Progress::over("timing", self.cameras) {
             for (run, view) in &mut timed {
+                // Stepping back makes every mode pay for the animation, and not only the first.
+                self.setup.play(pose.saturating_sub(1))?;
                 self.timed(run, |bench, encoder| {
+                    bench.setup.play(pose)?;
                     bench.setup.renderer.render(encoder, view, camera, &target)
                 })?;
                 run.counters.push(counters(view)?);
@@ -127,6 +132,7 @@ impl Bench<'_> {
                     (Some(view.memory()), run.draw_records.max(view.draw_records()));
             }
             if let Some((view, bench)) = &mut ideal {
+                bench.setup.play(pose)?;
                 bench.time_ideal(&mut ideal_run, view, camera)?;
             }
         }
@@ -158,6 +164,7 @@ impl Bench<'_> {
         // A frame's timestamps come back with the next, so the last pose is drawn twice.
         let cameras: Vec<_> = self.cameras.iter().chain(self.cameras.last()).collect();
         for (frame, camera) in Progress::over(format!("timing {settings} by pass"), &cameras) {
+            self.setup.play(frame)?;
             self.frame(&mut view, camera, &target)?;
             for (pass, milliseconds) in
                 view.timings().filter(|_| frame > 0).iter().flat_map(occlux::Timings::passes)
@@ -185,17 +192,13 @@ impl Bench<'_> {
         let mut probe = self.view(Mode::Hybrid.into());
         probe.settings_mut().always_cull = true;
 
-        for (_, camera) in Progress::over("checking pictures", self.cameras) {
+        for (pose, camera) in Progress::over("checking pictures", self.cameras) {
+            self.setup.play(pose)?;
             let reference = self.picture(&mut reference_view, camera)?;
             for (view, sum) in views.iter_mut().zip(&mut checked.differences) {
                 if view.settings().to_string() != reference_view.settings().to_string() {
                     let picture = self.picture(view, camera)?;
-                    let geometry = |index| {
-                        self.setup
-                            .placement(index)
-                            .map(|at| &model.placements[at])
-                            .map(|placed| (&model.primitives[placed.primitive].mesh, placed.transform))
-                    };
+                    let geometry = |index| self.setup.geometry(model, self.setup.placement(index)?);
                     add(sum, picture.compare_excusing_strays(&reference, camera, DEPTH_FORMAT, geometry));
                 }
             }

@@ -43,9 +43,7 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
     for (frame, camera) in Progress::over("rendering", &cameras) {
         let mut encoder = gpu.encoder();
         let target = if args.raw { canvas.target_with_ids() } else { canvas.target() };
-        setup
-            .renderer
-            .render(&mut encoder, &mut view, camera, &target)
+        (setup.play(frame).and_then(|()| setup.renderer.render(&mut encoder, &mut view, camera, &target)))
             .map_err(|error| Failure::from(error).about(&source.name))?;
         let picture = canvas.read(encoder)?;
         stats += &stats_line(&super::measure::counters(&mut view)?);

@@ -19,6 +19,7 @@ mod meter;
 mod notices;
 mod overlay;
 mod picked;
+mod playback;
 mod probe;
 mod projection;
 mod ray;

@@ -15,15 +15,17 @@ use super::hints::Hints;
 use super::meter::{Meter, Sample};
 use super::notices::Notices;
 use super::picked::Picked;
+use super::playback::Playback;
 use super::ride::Ride;
 use super::rig::Rig;
 use super::screen::Resolution;
 use super::track::Track;
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
+use crate::cli::lens::Lens;
 use crate::cli::names::{stem, unused_name};
 use crate::cli::setup::{self, Setup};
-use crate::cli::source::{Lens, Source};
+use crate::cli::source::Source;
 
 pub struct Scene {
     pub source: Arc<Source>,
@@ -44,6 +46,7 @@ pub struct Scene {
     pub reach: f32,
     pub track: Track,
     pub ride: Option<Ride>,
+    pub playback: Playback,
     pub meter: Meter,
     pub hints: Hints,
     pub editor: Editor,
@@ -69,9 +72,11 @@ impl Scene {
             track.play_path(poses);
         }
         let ride = (source.file.is_none() && source.name == "train").then(Ride::default);
+        let is_moving = ride.is_some() || source.model.occluders.iter().any(|mark| mark.moves);
         Ok(Self {
+            playback: Playback::new(&source.model.clips, options.fps),
             view: RenderView::new(&setup.renderer, args.cull),
-            editor: Editor::new(&source, &setup.staged, options.proxies.into(), ride.is_some()),
+            editor: Editor::new(&source, &setup.staged, options.proxies.into(), is_moving),
             reach,
             source,
             setup,
@@ -109,6 +114,7 @@ impl Scene {
         if let Some(ride) = self.ride.as_mut().filter(|_| self.frozen.is_none()) {
             ride.advance(seconds);
         }
+        self.playback.advance(&self.source.model.clips, seconds);
         let (Pose { eye, target }, frame) = (self.rig.pose(), self.world_from_rig());
         let pose = Pose { eye: frame.transform_point3(eye), target: frame.transform_point3(target) };
         self.camera = self.lens.camera(pose, resolution.size).unwrap_or(self.camera);
@@ -127,6 +133,7 @@ impl Scene {
         gpu.idle().await?;
 
         let (start, mut encoder) = (Instant::now(), gpu.encoder());
+        self.playback.update(&self.source.model.clips, &mut self.setup, self.editor.is_open);
         if let Some(ride) = &mut self.ride {
             ride.update(&self.source.model, &mut self.setup, camera.eye())?;
         }
@@ -171,7 +178,7 @@ impl Scene {
     }
 
     pub fn show_whole(&mut self) {
-        self.jump(self.source.whole(self.first_lens.fov_y, self.resolution.size), None);
+        self.jump(self.source.whole(self.first_lens.fov_y, self.resolution.size));
         self.rig.orbits = true;
     }
 
@@ -179,17 +186,17 @@ impl Scene {
     pub fn use_camera(&mut self, index: usize) {
         let cameras = &self.source.model.cameras;
         self.next_camera = (index + 1) % cameras.len().max(1);
-        let found = cameras.get(index).map(|camera| (camera.pose, camera.fov_y));
-        if let Some((pose, fov_y)) = found.or(self.track.start().map(|pose| (pose, None))) {
-            self.jump(pose, fov_y);
-            self.rig.orbits = false;
+        let found = cameras.get(index).map(|camera| (camera.pose, self.first_lens.of_file(camera)));
+        if let Some((pose, lens)) = found.or(self.track.start().map(|pose| (pose, self.first_lens))) {
+            self.jump(pose);
+            (self.lens, self.rig.orbits) = (lens, false);
         }
     }
 
-    pub fn jump(&mut self, pose: Pose, fov_y: Option<f32>) {
+    pub fn jump(&mut self, pose: Pose) {
         self.track.stop_playing();
         self.rig.set(pose);
-        self.lens.fov_y = fov_y.unwrap_or(self.first_lens.fov_y);
+        self.lens = self.first_lens;
     }
 
     /// Writes the path that is being recorded, if one is.

@@ -10,6 +10,7 @@ use occlux::{
     Topology,
 };
 
+use super::poses::rigged;
 use super::within;
 
 const MATERIALS: usize = 60;
@@ -18,7 +19,7 @@ const MATERIALS: usize = 60;
 pub type Levels = Rc<[Mesh]>;
 
 pub struct Kit {
-    /// The first is an opaque cube. All lie within the cube from -1 to 1.
+    /// The first is an opaque cube. All lie within the cube from -1 to 1 until they are posed.
     pub meshes: Vec<(MeshId, Levels)>,
     pub materials: Vec<(MaterialId, Material)>,
 }
@@ -70,7 +71,7 @@ impl Kit {
         };
         let holes = Texture::new(Arc::new(Image::new(2, 2, [[255; 4], [0; 4], [0; 4], [255; 4]].concat())));
         type Finish<'a> = &'a dyn Fn(&mut Material);
-        let kinds: [(Mesh, Finish<'_>); 11] = [
+        let kinds: [(Mesh, Finish<'_>); 15] = [
             (cube.clone(), &|_| {}),
             (terrain(1), &|_| {}),
             (terrain(3), &|material| material.double_sided = true),
@@ -84,6 +85,12 @@ impl Kit {
             (wire(Topology::Points), &|_| {}),
             (terrain(9), &|_| {}),
             (terrain(6), &|material| (material.alpha, material.base_color.w) = (Alpha::Blend, 0.4)),
+            (rigged(cube.clone(), &mut random), &|_| {}),
+            (rigged(terrain(9), &mut random), &|_| {}),
+            (rigged(terrain(3), &mut random), &|material| {
+                (material.alpha, material.base_color.w) = (Alpha::Blend, 0.4)
+            }),
+            (rigged(wire(Topology::Lines), &mut random), &|_| {}),
         ];
         let mut options = MeshOptions::default();
         options.part_triangles = 40;
@@ -95,7 +102,7 @@ impl Kit {
             let material = renderer.add_material(&material)?;
             meshes.push((renderer.add_mesh_with(mesh, material, options)?, [mesh.clone()].into()));
         }
-        for levels in [[0, 2, 1], [3, 0, 5]] {
+        for levels in [[0, 2, 1], [3, 0, 5], [12, 11, 1]] {
             let sizes = [0.4, 0.1, 0.0];
             let group =
                 renderer.add_levels(&[0, 1, 2].map(|level| (meshes[levels[level]].0, sizes[level])))?;
@@ -115,6 +122,7 @@ impl Kit {
     ) -> Result<(MeshId, Levels), Error> {
         let (mesh, (id, material)) =
             (merged(boxes, random), &self.materials[random.u32(..MATERIALS as u32) as usize]);
+        let mesh = if random.u32(..4) == 0 { rigged(mesh, random) } else { mesh };
         let prepared = PreparedMesh::new(&mesh, material, MeshOptions::default())?;
         Ok((renderer.add_prepared(&prepared, *id)?, [mesh].into()))
     }

@@ -1,6 +1,7 @@
 //! `occlux soak`: random scenes, cameras, sizes and edits through every exact mode, against `off`.
 
 mod kit;
+mod poses;
 mod rig;
 mod waste;
 mod world;
@@ -49,6 +50,8 @@ struct Tally {
     /// Instances that showed in a frame and were reported hidden in it.
     wrong_answers: u64,
     occluded: u64,
+    /// Vertices that the GPU skinned or morphed.
+    deformed: u64,
     /// Frames whose lists overflowed, and submits that wgpu rejected.
     spills: u64,
     rejections: u64,
@@ -75,13 +78,14 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
         stray_pixels,
         wrong_answers,
         occluded,
+        deformed,
         spills,
         rejections,
         waste,
     } = tally;
     if args.json {
         output::print(serde_json::json!({
-            "adapter": gpu.name(), "frames": frames, "edits": edits, "occluded": occluded,
+            "adapter": gpu.name(), "frames": frames, "edits": edits, "occluded": occluded, "deformed_vertices": deformed,
             "wrong_pixels": wrong_pixels, "tie_pixels": tie_pixels, "stray_pixels": stray_pixels,
             "wrong_answers": wrong_answers, "overflows": spills, "rejected_submits": rejections,
             "waste": waste.ratio(), "lasting_excesses": waste.lasting,
@@ -91,6 +95,7 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
             [frames, edits, occluded, wrong_pixels, tie_pixels, stray_pixels, wrong_answers].map(count);
         output::print(gpu.name())?;
         output::print(format_args!("{frames} frames, {edits} edits, {occluded} instances occluded"))?;
+        output::print(format_args!("{} vertices were skinned or morphed", count(deformed)))?;
         output::print(format_args!(
             "{wrong} wrong pixels, {answers} wrong answers, {ties} ties, {strays} strays"
         ))?;

@@ -218,13 +218,7 @@ impl Rig {
         let mut shoot = |view: &mut RenderView| {
             renderer.render(encoder, view, &camera, &target).map(|()| self.canvas.capture(encoder))
         };
-        let mut shot = Shot {
-            reference: shoot(&mut self.reference)?,
-            views: Vec::new(),
-            viewport: self.viewport,
-            camera,
-            geometry,
-        };
+        let mut views = Vec::new();
         for (index, view) in self.views.iter_mut().enumerate() {
             if random.u32(..8) == 0 && (index > 0 || self.settled.is_none()) {
                 *view.settings_mut() = settings(world, random);
@@ -234,8 +228,11 @@ impl Rig {
                 view.limit_stream(clusters, triangles);
             }
             let (settings, frame) = (*view.settings(), view.next_frame());
-            shot.views.push((shoot(view)?, settings, frame));
+            views.push((shoot(view)?, settings, frame));
         }
+        // The reference deforms everything, so it goes last, or no view would have to.
+        let shot =
+            Shot { reference: shoot(&mut self.reference)?, views, viewport: self.viewport, camera, geometry };
         if let Some((view, _)) = &mut self.settled {
             (0..SETTLING_FRAMES).try_for_each(|_| renderer.render(encoder, view, &camera, &target))?;
         }
@@ -295,6 +292,7 @@ impl Rig {
             }
             tally.spills += u64::from(view.counters().is_some_and(|counters| counters.spilled));
             tally.frames += 1;
+            tally.deformed += u64::from(view.deformed_vertices());
             tally.wrong_pixels += wrong;
             tally.tie_pixels += ties;
             tally.stray_pixels += difference.strays;

@@ -14,7 +14,7 @@ use occlux::wgpu::util::{BufferInitDescriptor, DeviceExt};
 use occlux::{Aabb, DriverId, Error, Instance, InstanceId, Material, Mesh, MeshId, Occluder, Renderer, wgpu};
 
 use super::kit::{Kit, Levels};
-use super::{between, within};
+use super::{between, poses, within};
 use crate::cli::failure::Failure;
 
 /// Half the size of the space that things are scattered in, in metres.
@@ -29,6 +29,8 @@ struct Thing {
     id: InstanceId,
     scale: Vec3,
     levels: Levels,
+    /// The same, once it has a pose.
+    posed: Option<Levels>,
     /// Whether it carries an occluder, and so must stay an opaque cube.
     is_wall: bool,
     /// The mesh that was made for it alone.
@@ -146,13 +148,21 @@ impl World {
             let swell = if self.occluders_fit { 1.0 } else { between(random, 1.0, 3.0) };
             renderer.culler_mut().add_occluder(Occluder::Box(scale * self.metre * swell), id)?;
         }
-        self.things.push(Thing { id, scale, levels, is_wall, own_mesh: (boxes > 0).then_some(mesh) });
+        let mut thing =
+            Thing { id, scale, levels, posed: None, is_wall, own_mesh: (boxes > 0).then_some(mesh) };
+        thing.pose(renderer, random)?;
+        self.things.push(thing);
         Ok(())
     }
 
     /// Makes some edits, often none, and returns how many.
     pub fn edit(&mut self, renderer: &mut Renderer, kit: &Kit, random: &mut Rng) -> Result<u64, Error> {
         let edits = [0, 0, 1, 2, 6, 30][random.usize(..6)];
+        let driven = self.swarm.iter_mut().flat_map(|swarm| &mut swarm.things).map(|(thing, _)| thing);
+        let mut poses = 0;
+        for thing in self.things.iter_mut().chain(driven).filter(|_| edits > 1) {
+            poses += u64::from(thing.pose(renderer, random)?);
+        }
         for _ in 0..edits {
             if self.things.is_empty() || random.u32(..4) == 0 {
                 self.add(renderer, kit, random)?;
@@ -170,7 +180,7 @@ impl World {
                 8 if !is_wall => {
                     let (mesh, levels) = kit.meshes[random.usize(..kit.meshes.len())].clone();
                     renderer.set_mesh(id, mesh)?;
-                    self.things[index].levels = levels;
+                    (self.things[index].levels, self.things[index].posed) = (levels, None);
                 }
                 9 if !is_wall => {
                     let material = kit.materials[random.usize(..kit.materials.len())].0;
@@ -192,13 +202,14 @@ impl World {
                 // A scale of zero is refused, and the pictures show that this changed nothing.
                 13 => _ = renderer.set_transform(id, self.place(scale * Vec3::X, random)),
                 7 => renderer.set_hidden(id, random.u32(..3) == 0)?,
+                _ if self.things[index].posed.is_some() => {}
                 _ => {
                     let bounds = Aabb::from_center(Vec3::ZERO, Vec3::splat(between(random, 1.0, 2.0)));
                     renderer.culler_mut().set_bounds(id, random.bool().then_some(bounds))?;
                 }
             }
         }
-        Ok(edits)
+        Ok(edits + poses)
     }
 
     /// Writes new transforms for the swarm, as a host's compute pass would. Some have no size.
@@ -220,11 +231,11 @@ impl World {
     /// The scene as it stands, for judging a frame after later edits.
     pub fn geometry(&self, renderer: &Renderer) -> Result<Geometry, Error> {
         let blocks = self.building.instances.iter().map(|&id| (id, &self.block));
-        let all = blocks.chain(self.things.iter().map(|thing| (thing.id, &thing.levels)));
+        let all = blocks.chain(self.things.iter().map(|thing| (thing.id, thing.drawn())));
         let driven = self.swarm.iter().flat_map(|swarm| &swarm.things);
         all.map(|(id, levels)| Ok((id.index(), (levels.clone(), renderer.culler().transform(id)?))))
             .chain(
-                driven.map(|(thing, transform)| Ok((thing.id.index(), (thing.levels.clone(), *transform)))),
+                driven.map(|(thing, transform)| Ok((thing.id.index(), (thing.drawn().clone(), *transform)))),
             )
             .collect()
     }
@@ -240,6 +251,23 @@ impl World {
 }
 
 impl Thing {
+    fn drawn(&self) -> &Levels {
+        self.posed.as_ref().unwrap_or(&self.levels)
+    }
+
+    /// Now and then gives it a new pose, if it can have one, and says whether it did.
+    fn pose(&mut self, renderer: &mut Renderer, random: &mut Rng) -> Result<bool, Error> {
+        let is_rigid = |mesh: &Mesh| mesh.joints.is_empty() && mesh.targets.is_empty();
+        if self.levels.iter().all(is_rigid) || random.bool() {
+            return Ok(false);
+        }
+        let (joints, weights) = poses::pose(random);
+        renderer.set_pose(self.id, &joints, &weights)?;
+        self.posed =
+            Some(self.levels.iter().map(|mesh| mesh.posed(&joints, &weights)).collect::<Result<_, _>>()?);
+        Ok(true)
+    }
+
     fn remove(self, renderer: &mut Renderer) -> Result<(), Error> {
         renderer.remove_instance(self.id)?;
         self.own_mesh.map_or(Ok(()), |mesh| renderer.remove_mesh(mesh))

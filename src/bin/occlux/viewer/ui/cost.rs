@@ -133,7 +133,7 @@ fn too_big(ui: &mut Ui, scene: &mut Scene) {
     if ui.link(text).clicked() {
         let (eye, radius) = (scene.camera.eye(), bounds.aabb().half_extents().length());
         let eye = bounds.center + (eye - bounds.center).normalize_or(Vec3::Z) * radius * 2.5;
-        scene.jump(Pose { eye, target: bounds.center }, None);
+        scene.jump(Pose { eye, target: bounds.center });
         (scene.editor.selected, scene.editor.is_open) = (Some(slot), true);
     }
 }

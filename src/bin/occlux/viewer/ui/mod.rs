@@ -68,6 +68,7 @@ fn panel(ui: &mut Ui, app: &mut App) {
             .on_hover_text(gpu.name());
     }
     ui.separator();
+    scene.playback.controls(ui, &scene.source.model.clips, scene.editor.is_open);
     ui.collapsing("Counters and passes", |ui| cost::details(ui, scene, gpu));
     ui.collapsing("What the culler sees", |ui| inspect::layers(ui, layers, scene, actions));
     ui.collapsing("Camera and picture", |ui| controls::camera(ui, scene, choices, actions));
