@@ -76,7 +76,8 @@ fn passes(it: Subject, instance: Instance, box: Box) -> bool {
         return false;
     }
 
-    let faces_eye = (it.flags & ONE_SIDED) == 0u || !faces_away(cone_at(it.header), instance, (it.flags & MIRRORED) != 0u, box, clip);
+    let faces_eye = (it.flags & ONE_SIDED) == 0u || at_run_time(frame.back_faces) != 0u
+        || !faces_away(cone_at(it.header), instance, (it.flags & MIRRORED) != 0u, box, clip);
     if is_set(step.exempt, it.seat) {
         return faces_eye;
     }

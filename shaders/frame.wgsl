@@ -42,6 +42,8 @@ struct Frame {
     plane_count: u32,
     // Turns radius over distance into a share of the screen's height. Negative when orthographic.
     lod_scale: f32,
+    // 1 if the view draws the backs of one-sided surfaces too.
+    back_faces: u32,
     // The rectangle through which the outside is seen, in pixels.
     outside: vec4f,
     origin: vec2u,

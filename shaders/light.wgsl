@@ -1,29 +1,58 @@
-// The camera, sun and sky that surfaces and the background share.
+// The camera, sun and sky that surfaces and the background share, and how light becomes a stored colour.
 
 // Whether the target stores what it is given, so that the shader must encode sRGB.
 override ENCODE_SRGB = false;
+override TONE_MAPS = false;
 
 struct Light {
     clip_from_eye: mat4x4f,
-    eye_from_clip: mat4x4f,
+    // Takes (x, y, 1, 0) on screen to the line of sight there.
+    ray_from_ndc: mat4x4f,
     shadow_from_eye: mat4x4f,
     eye: vec3f,
-    // The size of a shadow texel in the world, or 0 with no shadows.
+    // The size of a shadow texel in the world.
     shadow_texel: f32,
-    // The camera's direction if it is orthographic, else zero.
+    // The line of sight if the camera is orthographic, else zero.
     parallel: vec3f,
     far_depth: f32,
     toward_sun: vec3f,
     haze: f32,
     sun_color: vec3f,
+    exposure: f32,
+    // The sky as it is drawn.
     sky_color: vec3f,
     horizon_color: vec3f,
-    ground_color: vec3f,
+    // The sky as it lights surfaces: from overhead, from the horizon and from below.
+    surroundings: array<vec4f, 3>,
+    // What those give a matte surface, as the terms of a quadratic in its normal's height.
+    irradiance: array<vec4f, 3>,
+    // The sky is brighter along this by its length, which tells walls apart in the shade.
+    sun_side: vec3f,
     // Measured from the eye. One that is not in use keeps everything.
     clip_planes: array<vec4f, 6>,
 }
 
 @group(0) @binding(0) var<uniform> light: Light;
+
+fn sky_gradient(overhead: vec3f, horizon: vec3f, height: f32) -> vec3f {
+    let low = 1.0 - saturate(height);
+    return mix(overhead, horizon, low * low * low);
+}
+
+// Exposes light and maps it by the Khronos PBR Neutral curve, which keeps a base colour's hue under white light.
+fn displayed(radiance: vec3f) -> vec3f {
+    let exposed = clamp(radiance * light.exposure, vec3f(), vec3f(65000.0));
+    if !TONE_MAPS {
+        return exposed;
+    }
+    const KNEE = 0.76;
+    let darkest = min(min(exposed.r, exposed.g), min(exposed.b, 0.08));
+    let color = exposed - (darkest - 6.25 * darkest * darkest);
+    // Below the knee both peaks are the knee itself, and nothing changes.
+    let peak = max(max(color.r, color.g), max(color.b, KNEE));
+    let mapped = 1.0 - (1.0 - KNEE) * (1.0 - KNEE) / (peak + 1.0 - 2.0 * KNEE);
+    return mix(vec3f(mapped), color * (mapped / peak), 1.0 / (0.15 * (peak - mapped) + 1.0));
+}
 
 fn for_target(linear: vec3f) -> vec3f {
     if !ENCODE_SRGB {

@@ -1,5 +1,5 @@
-// Makes one mip level of an sRGB image from the last, within a buffer. It averages in linear light,
-// weighting by alpha so that the colour of clear texels does not bleed.
+// Makes one mip level of an image from the last, within a buffer. Colours are averaged in linear light,
+// and weighted by alpha so that those of clear texels do not bleed.
 
 struct Level {
     size: vec2u,
@@ -10,7 +10,9 @@ struct Level {
 
 struct Levels {
     fine: Level,
-    coarse: Level,
+    @align(16) coarse: Level,
+    // 1 for sRGB colours, 0 for data.
+    @align(16) is_color: u32,
 }
 
 @group(0) @binding(0) var<uniform> levels: Levels;
@@ -23,18 +25,19 @@ fn halve(@builtin(global_invocation_id) id: vec3u) {
     }
     let low = id.xy * levels.fine.size / levels.coarse.size;
     let high = (id.xy + 1u) * levels.fine.size / levels.coarse.size;
+    let is_color = levels.is_color != 0u;
     var sum = vec4f();
     var alpha = 0.0;
     for (var y = low.y; y < high.y; y++) {
         for (var x = low.x; x < high.x; x++) {
             let texel = unpack4x8unorm(texels[levels.fine.start + y * levels.fine.stride + x]);
             let linear = select(pow((texel.rgb + 0.055) / 1.055, vec3f(2.4)), texel.rgb / 12.92, texel.rgb <= vec3f(0.04045));
-            sum += vec4f(linear, 1.0) * (texel.a * 255.0 + 1.0);
+            sum += select(vec4f(texel.rgb, 1.0), vec4f(linear, 1.0) * (texel.a * 255.0 + 1.0), is_color);
             alpha += texel.a;
         }
     }
     let mean = sum.rgb / sum.a;
     let encoded = select(1.055 * pow(mean, vec3f(1.0 / 2.4)) - 0.055, 12.92 * mean, mean < vec3f(0.0031308));
     let count = f32((high.x - low.x) * (high.y - low.y));
-    texels[levels.coarse.start + id.y * levels.coarse.stride + id.x] = pack4x8unorm(vec4f(encoded, alpha / count));
+    texels[levels.coarse.start + id.y * levels.coarse.stride + id.x] = pack4x8unorm(vec4f(select(mean, encoded, is_color), alpha / count));
 }

@@ -8,12 +8,10 @@ struct Corner {
 @vertex
 fn corner(@builtin(vertex_index) index: u32) -> Corner {
     let ndc = vec2f(vec2u(index & 1u, index >> 1u)) * 4.0 - 1.0;
-    let near = light.eye_from_clip * vec4f(ndc, 1.0 - light.far_depth, 1.0);
-    return Corner(vec4f(ndc, light.far_depth, 1.0), unit_or(light.parallel, near.xyz / near.w));
+    return Corner(vec4f(ndc, light.far_depth, 1.0), (light.ray_from_ndc * vec4f(ndc, 1.0, 0.0)).xyz);
 }
 
 @fragment
 fn sky(in: Corner) -> @location(0) vec4f {
-    let low = 1.0 - saturate(normalize(in.direction).y);
-    return vec4f(for_target(mix(light.sky_color, light.horizon_color, low * low * low)), 1.0);
+    return vec4f(for_target(displayed(sky_gradient(light.sky_color, light.horizon_color, normalize(in.direction).y))), 1.0);
 }

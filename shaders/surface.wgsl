@@ -2,6 +2,10 @@
 
 // Whether the view has clip planes.
 override CLIPS = false;
+override SHADOWS = false;
+
+// How much of its alpha a fully transmissive surface keeps, so that clear glass can still be seen.
+const GLASS_ALPHA = 0.25;
 
 @group(0) @binding(6) var shadow_map: texture_depth_2d;
 @group(0) @binding(7) var shadow_sampler: sampler_comparison;
@@ -15,13 +19,22 @@ fn pixel(color: vec3f, alpha: f32, id: vec2u) -> Pixel {
     return Pixel(vec4f(for_target(color), alpha), (id.xxyy >> vec4u(0u, 16u, 0u, 16u)) & vec4u(0xffffu));
 }
 
-fn albedo(in: Full) -> vec4f {
-    let texel = base_texel(in.image, in.uv);
-    return in.color * select(texel, vec4f(1.0, 1.0, 1.0, mix(1.0, texel.a, in.finish.w)), FLAT);
+fn coordinates(in: Full) -> Coordinates {
+    return Coordinates(in.uv, dpdx(in.uv), dpdy(in.uv));
+}
+
+// The colour and alpha of a surface that may be cut out.
+fn cut_albedo(in: Full, at: Coordinates) -> vec4f {
+    let texel = base_texel(in.image, at);
+    var alpha = select(texel.a, 1.0, FLAT);
+    if (in.image.x & CUTS) != 0u {
+        alpha = cut_alpha(in.image, at, texel.a);
+    }
+    return in.color * vec4f(select(texel.rgb, vec3f(1.0), FLAT), alpha);
 }
 
 fn sunlight(position: vec3f, normal: vec3f) -> f32 {
-    if light.shadow_texel == 0.0 {
+    if !SHADOWS {
         return 1.0;
     }
     // Stepping off the surface keeps it from shadowing itself.
@@ -32,27 +45,56 @@ fn sunlight(position: vec3f, normal: vec3f) -> f32 {
     return max(lit, select(beyond, 1.0, at.z < 0.0));
 }
 
-fn shade(in: Full, front: bool, base: vec3f) -> vec3f {
-    let toward_eye = -unit_or(light.parallel, unit_or(in.from_eye, vec3f(0.0, 0.0, 1.0)));
-    let face = unit_or(cross(dpdx(in.from_eye), dpdy(in.from_eye)), toward_eye);
-    if FLAT || (in.image.x & UNLIT) != 0u {
+fn shade(in: Full, at: Coordinates, front: bool, base: vec3f) -> vec3f {
+    let across = dpdx(in.from_eye);
+    let down = dpdy(in.from_eye);
+    let flags = in.image.x;
+    if FLAT || (flags & UNLIT) != 0u {
         return base;
     }
-    let normal = unit_or(select(-in.normal, in.normal, front), faceForward(face, -toward_eye, face));
-    let facing_sun = dot(normal, light.toward_sun);
+    let toward_eye = -unit_or(select(in.from_eye, light.parallel, any(light.parallel != vec3f())), vec3f(0.0, 0.0, 1.0));
+    let side = select(-1.0, 1.0, front);
+    let face = cross(across, down);
+    let unbent = unit_or(select(faceForward(face, -toward_eye, face), in.normal * side, any(in.normal != vec3f())), toward_eye);
 
-    // The sky is brighter on the sun's side, which tells walls apart in the shade.
-    let above = mix(light.sky_color, light.horizon_color, 0.75);
-    let ambient = mix(light.ground_color, above, normal.y * 0.5 + 0.5) * (0.58 + 0.17 * facing_sun);
-    let sun = light.sun_color * saturate(facing_sun) * sunlight(in.from_eye, normal);
+    var normal = unbent;
+    var metallic = bitcast<f32>(in.finish.x);
+    var roughness = bitcast<f32>(in.finish.y);
+    var specular = unpack4x8unorm(in.finish.z).rgb;
+    specular *= specular;
+    var emissive = in.emissive_and_cutoff.rgb;
+    var open = 1.0;
+    if is_bound(NORMAL) {
+        let map = sample_map(normal_textures, normal_sampler, NORMAL, flags, in.finish.w, at);
+        normal = bent(unbent * side, map, across, down) * side;
+    }
+    if is_bound(FINISH) {
+        let map = sample_map(finish_textures, finish_sampler, FINISH, flags, in.finish.w, at);
+        let texel = mix(vec4f(1.0), map.texel, map.strength);
+        if (map.flags & GLOSSY) != 0u {
+            // The colour is sRGB, but is stored as data because its alpha is no coverage.
+            specular *= select(pow((texel.rgb + 0.055) / 1.055, vec3f(2.4)), texel.rgb / 12.92, texel.rgb <= vec3f(0.04045));
+            roughness = 1.0 - (1.0 - roughness) * texel.a;
+        } else {
+            roughness *= texel.g;
+            metallic *= texel.b;
+        }
+    }
+    if is_bound(OCCLUSION) {
+        let map = sample_map(occlusion_textures, occlusion_sampler, OCCLUSION, flags, in.finish.w, at);
+        open = mix(1.0, map.texel.r, map.strength);
+    }
+    if is_bound(EMISSIVE) {
+        let map = sample_map(emissive_textures, emissive_sampler, EMISSIVE, flags, in.finish.w, at);
+        emissive *= mix(vec3f(1.0), map.texel.rgb, map.strength);
+    }
 
-    let spread = max(in.finish.y * in.finish.y, 0.04);
-    let sharpness = 2.0 / (spread * spread) - 1.999;
-    let toward_half = saturate(dot(normal, unit_or(toward_eye + light.toward_sun, normal)));
-    let highlight = pow(max(toward_half, 1e-6), sharpness) * (sharpness + 2.0) / 8.0;
-    let specular = mix(vec3f(0.04), base, in.finish.x);
-    let color = base * (ambient + sun * (1.0 - 0.6 * in.finish.x)) + specular * sun * highlight + in.emissive_and_cutoff.rgb;
-    return mix(light.horizon_color, color, exp(-light.haze * length(in.from_eye)));
+    let brdf = brdf_of(normal, toward_eye, base, specular, metallic, roughness);
+    var color = emissive + from_sky(brdf) * open + from_direction(brdf, light.toward_sun) * light.sun_color * sunlight(in.from_eye, unbent);
+    if PUNCTUAL {
+        color += from_punctual(brdf, in.from_eye);
+    }
+    return displayed(mix(light.horizon_color, color, exp(light.haze * dot(in.from_eye, toward_eye))));
 }
 
 @fragment
@@ -67,7 +109,8 @@ fn named(in: Named) -> Pixel {
 
 @fragment
 fn solid(in: Full, @builtin(front_facing) front: bool) -> Pixel {
-    return pixel(shade(in, front, albedo(in).rgb), 1.0, in.id);
+    let at = coordinates(in);
+    return pixel(shade(in, at, front, in.color.rgb * base_texel(in.image, at).rgb), 1.0, in.id);
 }
 
 fn is_clipped(position: vec3f) -> bool {
@@ -81,17 +124,24 @@ fn is_clipped(position: vec3f) -> bool {
 // Sorted surfaces all share a pipeline, so one that is one-sided may have to cull its own back.
 @fragment
 fn see_through(in: Full, @builtin(front_facing) front: bool) -> Pixel {
-    let base = albedo(in);
-    let color = shade(in, front, base.rgb);
+    let at = coordinates(in);
+    let base = cut_albedo(in, at);
+    let color = shade(in, at, front, base.rgb);
     if base.a < in.emissive_and_cutoff.a || (!front && (in.image.x & DOUBLE_SIDED) == 0u) || is_clipped(in.covered) {
         discard;
     }
-    return pixel(color, select(base.a, 1.0, in.finish.z != 0.0), in.id);
+    var alpha = base.a;
+    if is_bound(TRANSMISSION) {
+        // Only blended surfaces have this map, so it is in the atlas of data, as normals are.
+        let map = sample_map(normal_textures, normal_sampler, TRANSMISSION, in.image.x, in.finish.w, at);
+        alpha *= 1.0 - (1.0 - GLASS_ALPHA) * map.strength * map.texel.r;
+    }
+    return pixel(color, select(1.0, alpha, (in.image.x & BLENDS) != 0u), in.id);
 }
 
 @fragment
 fn shadow_cutout(in: Full) {
-    if albedo(in).a < in.emissive_and_cutoff.a {
+    if cut_albedo(in, coordinates(in)).a < in.emissive_and_cutoff.a {
         discard;
     }
 }

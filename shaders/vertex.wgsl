@@ -12,12 +12,8 @@ struct Material {
     cutoff: f32,
     // Its flags, and its texture's layer, origin and size.
     image: vec4u,
-    metallic: f32,
-    roughness: f32,
-    // 0 if alpha blends, else 1.
-    least_alpha: f32,
-    // 1 if alpha cuts out, else 0.
-    cuts: f32,
+    // Metallic and roughness as floats, the square root of its specular colour as bytes, and where its maps start.
+    finish: vec4u,
 }
 
 @group(0) @binding(1) var<storage, read> instances: array<Instance>;
@@ -44,12 +40,12 @@ struct Full {
     @location(0) @interpolate(flat, either) id: vec2u,
     @location(1) from_eye: vec3f,
     @location(2) normal: vec3f,
-    @location(3) uv: vec2f,
+    // The first set and the second.
+    @location(3) uv: vec4f,
     @location(4) color: vec4f,
     @location(5) @interpolate(flat, either) image: vec4u,
     @location(6) @interpolate(flat, either) emissive_and_cutoff: vec4f,
-    // Metallic, roughness, the least alpha, and whether it cuts out.
-    @location(7) @interpolate(flat, either) finish: vec4f,
+    @location(7) @interpolate(flat, either) finish: vec4u,
     // The same as `from_eye`, but never from beyond the edge of a multisampled triangle.
     @location(8) @interpolate(perspective, centroid) covered: vec3f,
 }
@@ -96,20 +92,22 @@ fn full(v: Vertex, uv: vec2f, look: vec3u) -> Full {
     // The cofactors keep normals square to the surface under any scale, but turn them in a mirror.
     let turned = normal_of(look.x) * mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * sign(dot(x, cross(y, z)));
     let material = materials[v.material];
-    var color = vec4f(unpack2x16unorm(look.y), unpack2x16unorm(look.z));
+    // With its lowest bit clear, the colour is white and its words hold the second UVs.
+    let has_color = (look.z & 1u) != 0u;
+    var color = select(vec4f(1.0), vec4f(unpack2x16unorm(look.y), unpack2x16unorm(look.z)), has_color);
     if FLAT {
-        color = vec4f(1.0, 1.0, 1.0, mix(1.0, color.a, material.cuts));
+        color = vec4f(1.0, 1.0, 1.0, select(1.0, color.a, (material.image.x & CUTS) != 0u));
     }
     return Full(
         v.clip,
         vec2u(v.instance + 1u, v.id),
         v.from_eye,
         unit_or(turned, vec3f(0.0)),
-        uv,
+        vec4f(uv, bitcast<vec2f>(select(look.yz, vec2u(), has_color))),
         tinted(v) * color,
-        material.image,
+        material.image | vec4u(select(SECOND_UVS, 0u, has_color), 0u, 0u, 0u),
         vec4f(material.emissive, material.cutoff),
-        vec4f(material.metallic, material.roughness, material.least_alpha, material.cuts),
+        material.finish,
         v.from_eye,
     );
 }

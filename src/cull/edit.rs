@@ -115,6 +115,11 @@ impl Culler {
         self.scene.move_origin(to)
     }
 
+    /// Where the origin now is, measured from where it began: the sum of all [moves](Self::move_origin).
+    pub fn origin(&self) -> glam::DVec3 {
+        self.scene.origin
+    }
+
     /// Gives an instance another shape. It keeps its handle, its occluders and its history.
     ///
     /// # Errors

@@ -143,6 +143,7 @@ impl Culler {
         view.lod.follow(camera, view.origin, &mut view.uniforms.frame);
         let (frame, policy, scene) = (&mut view.uniforms.frame, view.settings.policy, &self.scene);
         (frame.layers, frame.light_cost) = (view.layers, strategy::light_cost(target.samples()));
+        frame.back_faces = view.back_faces.into();
         frame.proxy_share = strategy::proxy_share(&view.settings, &scene.totals);
         frame.exempt_flags = Flags::NEVER_CULL | when(policy.draw_occluders, Flags::OCCLUDER);
         frame.draw_above_radius = policy.draw_above_radius.unwrap_or(f32::MAX);

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::json;
 
 use super::as_shown::as_shown;
+use super::materials::PUNCTUAL;
 use super::rewrite::{Object, Rewrite, has_extension, raw};
 use super::writer::Writer;
 use super::{assets, nodes};
@@ -63,6 +64,9 @@ fn glb(model: &Model) -> Result<Vec<u8>> {
     let mut root = Object::from([("asset".into(), raw(&asset)?), ("scene".into(), raw(&0)?)]);
     if !writer.extensions.is_empty() {
         root.insert("extensionsUsed".into(), raw(&writer.extensions)?);
+    }
+    if !writer.lights.is_empty() {
+        root.insert("extensions".into(), raw(&json!({ PUNCTUAL: { "lights": writer.lights } }))?);
     }
     for (name, list) in writer.lists {
         root.insert(name.into(), raw(&list)?);

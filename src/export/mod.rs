@@ -6,6 +6,7 @@
 mod as_shown;
 mod assets;
 pub(crate) mod glb;
+mod materials;
 mod nodes;
 mod rewrite;
 pub(crate) mod save;

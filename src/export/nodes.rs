@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use glam::{Affine3A, Mat3};
 use serde_json::{Value, json};
 
+use super::materials::PUNCTUAL;
 use super::rewrite::raw;
 use super::transform;
 use super::writer::Writer;
@@ -13,6 +14,7 @@ use crate::import::limits::ENTRIES;
 use crate::import::markup::{Occluder, from_name};
 use crate::model::camera::CameraMark;
 use crate::model::{Model, OccluderShape};
+use crate::render::lights::Light;
 
 /// Where something is: the model's node, the bits of its transform, and whether it moves.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,6 +43,7 @@ struct Draft {
     /// Half extents, by their key in the extras.
     boxes: BTreeMap<&'static str, Vec<f32>>,
     camera: Option<Value>,
+    light: Option<Light>,
 }
 
 #[derive(Default)]
@@ -64,6 +67,7 @@ impl Drafts {
                         primitives: Vec::new(),
                         boxes: BTreeMap::new(),
                         camera: None,
+                        light: None,
                     });
                     self.all.len() - 1
                 },
@@ -150,6 +154,10 @@ impl Drafts {
             drafts.at(Site::new(mark.node, transform, false), |draft| draft.camera.is_none()).camera =
                 Some(camera);
         }
+        for mark in &model.lights {
+            drafts.at(Site::new(mark.node, mark.transform, false), |draft| draft.light.is_none()).light =
+                Some(mark.light);
+        }
         Ok(drafts)
     }
 }
@@ -181,6 +189,9 @@ pub(super) fn write(model: &Model, primitives: &[Value], writer: &mut Writer) ->
         }
         if let Some(camera) = &draft.camera {
             node["camera"] = writer.push("cameras", camera)?.into();
+        }
+        if let Some(light) = &draft.light {
+            node["extensions"][PUNCTUAL] = writer.light(light).at(format_args!("node {id}"))?;
         }
         let mut index = id as usize;
         if std::mem::replace(&mut taken[index], true) {

@@ -12,6 +12,7 @@ use crate::import::error::Result;
 pub(super) struct Writer {
     pub lists: BTreeMap<&'static str, Vec<Raw>>,
     pub extensions: BTreeSet<&'static str>,
+    pub lights: Vec<serde_json::Value>,
     pub bin: Vec<u8>,
 }
 

@@ -28,7 +28,18 @@ pub(crate) fn layout(
     visibility: ShaderStages,
     types: &[BindingType],
 ) -> BindGroupLayout {
-    let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    layout_by_stage(device, label, &[(visibility, types)])
+}
+
+/// A layout of runs of bindings that different stages see.
+pub(crate) fn layout_by_stage(
+    device: &Device,
+    label: &str,
+    runs: &[(ShaderStages, &[BindingType])],
+) -> BindGroupLayout {
+    let types = runs.iter().flat_map(|&(visibility, types)| types.iter().map(move |&ty| (visibility, ty)));
+    let entry =
+        |(binding, (visibility, ty))| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
     let entries: Vec<_> = (0..).zip(types).map(entry).collect();
     device
         .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })

@@ -40,7 +40,7 @@ shaders! {
     EMIT_RECORDS = ["frame", "state", "scan", "emit_records"];
     PROXY = ["instance", "cluster", "stream", "frame", "proxy"];
     PYRAMID = ["frame", "pyramid"];
-    SURFACE = ["instance", "cluster", "stream", "light", "atlas", "vertex", "surface"];
+    SURFACE = ["instance", "cluster", "stream", "light", "brdf", "atlas", "material", "vertex", "surface"];
     MIPMAP = ["mipmap"];
     SKY = ["light", "sky"];
     DEBUG_LINES = ["debug_color", "debug_lines"];

@@ -14,7 +14,13 @@ pub(super) fn optimize(mesh: &mut Mesh, keep_order: bool) {
     fn stream<T>(values: &[T]) -> Option<VertexStream<'_>> {
         (!values.is_empty()).then(|| VertexStream::new(values.as_ptr()))
     }
-    let streams = [stream(&mesh.positions), stream(&mesh.normals), stream(&mesh.uvs), stream(&mesh.colors)];
+    let streams = [
+        stream(&mesh.positions),
+        stream(&mesh.normals),
+        stream(&mesh.uvs),
+        stream(&mesh.second_uvs),
+        stream(&mesh.colors),
+    ];
     // Vertices that agree at rest may part in a pose, so each of a mesh that deforms is told from the rest.
     let apart: Vec<u32> =
         if mesh.is_rigid() { Vec::new() } else { (0..mesh.positions.len() as u32).collect() };
@@ -53,6 +59,7 @@ fn apply(mesh: &mut Mesh, count: usize, remap: &[u32]) {
     moved(&mut mesh.positions, count, remap);
     moved(&mut mesh.normals, count, remap);
     moved(&mut mesh.uvs, count, remap);
+    moved(&mut mesh.second_uvs, count, remap);
     moved(&mut mesh.colors, count, remap);
     moved(&mut mesh.joints, count, remap);
     moved(&mut mesh.joint_weights, count, remap);

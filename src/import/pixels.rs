@@ -4,9 +4,10 @@ use std::io::Cursor;
 use std::ops::Range;
 use std::sync::Arc;
 
-use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use super::error::{At, ErrorKind, Fault, Result, Warnings};
+use super::ktx2;
 use super::limits::{IMAGE_SIDE, have_room};
 use crate::model::Model;
 use crate::render::material::Image;
@@ -19,7 +20,7 @@ fn unreadable(error: ImageError) -> Fault {
             Fault::new(ErrorKind::Limit, format_args!("the image is too large: {error}"))
         }
         ImageError::Unsupported(error) => {
-            Fault::unsupported(format_args!("not a PNG, JPEG or WebP image: {error}"))
+            Fault::unsupported(format_args!("not a PNG, JPEG, WebP or KTX2 image: {error}"))
         }
         error => Fault::invalid(format_args!("the image is damaged: {}", error.to_string().trim_end())),
     }
@@ -45,26 +46,50 @@ fn rgba_bytes(decoder: &impl ImageDecoder) -> u64 {
 
 /// How many bytes the image has once decoded, from its header alone.
 pub(super) fn decoded_size(file: &[u8]) -> Result<u64> {
+    if ktx2::is_ktx2(file) {
+        return ktx2::decoded_size(file);
+    }
     decoder(file).map(|decoder| rgba_bytes(&decoder))
 }
 
 pub(super) fn decode(file: &[u8]) -> Result<Image> {
+    if ktx2::is_ktx2(file) {
+        return ktx2::decode(file).map(|image| Image { rgba: in_own_pages(image.rgba), ..image });
+    }
     let decoder = decoder(file)?;
     // The decoders abort when memory runs out. A progressive JPEG takes the most: its pixels, and
     // twice as much for its coefficients.
     have_room(decoder.total_bytes() + rgba_bytes(&decoder).max(2 * decoder.total_bytes()))?;
-    let rgba = DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgba8();
-    Ok(Image::new(rgba.width(), rgba.height(), in_own_pages(rgba.into_raw())))
+    let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
+    if !matches!(color, ColorType::Rgb8 | ColorType::Rgba8) {
+        let rgba = DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgba8();
+        return Ok(Image::new(width, height, in_own_pages(rgba.into_raw())));
+    }
+    // The usual kinds are decoded where they will stay, and widened there from the last pixel back.
+    let (bytes, decoded) = (rgba_bytes(&decoder) as usize, decoder.total_bytes() as usize);
+    let mut rgba = own_pages(bytes).unwrap_or_default();
+    rgba.resize(bytes, 0);
+    rgba.shrink_to_fit();
+    decoder.read_image(&mut rgba[..decoded]).map_err(unreadable)?;
+    if color == ColorType::Rgb8 {
+        for pixel in (0..bytes / 4).rev() {
+            let [red, green, blue] = rgba.as_chunks().0[pixel];
+            rgba.as_chunks_mut().0[pixel] = [red, green, blue, u8::MAX];
+        }
+    }
+    Ok(Image::new(width, height, rgba))
 }
 
-/// Moves pixels to memory that goes back to the system when they are dropped. glibc keeps freed blocks
-/// of up to 32 MiB for reuse, but maps a larger one apart, and leaves it so when it shrinks.
-fn in_own_pages(pixels: Vec<u8>) -> Vec<u8> {
+/// Room for pixels in memory that goes back to the system when they are dropped, if they would not get such anyway.
+/// glibc keeps freed blocks of up to 32 MiB for reuse, but maps a larger one apart, and leaves it so when it shrinks.
+fn own_pages(bytes: usize) -> Option<Vec<u8>> {
     const POOLED: Range<usize> = 256 << 10..33 << 20;
-    let mut moved = Vec::new();
-    if !POOLED.contains(&pixels.len()) || moved.try_reserve_exact(POOLED.end).is_err() {
-        return pixels;
-    }
+    let mut room = Vec::new();
+    (POOLED.contains(&bytes) && room.try_reserve_exact(POOLED.end).is_ok()).then_some(room)
+}
+
+fn in_own_pages(pixels: Vec<u8>) -> Vec<u8> {
+    let Some(mut moved) = own_pages(pixels.len()) else { return pixels };
     moved.extend_from_slice(&pixels);
     moved.shrink_to_fit();
     moved
@@ -110,11 +135,11 @@ pub(super) fn decode_deferred(
         decoded.insert(Arc::as_ptr(stand_in), image.map(Arc::new));
     }
     for material in &mut model.materials {
-        material.texture = material.texture.take().and_then(|mut texture| {
-            if let Some(image) = decoded.get(&Arc::as_ptr(&texture.image)) {
-                texture.image = image.clone()?;
+        super::fallback::retain_textures(material, |texture| {
+            match decoded.get(&Arc::as_ptr(&texture.image)) {
+                Some(image) => image.clone().map(|image| texture.image = image).is_some(),
+                None => true,
             }
-            Some(texture)
         });
     }
     Ok(())

@@ -95,14 +95,27 @@ pub(super) fn read(
     mesh.normals = collected(optional("NORMAL", 3..=3)?.iter().map(|normal| unit(normal.xyz())))?;
     mesh.colors = optional("COLOR_0", 3..=4)?;
     mesh.colors.iter_mut().for_each(|color| *color = color.clamp(Vec4::ZERO, Vec4::ONE));
-    if let Some(UvSource { set, transform }) = uv_source {
+    if let Some(UvSource { set, transform, second_set }) = uv_source {
         let stored = optional(&format!("TEXCOORD_{set}"), 2..=2)?;
         mesh.uvs = collected(stored.iter().map(|uv| transform.transform_point2(uv.xy())))?;
+        if let Some(set) = second_set {
+            mesh.second_uvs =
+                collected(optional(&format!("TEXCOORD_{set}"), 2..=2)?.iter().map(|uv| uv.xy()))?;
+        }
         if !mesh.uvs.iter().all(|uv| uv.is_finite()) {
             refuse!("TEXCOORD_{set} is not finite under its material's texture transform");
         }
         if mesh.uvs.is_empty() {
             warn(&format!("its material has a texture, but it has no TEXCOORD_{set}"));
+        }
+        match second_set {
+            Some(set) if mesh.second_uvs.is_empty() => {
+                warn(&format!("a map shows its mean, since there is no TEXCOORD_{set}"))
+            }
+            Some(set) if mesh.is_colored() => {
+                warn(&format!("a map shows its mean, since TEXCOORD_{set} cannot be kept beside COLOR_0"))
+            }
+            _ => {}
         }
     }
     let skin = deformation::skin(|name| attribute(name, 4..=4), &used, buffers);

@@ -16,7 +16,7 @@ use super::origin::Shift;
 use super::pixels::Deferred;
 use super::rig::RigReader;
 use super::schema::{Document, Node};
-use super::{animation, camera, instancing, loose_rooms, primitive, switched_off};
+use super::{animation, camera, instancing, lights, loose_rooms, primitive, switched_off};
 use crate::bake::fingerprint;
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::topology::Topology;
@@ -204,6 +204,7 @@ impl Placer<'_> {
         let (rounded, model) = (fingerprint::of(&self.model), &mut self.model);
         shift.move_vertices(model);
         model.placements.clear();
+        model.lights.clear();
         (model.occluders, model.rooms, model.portals, model.cameras) = Default::default();
         (model.origin, self.shift) = (shift.origin, shift);
         let told = std::mem::take(&mut self.warnings);
@@ -247,6 +248,7 @@ impl Placer<'_> {
             half_extents,
             moves,
         }));
+        self.model.lights.extend(lights::of(visit, transform, self.buffers.document, &mut self.warnings));
         if let Some(index) = visit.node.camera
             && let Some((mark, is_as_written)) =
                 camera::read(index.of(&self.buffers.document.cameras, "cameras")?, node, transform)

@@ -91,7 +91,13 @@ objects! {
         cameras: Vec<Camera>,
         animations: Vec<Animation>,
         skins: Vec<Skin>,
+        extensions: DocumentExtensions,
     }
+    struct DocumentExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights }
+    struct Lights { lights: Vec<Light> }
+    struct Light { r#type: Box<str>, color: Option<[f32; 3]>, intensity: Option<f32>, range: Option<f32>, spot: Spot }
+    struct Spot { inner_cone_angle: f32, outer_cone_angle: Option<f32> }
+    struct LightUse { light: Option<Int> }
 
     struct Scene<'a> { nodes: Vec<Int>, #[serde(borrow)] extras: Option<&'a RawValue> }
     struct Node<'a> {
@@ -110,6 +116,7 @@ objects! {
     }
     struct NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+        #[serde(rename = "KHR_lights_punctual")] punctual: LightUse,
         #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
     }
     struct Visibility { visible: Option<bool> }
@@ -168,6 +175,8 @@ objects! {
         pbr_metallic_roughness: Pbr,
         emissive_factor: [f32; 3],
         emissive_texture: Option<TextureUse>,
+        normal_texture: Option<TextureUse>,
+        occlusion_texture: Option<TextureUse>,
         alpha_mode: Option<String>,
         alpha_cutoff: Option<f32>,
         double_sided: bool,
@@ -185,19 +194,34 @@ objects! {
         #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
         #[serde(rename = "KHR_materials_emissive_strength")] emissive: EmissiveStrength,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Option<Glossy>,
+        #[serde(rename = "KHR_materials_ior")] ior: Ior,
+        #[serde(rename = "KHR_materials_specular")] specular: Specular,
     }
-    struct Transmission { transmission_factor: f32 }
+    struct Ior { ior: Option<f32> }
+    struct Specular { specular_factor: Option<f32>, specular_color_factor: Option<[f32; 3]> }
+    struct Transmission { transmission_factor: f32, transmission_texture: Option<TextureUse> }
     struct EmissiveStrength { emissive_strength: Option<f32> }
     struct Glossy {
         diffuse_factor: Option<[f32; 4]>,
         diffuse_texture: Option<TextureUse>,
+        specular_factor: Option<[f32; 3]>,
         glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<TextureUse>,
     }
-    struct TextureUse { index: Int, tex_coord: Int, extensions: TextureUseExtensions }
+    struct TextureUse {
+        index: Int,
+        tex_coord: Int,
+        scale: Option<f32>,
+        strength: Option<f32>,
+        extensions: TextureUseExtensions,
+    }
     struct TextureUseExtensions { #[serde(rename = "KHR_texture_transform")] transform: UvTransform }
     struct UvTransform { offset: [f32; 2], rotation: f32, scale: Option<[f32; 2]>, tex_coord: Option<Int> }
     struct Texture { source: Option<Int>, sampler: Option<Int>, extensions: TextureExtensions }
-    struct TextureExtensions { #[serde(rename = "EXT_texture_webp")] webp: Source }
+    struct TextureExtensions {
+        #[serde(rename = "EXT_texture_webp")] webp: Source,
+        #[serde(rename = "KHR_texture_basisu")] basisu: Source,
+    }
     struct Source { source: Option<Int> }
     struct Sampler { mag_filter: Int, min_filter: Int, wrap_s: Int, wrap_t: Int }
     struct Image<'a> { #[serde(borrow)] uri: Option<Uri<'a>>, buffer_view: Option<Int> }

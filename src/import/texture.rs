@@ -1,9 +1,8 @@
 //! Images and samplers.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
 use wgpu::{AddressMode, FilterMode};
 
 use super::buffers::Buffers;
@@ -17,15 +16,6 @@ use crate::render::material::{Image, Texture};
 pub(crate) const WRAPS: [(u32, AddressMode); 3] =
     [(10497, AddressMode::Repeat), (33071, AddressMode::ClampToEdge), (33648, AddressMode::MirrorRepeat)];
 
-/// An image's mean colour, read both ways.
-#[derive(Clone, Copy)]
-pub(super) struct Mean {
-    /// Of the bytes as they are.
-    pub data: Vec3,
-    /// Of the linear colours, taking the bytes as sRGB.
-    pub color: Vec3,
-}
-
 /// The document's textures. An image is decoded when a material first needs it.
 pub(super) struct Textures<'a> {
     buffers: &'a Buffers<'a>,
@@ -33,31 +23,26 @@ pub(super) struct Textures<'a> {
     file: Option<&'a [u8]>,
     pub deferred: Vec<Deferred>,
     images: HashMap<u32, Option<Arc<Image>>>,
-    means: HashMap<u32, Option<Mean>>,
+    reds: HashMap<u32, Option<[f32; 2]>>,
 }
 
 impl<'a> Textures<'a> {
     pub fn new(buffers: &'a Buffers<'a>, file: Option<&'a [u8]>) -> Self {
-        Self { buffers, file, deferred: Vec::new(), images: HashMap::new(), means: HashMap::new() }
+        Self { buffers, file, deferred: Vec::new(), images: HashMap::new(), reds: HashMap::new() }
     }
 
-    /// Holds the images of these textures to the budget, and those whose pixels are kept to the memory
-    /// that there is, before any is decoded. What cannot be read is left for the material to report.
-    pub fn admit(&self, textures: impl Iterator<Item = (Int, bool)>) -> Result<()> {
-        let (mut images, mut unheard) = (BTreeMap::new(), Warnings::default());
-        for (texture, is_kept) in textures {
-            if let Ok(Some(source)) = self.source(texture, &mut unheard) {
-                *images.entry(source.0).or_insert(false) |= is_kept;
-            }
-        }
-        let (mut all, mut kept) = (0, 0);
-        for (&index, &is_kept) in &images {
-            let size = self.read(Int(index), true, pixels::decoded_size);
-            let size = forgiven(size, &mut unheard)?.unwrap_or(0);
-            (all, kept) = (all + size, kept + if is_kept { size } else { 0 });
+    /// Holds the images of these textures to the budget and to the memory that there is, before any is decoded.
+    /// What cannot be read is left for the material to report.
+    pub fn admit(&self, textures: impl Iterator<Item = Int>) -> Result<()> {
+        let mut unheard = Warnings::default();
+        let images: BTreeSet<_> =
+            textures.filter_map(|texture| Some(self.source(texture, &mut unheard).ok()??.0)).collect();
+        let mut all = 0;
+        for &index in &images {
+            all += forgiven(self.read(Int(index), true, pixels::decoded_size), &mut unheard)?.unwrap_or(0);
         }
         let location = format_args!("its {} images", images.len());
-        TEXTURE_BYTES.check(all).and_then(|()| have_room(kept)).at(location)
+        TEXTURE_BYTES.check(all).and_then(|()| have_room(all)).at(location)
     }
 
     /// A texture, or `None` with a warning if its image cannot be read.
@@ -76,21 +61,27 @@ impl<'a> Textures<'a> {
         Ok(image.map(|image| sampled(image, sampler.unwrap_or(&Sampler::default()))))
     }
 
-    /// The mean of a texture that the renderer does not sample. Its pixels are not kept.
-    pub fn mean(&mut self, index: Int, warnings: &mut Warnings) -> Result<Option<Mean>> {
+    /// The least and the most red in a texture, from 0 to 1, or `None` with a warning if its image cannot be read.
+    pub fn range_of_red(&mut self, index: Int, warnings: &mut Warnings) -> Result<Option<[f32; 2]>> {
         let Some(source) = self.source(index, warnings)? else { return Ok(None) };
-        if !self.means.contains_key(&source.0) {
-            let image = self.image(source, warnings)?;
-            self.means.insert(source.0, image.as_deref().map(mean));
+        if !self.reds.contains_key(&source.0) {
+            let range = |image: Arc<Image>| {
+                let reds = image.rgba.iter().step_by(4);
+                reds.fold([u8::MAX, 0], |[least, most], &red| [least.min(red), most.max(red)])
+                    .map(|red| f32::from(red) / 255.0)
+            };
+            let range = self.image(source, warnings)?.map(range);
+            self.reds.insert(source.0, range);
         }
-        Ok(self.means[&source.0])
+        Ok(self.reds[&source.0])
     }
 
     fn source(&self, index: Int, warnings: &mut Warnings) -> Result<Option<Int>> {
         let texture = index.of(&self.buffers.document.textures, "textures")?;
-        let source = texture.extensions.webp.source.or(texture.source);
+        // KTX2 is decoded to plain pixels too, so the image that it was compressed from is the better one.
+        let source = texture.extensions.webp.source.or(texture.source).or(texture.extensions.basisu.source);
         if source.is_none() {
-            warnings.push(format_args!("textures[{index}] has no PNG, JPEG or WebP image; {FALLBACK}"));
+            warnings.push(format_args!("textures[{index}] has no PNG, JPEG, WebP or KTX2 image; {FALLBACK}"));
         }
         Ok(source)
     }
@@ -144,21 +135,4 @@ fn sampled(image: Arc<Image>, sampler: &Sampler) -> Texture {
     texture.mag_filter = filter(sampler.mag_filter);
     texture.min_filter = filter(sampler.min_filter);
     texture
-}
-
-fn mean(image: &Image) -> Mean {
-    let mut counts = [[0u32; 256]; 3];
-    for pixel in image.rgba.as_chunks::<4>().0 {
-        for (channel, &byte) in counts.iter_mut().zip(pixel) {
-            channel[usize::from(byte)] += 1;
-        }
-    }
-    let of = |curve: fn(f64) -> f64| {
-        let sum = |channel: [u32; 256]| {
-            (0..).zip(channel).map(|(byte, n)| curve(f64::from(byte) / 255.0) * f64::from(n)).sum()
-        };
-        (DVec3::from(counts.map(sum)) / (image.rgba.len() / 4) as f64).as_vec3()
-    };
-    let linear = |srgb: f64| if srgb <= 0.04045 { srgb / 12.92 } else { ((srgb + 0.055) / 1.055).powf(2.4) };
-    Mean { data: of(|value| value), color: of(linear) }
 }

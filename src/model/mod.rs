@@ -23,6 +23,7 @@ use glam::{Affine3A, DVec3, Vec2, Vec3, Vec4};
 use self::rig::{Binding, Rig};
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::error::Error;
+use crate::render::lights::Light;
 use crate::render::material::Material;
 use crate::render::mesh::Mesh;
 
@@ -44,6 +45,8 @@ pub struct Model {
     pub portals: Vec<PortalMark>,
     /// The scene's own cameras.
     pub cameras: Vec<CameraMark>,
+    /// The scene's own lights.
+    pub lights: Vec<LightMark>,
     /// A path that shows the scene, if it has one.
     pub tour: Vec<Pose>,
     /// Its animations.
@@ -206,6 +209,25 @@ impl PortalMark {
     /// A still portal.
     pub fn new(node: u32, transform: Affine3A, half_extents: Vec2) -> Self {
         Self { node, transform, half_extents, moves: false }
+    }
+}
+
+/// A light that the scene places.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct LightMark {
+    /// The node that carries it.
+    pub node: u32,
+    /// The node's transform. Its scale is not read.
+    pub transform: Affine3A,
+    /// The light.
+    pub light: Light,
+}
+
+impl LightMark {
+    /// A light on a node.
+    pub fn new(node: u32, transform: Affine3A, light: Light) -> Self {
+        Self { node, transform, light }
     }
 }
 

@@ -21,6 +21,8 @@ use crate::cull::shape::{
 use crate::render::Renderer;
 use crate::render::edit::{MaterialId, MeshId};
 use crate::render::mesh::Mesh;
+use crate::render::lights::LightId;
+use crate::render::material::Material;
 use crate::render::prepared::{MeshOptions, PreparedMesh};
 
 /// Meshes that are prepared side by side, and so are in memory twice.
@@ -66,6 +68,8 @@ pub struct Staged {
     pub rooms: Vec<RoomId>,
     /// One for each portal.
     pub portals: Vec<PortalId>,
+    /// One for each light.
+    pub lights: Vec<LightId>,
     /// Where [`Self::play`] takes the model to be, if the host has moved it. It starts as the identity.
     pub world_from_model: Affine3A,
     player: Player,
@@ -95,6 +99,9 @@ impl Staged {
     fn fill(&mut self, model: &Model, renderer: &mut Renderer, proxies: Proxies) -> Result<(), Error> {
         for material in &model.materials {
             self.materials.push(renderer.add_material(material)?);
+        }
+        for mark in &model.lights {
+            self.lights.push(renderer.add_light(&mark.light, mark.transform)?);
         }
         let authored = if proxies.authored() { &model.occluders[..] } else { &[] };
         let mut owners: HashMap<u32, Vec<usize>> =
@@ -280,6 +287,7 @@ impl Staged {
         sorted(self.proxy_shapes).for_each(|id| _ = culler.remove_shape(id));
         self.instances.into_iter().for_each(|id| _ = renderer.remove_instance(id));
         sorted(self.meshes).chain(self.player.meshes).for_each(|id| _ = renderer.remove_mesh(id));
+        self.lights.into_iter().for_each(|id| _ = renderer.remove_light(id));
         self.materials.into_iter().for_each(|id| _ = renderer.remove_material(id));
     }
 }

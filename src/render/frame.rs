@@ -2,11 +2,11 @@
 
 use wgpu::{CommandEncoder, RenderPass};
 
-use super::lighting::Light;
+use super::lighting::{LightUniform, ToneMapping};
 use super::painter::Painter;
 use super::surface::Output;
 use super::target::Attachments;
-use super::{RenderView, Renderer, bins, shadow};
+use super::{RenderView, Renderer, bins, shadow, shadow_fit};
 use crate::core::camera::{Camera, DepthOrder};
 use crate::core::error::Error;
 use crate::cull::draws::Phase;
@@ -90,8 +90,8 @@ impl Renderer {
         self.draw(&mut pass, view, output, &[Phase::First, Phase::Second], true, flip)
     }
 
-    /// Records the upload of a few of the images that new materials have brought, and says whether more
-    /// are waiting.
+    /// Records the upload of a few megabytes of the images that new materials have brought, and says whether
+    /// more are waiting.
     ///
     /// The next frame would upload them all at once, with a staging copy of each. To load a scene in
     /// little more memory than its textures take on the GPU, drop your own `Arc`s to the images, and then
@@ -137,8 +137,10 @@ impl Renderer {
             encoder,
             &self.light,
             0,
-            &[Light::new(camera, &self.lighting, shadow, view.clip_planes())],
+            &[LightUniform::new(camera, &self.lighting, shadow, view.clip_planes())],
         );
+        let is_lit = self.lighting.shading == Shading::Lit;
+        let punctual = is_lit && self.lights.write(&self.device, encoder, camera, self.culler.origin());
         let depth = target.depth.texture();
         let output = Output {
             color: Some(target.color.format()),
@@ -148,6 +150,9 @@ impl Renderer {
             order: camera.depth_order(),
             shading: self.lighting.shading,
             clips: !view.clip_planes().is_empty(),
+            shadows: is_lit && shadow.is_some(),
+            punctual,
+            tone_maps: is_lit && self.lighting.tone_mapping == ToneMapping::Neutral,
         };
         (output, target.attachments())
     }
@@ -182,7 +187,8 @@ impl Renderer {
 
     fn frame_bindings(&mut self, with_shadow_map: bool) -> &wgpu::BindGroup {
         let [positions, uvs, looks] = self.vertices.buffers();
-        let buffers = [self.culler.instance_buffer(), self.materials.buffer(), positions, uvs, looks];
+        let [materials, maps] = self.materials.buffers();
+        let buffers = [self.culler.instance_buffer(), materials, positions, uvs, looks, maps];
         let map = if with_shadow_map { self.shadow.map_or_stand_in() } else { &self.shadow.stand_in };
         let cached = &mut self.frame_bindings[usize::from(with_shadow_map)];
         cached.take_if(|(bound, view, _)| (bound.each_ref(), &*view) != (buffers, map));
@@ -191,10 +197,12 @@ impl Renderer {
                 wgpu::BindingResource::TextureView(map),
                 wgpu::BindingResource::Sampler(&self.shadow.sampler),
             ];
+            let [for_vertices @ .., maps] = buffers;
             let resources = std::iter::once(&self.light)
-                .chain(buffers)
+                .chain(for_vertices)
                 .map(wgpu::Buffer::as_entire_binding)
-                .chain(shadow);
+                .chain(shadow)
+                .chain([&self.lights.buffer, maps].map(wgpu::Buffer::as_entire_binding));
             (
                 buffers.map(Clone::clone),
                 map.clone(),
@@ -221,7 +229,12 @@ impl Renderer {
             mode @ (Mode::Off | Mode::Frustum) => mode,
             _ => Mode::Hybrid,
         };
-        let (sun, texel) = shadow::sun_camera(camera, self.lighting.sun(), distance)?;
+        let (sun, texel) = shadow_fit::sun_camera(
+            camera,
+            self.lighting.sun(),
+            distance,
+            self.shadow.extent.seen_from(camera, &self.culler),
+        )?;
         let detail = (self.level_groups > 0).then_some(view.detail_camera().unwrap_or(*camera));
         let contents = shadow::Contents {
             sun,
@@ -244,11 +257,18 @@ impl Renderer {
         let (map, sun_view) =
             (self.shadow.map(&self.device), view.shadow.get_or_insert_with(|| View::new(&self.culler, mode)));
         sun_view.settings_mut().mode = mode;
+        sun_view.keep_back_faces(true);
         sun_view.set_layers(view.view.layers());
         sun_view.copy_lod_from(&view.view);
         sun_view.set_detail_camera(detail);
         self.cull(encoder, sun_view, &sun, &DepthTarget::new(map.texture()))?;
-        gpu::write(&self.device, encoder, &self.light, 0, &[Light::new(&sun, &self.lighting, None, &[])]);
+        gpu::write(
+            &self.device,
+            encoder,
+            &self.light,
+            0,
+            &[LightUniform::new(&sun, &self.lighting, None, &[])],
+        );
         let order = DepthOrder::Reversed;
         let output = Output {
             color: None,
@@ -258,6 +278,9 @@ impl Renderer {
             order,
             shading: Shading::Flat,
             clips: false,
+            shadows: false,
+            punctual: false,
+            tone_maps: false,
         };
         for (phase, clear) in [(Phase::First, Some(order.far())), (Phase::Second, None)] {
             if phase == Phase::First || self.confirm(encoder, sun_view)? {

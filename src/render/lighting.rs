@@ -1,20 +1,35 @@
 //! The sun and sky, and the uniform that carries them with the camera.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, Mat4, Vec3, Vec4};
+use glam::{DMat3, DMat4, Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
 
 use crate::core::camera::Camera;
 use crate::cull::view::View;
+
+pub(super) const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+/// How much brighter the sky is on the side of a sun of 1 or more.
+const SUN_SIDE: f32 = 0.35;
 
 /// How surfaces are coloured.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Shading {
-    /// Textured, and lit by the sun and sky.
+    /// Textured, and lit by the sun, the sky and any [lights](crate::Light).
     #[default]
     Lit,
-    /// The base colour alone, with no light, sky or textures except for cut-outs.
+    /// The base colour alone, with no light, sky or textures except for cut-outs and transmission.
     Flat,
+}
+
+/// How light that is too bright for a screen is brought within its range. Unlit surfaces are left as they are.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ToneMapping {
+    /// Khronos PBR Neutral, which keeps hues and whitens only highlights.
+    #[default]
+    Neutral,
+    /// Light is stored as it is, for a host that maps a float target itself.
+    None,
 }
 
 /// The light in a scene. Colours are linear, and +Y is up.
@@ -33,12 +48,19 @@ pub struct Lighting {
     pub horizon_color: Vec3,
     /// The light from below.
     pub ground_color: Vec3,
+    /// How much of the sky's hue its light keeps, from 0 to 1. Eyes adapt to it, so that white still looks white.
+    pub sky_saturation: f32,
+    /// Multiplies all light before tone mapping.
+    pub exposure: f32,
+    /// How highlights are brought within range.
+    pub tone_mapping: ToneMapping,
     /// Whether the sky is drawn behind the scene, in place of the target's clear colour.
     pub draw_sky: bool,
     /// The share of a surface's light that haze replaces in each unit of distance.
     pub haze: f32,
     /// If set, the sun casts shadows to about this distance from the camera, from casters up to 16
-    /// times as far away. What the camera cannot see still casts.
+    /// times as far away. What the camera cannot see still casts. For a camera far outside the scene the
+    /// distance starts where the scene does, and an orthographic one has shadows on all that it sees.
     pub shadow_distance: Option<f32>,
 }
 
@@ -50,7 +72,10 @@ impl Default for Lighting {
             sun_color: Vec3::new(0.82, 0.75, 0.62),
             sky_color: Vec3::new(0.17, 0.36, 0.78),
             horizon_color: Vec3::new(0.68, 0.77, 0.86),
-            ground_color: Vec3::new(0.46, 0.42, 0.37),
+            ground_color: Vec3::new(0.27, 0.245, 0.215),
+            sky_saturation: 0.4,
+            exposure: 1.0,
+            tone_mapping: ToneMapping::Neutral,
             draw_sky: true,
             haze: 0.0,
             shadow_distance: None,
@@ -66,14 +91,28 @@ impl Lighting {
     pub(super) fn sun(&self) -> Vec3 {
         self.toward_sun.normalize_or(Vec3::Y)
     }
+
+    /// The light from overhead, from the horizon and from below.
+    fn surroundings(&self) -> [Vec3; 3] {
+        let paled = |color: Vec3| Vec3::splat(color.dot(LUMINANCE)).lerp(color, self.sky_saturation);
+        [paled(self.sky_color), paled(self.horizon_color), self.ground_color]
+    }
+
+    /// The quadratic in a normal's height through the light on a floor, a wall and a ceiling. The horizon's shares
+    /// are the shader's gradient, integrated against each one's cosine.
+    fn irradiance(&self) -> [Vec3; 3] {
+        let [overhead, horizon, ground] = self.surroundings();
+        let (floor, wall) = (overhead.lerp(horizon, 0.1), overhead.lerp(horizon, 0.307).midpoint(ground));
+        [wall, (floor - ground) / 2.0, floor.midpoint(ground) - wall]
+    }
 }
 
 /// Described in `light.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Light {
+pub(super) struct LightUniform {
     clip_from_eye: Mat4,
-    eye_from_clip: Mat4,
+    ray_from_ndc: Mat4,
     shadow_from_eye: Mat4,
     eye: Vec3,
     shadow_texel: f32,
@@ -81,14 +120,17 @@ pub(super) struct Light {
     far_depth: f32,
     toward_sun: Vec3,
     haze: f32,
-    sun_color: Vec4,
+    sun_color: Vec3,
+    exposure: f32,
     sky_color: Vec4,
     horizon_color: Vec4,
-    ground_color: Vec4,
+    surroundings: [Vec4; 3],
+    irradiance: [Vec4; 3],
+    sun_side: Vec4,
     clip_planes: [Vec4; View::MAX_CLIP_PLANES],
 }
 
-impl Light {
+impl LightUniform {
     /// `shadow` is the sun's camera and the size of its texels.
     pub(super) fn new(
         camera: &Camera,
@@ -104,26 +146,38 @@ impl Light {
         });
         Self {
             clip_from_eye: camera.clip_from_eye(),
-            eye_from_clip: camera.clip_from_eye().as_dmat4().inverse().as_mat4(),
+            ray_from_ndc: Mat4::from_mat3(ray_from_ndc(camera)),
             shadow_from_eye,
             eye: camera.eye(),
             shadow_texel: shadow.map_or(0.0, |(_, texel)| texel),
-            parallel: if camera.is_orthographic() { camera.forward() } else { Vec3::ZERO },
+            parallel: if camera.is_orthographic() { camera.sight() } else { Vec3::ZERO },
             far_depth: camera.depth_order().far(),
             toward_sun: lighting.sun(),
             haze: lighting.haze,
-            sun_color: lighting.sun_color.extend(0.0),
+            sun_color: lighting.sun_color,
+            exposure: lighting.exposure,
             sky_color: lighting.sky_color.extend(0.0),
             horizon_color: lighting.horizon_color.extend(0.0),
-            ground_color: lighting.ground_color.extend(0.0),
+            surroundings: lighting.surroundings().map(|color| color.extend(0.0)),
+            irradiance: lighting.irradiance().map(|term| term.extend(0.0)),
+            sun_side: (lighting.sun() * SUN_SIDE * lighting.sun_color.dot(LUMINANCE).min(1.0)).extend(0.0),
             clip_planes: std::array::from_fn(|plane| clip_planes.get(plane).map_or(Vec4::W, from_eye)),
         }
     }
 }
 
+/// Leaves depth out, so that it holds however the near plane is tilted.
+fn ray_from_ndc(camera: &Camera) -> Mat3 {
+    if camera.is_orthographic() {
+        return Mat3::from_cols(Vec3::ZERO, Vec3::ZERO, camera.sight());
+    }
+    let [x, y, w] = [0, 1, 3].map(|row| camera.clip_from_eye().row(row).xyz().as_dvec3());
+    (DMat3::from_cols(x, y, w).transpose().inverse() * w.length()).as_mat3()
+}
+
 #[test]
 fn the_uniform_matches_the_shader() {
-    crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::SURFACE, "Light", Light,
-        clip_from_eye eye_from_clip shadow_from_eye eye shadow_texel parallel far_depth toward_sun haze
-        sun_color sky_color horizon_color ground_color clip_planes);
+    crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::SURFACE, "Light", LightUniform,
+        clip_from_eye ray_from_ndc shadow_from_eye eye shadow_texel parallel far_depth toward_sun haze
+        sun_color exposure sky_color horizon_color surroundings irradiance sun_side clip_planes);
 }

@@ -7,6 +7,7 @@ use glam::Vec4;
 
 use super::Renderer;
 use super::edit::{MaterialId, MeshId};
+use super::material_rows::root_bytes;
 use super::meshes::Contents;
 use crate::core::error::Error;
 use crate::cull::shape::InstanceId;
@@ -64,8 +65,7 @@ impl Renderer {
         if !tint.is_finite() {
             return Err(Error::NotFinite("the tint"));
         }
-        let bytes = tint.to_array().map(|share| (share.clamp(0.0, 1.0).sqrt() * 255.0).round() as u8);
-        self.culler.set_data(id, [self.culler.data(id)?[0], !u32::from_le_bytes(bytes)])
+        self.culler.set_data(id, [self.culler.data(id)?[0], !u32::from_le_bytes(root_bytes(tint))])
     }
 
     fn restyle(&mut self, id: InstanceId, mesh: u32, material: Option<u32>) -> Result<(), Error> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{Affine2, Vec3, Vec4};
 
 /// What a surface's alpha means.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -17,7 +17,7 @@ pub enum Alpha {
     Blend,
 }
 
-/// An sRGB picture with straight alpha. The renderer makes its mipmaps.
+/// A picture with straight alpha. It is sRGB where it holds colours. The renderer makes its mipmaps.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Image {
@@ -58,7 +58,28 @@ impl Texture {
     }
 }
 
-/// How a surface looks. Colours are linear.
+/// A texture other than the base colour's, and where on the surface it lies.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Map {
+    /// The image and its sampler.
+    pub texture: Texture,
+    /// How much of its effect it has, from 0 to 1. A normal map's may be any number, and scales its slopes.
+    pub strength: f32,
+    /// Whether it takes the mesh's [second UVs](crate::Mesh::second_uvs). On a mesh with none it shows its mean.
+    pub second_uvs: bool,
+    /// From the mesh's UVs to the texture's.
+    pub transform: Affine2,
+}
+
+impl Map {
+    /// A map at full strength that lies as the base colour's texture does.
+    pub fn new(texture: Texture) -> Self {
+        Self { texture, strength: 1.0, second_uvs: false, transform: Affine2::IDENTITY }
+    }
+}
+
+/// How a surface looks, by glTF's metallic-roughness model. Colours are linear.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -72,6 +93,20 @@ pub struct Material {
     pub roughness: f32,
     /// Light that the surface gives off.
     pub emissive: Vec3,
+    /// The share of light that it mirrors from straight on, where it is not metal. Most things have 0.04.
+    pub specular: Vec3,
+    /// Normals in tangent space: red along U, and green up the picture. Meshes need no tangents.
+    pub normal_map: Option<Map>,
+    /// Green multiplies `roughness`, and blue `metallic`.
+    pub metallic_roughness_map: Option<Map>,
+    /// Its sRGB colour multiplies `specular`, and its alpha 1 - `roughness`. It replaces `metallic_roughness_map`.
+    pub specular_glossiness_map: Option<Map>,
+    /// Red multiplies the light from the sky.
+    pub occlusion_map: Option<Map>,
+    /// Its sRGB colour multiplies `emissive`.
+    pub emissive_map: Option<Map>,
+    /// Red says where a [blended](Alpha::Blend) surface is glass, which keeps a quarter of its alpha.
+    pub transmission_map: Option<Map>,
     /// Show the colour as it is, with no light.
     pub unlit: bool,
     /// Draw back faces too.
@@ -83,6 +118,11 @@ pub struct Material {
 }
 
 impl Material {
+    /// What an index of refraction of 1.5 gives.
+    pub(crate) const SPECULAR: f32 = 0.04;
+    /// How much of its alpha a fully transmissive surface keeps. `GLASS_ALPHA` in the shader.
+    const GLASS_ALPHA: f32 = 0.25;
+
     /// A matte, opaque, single-sided material.
     pub fn new(base_color: impl Into<Vec4>) -> Self {
         Self {
@@ -91,11 +131,51 @@ impl Material {
             metallic: 0.0,
             roughness: 1.0,
             emissive: Vec3::ZERO,
+            specular: Vec3::splat(Self::SPECULAR),
+            normal_map: None,
+            metallic_roughness_map: None,
+            specular_glossiness_map: None,
+            occlusion_map: None,
+            emissive_map: None,
+            transmission_map: None,
             unlit: false,
             double_sided: false,
             alpha: Alpha::Opaque,
             depth_test: true,
         }
+    }
+
+    /// Its base colour's texture, and those of its maps.
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        let maps = [
+            &self.normal_map,
+            &self.metallic_roughness_map,
+            &self.specular_glossiness_map,
+            &self.occlusion_map,
+            &self.emissive_map,
+            &self.transmission_map,
+        ];
+        self.texture.iter().chain(maps.into_iter().flatten().map(|map| &map.texture))
+    }
+
+    /// Lets `keep` change each texture, and drops those for which it says `false`.
+    pub fn retain_textures(&mut self, mut keep: impl FnMut(&mut Texture) -> bool) {
+        self.texture.take_if(|texture| !keep(texture));
+        for map in [
+            &mut self.normal_map,
+            &mut self.metallic_roughness_map,
+            &mut self.specular_glossiness_map,
+            &mut self.occlusion_map,
+            &mut self.emissive_map,
+            &mut self.transmission_map,
+        ] {
+            map.take_if(|map| !keep(&mut map.texture));
+        }
+    }
+
+    /// The share of its alpha that a surface keeps at a transmission from 0 to 1.
+    pub(crate) fn alpha_of_glass(transmission: f32) -> f32 {
+        1.0 - (1.0 - Self::GLASS_ALPHA) * transmission
     }
 
     /// Whether every pixel of the surface hides what is behind it, as a proxy must.

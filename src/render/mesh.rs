@@ -42,6 +42,9 @@ pub struct Mesh {
     pub normals: Vec<Vec3>,
     /// Optional coordinates in the material's texture.
     pub uvs: Vec<Vec2>,
+    /// Optional coordinates for the maps that [ask for them](crate::Map::second_uvs). They are stored in place of
+    /// `colors`, so they are not used unless those are absent or white.
+    pub second_uvs: Vec<Vec2>,
     /// Optional linear colours and alphas from 0 to 1, which multiply the material's.
     pub colors: Vec<Vec4>,
     /// Optional. The joints that move each vertex in turn when it is [posed](crate::Renderer::set_pose): the
@@ -147,11 +150,16 @@ impl Mesh {
         influences.map(|(joint, _)| joint + 1).max().unwrap_or(0)
     }
 
+    /// Whether any vertex's colour changes the material's.
+    pub(crate) fn is_colored(&self) -> bool {
+        self.colors.iter().any(|&color| color != Vec4::ONE)
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let vertices = self.positions.len();
         let changes = || self.targets.iter().flat_map(|target| [&target.positions, &target.normals]);
         let attributes =
-            [("normals", self.normals.len()), ("uvs", self.uvs.len()), ("colors", self.colors.len())];
+            [("normals", self.normals.len()), ("uvs", self.uvs.len()), ("second_uvs", self.second_uvs.len()), ("colors", self.colors.len())];
         for (name, len) in
             attributes.into_iter().chain(changes().map(|all| ("changes in a target", all.len())))
         {

@@ -6,8 +6,10 @@ mod deformation;
 pub(crate) mod edit;
 mod frame;
 pub(crate) mod lighting;
+pub(crate) mod lights;
 mod looks;
 pub(crate) mod material;
+mod material_rows;
 mod materials;
 pub(crate) mod mesh;
 mod meshes;
@@ -16,6 +18,7 @@ pub(crate) mod pick;
 mod poses;
 pub(crate) mod prepared;
 mod shadow;
+mod shadow_fit;
 mod surface;
 pub(crate) mod target;
 mod textures;
@@ -41,6 +44,7 @@ pub struct Renderer {
     device: wgpu::Device,
     culler: Culler,
     lighting: Lighting,
+    lights: lights::Lights,
     materials: materials::Materials,
     meshes: meshes::Meshes,
     /// The material that each instance has in place of its mesh's. It may still list instances that the
@@ -55,7 +59,7 @@ pub struct Renderer {
     shadow: shadow::Shadow,
     light: wgpu::Buffer,
     /// For the shadow pass and the main pass, each with the buffers and shadow map in it.
-    frame_bindings: [Option<([wgpu::Buffer; 5], wgpu::TextureView, wgpu::BindGroup)>; 2],
+    frame_bindings: [Option<([wgpu::Buffer; 6], wgpu::TextureView, wgpu::BindGroup)>; 2],
 }
 
 impl Renderer {
@@ -72,6 +76,7 @@ impl Renderer {
             lighting: Lighting::default(),
             pipelines: surface::Pipelines::new(device, &materials.textures.layout, culler.stream_layout()),
             culler,
+            lights: lights::Lights::new(device),
             materials,
             meshes: meshes::Meshes::new(),
             overrides: Default::default(),
@@ -80,7 +85,7 @@ impl Renderer {
             poses: poses::Poses::default(),
             journal: Journal::default(),
             shadow: shadow::Shadow::new(device),
-            light: gpu::buffer(device, "occlux light", size_of::<lighting::Light>() as u64, usage),
+            light: gpu::buffer(device, "occlux light", size_of::<lighting::LightUniform>() as u64, usage),
             frame_bindings: [None, None],
         })
     }
@@ -113,10 +118,7 @@ impl Renderer {
 
     /// What the materials and their textures take on the GPU. `uploaded` counts the materials alone.
     pub fn material_memory(&self) -> Memory {
-        Memory {
-            held: self.materials.buffer().size() + self.materials.textures.bytes(),
-            uploaded: self.materials.uploaded,
-        }
+        Memory { held: self.materials.bytes(), uploaded: self.materials.uploaded }
     }
 }
 

@@ -44,8 +44,17 @@ impl Painter<'_, '_> {
             self.pass.set_bind_group(1, group, &[]);
             self.textures = Some(bin.textures);
         }
-        let double_sided =
-            if bin.stage.is_sorted() { self.materials.sorted_from_both_sides > 0 } else { bin.double_sided };
+        let mut textures = self.materials.textures.sampling(bin.textures, bin.stage.is_sorted());
+        if self.output.shading == Shading::Flat {
+            textures = textures.for_coverage();
+        }
+        // A surface casts a shadow whichever side the sun is on.
+        let double_sided = self.output.color.is_none()
+            || if bin.stage.is_sorted() {
+                self.materials.sorted_from_both_sides > 0
+            } else {
+                bin.double_sided
+            };
         self.choose(Subject::Surface(Style {
             emitter,
             stage: bin.stage,
@@ -56,8 +65,7 @@ impl Painter<'_, '_> {
             } else {
                 FrontFace::Cw
             },
-            // Any array takes the same pipeline.
-            textures: if let Binding::Array(_) = bin.textures { Binding::Array(0) } else { bin.textures },
+            textures,
         }));
         true
     }

@@ -1,20 +1,12 @@
-//! The sun's shadow map, and the camera that it is drawn from.
+//! The sun's shadow map.
 
-use glam::{Mat4, Vec3};
-
+use super::shadow_fit::{Extent, SIZE};
 use crate::core::camera::{Camera, DepthOrder};
-use crate::core::error::Error;
 use crate::cull::settings::Mode;
 use crate::gpu;
 use crate::gpu::receipt::Receipt;
 
-const SIZE: u32 = 2048;
 pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-/// How far toward the sun casters may be, in shadow distances.
-const REACH: f32 = 16.0;
-/// The map moves in steps of this share of the shadow distance. That is a whole number of texels, so
-/// edges do not crawl, and it is coarse, so a still scene seldom needs its shadows drawn again.
-const STEP: f32 = 1.0 / 8.0;
 
 /// Everything that decides what the map holds, or how it was culled.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +30,7 @@ pub(super) struct Shadow {
     pub(super) contents: Option<Contents>,
     /// Says when `contents` were never really drawn.
     pub(super) receipt: Receipt,
+    pub(super) extent: Extent,
 }
 
 fn depth_view(device: &wgpu::Device, size: u32) -> wgpu::TextureView {
@@ -59,6 +52,7 @@ impl Shadow {
             sampler,
             contents: None,
             receipt: Receipt::default(),
+            extent: Extent::default(),
         }
     }
 
@@ -69,22 +63,4 @@ impl Shadow {
     pub(super) fn map_or_stand_in(&self) -> &wgpu::TextureView {
         self.map.as_ref().unwrap_or(&self.stand_in)
     }
-}
-
-/// The sun's camera for the space in front of `camera`, and the size of a texel in the world.
-pub(super) fn sun_camera(camera: &Camera, toward_sun: Vec3, distance: f32) -> Result<(Camera, f32), Error> {
-    if !(distance.is_finite() && distance > 0.0) {
-        return Err(Error::Invalid(format!("the shadow distance is {distance}, and must be above 0")));
-    }
-    let turn =
-        glam::camera::rh::view::look_to_mat4(Vec3::ZERO, -toward_sun, toward_sun.any_orthonormal_vector());
-    let middle = turn.transform_point3(camera.eye() + camera.forward() * distance * 0.6);
-    let middle = (middle / (distance * STEP)).round() * (distance * STEP);
-    let (near, far) = (-REACH * distance, 4.0 * distance);
-    let lens =
-        glam::camera::rh::proj::directx::orthographic(-distance, distance, -distance, distance, far, near);
-    Ok((
-        Camera::new(Mat4::from_translation(-middle) * turn, lens, DepthOrder::Reversed)?,
-        2.0 * distance / SIZE as f32,
-    ))
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use wgpu::{ColorWrites, FrontFace, TextureFormat};
 
 use super::bins::Stage;
-use super::textures::Binding;
+use super::textures::set::Sampling;
 use super::vertices;
 use crate::core::camera::DepthOrder;
 use crate::core::topology::Topology;
@@ -25,6 +25,10 @@ pub(super) struct Output {
     pub(super) shading: Shading,
     /// Whether the view has clip planes.
     pub(super) clips: bool,
+    pub(super) shadows: bool,
+    /// Whether the scene has punctual lights.
+    pub(super) punctual: bool,
+    pub(super) tone_maps: bool,
 }
 
 /// Where pipelines bind the stream. `STREAM_GROUP` in the shader.
@@ -44,7 +48,7 @@ pub(super) struct Style {
     pub(super) topology: Topology,
     pub(super) double_sided: bool,
     pub(super) front_face: FrontFace,
-    pub(super) textures: Binding,
+    pub(super) textures: Sampling,
 }
 
 /// What is drawn.
@@ -70,12 +74,22 @@ impl Pipelines {
         textures: &wgpu::BindGroupLayout,
         stream: &wgpu::BindGroupLayout,
     ) -> Self {
-        let shadow = [
+        use wgpu::ShaderStages as Stages;
+        let for_pixels = [
             bind::texture(wgpu::TextureSampleType::Depth, false),
             wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
+            bind::UNIFORM,
+            bind::READ,
         ];
-        let types = [&[bind::UNIFORM][..], &[bind::READ; 5], &shadow].concat();
-        let frame_layout = bind::layout(device, "occlux frame", wgpu::ShaderStages::VERTEX_FRAGMENT, &types);
+        let frame_layout = bind::layout_by_stage(
+            device,
+            "occlux frame",
+            &[
+                (Stages::VERTEX_FRAGMENT, &[bind::UNIFORM]),
+                (Stages::VERTEX, &[bind::READ; 5]),
+                (Stages::FRAGMENT, &for_pixels),
+            ],
+        );
         Self {
             device: device.clone(),
             surface: shader::SURFACE.module(device),
@@ -113,13 +127,11 @@ impl Pipelines {
                 if style.stage == Stage::Overlay {
                     compare = wgpu::CompareFunction::Always;
                 }
-                let textures = match style.textures {
-                    Binding::Nothing => 0.0,
-                    Binding::Array(_) => 1.0,
-                    Binding::Atlas => 2.0,
-                };
                 constants = vec![
-                    ("TEXTURES", textures),
+                    ("FROM_ATLAS", u8::from(style.textures.from_atlas).into()),
+                    ("TEXTURES", style.textures.roles.into()),
+                    ("SHADOWS", u8::from(output.shadows).into()),
+                    ("PUNCTUAL", u8::from(output.punctual).into()),
                     ("CLIPS", u8::from(output.clips).into()),
                     ("FLAT", u8::from(output.shading == Shading::Flat).into()),
                 ];
@@ -149,6 +161,7 @@ impl Pipelines {
             Some(TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm | TextureFormat::Rgb10a2Unorm)
         );
         constants.push(("ENCODE_SRGB", u8::from(encodes).into()));
+        constants.push(("TONE_MAPS", u8::from(output.tone_maps).into()));
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let id_mask = if writes_depth { ColorWrites::ALL } else { ColorWrites::empty() };
         let targets = [

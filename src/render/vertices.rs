@@ -55,11 +55,17 @@ impl Packed {
     pub(super) fn new(mesh: &Mesh) -> Self {
         // A zero normal is shaded by its face, which lines and points lack.
         let fallback = (mesh.topology != Topology::Triangles).then_some(Vec3::Y);
+        let second_uvs = if mesh.is_colored() { &[][..] } else { &mesh.second_uvs };
         let look = |vertex: usize| {
             let normal = mesh.normals.get(vertex).and_then(|normal| normal.try_normalize()).or(fallback);
             let color = mesh.colors.get(vertex).copied().unwrap_or(Vec4::ONE);
             let [red, green, blue, alpha] = (color * 65535.0).round().to_array().map(|c| u32::from(c as u16));
-            [normal.map_or(NO_NORMAL, fold), red | green << 16, blue | alpha << 16]
+            // The lowest bit of the last word tells a colour from second UVs.
+            let [low, high] =
+                second_uvs.get(vertex).map_or([red | green << 16, blue | 1 | alpha << 16], |uv| {
+                    [uv.x.to_bits(), uv.y.to_bits() & !1]
+                });
+            [normal.map_or(NO_NORMAL, fold), low, high]
         };
         let looks = (0..mesh.positions.len()).map(look).collect();
         Self { positions: mesh.positions.clone(), uvs: mesh.uvs.clone(), looks }

@@ -21,5 +21,7 @@ mod near;
 mod planes;
 mod poses;
 mod pyramid;
+mod shading;
+mod shadows;
 mod surfaces;
 mod views;

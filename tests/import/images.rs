@@ -1,10 +1,10 @@
-//! The budget on images, and those that lie inside a GLB.
+//! The budget on images, those that lie inside a GLB, and KTX2.
 
 use occlux::import::{self, ErrorKind};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::file::{File, png, warns, write};
+use crate::file::{File, data_uri, fixture, png, warns, write};
 
 /// One primitive for each image, all in the buffer.
 fn gallery(images: &[Vec<u8>]) -> File {
@@ -56,4 +56,43 @@ fn images_inside_a_glb_reach_their_own_materials_and_a_damaged_one_is_stood_in_f
     assert_eq!(pixels.collect::<Vec<_>>(), [Some(vec![1; 4]), None, Some(vec![255; 4])]);
     assert_eq!(model.materials, file.load().materials);
     warns(&model, &["images[1]", "damaged"]);
+}
+
+fn with_ktx2(bytes: &[u8]) -> File {
+    File::triangle()
+        .textured(&data_uri(bytes))
+        .with("/textures/0", json!({ "extensions": { "KHR_texture_basisu": { "source": 0 } } }))
+        .with("/extensionsRequired", json!(["KHR_texture_basisu"]))
+}
+
+#[test]
+fn ktx2_is_decoded_from_either_codec() {
+    for name in ["etc1s.ktx2", "uastc-zstd.ktx2"] {
+        let model = with_ktx2(&std::fs::read(fixture(name)).unwrap()).load();
+        let image = &model.materials[0].texture.as_ref().unwrap().image;
+        assert_eq!((image.width, image.height), (14, 8));
+        for (at, texel) in image.rgba.chunks(4).enumerate() {
+            let expected = if at % 14 < 8 { [200, 100, 50, 255] } else { [50, 100, 200, 128] };
+            assert!(texel.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 8), "{name}: {texel:?}");
+        }
+    }
+}
+
+#[test]
+fn a_ktx2_image_that_is_cut_short_or_has_any_byte_changed_does_not_panic() {
+    for name in ["etc1s.ktx2", "uastc-zstd.ktx2"] {
+        let whole = std::fs::read(fixture(name)).unwrap();
+        warns(&with_ktx2(&whole[..whole.len() - 2]).load(), &["images[0]", "KTX2", "damaged"]);
+        let mut huge = whole.clone();
+        huge[22] = 1;
+        with_ktx2(&huge).is_refused(ErrorKind::Limit, &["images[0]", "16384"]);
+        for (at, flipped) in (0..whole.len()).flat_map(|at| [(at, 0xff), (at, 0x01), (at, 0x20)]) {
+            let mut bytes = whole.clone();
+            bytes[at] ^= flipped;
+            match import::from_bytes(with_ktx2(&bytes).text().as_bytes(), None) {
+                Ok(model) => assert_eq!(model.materials[0].texture.is_some(), model.warnings.is_empty()),
+                Err(error) => assert_eq!(error.kind(), ErrorKind::Limit),
+            }
+        }
+    }
 }

@@ -1,9 +1,10 @@
 //! Materials, textures and samplers.
 
-use occlux::glam::{Vec2, Vec3, Vec4};
-use occlux::import::ErrorKind;
+use occlux::glam::{Affine3A, Vec2, Vec3, Vec4};
+use occlux::import::{self, ErrorKind};
+use occlux::model::LightMark;
 use occlux::wgpu::{AddressMode, FilterMode};
-use occlux::{Alpha, Material};
+use occlux::{Alpha, Light, LightKind, Map, Material};
 use serde_json::{Value, json};
 
 use crate::file::{File, data_uri, png, warns};
@@ -46,18 +47,93 @@ fn transmission_is_see_through() {
 }
 
 #[test]
-fn textures_that_are_not_sampled_scale_their_factors_by_their_mean() {
-    let material = json!({
-        "pbrMetallicRoughness": { "metallicRoughnessTexture": { "index": 0 } },
+fn a_transmission_texture_is_a_map_unless_it_is_even_and_where_it_is_zero_the_surface_is_solid() {
+    let with = |reds: [u8; 2]| {
+        let glass = json!({ "transmissionFactor": 1, "transmissionTexture": { "index": 0 } });
+        let file = File::triangle().textured(&data_uri(&png(&reds.map(|red| [red, 9, 9, 255]))));
+        file.material(json!({ "extensions": { "KHR_materials_transmission": glass } }))
+            .load()
+            .materials
+            .remove(0)
+    };
+    assert_eq!((with([0, 0]), with([0, 2])), (read(json!({})), read(json!({}))));
+    let [even, uneven] = [[255, 255], [0, 255]].map(with);
+    assert_eq!((even.alpha, even.base_color.w, even.transmission_map), (Alpha::Blend, 0.25, None));
+    assert_eq!((uneven.alpha, uneven.base_color.w), (Alpha::Blend, 1.0));
+    assert_eq!(uneven.transmission_map.unwrap().strength, 1.0);
+}
+
+/// Every map, of which the normals are tiled twice as finely and the occlusion takes the second UVs.
+fn mapped(mut file: File) -> File {
+    file.primitive()["attributes"]["TEXCOORD_1"] = file.floats(&[[0.5, 0.25]; 3], "VEC2").into();
+    let tiled = |times: f32| json!({ "KHR_texture_transform": { "scale": [times, times] } });
+    file.material(json!({
+        "pbrMetallicRoughness": {
+            "baseColorTexture": { "index": 0, "extensions": tiled(2.0) },
+            "metallicRoughnessTexture": { "index": 0, "extensions": tiled(2.0) },
+        },
+        "normalTexture": { "index": 0, "scale": 3, "extensions": tiled(4.0) },
+        "occlusionTexture": { "index": 0, "strength": 0.5, "texCoord": 1 },
         "emissiveFactor": [1, 0.5, 1], "emissiveTexture": { "index": 0 },
-    });
-    let model = textured().material(material).load();
+    }))
+}
+
+#[test]
+fn maps_are_placed_from_the_base_colours_uvs_or_the_second_set_and_survive_export() {
+    let model = mapped(textured()).load();
     let material = &model.materials[0];
-    assert_eq!(
-        (material.emissive, material.roughness, material.metallic),
-        (Vec3::new(0.5, 0.25, 0.0), 0.5, 0.0)
-    );
-    assert!(material.texture.is_none() && model.primitives[0].mesh.uvs.is_empty());
+    let place =
+        |map: &Option<Map>| map.as_ref().map(|map| (map.strength, map.second_uvs, map.transform.x_axis.x));
+    assert_eq!(place(&material.normal_map), Some((3.0, false, 2.0)));
+    assert_eq!(place(&material.metallic_roughness_map), Some((1.0, false, 1.0)));
+    assert_eq!(place(&material.occlusion_map), Some((0.5, true, 1.0)));
+    assert_eq!(place(&material.emissive_map), Some((1.0, false, 0.5)));
+    assert_eq!(model.primitives[0].mesh.second_uvs, [Vec2::new(0.5, 0.25); 3]);
+
+    let folder = tempfile::tempdir().unwrap();
+    import::export(&model, folder.path().join("out.glb")).unwrap();
+    let again = import::load(folder.path().join("out.glb")).unwrap();
+    assert_eq!((&again.materials, &again.primitives[0].mesh), (&model.materials, &model.primitives[0].mesh));
+}
+
+#[test]
+fn without_its_maps_a_material_neither_glows_nor_turns_to_metal() {
+    let material = mapped(File::triangle().textured(&data_uri(b"GIF89a"))).load().materials.remove(0);
+    assert_eq!(material, Material::default());
+}
+
+#[test]
+fn specular_comes_from_the_glossy_model_or_the_index_of_refraction() {
+    let glossy = json!({ "specularFactor": [1, 0.5, 0], "glossinessFactor": 0.75, "specularGlossinessTexture": { "index": 0 } });
+    let file =
+        textured().material(json!({ "extensions": { "KHR_materials_pbrSpecularGlossiness": glossy } }));
+    let material = file.load().materials.remove(0);
+    assert_eq!((material.specular, material.roughness), (Vec3::new(1.0, 0.5, 0.0), 0.25));
+    assert!(material.specular_glossiness_map.is_some());
+    let dense =
+        json!({ "KHR_materials_ior": { "ior": 3 }, "KHR_materials_specular": { "specularFactor": 0.5 } });
+    assert_eq!(read(json!({ "extensions": dense })).specular, Vec3::splat(0.125));
+}
+
+#[test]
+fn lights_are_placed_and_exported_and_a_wrong_one_is_left_out() {
+    let lights = json!([
+        { "type": "spot", "color": [1, 0.5, 0], "intensity": 8, "range": 0, "spot": { "outerConeAngle": 0.5 } },
+        { "type": "area" },
+    ]);
+    let carrying = |light: u32| json!({ "translation": [1, 2, 3], "extensions": { "KHR_lights_punctual": { "light": light } } });
+    let file = File::triangle()
+        .with("/extensions/KHR_lights_punctual/lights", lights)
+        .with("/scenes/0/nodes", json!([0, 1, 2, 3]));
+    let model = (0..3).fold(file, |file, k| file.with(&format!("/nodes/{}", k + 1), carrying(k))).load();
+    let spot = Light::new(LightKind::Spot { inner_angle: 0.0, outer_angle: 0.5 }, Vec3::new(8.0, 4.0, 0.0));
+    assert_eq!(model.lights, [LightMark::new(1, Affine3A::from_translation(Vec3::new(1.0, 2.0, 3.0)), spot)]);
+    warns(&model, &["nodes[2]", "area"]);
+    warns(&model, &["nodes[3]", "lights[2] does not exist"]);
+
+    let folder = tempfile::tempdir().unwrap();
+    import::export(&model, folder.path().join("out.glb")).unwrap();
+    assert_eq!(import::load(folder.path().join("out.glb")).unwrap().lights, model.lights);
 }
 
 #[test]

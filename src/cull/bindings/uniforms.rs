@@ -118,7 +118,8 @@ pub(crate) struct Frame {
     pub(crate) clip_plane_count: u32,
     pub(crate) plane_count: u32,
     pub(crate) lod_scale: f32,
-    padding_0: [u32; 3],
+    pub(crate) back_faces: u32,
+    padding_0: [u32; 2],
     pub(crate) outside: Vec4,
     pub(crate) origin: [u32; 2],
     pub(crate) size: [u32; 2],
@@ -335,7 +336,7 @@ mod tests {
     fn uniforms_and_constants_match_the_shaders() {
         assert_layout!(CULL, "Frame", Frame,
             clip_from_eye eye_from_clip old_clip_from_eye clip_slope eye depth_sign forward pixel serial
-            layers clip_plane_count plane_count lod_scale outside origin size samples orthographic
+            layers clip_plane_count plane_count lod_scale back_faces outside origin size samples orthographic
             depth_step proxy_near proxy_share draw_above_radius draw_below_triangles light_cost
             exempt_flags room_count sheet_count group_count instance_words record_words record_count
             seat_words bin_count sorted_words cluster_room sort_room row group_queue ranked

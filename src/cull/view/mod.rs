@@ -38,6 +38,7 @@ pub struct View {
     pub(super) settings: Settings,
     pub(super) lod: lod::Lod,
     pub(super) layers: u32,
+    pub(super) back_faces: bool,
     pub(super) clip_planes: Vec<glam::Vec4>,
     /// Where the scene's origin was in its last frame.
     pub(super) origin: glam::DVec3,
@@ -106,6 +107,7 @@ impl View {
             settings: settings.into(),
             lod: Default::default(),
             layers: u32::MAX,
+            back_faces: false,
             clip_planes: Vec::new(),
             origin: culler.scene.origin,
             trusted_from: 0,

@@ -23,6 +23,12 @@ impl View {
         self.layers
     }
 
+    /// Keeps the clusters of [one-sided](crate::StreamDraw::one_sided) shapes that face away, for a host whose
+    /// pipeline culls no faces in this view, as a shadow map's may. It is off at first.
+    pub fn keep_back_faces(&mut self, keep: bool) {
+        self.back_faces = keep;
+    }
+
     /// Cuts away every point for which `plane.dot(point.extend(1.0))` is negative, as for a section or a
     /// mirror. What is cut open hides nothing. The [`Renderer`](crate::Renderer) discards those pixels, and
     /// a host with its own pipelines must do the same.

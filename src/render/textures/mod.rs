@@ -1,29 +1,28 @@
-//! Every material's texture, in a few array textures. WebGPU has no bindless textures, so each array
-//! with each sampler is a bin of its own. Sorted surfaces must share one bin, and use the atlas.
+//! Every material's textures, in a few array textures. WebGPU has no bindless textures, so each *set* of arrays
+//! and samplers that a material needs is a bin of its own. Sorted surfaces must share one bin, and use the atlases.
 
 mod mipmap;
 mod pool;
+pub(super) mod set;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Weak};
 
-use wgpu::{BindingResource, FilterMode, MipmapFilterMode};
-
-use self::mipmap::Mipmaps;
+use self::mipmap::{Mipmaps, Pixels, Place};
 use self::pool::Pool;
+use self::set::{BOUND_ROLES, Encoding, ROLES, Role, Samplers, Sampling, Set, SetKey, sampler_of};
 use super::material::{Image, Texture};
 use crate::core::error::Error;
 use crate::core::slots::Slots;
-use crate::gpu::bind;
 use crate::gpu::journal::Journal;
 
 /// An array holds no more bytes than this, unless one image does, so that growing it never copies much.
 const ARRAY_BYTES: u64 = 64 << 20;
-/// With this many arrays bound, further small images go to the atlas, and with the second number all do.
+/// With this many sets bound, further materials of small images go to the atlases, and with the second number all do.
 const MOST_BINDINGS: [u32; 2] = [24, 96];
 const SMALL_TEXELS: u64 = 512 * 512;
-/// The slot of the atlas among the pools.
-const ATLAS: u32 = 0;
+/// The slots of the atlases among the pools.
+const ATLASES: [u32; 2] = [Encoding::Color as u32, Encoding::Data as u32];
 
 /// What a bin binds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,31 +50,52 @@ impl Binding {
     }
 }
 
-type SamplerKey = ([wgpu::AddressMode; 2], FilterMode, FilterMode);
-
 struct StoredImage {
     /// Keeps the address that the image is known by from being reused, without keeping its pixels.
     source: Weak<Image>,
     /// Its pixels, until they are uploaded.
-    waiting: Option<Arc<Image>>,
+    waiting: Option<Pixels>,
     size: [u32; 2],
     pool: u32,
-    address: Option<u64>,
-    materials: BTreeSet<u32>,
+    origin: Option<wgpu::Origin3d>,
+    /// The materials that have it, and as what.
+    users: BTreeSet<(u32, Role)>,
 }
 
-struct ArrayBinding {
-    pool: u32,
-    sampler: SamplerKey,
-    users: u32,
-    group: Option<wgpu::BindGroup>,
+impl StoredImage {
+    fn place(&self, pool: &Pool) -> Option<Place> {
+        Some(Place {
+            texture: pool.texture.clone()?,
+            origin: self.origin?,
+            size: self.size,
+            levels: pool.levels_of(self.size),
+        })
+    }
 }
 
 /// What a material holds of the textures.
 #[derive(Clone, Copy)]
 pub(super) struct TextureUse {
-    image: u32,
+    images: [Option<u32>; ROLES],
     pub(super) binding: Binding,
+    is_sorted: bool,
+}
+
+/// An image's address, how it is read, and whether it is in an atlas.
+type ImageKey = (usize, Encoding, bool);
+
+/// A texture that a material asks for.
+#[derive(Clone, Copy)]
+struct Wanted<'a> {
+    texture: &'a Texture,
+    role: Role,
+    size: [u32; 2],
+}
+
+impl Wanted<'_> {
+    fn key(self, in_atlas: bool) -> ImageKey {
+        (Arc::as_ptr(&self.texture.image) as usize, self.role.encoding(), in_atlas)
+    }
 }
 
 pub(super) struct Textures {
@@ -84,110 +104,136 @@ pub(super) struct Textures {
     pub(super) layout: wgpu::BindGroupLayout,
     mipmaps: Mipmaps,
     images: Slots<StoredImage>,
-    /// Each image's slot, by its address and whether it is in the atlas.
-    known: HashMap<(usize, bool), u32>,
+    known: HashMap<ImageKey, u32>,
     pools: Slots<Pool>,
     changed_pools: BTreeSet<u32>,
     /// The images that have not been uploaded.
     waiting: BTreeSet<u32>,
     /// The images whose materials have not been told where they are.
     placed: BTreeSet<u32>,
-    arrays: Slots<ArrayBinding>,
+    sets: Slots<Set>,
+    samplers: Samplers,
     atlas_group: Option<wgpu::BindGroup>,
+    /// How many materials take each role from the atlases: of those that are not sorted, and of those that are.
+    atlas_users: [[u32; ROLES]; 2],
 }
 
 impl Textures {
     pub(super) fn new(device: &wgpu::Device) -> Self {
-        let types = [
-            wgpu::BindingType::Texture {
-                sample_type: wgpu::TextureSampleType::Float { filterable: true },
-                view_dimension: wgpu::TextureViewDimension::D2Array,
-                multisampled: false,
-            },
-            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
-        ];
         let mut pools = Slots::new("pool");
-        pools.insert(Pool::new(None));
+        for encoding in [Encoding::Color, Encoding::Data] {
+            pools.insert(Pool::new(None, encoding));
+        }
         Self {
             device: device.clone(),
             limits: device.limits(),
-            layout: bind::layout(device, "occlux textures", wgpu::ShaderStages::FRAGMENT, &types),
+            layout: set::layout(device),
             mipmaps: Mipmaps::new(device),
             images: Slots::new("image"),
             known: HashMap::new(),
             pools,
-            changed_pools: [ATLAS].into(),
+            changed_pools: ATLASES.into(),
             waiting: BTreeSet::new(),
             placed: BTreeSet::new(),
-            arrays: Slots::new("binding"),
+            sets: Slots::new("binding"),
+            samplers: Samplers::default(),
             atlas_group: None,
+            atlas_users: Default::default(),
         }
     }
 
-    /// Finds a texture a pool and a binding. Its pixels go up at the next flush.
+    /// Finds a material's textures their pools and a binding. Their pixels go up at the next flush.
     pub(super) fn acquire(
         &mut self,
-        texture: &Texture,
+        textures: [Option<&Texture>; ROLES],
         material: u32,
         is_sorted: bool,
     ) -> Result<TextureUse, Error> {
-        if texture.wrap.contains(&wgpu::AddressMode::ClampToBorder) {
-            return Err(Error::Invalid("a texture cannot clamp to a border".into()));
-        }
-        let size = mipmap::stored_size(&texture.image, &self.limits)?;
-        let (address, sampler) =
-            (Arc::as_ptr(&texture.image) as usize, (texture.wrap, texture.mag_filter, texture.min_filter));
-        let has_room = |pool: &Pool| pool.image_size == Some(size) && pool.needed < self.most_layers(size);
-        let array = (self.known.get(&(address, false)).map(|&image| self.images[image].pool))
-            .or_else(|| self.pools.iter().find(|(_, pool)| has_room(pool)).map(|(key, _)| key.slot));
-        let bound = self
-            .arrays
-            .iter()
-            .find(|(_, bound)| (Some(bound.pool), bound.sampler) == (array, sampler))
-            .map(|(key, _)| key.slot);
-        let is_large = u64::from(size[0]) * u64::from(size[1]) > SMALL_TEXELS;
-        let in_atlas =
-            is_sorted || bound.is_none() && self.arrays.len() >= MOST_BINDINGS[usize::from(is_large)];
-
-        let (pool, binding) = if in_atlas {
-            let (atlas, side) = (&self.pools[ATLAS], 1u64 << self.limits.max_texture_dimension_2d.ilog2());
-            let more = if self.known.contains_key(&(address, true)) { 0 } else { atlas.room_for(size) };
-            let (needed, limit) =
-                (atlas.needed + more, side * side * u64::from(self.limits.max_texture_array_layers - 1));
-            if needed > limit {
-                return Err(Error::Limit { what: "the atlas, in texels,", needed, limit });
+        let mut wanted = [None; ROLES];
+        for (role, texture) in Role::ALL.into_iter().zip(textures) {
+            let Some(texture) = texture else { continue };
+            if texture.wrap.contains(&wgpu::AddressMode::ClampToBorder) {
+                return Err(Error::Invalid("a texture cannot clamp to a border".into()));
             }
-            (ATLAS, Binding::Atlas)
-        } else {
-            let pool = array.unwrap_or_else(|| self.pools.insert(Pool::new(Some(size))).slot);
-            let slot = bound.unwrap_or_else(|| {
-                self.arrays.insert(ArrayBinding { pool, sampler, users: 0, group: None }).slot
-            });
-            self.arrays[slot].users += 1;
-            (pool, Binding::Array(slot))
+            wanted[role as usize] =
+                Some(Wanted { texture, role, size: mipmap::stored_size(&texture.image, &self.limits)? });
+        }
+        let Some(texels) =
+            wanted.iter().flatten().map(|it| u64::from(it.size[0]) * u64::from(it.size[1])).max()
+        else {
+            return Ok(TextureUse { images: [None; ROLES], binding: Binding::Nothing, is_sorted });
         };
-        let image = *self.known.entry((address, in_atlas)).or_insert_with(|| {
-            let (source, waiting) = (Arc::downgrade(&texture.image), Some(texture.image.clone()));
+        let key = |textures: &Self| -> SetKey {
+            wanted.map(|it| it.map(|it| (textures.array_for(it).unwrap_or(u32::MAX), sampler_of(it.texture))))
+        };
+        let is_full = self.sets.len() >= MOST_BINDINGS[usize::from(texels > SMALL_TEXELS)];
+        let in_atlas = is_sorted || is_full && self.set_of(&key(self)).is_none();
+        if in_atlas {
+            self.check_atlases(&wanted)?;
+        }
+
+        let images = wanted.map(|it| it.map(|it| self.store(it, material, in_atlas)));
+        let binding = if in_atlas {
+            let users = &mut self.atlas_users[usize::from(is_sorted)];
+            wanted.iter().flatten().for_each(|it| users[it.role as usize] += 1);
+            Binding::Atlas
+        } else {
+            let key = key(self);
             let slot = self
-                .images
-                .insert(StoredImage {
-                    source,
-                    waiting,
-                    size,
-                    pool,
-                    address: None,
-                    materials: BTreeSet::new(),
-                })
-                .slot;
-            let pool = &mut self.pools[pool];
+                .set_of(&key)
+                .unwrap_or_else(|| self.sets.insert(Set { key, users: 0, group: None }).slot);
+            self.sets[slot].users += 1;
+            Binding::Array(slot)
+        };
+        Ok(TextureUse { images, binding, is_sorted })
+    }
+
+    /// The array that has an image, or else one with room for it.
+    fn array_for(&self, it: Wanted<'_>) -> Option<u32> {
+        let has_room = |pool: &Pool| {
+            (pool.image_size, pool.encoding) == (Some(it.size), it.role.encoding())
+                && pool.needed < self.most_layers(it.size)
+        };
+        (self.known.get(&it.key(false)).map(|&image| self.images[image].pool))
+            .or_else(|| self.pools.iter().find(|(_, pool)| has_room(pool)).map(|(key, _)| key.slot))
+    }
+
+    fn set_of(&self, key: &SetKey) -> Option<u32> {
+        self.sets.iter().find(|(_, set)| set.key == *key).map(|(key, _)| key.slot)
+    }
+
+    fn check_atlases(&self, wanted: &[Option<Wanted<'_>>]) -> Result<(), Error> {
+        let side = 1u64 << self.limits.max_texture_dimension_2d.ilog2();
+        // However badly cells fit together, they fill a quarter of their layers.
+        let limit = side * side * u64::from(self.limits.max_texture_array_layers - 1) / 4;
+        let mut needed = ATLASES.map(|atlas| self.pools[atlas].needed);
+        for it in wanted.iter().flatten().filter(|it| !self.known.contains_key(&it.key(true))) {
+            let atlas = it.role.encoding() as u32;
+            needed[atlas as usize] += self.pools[atlas].room_for(it.size);
+        }
+        let too_many = needed.into_iter().find(|&needed| needed > limit);
+        too_many.map_or(Ok(()), |needed| Err(Error::Limit { what: "the atlas, in texels,", needed, limit }))
+    }
+
+    fn store(&mut self, it: Wanted<'_>, material: u32, in_atlas: bool) -> u32 {
+        let (Wanted { texture, role, size }, encoding) = (it, it.role.encoding());
+        let pool = if in_atlas { Some(encoding as u32) } else { self.array_for(it) };
+        let pool = pool.unwrap_or_else(|| self.pools.insert(Pool::new(Some(size), encoding)).slot);
+        let image = *self.known.entry(it.key(in_atlas)).or_insert_with(|| {
+            let (source, waiting) =
+                (Arc::downgrade(&texture.image), Some(Pixels::new(texture.image.clone())));
+            let image = StoredImage { source, waiting, size, pool, origin: None, users: BTreeSet::new() };
+            let (slot, pool) = (self.images.insert(image).slot, &mut self.pools[pool]);
             pool.images.insert(slot);
             pool.needed += pool.room_for(size);
             self.waiting.insert(slot);
             slot
         });
-        self.images[image].materials.insert(material);
+        self.images[image].users.insert((material, role));
+        // It may have gone up long ago, for another material.
+        self.placed.insert(image);
         self.changed_pools.insert(pool);
-        Ok(TextureUse { image, binding })
+        image
     }
 
     /// One is kept back for the spare layer that GL may need.
@@ -198,25 +244,34 @@ impl Textures {
 
     pub(super) fn release(&mut self, used: TextureUse, material: u32) {
         if let Binding::Array(slot) = used.binding {
-            self.arrays[slot].users -= 1;
-            if self.arrays[slot].users == 0 {
-                self.arrays.remove(slot);
+            self.sets[slot].users -= 1;
+            if self.sets[slot].users == 0 {
+                self.sets.remove(slot);
             }
         }
-        self.images[used.image].materials.remove(&material);
-        if !self.images[used.image].materials.is_empty() {
-            return;
+        for (role, image) in Role::ALL.into_iter().zip(used.images) {
+            let Some(image) = image else { continue };
+            self.atlas_users[usize::from(used.is_sorted)][role as usize] -=
+                u32::from(used.binding == Binding::Atlas);
+            self.images[image].users.remove(&(material, role));
+            if self.images[image].users.is_empty() {
+                self.forget(image, role.encoding());
+            }
         }
-        let image = self.images.remove(used.image);
-        self.known.remove(&(image.source.as_ptr() as usize, image.pool == ATLAS));
-        self.waiting.remove(&used.image);
-        self.placed.remove(&used.image);
+    }
+
+    fn forget(&mut self, slot: u32, encoding: Encoding) {
+        let image = self.images.remove(slot);
+        let in_atlas = ATLASES.contains(&image.pool);
+        self.known.remove(&(image.source.as_ptr() as usize, encoding, in_atlas));
+        self.waiting.remove(&slot);
+        self.placed.remove(&slot);
         let pool = &mut self.pools[image.pool];
-        pool.images.remove(&used.image);
+        pool.images.remove(&slot);
         pool.needed -= pool.room_for(image.size);
-        image.address.into_iter().for_each(|address| pool.give_back(image.size, address));
+        image.origin.into_iter().for_each(|origin| pool.give_back(image.size, origin));
         self.changed_pools.insert(image.pool);
-        if pool.images.is_empty() && image.pool != ATLAS {
+        if pool.images.is_empty() && !in_atlas {
             self.pools.remove(image.pool);
             self.changed_pools.remove(&image.pool);
         }
@@ -227,43 +282,45 @@ impl Textures {
     pub(super) fn upload(&mut self, journal: &mut Journal, most: u64) -> bool {
         let mut bytes = 0;
         while bytes < most
-            && let Some(slot) = self.waiting.pop_first()
+            && let Some(&slot) = self.waiting.first()
         {
             let image = &mut self.images[slot];
             let pool = image.pool;
-            image.address = image.address.or_else(|| self.pools[pool].take(image.size));
-            if image.address.is_none() {
+            image.origin = image.origin.or_else(|| self.pools[pool].take(image.size));
+            if image.origin.is_none() {
                 self.repack(journal, pool, true);
             }
-            let (image, pool) = (&mut self.images[slot], &self.pools[pool]);
-            if let (Some(address), Some(texture), Some(pixels)) =
-                (image.address, &pool.texture, image.waiting.take())
-            {
-                bytes += pixels.rgba.len() as u64;
-                self.mipmaps.upload(journal, &pixels, image.size, texture, pool.origin(address));
+            let image = &mut self.images[slot];
+            if let (Some(place), Some(mut pixels)) = (image.place(&self.pools[pool]), image.waiting.take()) {
+                bytes += self.mipmaps.upload(journal, &mut pixels, &place, most < u64::MAX);
+                image.waiting = Some(pixels).filter(|pixels| !pixels.are_sent());
             }
-            self.placed.insert(slot);
+            if image.waiting.is_none() {
+                self.waiting.remove(&slot);
+            }
         }
         !self.waiting.is_empty()
     }
 
-    /// Journals the uploads, and calls `moved` with each material whose texture has a new layer, origin and size.
-    pub(super) fn flush(&mut self, journal: &mut Journal, mut moved: impl FnMut(u32, [u32; 3])) {
+    /// Journals the uploads, and calls `moved` with each material and role whose texture has a new layer, origin and size.
+    pub(super) fn flush(&mut self, journal: &mut Journal, mut moved: impl FnMut(u32, Role, [u32; 3])) {
         self.upload(journal, u64::MAX);
+        let is_changed = !self.changed_pools.is_empty();
         for slot in std::mem::take(&mut self.changed_pools) {
             let pool = &self.pools[slot];
-            let is_sparse = pool.needed.max(1) * 4 < pool.capacity();
+            let is_sparse = pool.needed.max(1) * 4 < pool.capacity;
             if pool.texture.is_none() || is_sparse {
                 self.repack(journal, slot, !is_sparse);
             }
-            self.bind(slot);
+        }
+        if is_changed {
+            self.bind();
         }
         for slot in std::mem::take(&mut self.placed) {
             let image = &self.images[slot];
-            let Some(address) = image.address else { continue };
-            let origin = self.pools[image.pool].origin(address);
+            let Some(origin) = image.origin else { continue };
             let words = [origin.z, origin.x | origin.y << 16, image.size[0] | image.size[1] << 16];
-            image.materials.iter().for_each(|&material| moved(material, words));
+            image.users.iter().for_each(|&(material, role)| moved(material, role, words));
         }
     }
 
@@ -272,74 +329,64 @@ impl Textures {
         let most = self.pools[slot].image_size.map_or(u64::MAX, |size| self.most_layers(size));
         let pool = &mut self.pools[slot];
         let uploaded = |image: &StoredImage| {
-            image.address.filter(|_| image.waiting.is_none()).map(|address| pool.origin(address))
+            image.place(pool).filter(|_| image.waiting.as_ref().is_none_or(Pixels::are_begun))
         };
         let mut images: Vec<_> = pool
             .images
             .iter()
-            .map(|&image| (pool.room_for(self.images[image].size), image, uploaded(&self.images[image])))
+            .map(|&image| (self.images[image].size, image, uploaded(&self.images[image])))
             .collect();
-        images.sort_by_key(|&(room, ..)| std::cmp::Reverse(room));
+        images.sort_by_key(|&([width, height], ..)| std::cmp::Reverse([height, width]));
         let spare = if grows && images.iter().any(|(.., from)| from.is_some()) { pool.needed / 2 } else { 0 };
-        let old = pool.texture.take();
-        pool.replace(
-            &self.device,
-            (pool.needed + spare).min(most),
-            images.first().map_or(1, |&(room, ..)| room),
-        );
-        for (_, image, from) in images {
+        let sizes: Vec<_> = images.iter().map(|&(size, ..)| size).collect();
+        pool.replace(&self.device, &sizes, (pool.needed + spare).min(most));
+        for (size, image, from) in images {
             let image = &mut self.images[image];
-            image.address = pool.take(image.size);
-            if let (Some(old), Some(from), Some(new), Some(address)) =
-                (&old, from, &pool.texture, image.address)
-            {
-                mipmap::copy(journal, (old, from), (new, pool.origin(address)), image.size);
+            image.origin = pool.take(size);
+            if let Some((from, to)) = from.zip(image.place(pool)) {
+                mipmap::copy(journal, from, to);
             }
         }
         self.placed.extend(&pool.images);
-        self.atlas_group.take_if(|_| slot == ATLAS);
-        let stale: Vec<_> =
-            self.arrays.iter().filter(|(_, bound)| bound.pool == slot).map(|(key, _)| key.slot).collect();
-        stale.into_iter().for_each(|bound| self.arrays[bound].group = None);
+        self.atlas_group.take_if(|_| ATLASES.contains(&slot));
+        for set in self.sets.values_mut() {
+            set.group.take_if(|_| set.key.iter().flatten().any(|&(pool, _)| pool == slot));
+        }
     }
 
-    /// Makes the bind groups that a pool lacks.
-    fn bind(&mut self, slot: u32) {
-        let Some(texture) = &self.pools[slot].texture else { return };
-        let group = |(wrap, mag_filter, min_filter): SamplerKey| {
-            let dimension = Some(wgpu::TextureViewDimension::D2Array);
-            let view = texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
-            let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
-                address_mode_u: wrap[0],
-                address_mode_v: wrap[1],
-                mag_filter,
-                min_filter,
-                mipmap_filter: if min_filter == FilterMode::Linear {
-                    MipmapFilterMode::Linear
-                } else {
-                    MipmapFilterMode::Nearest
-                },
-                ..Default::default()
-            });
-            bind::group(
-                &self.device,
-                &self.layout,
-                [BindingResource::TextureView(&view), BindingResource::Sampler(&sampler)],
-            )
+    /// Makes the bind groups that are lacking. A role that is not in use is bound to one that is.
+    fn bind(&mut self) {
+        let mut group = |key: SetKey| {
+            let spare = key.into_iter().flatten().next()?;
+            let pairs = key[..BOUND_ROLES].iter().map(|bound| bound.unwrap_or(spare));
+            let pairs: Option<Vec<_>> =
+                pairs.map(|(pool, sampler)| Some((self.pools[pool].texture.as_ref()?, sampler))).collect();
+            Some(self.samplers.group(&self.device, &self.layout, &pairs?))
         };
-        if slot == ATLAS {
-            self.atlas_group.get_or_insert_with(|| group(Default::default()));
+        if self.atlas_group.is_none() {
+            self.atlas_group =
+                group(Role::ALL.map(|role| Some((role.encoding() as u32, Default::default()))));
         }
-        let unbound = self.arrays.iter().filter(|(_, bound)| bound.pool == slot && bound.group.is_none());
-        for (bound, sampler) in unbound.map(|(key, bound)| (key.slot, bound.sampler)).collect::<Vec<_>>() {
-            self.arrays[bound].group = Some(group(sampler));
+        self.sets.values_mut().filter(|set| set.group.is_none()).for_each(|set| set.group = group(set.key));
+    }
+
+    /// What a bin's pipeline must sample.
+    pub(super) fn sampling(&self, binding: Binding, is_sorted: bool) -> Sampling {
+        match binding {
+            Binding::Nothing => Sampling::default(),
+            Binding::Atlas => {
+                Sampling::new(true, self.atlas_users[usize::from(is_sorted)].map(|users| users > 0))
+            }
+            Binding::Array(slot) => self.sets.key(slot).map_or_else(Sampling::default, |_| {
+                Sampling::new(false, self.sets[slot].key.map(|bound| bound.is_some()))
+            }),
         }
     }
 
     /// The bind group of a binding, once it has been flushed. Bins that need none take the atlas's.
     pub(super) fn group(&self, binding: Binding) -> Option<&wgpu::BindGroup> {
         match binding {
-            Binding::Array(slot) => self.arrays.key(slot).and_then(|_| self.arrays[slot].group.as_ref()),
+            Binding::Array(slot) => self.sets.key(slot).and_then(|_| self.sets[slot].group.as_ref()),
             _ => self.atlas_group.as_ref(),
         }
     }

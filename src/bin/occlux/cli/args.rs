@@ -50,6 +50,9 @@ pub struct DrawOptions {
     /// Whether the sun casts shadows [default: on in the viewer, else off]
     #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     pub shadows: Option<bool>,
+    /// Brightens lit pictures by this many stops, or darkens them if it is negative
+    #[arg(long, value_name = "STOPS", default_value = "0", allow_negative_numbers = true, value_parser = stops)]
+    pub exposure: f32,
     /// Vertical field of view in degrees [default: 60, or that of the file's own camera]
     #[arg(long, value_name = "DEGREES", value_parser = field_of_view)]
     pub fov: Option<f32>,
@@ -133,6 +136,13 @@ pub fn positive(text: &str) -> Result<f32, String> {
         .ok()
         .filter(|number: &f32| number.is_normal() && *number > 0.0)
         .ok_or("give a number above 0".into())
+}
+
+fn stops(text: &str) -> Result<f32, String> {
+    text.parse()
+        .ok()
+        .filter(|stops: &f32| stops.abs() <= 32.0)
+        .ok_or("give a number of stops from -32 to 32".into())
 }
 
 fn field_of_view(text: &str) -> Result<f32, String> {

@@ -13,10 +13,11 @@ const FRAMES: u64 = 384 << 20;
 
 /// What a software driver needs for the model's textures, beyond the decoded pixels that it replaces.
 pub fn for_textures(model: &Model) -> u64 {
-    let images = model.materials.iter().filter_map(|material| Some(&material.texture.as_ref()?.image));
+    let images =
+        model.materials.iter().flat_map(|material| material.textures()).map(|texture| &texture.image);
     let sizes: HashMap<_, _> = images.map(|image| (Arc::as_ptr(image), image.rgba.len() as u64)).collect();
-    // Mipmaps add a third. The image on its way is in two staging buffers and its texture at once.
-    FRAMES + sizes.values().sum::<u64>() / 3 + 4 * sizes.values().max().unwrap_or(&0)
+    // Mipmaps add a third. The image on its way is in memory and in its texture at once.
+    FRAMES + sizes.values().sum::<u64>() / 3 + 2 * sizes.values().max().unwrap_or(&0)
 }
 
 /// The cause to report, unless the process can have `bytes` more.

@@ -9,9 +9,9 @@ use occlux::glam::Affine3A;
 use occlux::headless::Gpu;
 use occlux::import::escaped;
 use occlux::model::{Clip, Model, Staged};
-use occlux::{Bake, Mesh, Renderer, Settings, wgpu};
+use occlux::{Bake, Material, Mesh, Renderer, Settings, wgpu};
 
-use super::args::DrawOptions;
+use super::args::{DrawOptions, ShadingArg};
 use super::failure::Failure;
 use super::source::Source;
 use super::{memory, output};
@@ -104,9 +104,23 @@ pub fn check_filters(source: &Source, options: &DrawOptions, settings: &Settings
 
 /// How far shadows reach in a scene: all of a small one, and a street's length in a large one.
 pub fn shadow_distance(source: &Source) -> f32 {
-    // A built-in scene is in metres, and its size is mostly the ground that runs to the horizon.
-    let street = if source.file.is_none() { 100.0 } else { (source.radius() / 16.0).max(100.0) };
-    (source.radius() * 1.5).min(street)
+    /// A street is about this many times as long as the radius of a typical thing in it.
+    const THINGS: f32 = 100.0;
+    // A built-in scene is in metres, and its size is mostly the ground that runs to the horizon. A file's unit
+    // is not known.
+    let street = if source.file.is_none() {
+        100.0
+    } else {
+        (source.radius() / 8.0).max(THINGS * source.typical_radius)
+    };
+    (source.radius() * 2.0).min(street)
+}
+
+/// Flat shading samples no map but transmission, so the rest need not take the GPU's memory.
+fn drop_maps(material: &mut Material) {
+    let kept = (material.texture.take(), material.transmission_map.take());
+    material.retain_textures(|_| false);
+    (material.texture, material.transmission_map) = kept;
 }
 
 impl Setup {
@@ -118,6 +132,9 @@ impl Setup {
         bake: Option<Arc<Bake>>,
     ) -> Result<Self, Failure> {
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
+        if options.shading == ShadingArg::Flat && source.file.is_some() {
+            source.model.materials.iter_mut().for_each(drop_maps);
+        }
         let about = |error| Failure::from(error).about(&source.name);
         let staged = source.model.stage(&mut renderer, options.proxies.into()).map_err(about)?;
         if let Some(bake) = bake {
@@ -129,7 +146,7 @@ impl Setup {
         }
         // A built-in scene keeps its few images, since the editor saves it from the model.
         if source.file.is_some() {
-            source.model.materials.iter_mut().for_each(|material| material.texture = None);
+            source.model.materials.iter_mut().for_each(|material| material.retain_textures(|_| false));
         }
         let mut more = true;
         while more {
@@ -139,6 +156,7 @@ impl Setup {
         }
         let lighting = renderer.lighting_mut();
         lighting.shading = options.shading.into();
+        lighting.exposure = options.exposure.exp2();
         lighting.shadow_distance = (options.shadows == Some(true)).then(|| shadow_distance(source));
         // Haze gives depth to the built-in scenes, whose unit is known to be the metre.
         lighting.haze = if source.file.is_none() { 0.0006 } else { 0.0 };

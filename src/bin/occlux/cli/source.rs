@@ -19,6 +19,8 @@ pub struct Source {
     pub file: Option<PathBuf>,
     pub model: Model,
     pub bounds: Aabb,
+    /// The median radius of an instance.
+    pub typical_radius: f32,
 }
 
 impl Source {
@@ -52,7 +54,7 @@ impl Source {
         let bounds = Some(model.bounds())
             .filter(|bounds| !bounds.is_empty())
             .unwrap_or(Aabb::from_center(Vec3::ZERO, Vec3::ONE));
-        Ok(Self { name, file, model, bounds })
+        Ok(Self { name, file, typical_radius: typical_radius(&model), model, bounds })
     }
 
     /// The same scene, with the images that a [`Setup`](super::setup::Setup) has taken from this one.
@@ -92,4 +94,20 @@ impl Source {
         let target = self.bounds.center();
         Pose { eye: target + Vec3::new(0.35, 0.4, 1.0).normalize() * self.radius() / narrowest.sin(), target }
     }
+}
+
+fn typical_radius(model: &Model) -> f32 {
+    const SAMPLES: usize = 1024;
+    let mut local = std::collections::HashMap::new();
+    let sample = model.placements.iter().step_by(model.placements.len() / SAMPLES + 1);
+    let mut radii: Vec<f32> = sample
+        .map(|placed| {
+            let bounds = local
+                .entry(placed.primitive)
+                .or_insert_with(|| model.primitives[placed.primitive].mesh.bounds());
+            bounds.transformed(placed.transform).aabb().half_extents().length()
+        })
+        .collect();
+    radii.sort_by(f32::total_cmp);
+    radii.get(radii.len() / 2).copied().unwrap_or(1.0)
 }

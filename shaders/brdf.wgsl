@@ -1,0 +1,107 @@
+// The light that a surface sends to the eye, by glTF's metallic-roughness model: Lambert under GGX.
+// Light is counted so that a white, matte surface which faces a light of 1 sends back 1.
+
+// Whether the scene has any punctual lights.
+override PUNCTUAL = false;
+
+const MOST_LIGHTS = 256u;
+
+struct Punctual {
+    // Measured from the eye. For a directional light it is the way toward it.
+    position: vec3f,
+    // 1 if it has a position, else 0.
+    is_local: f32,
+    color: vec3f,
+    // One over the square of its range, or 0.
+    fade: f32,
+    // With the way toward the light and 1, its dot product runs from 0 at the edge of the cone to 1 inside.
+    cone: vec4f,
+}
+
+struct PunctualLights {
+    count: u32,
+    lights: array<Punctual, MOST_LIGHTS>,
+}
+
+@group(0) @binding(8) var<uniform> punctual: PunctualLights;
+
+// Always 0. As with `at_run_time` in `frame.wgsl`, it keeps older lavapipes from compiling for each count of lights.
+var<private> hidden_zero: u32;
+
+struct Brdf {
+    normal: vec3f,
+    toward_eye: vec3f,
+    facing_eye: f32,
+    diffuse: vec3f,
+    // Reflectance from straight on and at a grazing angle, with what microfacets lose to each other given back.
+    head_on: vec3f,
+    grazing: vec3f,
+    // The share of even light from all round that it reflects like a mirror.
+    mirrored: vec3f,
+    roughness: f32,
+}
+
+fn brdf_of(normal: vec3f, toward_eye: vec3f, base: vec3f, specular: vec3f, metallic: f32, roughness: f32) -> Brdf {
+    let facing_eye = clamp(dot(normal, toward_eye), 1e-4, 1.0);
+    let head_on = mix(specular, base, metallic);
+    // Nothing real reflects under 2%, so less than that switches reflection off.
+    let grazing = saturate(max(50.0 * max(specular.r, max(specular.g, specular.b)), metallic));
+    // The split sum's scale and bias, as fitted by Karis, "Physically based shading on mobile", 2014.
+    let fit = roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
+    let edge = 1.04 * (min(fit.x * fit.x, exp2(-9.28 * facing_eye)) * fit.x + fit.y);
+    let regained = 1.0 + head_on * (1.0 / (fit.z + fit.w) - 1.0);
+    let mirrored = saturate((head_on * (fit.z - edge) + grazing * (fit.w + edge)) * regained);
+    let diffuse = base * (1.0 - metallic) * (1.0 - max(mirrored.r, max(mirrored.g, mirrored.b)));
+    return Brdf(normal, toward_eye, facing_eye, diffuse, head_on * regained, grazing * regained, mirrored, roughness);
+}
+
+// From a light of 1 in one direction.
+fn from_direction(b: Brdf, toward_light: vec3f) -> vec3f {
+    let facing = dot(b.normal, toward_light);
+    let facing_light = saturate(facing);
+    // The half vector is needed only in dot products, which follow from those at hand.
+    let between = 1.0 + dot(b.toward_eye, toward_light);
+    let shrink = inverseSqrt(max(2.0 * between, 1e-8));
+    let facing_half = saturate((facing + dot(b.normal, b.toward_eye)) * shrink);
+    // A perfect mirror would show a light with no size in no pixel.
+    let alpha = max(b.roughness * b.roughness, 0.015);
+    let spread = facing_half * facing_half * (alpha * alpha - 1.0) + 1.0;
+    // Smith's height-correlated term as simplified by Hammon, "PBR diffuse lighting for GGX+Smith microsurfaces", 2017.
+    let masked = mix(2.0 * facing_light * b.facing_eye, facing_light + b.facing_eye, alpha);
+    let away = 1.0 - saturate(between * shrink);
+    let fresnel = mix(b.head_on, b.grazing, away * away * away * away * away);
+    return (b.diffuse + fresnel * (0.5 * alpha * alpha / (spread * spread * masked))) * facing_light;
+}
+
+fn irradiance(normal: vec3f) -> vec3f {
+    return light.irradiance[0].rgb + (light.irradiance[1].rgb + light.irradiance[2].rgb * normal.y) * normal.y;
+}
+
+// Image-based light. The sky is a formula, so it is blurred by one too: the horizon softens as the lobe widens,
+// until the reflection is what a matte surface would get.
+fn from_sky(b: Brdf) -> vec3f {
+    let alpha = b.roughness * b.roughness;
+    // A rough lobe leans toward the normal.
+    let reflected = mix(2.0 * b.facing_eye * b.normal - b.toward_eye, b.normal, alpha);
+    let above = sky_gradient(light.surroundings[0].rgb, light.surroundings[1].rgb, reflected.y);
+    let sharp = mix(light.surroundings[2].rgb, above, saturate(0.5 + reflected.y / (0.05 + 3.0 * alpha)));
+    return b.diffuse * irradiance(b.normal) * (1.0 + dot(b.normal, light.sun_side))
+        + b.mirrored * mix(sharp, irradiance(reflected), b.roughness) * (1.0 + dot(reflected, light.sun_side));
+}
+
+// The falloff and cone of `KHR_lights_punctual`.
+fn from_punctual(b: Brdf, position: vec3f) -> vec3f {
+    var sum = vec3f();
+    for (var i = 0u; i < (punctual.count | hidden_zero); i++) {
+        let it = punctual.lights[i];
+        let way = it.position - position * it.is_local;
+        let squared = max(dot(way, way), 1e-20);
+        let reached = squared * it.fade;
+        if reached < 1.0 {
+            let toward_light = way * inverseSqrt(squared);
+            let inside = saturate(dot(it.cone, vec4f(toward_light, 1.0)));
+            sum += from_direction(b, toward_light) * it.color * ((1.0 - reached * reached) * inside * inside / squared);
+        }
+    }
+    return sum;
+}

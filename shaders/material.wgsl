@@ -1,0 +1,140 @@
+// Samples a material's textures. Either each is a whole layer of an array of its size, or all are in an atlas.
+
+override FROM_ATLAS = false;
+// A bit for each of the textures below that some material of the bin has. The rest cost nothing.
+override TEXTURES = 0u;
+
+const BASE_COLOR = 0u;
+const EMISSIVE = 1u;
+const NORMAL = 2u;
+// Metallic and roughness, or specular and glossiness.
+const FINISH = 3u;
+const OCCLUSION = 4u;
+const TRANSMISSION = 5u;
+
+// Flags of a material, which share a word with those of its base colour's image.
+const UNLIT = 1u;
+const DOUBLE_SIDED = 2u;
+const BLENDS = 256u;
+const CUTS = 512u;
+const HAS_MAPS = 1024u;
+// On a map, that it takes the second UVs. The vertex shader sets it on a material if the mesh has them.
+const SECOND_UVS = 2048u;
+// On a map, that it holds specular colour and glossiness.
+const GLOSSY = 4096u;
+
+// Any texture but the base colour's.
+struct Map {
+    image: vec4u,
+    // The columns of a matrix that UVs are multiplied by, and what is then added.
+    turn: vec4f,
+    offset: vec2f,
+    strength: f32,
+}
+
+// Five in a row for each material that has any.
+@group(0) @binding(9) var<storage, read> maps: array<Map>;
+
+@group(1) @binding(0) var base_textures: texture_2d_array<f32>;
+@group(1) @binding(1) var base_sampler: sampler;
+@group(1) @binding(2) var emissive_textures: texture_2d_array<f32>;
+@group(1) @binding(3) var emissive_sampler: sampler;
+@group(1) @binding(4) var normal_textures: texture_2d_array<f32>;
+@group(1) @binding(5) var normal_sampler: sampler;
+@group(1) @binding(6) var finish_textures: texture_2d_array<f32>;
+@group(1) @binding(7) var finish_sampler: sampler;
+@group(1) @binding(8) var occlusion_textures: texture_2d_array<f32>;
+@group(1) @binding(9) var occlusion_sampler: sampler;
+
+// Both sets of UVs at a pixel, and the steps to the next pixels.
+struct Coordinates {
+    uv: vec4f,
+    across: vec4f,
+    down: vec4f,
+}
+
+// A map at a pixel. A material that lacks it has a white texel and no strength.
+struct Sampled {
+    texel: vec4f,
+    strength: f32,
+    flags: u32,
+    across: vec2f,
+    down: vec2f,
+}
+
+fn is_bound(role: u32) -> bool {
+    return ((TEXTURES >> role) & 1u) != 0u;
+}
+
+fn base_texel(image: vec4u, at: Coordinates) -> vec4f {
+    if !is_bound(BASE_COLOR) {
+        return vec4f(1.0);
+    }
+    if FROM_ATLAS {
+        return atlas_sample(base_textures, image, at.uv.xy, at.across.xy, at.down.xy);
+    }
+    return textureSample(base_textures, base_sampler, at.uv.xy, image.y);
+}
+
+// Two even numbers from 0 to 1, by the 2D hash of Jarzynski and Olano, "Hash functions for GPU rendering", 2020.
+fn scattered(cell: vec2i) -> vec2f {
+    var v = bitcast<vec2u>(cell) * 1664525u + 1013904223u;
+    for (var i = 0; i < 2; i++) {
+        v.x += v.y * 1664525u;
+        v.y += v.x * 1664525u;
+        v ^= v >> vec2u(16u);
+    }
+    return vec2f(v >> vec2u(8u)) / 16777216.0;
+}
+
+// The alpha that a cut-out is tested by. Mipmaps average thin wires to below any cut-off, so each cell of about a
+// pixel takes one point of the finest level instead, which keeps coverage whatever the cut-off. The cells are fixed
+// in the texture, so they do not crawl.
+fn cut_alpha(image: vec4u, at: Coordinates, filtered: f32) -> f32 {
+    let size = vec2f(halves_of(image.w));
+    let footprint = max(abs(at.across.xy), abs(at.down.xy)) * size;
+    if !is_bound(BASE_COLOR) || filtered == 0.0 || filtered == 1.0 || all(footprint <= vec2f(1.0)) {
+        return filtered;
+    }
+    let level = round(log2(max(footprint, vec2f(1.0))));
+    let cell_size = exp2(level) / size;
+    let cell = floor(at.uv.xy / cell_size);
+    let uv = select(at.uv.xy, (cell + scattered(vec2i(cell))) * cell_size, level > vec2f());
+    if FROM_ATLAS {
+        return atlas_level(base_textures, image, 0u, uv, (image.x & MAGNIFY_NEAREST) != 0u).a;
+    }
+    return textureSampleLevel(base_textures, base_sampler, uv, image.y, 0.0).a;
+}
+
+// `flags` are the material's, and `first` is where its maps start.
+fn sample_map(textures: texture_2d_array<f32>, by: sampler, role: u32, flags: u32, first: u32, at: Coordinates) -> Sampled {
+    if (flags & HAS_MAPS) == 0u {
+        return Sampled(vec4f(1.0), 0.0, 0u, vec2f(), vec2f());
+    }
+    let map = maps[first + role - 1u];
+    let turn = mat2x2f(map.turn.xy, map.turn.zw);
+    let is_second = (map.image.x & SECOND_UVS) != 0u;
+    let uv = turn * select(at.uv.xy, at.uv.zw, is_second) + map.offset;
+    // Where the mesh lacks the map's UVs, a step of the whole texture gives its mean.
+    let is_lacking = is_second && (flags & SECOND_UVS) == 0u;
+    let across = select(turn * select(at.across.xy, at.across.zw, is_second), vec2f(1.0), is_lacking);
+    let down = select(turn * select(at.down.xy, at.down.zw, is_second), vec2f(1.0), is_lacking);
+    if FROM_ATLAS {
+        return Sampled(atlas_sample(textures, map.image, uv, across, down), map.strength, map.image.x, across, down);
+    }
+    return Sampled(textureSampleGrad(textures, by, uv, map.image.y, across, down), map.strength, map.image.x, across, down);
+}
+
+// Bends the front's normal by a normal map. The tangent is the way that U grows along the surface, from the
+// steps to the next pixels, so meshes store none.
+fn bent(normal: vec3f, map: Sampled, across: vec3f, down: vec3f) -> vec3f {
+    let winding = sign(map.across.x * map.down.y - map.down.x * map.across.y);
+    let along_u = (across * map.down.y - down * map.across.y) * winding;
+    // V points down the picture, and the map's green points up.
+    let against_v = (across * map.down.x - down * map.across.x) * winding;
+    let tangent = unit_or(along_u - normal * dot(normal, along_u), vec3f());
+    let square = cross(normal, tangent);
+    let bitangent = square * sign(dot(square, against_v));
+    let stored = map.texel.xyz * 2.0 - 1.0;
+    return unit_or((tangent * stored.x + bitangent * stored.y) * map.strength + normal * stored.z, normal);
+}

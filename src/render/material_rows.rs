@@ -1,0 +1,150 @@
+//! A material as the shaders read it.
+
+use bitflags::bitflags;
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4};
+use wgpu::{AddressMode, FilterMode};
+
+use super::material::{Alpha, Map, Material, Texture};
+use super::textures::set::{ROLES, Role};
+use crate::core::error::Error;
+
+/// Every role but the base colour is a map's.
+pub(super) const MAPS: usize = ROLES - 1;
+
+bitflags! {
+    #[derive(Clone, Copy)]
+    struct Flags: u32 {
+        const UNLIT = 1;
+        const DOUBLE_SIDED = 2;
+        const MAGNIFY_NEAREST = 4;
+        const MINIFY_NEAREST = 8;
+        const CLAMP_U = 16;
+        const CLAMP_V = 32;
+        const MIRROR_U = 64;
+        const MIRROR_V = 128;
+        const BLENDS = 256;
+        const CUTS = 512;
+        const HAS_MAPS = 1024;
+        const SECOND_UVS = 2048;
+        const GLOSSY = 4096;
+    }
+}
+
+impl Flags {
+    fn of_sampler(texture: &Texture) -> Self {
+        let mut flags = Self::empty();
+        flags.set(Self::MAGNIFY_NEAREST, texture.mag_filter == FilterMode::Nearest);
+        flags.set(Self::MINIFY_NEAREST, texture.min_filter == FilterMode::Nearest);
+        flags.set(Self::CLAMP_U, texture.wrap[0] == AddressMode::ClampToEdge);
+        flags.set(Self::CLAMP_V, texture.wrap[1] == AddressMode::ClampToEdge);
+        flags.set(Self::MIRROR_U, texture.wrap[0] == AddressMode::MirrorRepeat);
+        flags.set(Self::MIRROR_V, texture.wrap[1] == AddressMode::MirrorRepeat);
+        flags
+    }
+}
+
+/// The maps that can change how a material looks, in the order of their roles.
+pub(super) fn maps_of(material: &Material) -> [Option<&Map>; MAPS] {
+    let lit = [
+        material.emissive_map.as_ref().filter(|_| material.emissive != Vec3::ZERO),
+        material.normal_map.as_ref(),
+        material.specular_glossiness_map.as_ref().or(material.metallic_roughness_map.as_ref()),
+        material.occlusion_map.as_ref(),
+    ];
+    let [emissive, normal, finish, occlusion] = if material.unlit { [None; 4] } else { lit };
+    [
+        emissive,
+        normal,
+        finish,
+        occlusion,
+        material.transmission_map.as_ref().filter(|_| material.alpha == Alpha::Blend),
+    ]
+}
+
+/// Described in `vertex.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct MaterialRow {
+    base_color: Vec4,
+    emissive: Vec3,
+    cutoff: f32,
+    pub(super) image: [u32; 4],
+    finish: [u32; 4],
+}
+
+impl MaterialRow {
+    /// `maps` is its row in the table of maps, if it has any.
+    pub(super) fn new(material: &Material, maps: Option<u32>) -> Result<Self, Error> {
+        let cutoff = if let Alpha::Mask(cutoff) = material.alpha { Some(cutoff) } else { None };
+        let [metallic, roughness] =
+            [material.metallic, material.roughness].map(|factor| factor.clamp(0.0, 1.0));
+        let numbers =
+            [material.base_color, material.emissive.extend(metallic), material.specular.extend(roughness)];
+        if !(numbers.iter().all(|four| four.is_finite()) && cutoff.is_none_or(f32::is_finite)) {
+            return Err(Error::NotFinite("a number in the material"));
+        }
+        let mut flags = material.texture.as_ref().map_or(Flags::empty(), Flags::of_sampler);
+        flags.set(Flags::UNLIT, material.unlit);
+        flags.set(Flags::DOUBLE_SIDED, material.double_sided);
+        flags.set(Flags::BLENDS, material.alpha == Alpha::Blend);
+        flags.set(Flags::CUTS, cutoff.is_some());
+        flags.set(Flags::HAS_MAPS, maps.is_some());
+        let specular = u32::from_le_bytes(root_bytes(material.specular.extend(0.0)));
+        Ok(Self {
+            base_color: material.base_color,
+            emissive: material.emissive,
+            cutoff: cutoff.unwrap_or(f32::MIN),
+            image: [flags.bits(), 0, 0, 0],
+            finish: [metallic.to_bits(), roughness.to_bits(), specular, maps.unwrap_or(0) * MAPS as u32],
+        })
+    }
+}
+
+/// Numbers from 0 to 1 as their square roots, for fine steps in the dark.
+pub(super) fn root_bytes(shares: Vec4) -> [u8; 4] {
+    shares.to_array().map(|share| (share.clamp(0.0, 1.0).sqrt() * 255.0).round() as u8)
+}
+
+/// Described in `material.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(super) struct MapRow {
+    pub(super) image: [u32; 4],
+    turn: [f32; 4],
+    offset: Vec2,
+    strength: f32,
+    padding: u32,
+}
+
+impl MapRow {
+    /// A material's rows. Those of the maps that it lacks are zeros.
+    pub(super) fn all_of(material: &Material) -> Result<[Self; MAPS], Error> {
+        let mut rows = [Self::zeroed(); MAPS];
+        for ((row, map), &role) in rows.iter_mut().zip(maps_of(material)).zip(&Role::ALL[1..]) {
+            let Some(map) = map else { continue };
+            if !(map.strength.is_finite() && map.transform.is_finite()) {
+                return Err(Error::NotFinite("a number in one of the material's maps"));
+            }
+            let mut flags = Flags::of_sampler(&map.texture);
+            flags.set(Flags::SECOND_UVS, map.second_uvs);
+            flags.set(Flags::GLOSSY, role == Role::Finish && material.specular_glossiness_map.is_some());
+            row.image[0] = flags.bits();
+            (row.turn, row.offset) = (map.transform.matrix2.to_cols_array(), map.transform.translation);
+            row.strength = if role == Role::Normal { map.strength } else { map.strength.clamp(0.0, 1.0) };
+        }
+        Ok(rows)
+    }
+}
+
+#[test]
+fn rows_flags_and_roles_match_the_shader() {
+    use crate::gpu::shader::SURFACE;
+    use crate::gpu::shader::tests::{assert_layout, constant};
+
+    assert_layout!(SURFACE, "Material", MaterialRow, base_color emissive cutoff image finish);
+    assert_layout!(SURFACE, "Map", MapRow, image turn offset strength);
+    Flags::all().iter_names().for_each(|(name, flag)| assert_eq!(constant(&SURFACE, name), flag.bits()));
+    let roles = ["BASE_COLOR", "EMISSIVE", "NORMAL", "FINISH", "OCCLUSION", "TRANSMISSION"];
+    assert_eq!(roles.map(|name| constant(&SURFACE, name)), Role::ALL.map(|role| role as u32));
+}
