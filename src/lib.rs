@@ -12,6 +12,7 @@
 //! | Choose how a camera culls, and read its results | [`View`], [`Mode`] |
 //! | Ask what shows through an opening, on the CPU | [`Window`] |
 //! | Load, check and bake whole scenes | [`model`], [`check`], [`bake`] |
+//! | Make a camera path for a scene | [`tour`] |
 //! | Draw bounds, frustums, proxies and the pyramid | [`debug`] |
 //!
 //! | Cargo feature | Adds |
@@ -40,6 +41,7 @@ pub mod headless;
 pub mod import;
 pub mod model;
 pub mod scenes;
+pub mod tour;
 
 pub use glam;
 pub use wgpu;

@@ -153,10 +153,18 @@ impl Checker {
             let message = format!("the occluder has no volume: its half extents are {half_extents}");
             faults.push(fault(FaultKind::NoVolume, message));
         }
-        let host = if self.solids.of_node(mark.node).is_empty() { self.host(&zone) } else { Some(mark.node) };
-        if let Some(overhang) = self.overhang(&zone, host) {
+        let host = |zone: &Zone| {
+            if self.solids.of_node(mark.node).is_empty() { self.host(zone) } else { Some(mark.node) }
+        };
+        if let Some(overhang) = self.overhang(&zone, host(&zone)) {
             let mut fault = Fault::sticks_out(model, mark.node, overhang);
-            if let Some(fitted) = self.fitted(&zone, host) {
+            if let Some(swapped) =
+                zone.with_y_and_z_swapped().filter(|zone| self.overhang(zone, host(zone)).is_none())
+            {
+                fault.blame_axes(half_extents);
+                let (center, half_extents) = (swapped.center().as_vec3(), swapped.half().as_vec3());
+                fault.suggestion = Some(Suggestion { center, half_extents });
+            } else if let Some(fitted) = self.fitted(&zone, host(&zone)) {
                 suggest(&mut fault, &zone, &fitted, self.origin);
             }
             faults.push(fault);

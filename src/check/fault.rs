@@ -81,6 +81,14 @@ impl Fault {
         Self { node, name, kind, message, position: None, distance: None, suggestion: None }
     }
 
+    /// Says that these half extents would be right in another order.
+    pub(super) fn blame_axes(&mut self, Vec3 { x, y, z }: Vec3) {
+        self.message += &format!(
+            "; with Y and Z swapped, half extents [{x}, {z}, {y}] would fit: they go along glTF's axes, where Y is up, \
+             and not along Blender's"
+        );
+    }
+
     pub(super) fn sticks_out(model: &Model, node: u32, overhang: Overhang) -> Self {
         let fault = Self::new(model, node, FaultKind::SticksOut, format!("the occluder {overhang}"));
         Self { position: Some(overhang.position), distance: overhang.distance, ..fault }

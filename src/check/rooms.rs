@@ -79,13 +79,7 @@ impl<'a> Plan<'a> {
             return vec![fault(FaultKind::NoVolume, message)];
         };
         let wall = f64::from(walled.half.min_element()) - zone.half().min_element();
-        let mut shell = Shell { survey: Survey::new(solids, &zone, None), zone, wall, portals: Vec::new() };
-        let region = zone.grown(wall).obb().aabb();
-        self.near.visit(|bounds: Aabb| bounds.intersects(region), |k| shell.portals.push(self.openings[k]));
-
-        let open: Vec<(&str, Piece)> = sides(&zone)
-            .flat_map(|side| shell.open_pieces(&side.facet).into_iter().map(move |piece| (side.name, piece)))
-            .collect();
+        let open = self.open_pieces(solids, zone, wall);
         let Some((side, largest)) = open.iter().max_by(|a, b| a.1.area.total_cmp(&b.1.area)) else {
             return Vec::new();
         };
@@ -95,10 +89,25 @@ impl<'a> Plan<'a> {
             point(largest.center + self.model.origin, largest.area.sqrt() / 100.0),
             number(area, area / 100.0),
         );
-        vec![Fault {
-            position: Some(largest.center.as_vec3()),
-            ..fault(FaultKind::UncoveredOpening, message)
-        }]
+        let mut fault =
+            Fault { position: Some(largest.center.as_vec3()), ..fault(FaultKind::UncoveredOpening, message) };
+        if zone
+            .with_y_and_z_swapped()
+            .is_some_and(|swapped| self.open_pieces(solids, swapped, wall).is_empty())
+        {
+            fault.blame_axes(mark.half_extents);
+        }
+        vec![fault]
+    }
+
+    /// The parts of a box's sides that neither a wall nor a portal shuts, each with its side's name.
+    fn open_pieces(&self, solids: &Solids, zone: Zone, wall: f64) -> Vec<(&'static str, Piece)> {
+        let mut shell = Shell { survey: Survey::new(solids, &zone, None), zone, wall, portals: Vec::new() };
+        let region = zone.grown(wall).obb().aabb();
+        self.near.visit(|bounds: Aabb| bounds.intersects(region), |k| shell.portals.push(self.openings[k]));
+        sides(&zone)
+            .flat_map(|side| shell.open_pieces(&side.facet).into_iter().map(move |piece| (side.name, piece)))
+            .collect()
     }
 }
 

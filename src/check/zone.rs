@@ -1,6 +1,6 @@
 //! A box in double precision, which keeps small distances exact far from the origin.
 
-use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DMat3, DVec3, Vec3, Vec3Swizzles};
 
 use crate::core::bounds::{Aabb, Obb, without_scale};
 
@@ -31,6 +31,11 @@ impl Zone {
         zone.max = bounds.half_axes.iter().map(|axis| (zone_from_world * axis.as_dvec3()).abs()).sum();
         zone.min = -zone.max;
         Some(zone)
+    }
+
+    /// What was meant if the half extents were typed along Blender's axes, unless that is the same box.
+    pub fn with_y_and_z_swapped(&self) -> Option<Self> {
+        (self.half().y != self.half().z).then(|| self.between(self.min.xzy(), self.max.xzy()))
     }
 
     pub fn obb(&self) -> Obb {

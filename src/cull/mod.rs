@@ -14,6 +14,8 @@ mod plan;
 mod scene;
 pub(crate) mod settings;
 pub(crate) mod shape;
+#[cfg(feature = "headless")]
+mod submitted;
 pub(crate) mod target;
 pub(crate) mod view;
 mod visibility;

@@ -32,12 +32,7 @@ pub fn keep_only_owners(
     renderer.render(&mut encoder, view, camera, &canvas.target_with_ids())?;
     let picture = canvas.read(encoder)?;
 
-    let mut owners: Vec<_> =
-        picture.samples.iter().filter_map(|sample| Some([sample.instance()?, sample.triangle])).collect();
-    owners.dedup();
-    owners.sort_unstable();
-    owners.dedup();
-    view.owners = Some(owners);
+    view.owners = Some(picture.owners());
     for _ in 0..MOST_FRAMES {
         let mut encoder = gpu.encoder();
         renderer.render(&mut encoder, view, camera, &canvas.target())?;

@@ -8,10 +8,12 @@ mod canvas;
 mod ideal;
 mod picture;
 mod strays;
+mod waste;
 
 pub use canvas::{Canvas, Capture};
 pub use ideal::keep_only_owners;
 pub use picture::{Difference, Mismatch, Picture, Sample};
+pub use waste::{Submitted, submitted};
 
 use self::blocking::{CAN_BLOCK, block_on};
 use crate::core::error::Error;

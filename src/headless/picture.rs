@@ -76,6 +76,16 @@ impl Picture {
         })
     }
 
+    /// Each instance and triangle that shows, once and in order.
+    pub(super) fn owners(&self) -> Vec<[u32; 2]> {
+        let mut owners: Vec<_> =
+            self.samples.iter().filter_map(|sample| Some([sample.instance()?, sample.triangle])).collect();
+        owners.dedup();
+        owners.sort_unstable();
+        owners.dedup();
+        owners
+    }
+
     /// Counts the [mismatches](Self::mismatches).
     pub fn compare(&self, reference: &Self) -> Difference {
         self.mismatches(reference).fold(Difference::default(), |sum, (_, mismatch)| match mismatch {

@@ -8,3 +8,4 @@ mod rooms;
 mod scenes;
 mod shapes;
 mod splitting;
+mod tours;

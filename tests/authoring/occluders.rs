@@ -225,3 +225,15 @@ fn a_broken_model_is_reported_and_names_stay_text() {
     assert_eq!(kinds, ["unusable", "unusable", "unusable", "sticks-out", "sticks-out"]);
     assert!(found.iter().all(|fault| !fault.to_string().contains(char::is_control)));
 }
+
+#[test]
+fn half_extents_in_blenders_axes_are_named_only_where_the_swap_fits() {
+    let wall = [block(Vec3::ZERO, vec3(2.0, 1.5, 0.1))];
+    let swapped = verdict(&wall, Vec3::ZERO, vec3(2.0, 0.1, 1.5)).expect("a fault");
+    assert!(swapped.message.contains("Y and Z swapped, half extents [2, 1.5, 0.1] would fit"), "{swapped}");
+    assert_eq!(swapped.suggestion.expect("a suggestion").half_extents, vec3(2.0, 1.5, 0.1));
+    for half_extents in [vec3(3.0, 0.1, 1.5), vec3(2.0, 1.5, 0.3), Vec3::ONE] {
+        let fault = verdict(&wall, Vec3::ZERO, half_extents).expect("a fault");
+        assert!(!fault.message.contains("swapped"), "{fault}");
+    }
+}

@@ -81,3 +81,14 @@ fn a_portal_out_in_the_open_or_in_the_middle_of_a_room_joins_nothing() {
         );
     }
 }
+
+#[test]
+fn a_room_in_blenders_axes_is_named_only_where_the_swap_fits() {
+    for (world, scale) in worlds() {
+        let is_named = |portals: &[_]| {
+            let found = faults(&office(world, scale, vec3(ROOM.x, ROOM.z, ROOM.y), portals));
+            found.iter().find(|fault| fault.node == 20).expect("a fault").message.contains("Y and Z swapped")
+        };
+        assert!(is_named(&[DOOR]) && !is_named(&[]), "{world}");
+    }
+}

@@ -1,5 +1,6 @@
 //! The `occlux` command, as scripts see it.
 
+mod answer;
 mod commands;
 mod exact;
 mod motion;

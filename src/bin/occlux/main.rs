@@ -17,7 +17,7 @@ use clap::{Parser, Subcommand};
 use cli::args::ViewArgs;
 use cli::failure::Failure;
 use cli::output;
-use commands::{bake, check, compare, info, preview, render, report, soak};
+use commands::{bake, check, compare, info, preview, render, report, soak, tour};
 
 /// GPU occlusion culling for wgpu. With no command, opens the viewer: Space toggles occlusion, Esc quits.
 #[derive(Parser)]
@@ -35,8 +35,10 @@ enum Command {
     Info(info::InfoArgs),
     /// Render each pose of a path without a window
     Render(render::RenderArgs),
-    /// Time each mode and check its picture
+    /// Say what culling saves on a scene: time each mode along a tour, and check its picture
     Compare(compare::CompareArgs),
+    /// Save the tour that compare takes through a scene as a camera path. Needs no GPU
+    Tour(tour::TourArgs),
     /// Find wrong occluders, rooms and portals. Needs no GPU
     Check(check::CheckArgs),
     /// Bake what each cell of a grid can see. Needs no GPU
@@ -64,6 +66,7 @@ fn main() -> ExitCode {
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Render(args)) => render::run(&args),
         Some(Command::Compare(args)) => compare::run(&args),
+        Some(Command::Tour(args)) => tour::run(&args),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Bake(args)) => bake::run(&args),
         Some(Command::Soak(args)) => pollster::block_on(soak::run(&args)),

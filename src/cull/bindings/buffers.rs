@@ -41,7 +41,7 @@ impl Buffers {
             dispatch: storage("occlux dispatch", Usage::INDIRECT | Usage::COPY_DST),
             state: storage("occlux state", Usage::COPY_SRC | Usage::COPY_DST),
             given: storage("occlux given", Usage::COPY_SRC | Usage::COPY_DST),
-            lists: storage("occlux lists", Usage::empty()),
+            lists: storage("occlux lists", Usage::COPY_SRC),
             indices: storage("occlux indices", Usage::INDEX),
             calls: storage("occlux calls", Usage::INDIRECT | Usage::UNIFORM | Usage::COPY_DST),
             ids: storage("occlux ids", Usage::VERTEX | Usage::COPY_SRC),

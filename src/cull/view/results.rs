@@ -66,7 +66,8 @@ pub struct Counters {
     pub occluded: u32,
     /// Occluders, and instances with proxies, that the view took.
     pub occluders: u32,
-    /// Instances that a proxy rejected and the real depth did not: a sign of a proxy that is too big.
+    /// Instances that a proxy rejected and the real depth did not. Either a proxy is too big, or the wall that
+    /// it stands for was left to the second phase. [`check`](crate::check::check) tells which.
     pub rescued: u32,
     /// Triangles submitted.
     pub triangles: u64,

@@ -29,7 +29,7 @@ pub struct ViewArgs {
 /// The options that the viewer, `render` and `compare` share.
 #[derive(clap::Args, Clone)]
 pub struct DrawOptions {
-    /// Camera path, one frame a line: eye x y z, target x y z [default: the scene's tour, its camera, or a view of the whole]
+    /// Camera path, one frame a line: eye x y z, target x y z [default: the scene's tour, or else its camera or a view of the whole. For those two, compare generates a tour, which `occlux tour` saves]
     #[arg(long, value_name = "FILE")]
     pub path: Option<PathBuf>,
     /// Picture size in pixels

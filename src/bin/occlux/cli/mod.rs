@@ -10,5 +10,6 @@ pub mod names;
 pub mod output;
 #[cfg(target_family = "wasm")]
 pub mod page;
+pub mod route;
 pub mod setup;
 pub mod source;

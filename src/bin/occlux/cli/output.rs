@@ -30,6 +30,22 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     Ok(occlux::import::write_atomically(path, bytes)?)
 }
 
+/// Refuses, before long work, a file that cannot be written or that is one of the named inputs.
+pub fn check_writable(path: &Path, inputs: &[(&str, Option<&Path>)]) -> Result<(), Failure> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
+    tempfile::tempfile_in(folder)
+        .map_err(|error| Failure::in_file(path, format!("cannot be written: {}", error.kind())))?;
+    if path.is_dir() {
+        return Err(Failure::in_file(path, "is a folder"));
+    }
+    let Ok(out) = path.canonicalize() else { return Ok(()) };
+    let is_out = |input: &Path| input.canonicalize().is_ok_and(|input| input == out);
+    match inputs.iter().find(|(_, input)| input.is_some_and(is_out)) {
+        Some((what, _)) => Err(Failure::in_file(path, format!("is {what} itself"))),
+        None => Ok(()),
+    }
+}
+
 pub fn write_png(path: &Path, picture: &Picture) -> Result<(), Failure> {
     let (rgb, mut png): (Vec<u8>, _) =
         (picture.color.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect(), Vec::new());

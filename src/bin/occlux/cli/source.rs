@@ -76,12 +76,28 @@ impl Source {
     /// A camera for each of the [poses](Self::poses).
     pub fn cameras(&self, options: &DrawOptions) -> Result<Vec<Camera>, Failure> {
         let (poses, lens) = self.poses(options)?;
+        self.cameras_at(&poses, lens, options)
+    }
+
+    pub fn cameras_at(
+        &self,
+        poses: &[Pose],
+        lens: Lens,
+        options: &DrawOptions,
+    ) -> Result<Vec<Camera>, Failure> {
         let file = options.path.as_deref().unwrap_or(self.name.as_ref());
         let camera = |(frame, &pose)| {
             lens.camera(pose, options.size)
                 .map_err(|error| Failure::in_file(file, format!("frame {frame}: {error}")))
         };
         poses.iter().enumerate().map(camera).collect()
+    }
+
+    /// What to know of a built-in scene before judging culling by it.
+    pub fn remark(&self) -> Option<&'static str> {
+        (self.file.is_none() && self.name == "field").then_some(
+            "field is the case where nothing is hidden. It shows what culling costs when it cannot help.",
+        )
     }
 
     pub fn radius(&self) -> f32 {

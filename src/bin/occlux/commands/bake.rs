@@ -36,15 +36,7 @@ pub struct BakeArgs {
 
 pub fn run(args: &BakeArgs) -> Result<ExitCode, Failure> {
     // A bake can take minutes, so a place that cannot be written is refused first.
-    let folder = args.out.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
-    tempfile::tempfile_in(folder)
-        .map_err(|error| Failure::in_file(&args.out, format!("cannot be written: {}", error.kind())))?;
-    if args.out.is_dir() {
-        return Err(Failure::in_file(&args.out, "is a folder"));
-    }
-    if args.out.canonicalize().is_ok_and(|out| args.scene.canonicalize().is_ok_and(|scene| scene == out)) {
-        return Err(Failure::in_file(&args.out, "is the scene itself"));
-    }
+    output::check_writable(&args.out, &[("the scene", Some(&args.scene))])?;
     let source = Source::open(&args.scene)?;
     let (mut options, proxies) = (BakeOptions::default(), Proxies::from(args.proxies));
     let in_model = |corner: DVec3| (corner - source.model.origin).as_vec3();

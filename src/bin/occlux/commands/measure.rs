@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use occlux::headless::{Canvas, Difference, Gpu, Picture, keep_only_owners};
+use occlux::model::Model;
 use occlux::{Camera, Counters, Error, Mode, RenderView, Settings, Target, ViewMemory};
 
 use crate::cli::output::Progress;
@@ -35,6 +36,31 @@ pub struct Run {
     pub passes: BTreeMap<(usize, &'static str), f64>,
 }
 
+impl Run {
+    pub fn median_ms(&self) -> f64 {
+        median(&self.frame_ms)
+    }
+
+    pub fn worst_ms(&self) -> f64 {
+        self.frame_ms.iter().copied().fold(0.0, f64::max)
+    }
+
+    pub fn mean(&self, of: impl Fn(&Counters) -> u64) -> f64 {
+        self.counters.iter().map(of).sum::<u64>() as f64 / self.counters.len() as f64
+    }
+
+    /// The mean for a frame.
+    pub fn triangles(&self) -> f64 {
+        self.mean(|counters| counters.triangles)
+    }
+}
+
+pub fn median(values: &[f64]) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted.get(sorted.len() / 2).copied().unwrap_or(0.0)
+}
+
 pub struct Bench<'a> {
     pub gpu: &'a Gpu,
     pub canvas: &'a Canvas,
@@ -51,7 +77,7 @@ pub struct Checked {
 }
 
 impl Bench<'_> {
-    fn view(&self, settings: Settings) -> RenderView {
+    pub fn view(&self, settings: Settings) -> RenderView {
         RenderView::new(&self.setup.renderer, settings)
     }
 
@@ -84,13 +110,13 @@ impl Bench<'_> {
         counters(view)
     }
 
-    fn picture(&mut self, view: &mut RenderView, camera: &Camera) -> Result<Picture, Error> {
+    pub fn picture(&mut self, view: &mut RenderView, camera: &Camera) -> Result<Picture, Error> {
         self.frame(view, camera, &self.canvas.target_with_ids())?;
         self.canvas.read(self.gpu.encoder())
     }
 
     /// A view with warm pipelines and buffers, whose next frame starts from nothing.
-    fn warm_view(&mut self, settings: Settings) -> Result<RenderView, Error> {
+    pub fn warm_view(&mut self, settings: Settings) -> Result<RenderView, Error> {
         let (start, target, mut spare) = (Instant::now(), self.canvas.target(), self.view(settings));
         for (frame, camera) in self.cameras.iter().cycle().take(self.cameras.len().max(4)).enumerate() {
             self.setup.play(frame)?;
@@ -184,11 +210,8 @@ impl Bench<'_> {
         let mut views: Vec<_> = modes.iter().map(|&settings| self.view(settings)).collect();
         // Surfaces that write no id count as visible unless the real depth hides them.
         let model = &source.model;
-        let writes_no_id = |&placement: &usize| {
-            let material = &model.materials[model.primitives[model.placements[placement].primitive].material];
-            material.alpha == occlux::Alpha::Blend || !material.depth_test
-        };
-        let see_through: Vec<_> = (0..model.placements.len()).filter(writes_no_id).collect();
+        let see_through: Vec<_> =
+            (0..model.placements.len()).filter(|&placement| is_see_through(model, placement)).collect();
         let mut probe = self.view(Mode::Hybrid.into());
         probe.settings_mut().always_cull = true;
 
@@ -218,6 +241,12 @@ impl Bench<'_> {
         }
         Ok(checked)
     }
+}
+
+/// Whether a placement writes neither depth nor ids.
+pub fn is_see_through(model: &Model, placement: usize) -> bool {
+    let material = &model.materials[model.primitives[model.placements[placement].primitive].material];
+    material.alpha == occlux::Alpha::Blend || !material.depth_test
 }
 
 fn add(sum: &mut Difference, more: Difference) {

@@ -9,3 +9,4 @@ pub mod preview;
 pub mod render;
 pub mod report;
 pub mod soak;
+pub mod tour;

@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 use std::time::Instant;
 
+use occlux::RenderView;
 use occlux::headless::Canvas;
 use occlux::import::escaped;
-use occlux::{Mode, RenderView};
 
-use super::compare::{self, CompareArgs, Contender};
+use super::compare::{self, CompareArgs};
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
 use crate::cli::names::{stem, unused_name};
@@ -38,13 +38,5 @@ pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     output::note(format_args!("Wrote {}", escaped(&name.to_string_lossy())));
     drop((setup, view, canvas));
 
-    let mut cull = vec![Mode::Frustum.into(), args.cull];
-    cull.dedup();
-    let cull = cull.into_iter().map(|settings| Contender(settings.to_string(), Some(settings))).collect();
-    let (scene, options) = (args.scene.clone(), args.options.clone());
-    compare::compare(
-        &CompareArgs { scene, cull, json: false, passes: false, no_check: false, baseline: false, options },
-        &mut source.reloaded()?,
-        start,
-    )
+    compare::compare(&CompareArgs::of_view(args), &mut source.reloaded()?, start)
 }

@@ -1,0 +1,66 @@
+//! Issues a view's draws with positions alone, for pipelines that are not the renderer's.
+
+use wgpu::{FrontFace, RenderPass};
+
+use super::bins::{self, Bin};
+use super::vertices::{self, ID_SLOT};
+use super::{RenderView, Renderer};
+use crate::core::camera::Camera;
+use crate::core::error::Error;
+use crate::core::topology::Topology;
+use crate::cull::draws::Phase;
+
+/// What a pipeline must know of a bin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct BareBin {
+    pub(crate) is_streamed: bool,
+    pub(crate) is_sorted: bool,
+    pub(crate) double_sided: bool,
+    pub(crate) topology: Topology,
+    pub(crate) front_face: FrontFace,
+}
+
+impl BareBin {
+    /// A record has its position at location 0 and its instance at 1. The stream has no vertex buffer.
+    pub(crate) fn vertex_buffers(self) -> Vec<Option<wgpu::VertexBufferLayout<'static>>> {
+        vertices::layouts()[..if self.is_streamed { 0 } else { 2 }].to_vec()
+    }
+}
+
+impl Renderer {
+    /// Three floats for each vertex.
+    pub(crate) fn positions(&self) -> &wgpu::Buffer {
+        self.vertices.buffers()[0]
+    }
+
+    /// Draws what a view's last frame drew. `prepare` sets each bin's pipeline, which has the stream at `group`.
+    pub(crate) fn draw_bare(
+        &self,
+        pass: &mut RenderPass<'_>,
+        (view, camera): (&RenderView, &Camera),
+        group: u32,
+        mut prepare: impl FnMut(&mut RenderPass<'_>, BareBin),
+    ) -> Result<(), Error> {
+        let phases = [self.culler.draws(view, Phase::First)?, self.culler.draws(view, Phase::Second)?];
+        let flips = view.shot.is_some_and(|(culled, _)| culled.is_mirrored() != camera.is_mirrored());
+        let bare = |number, front_face, is_streamed| {
+            let Bin { stage, double_sided, topology, .. } = Bin::from_number(number);
+            let is_sorted = stage.is_sorted();
+            let double_sided = if is_sorted { self.materials.sorted_from_both_sides > 0 } else { double_sided };
+            let front_face = if (front_face == FrontFace::Cw) == flips { FrontFace::Ccw } else { FrontFace::Cw };
+            BareBin { is_streamed, is_sorted, double_sided, topology, front_face }
+        };
+        for (range, draws) in [bins::SOLID, bins::SORTED].iter().flat_map(|range| phases.map(|draws| (range, draws))) {
+            for (bin, front_face) in draws.bins(range.clone()) {
+                self.vertices.bind(pass);
+                prepare(pass, bare(bin, front_face, false));
+                draws.draw_facing(pass, ID_SLOT, bin, front_face);
+            }
+            for bin in draws.stream(range.clone()) {
+                prepare(pass, bare(bin.bin, bin.front_face, true));
+                draws.draw_stream(pass, group, bin);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,93 @@
+//! Makes a camera path for a model that has none.
+//!
+//! ```
+//! use occlux::tour::{Tour, TourKind};
+//!
+//! let tour = Tour::generate(&occlux::scenes::offices());
+//! assert!(matches!(tour.kind, TourKind::Walk { .. }) && tour.poses.len() >= 30);
+//! ```
+
+mod runs;
+mod space;
+mod survey;
+mod walk;
+mod walker;
+mod walls;
+
+use std::f32::consts::TAU;
+
+use glam::Vec3;
+
+use self::space::Space;
+use self::survey::Survey;
+use self::walker::{LENS_ROOM, heading};
+use crate::core::bounds::Aabb;
+use crate::model::{Model, Pose};
+
+const POSES: usize = walk::LEGS * walk::LEG_POSES;
+const USUAL_NEAR: f32 = 0.1;
+
+/// How a tour shows its model.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum TourKind {
+    /// On foot through rooms or streets, in a few legs with a cut between each and the next.
+    #[non_exhaustive]
+    Walk {
+        /// From the floor to the eye, in the model's unit.
+        eye_height: f32,
+    },
+    /// Once round a model that has no inside and no streets.
+    Orbit,
+}
+
+/// A generated camera path, for a lens of about 60 degrees.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Tour {
+    /// One for each frame.
+    pub poses: Vec<Pose>,
+    /// How it shows the model.
+    pub kind: TourKind,
+    /// A near plane that cuts nothing along it: 0.1, or less in a tiny model.
+    pub near: f32,
+}
+
+impl Tour {
+    /// Walks through the free space at eye height where the model has an inside or streets, and otherwise
+    /// circles it. The model may be in any unit, with +Y up. The same model always gives the same tour.
+    ///
+    /// It casts a bounded number of rays on the calling thread, and needs no device.
+    pub fn generate(model: &Model) -> Self {
+        let space = Space::new(model);
+        let walked = Survey::new(&space, &mut fastrand::Rng::with_seed(0)).and_then(|survey| {
+            Some(Self {
+                poses: walk::walk(&survey)?,
+                kind: TourKind::Walk { eye_height: survey.walker.height },
+                near: USUAL_NEAR * (survey.walker.head_room() / LENS_ROOM).min(1.0),
+            })
+        });
+        walked.unwrap_or_else(|| Self::orbit(model, &space))
+    }
+
+    fn orbit(model: &Model, space: &Space<'_>) -> Self {
+        let is_usable = |bounds: &Aabb| !bounds.is_empty() && bounds.half_extents().length().is_normal();
+        let subject = if space.backdrops > 0 { space.bounds } else { model.bounds() };
+        let bounds = Some(subject).filter(is_usable).unwrap_or(Aabb::from_center(Vec3::ZERO, Vec3::ONE));
+        let target = bounds.center();
+        // Far from the origin, a smaller circle would be rounded to a point.
+        let radius = bounds.half_extents().length().max(target.abs().max_element() * 1e-5);
+        let pose = |index: usize| {
+            let outward = (heading(0.35 + index as f32 * TAU / POSES as f32) + Vec3::Y * 0.3).normalize();
+            // The backdrop may be a room round the object, or a hill beside it.
+            let room = space.cast(target + outward * radius, outward, radius);
+            let beyond = room.map_or(radius * 0.8, |hit| hit.distance * 0.7);
+            Pose { eye: target + outward * (radius + beyond), target }
+        };
+        Self {
+            poses: (0..POSES).map(pose).collect(),
+            kind: TourKind::Orbit,
+            near: USUAL_NEAR.min(radius / 8.0),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! A bounding volume hierarchy that is quick to build, for the few rays that a tour casts.
+//!
+//! Items are sorted by size and then along a Morton curve, and each leaf holds a run of them.
+
+use glam::{Vec3, Vec3A};
+
+use crate::core::bounds::Aabb;
+use crate::core::tree::Tree;
+
+const MORTON_BITS: u32 = 19;
+
+pub(super) struct Runs {
+    tree: Tree,
+    items: Vec<u32>,
+    length: usize,
+}
+
+impl Runs {
+    /// Indexes the items below `count` that have finite bounds, `length` to a leaf.
+    pub fn new(count: usize, length: usize, bounds: impl Fn(usize) -> Option<Aabb>) -> Self {
+        let boxes = || (0..count).filter_map(|item| Some((item as u32, bounds(item)?)));
+        let whole = boxes().fold(Aabb::EMPTY, |all, (_, each)| all.union(each));
+        let mut keyed: Vec<_> = boxes().map(|(item, each)| (key(each, whole), item)).collect();
+        keyed.sort_unstable();
+        let items: Vec<_> = keyed.into_iter().map(|(_, item)| item).collect();
+        let round =
+            |run: &[u32]| run.iter().filter_map(|&item| bounds(item as usize)).fold(Aabb::EMPTY, Aabb::union);
+        Self { tree: Tree::in_order(items.chunks(length).map(round)), items, length }
+    }
+
+    fn run(&self, number: usize) -> impl Iterator<Item = usize> + '_ {
+        self.items[number * self.length..].iter().take(self.length).map(|&item| item as usize)
+    }
+
+    /// Whether `test` holds for any item in a run that meets the box.
+    pub fn any_near(&self, bounds: Aabb, mut test: impl FnMut(usize) -> bool) -> bool {
+        let mut found = false;
+        self.tree.walk(
+            &mut found,
+            |found, node| !found && node.bounds().intersects(bounds),
+            |found, rank| *found = self.run(self.tree.order[rank as usize] as usize).any(&mut test),
+        );
+        found
+    }
+
+    /// Offers `each` the items along a ray, near ones first. It may shorten `reach`, which ends the search sooner.
+    pub fn cast(&self, ray: &Ray, reach: &mut f32, mut each: impl FnMut(usize, &mut f32)) {
+        let entry = |node: u32| {
+            let bounds = &self.tree.nodes[node as usize];
+            (ray.entry(bounds.min, bounds.max), node)
+        };
+        let mut waiting = Vec::with_capacity(32);
+        waiting.extend(self.tree.root().map(entry));
+        while let Some((distance, node)) = waiting.pop() {
+            if distance > *reach {
+                continue;
+            }
+            if let Some([a, b]) = self.tree.children(node) {
+                let (a, b) = (entry(a), entry(b));
+                let (near, far) = if a.0 <= b.0 { (a, b) } else { (b, a) };
+                waiting.push(far);
+                waiting.push(near);
+            } else {
+                let rank = self.tree.nodes[node as usize].items.start;
+                self.run(self.tree.order[rank as usize] as usize).for_each(|item| each(item, reach));
+            }
+        }
+    }
+}
+
+/// One large item would swell the box of a run of small ones, so size comes first.
+fn key(item: Aabb, whole: Aabb) -> u64 {
+    let size = whole.half_extents().max_element();
+    let class = ((size / item.half_extents().max_element()) as u32).max(1).ilog2() / 3;
+    let cell = ((item.center() - whole.min) / size * (1 << (MORTON_BITS - 1)) as f32).as_uvec3();
+    (0..MORTON_BITS).rev().fold(class.into(), |key, bit| {
+        key << 3 | u64::from((cell.x >> bit & 1) << 2 | (cell.y >> bit & 1) << 1 | cell.z >> bit & 1)
+    })
+}
+
+/// Distances along it are in lengths of `direction`.
+pub(super) struct Ray {
+    pub origin: Vec3A,
+    pub direction: Vec3A,
+    slope: Vec3A,
+}
+
+impl Ray {
+    pub fn new(origin: Vec3, direction: Vec3) -> Self {
+        let direction = Vec3A::from(direction);
+        Self { origin: origin.into(), direction, slope: direction.recip().clamp(Vec3A::MIN, Vec3A::MAX) }
+    }
+
+    /// How far it goes before it is in the box. Infinite if it never is.
+    pub fn entry(&self, min: Vec3A, max: Vec3A) -> f32 {
+        let (a, b) = ((min - self.origin) * self.slope, (max - self.origin) * self.slope);
+        let entry = a.min(b).max_element().max(0.0);
+        if entry <= a.max(b).min_element() * 1.000_01 { entry } else { f32::INFINITY }
+    }
+
+    /// How far it goes before it has left the box behind.
+    pub fn exit(&self, bounds: Aabb) -> f32 {
+        let [a, b] = [bounds.min, bounds.max].map(|corner| (Vec3A::from(corner) - self.origin) * self.slope);
+        a.max(b).min_element().max(0.0)
+    }
+
+    /// Where it meets a triangle from either side, after Möller and Trumbore. The triangle is a little
+    /// grown, so that no ray slips between two.
+    pub fn meets(&self, [a, b, c]: [Vec3A; 3]) -> Option<f32> {
+        const SEAM: f32 = 1e-4;
+        let (ab, ac, from) = (b - a, c - a, self.origin - a);
+        let (p, q) = (self.direction.cross(ac), from.cross(ab));
+        let scale = ab.dot(p).recip();
+        let (u, v, distance) = (from.dot(p) * scale, self.direction.dot(q) * scale, ac.dot(q) * scale);
+        (u >= -SEAM && v >= -SEAM && u + v <= 1.0 + SEAM && distance >= 0.0).then_some(distance)
+    }
+}
