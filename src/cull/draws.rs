@@ -110,7 +110,7 @@ impl<'a> Draws<'a> {
     ///
     /// Read it in a compute pass before the phase's draws, to skin only what will be drawn.
     pub fn instance_bits(&self) -> Option<(&'a wgpu::Buffer, u32)> {
-        self.step.map(|step| (&self.buffers.state, self.uniforms.step(step).drawn))
+        self.step.map(|step| (&*self.buffers.state, self.uniforms.step(step).drawn))
     }
 
     /// The bins in a range that have instances, in order, once for each front face that they need.
@@ -159,8 +159,10 @@ impl<'a> Draws<'a> {
 
     /// What a bundle of these draws depends on, [`Culler::instance_buffer`](crate::Culler::instance_buffer) included.
     pub fn bundle_key(&self) -> BundleKey {
-        let (scene, Buffers { lists, indices, calls, ids, indirect, .. }) = (self.scene.tables(), self.buffers);
-        let [lists, indices, calls, ids, indirect] = [lists, indices, calls, ids, indirect].map(|buffer| wgpu::Buffer::clone(buffer));
+        let (scene, Buffers { lists, indices, calls, ids, indirect, .. }) =
+            (self.scene.tables(), self.buffers);
+        let [lists, indices, calls, ids, indirect] =
+            [lists, indices, calls, ids, indirect].map(|buffer| wgpu::Buffer::clone(buffer));
         BundleKey {
             buffers: [lists, indices, calls, ids, indirect, scene.seats, scene.clusters],
             instances: scene.instances,

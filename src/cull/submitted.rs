@@ -13,8 +13,8 @@ const VERTICES_AT: u32 = 2;
 impl Draws<'_> {
     /// The buffers that [`Self::each_submitted`] reads. They are the same for both phases.
     pub(crate) fn ledgers(&self) -> [wgpu::Buffer; 4] {
-        let buffers = self.buffers.clone();
-        [buffers.state, buffers.ids, buffers.lists, self.scene.tables().clusters]
+        let buffers = self.buffers;
+        [&*buffers.state, &buffers.ids, &buffers.lists, &self.scene.tables().clusters].map(Clone::clone)
     }
 
     /// Calls `each` for every cluster, and every instance of a record: with its instance, its triangles, and

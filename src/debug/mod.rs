@@ -1,5 +1,5 @@
-//! Draws what the culler sees into the host's own pass: bounds, frustums, windows, proxies and the
-//! Hi-Z pyramid.
+//! Draws what the culler sees into the host's own pass: bounds, frustums, windows, proxies, the
+//! Hi-Z pyramid, clusters and overdraw.
 //!
 //! [`Lines`] keeps its memory and a [`LinePainter`] its buffer, so once they have grown to a
 //! frame's needs neither allocates.
@@ -26,11 +26,13 @@ mod lines;
 mod painter;
 mod pipeline;
 mod pyramid;
+mod surfaces;
 
 pub use lines::{Lines, Pen};
 pub use painter::LinePainter;
 pub use pipeline::PassFormat;
 pub use pyramid::PyramidPainter;
+pub use surfaces::{SurfacePainter, Surfaces};
 
 use crate::cull::view::answers::Reason;
 

@@ -1,4 +1,4 @@
-//! What both painters need to draw into a pass that is not theirs.
+//! What the painters need to draw into a pass that is not theirs.
 
 use wgpu::TextureFormat;
 

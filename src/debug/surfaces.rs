@@ -59,7 +59,8 @@ impl SurfacePainter {
 
     /// A painter on the host's device.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: PassFormat) -> Self {
-        let (usage, types) = (BufferUsages::UNIFORM | BufferUsages::COPY_DST, [bind::UNIFORM, bind::READ, bind::READ]);
+        let (usage, types) =
+            (BufferUsages::UNIFORM | BufferUsages::COPY_DST, [bind::UNIFORM, bind::READ, bind::READ]);
         Self {
             device: device.clone(),
             queue: queue.clone(),
@@ -85,7 +86,8 @@ impl SurfacePainter {
         camera: &Camera,
         surfaces: Surfaces,
     ) -> Result<(), Error> {
-        let from_eye = |plane: &Vec4| plane.with_w(plane.as_dvec4().dot(camera.eye().extend(1.0).as_dvec4()) as f32);
+        let from_eye =
+            |plane: &Vec4| plane.with_w(plane.as_dvec4().dot(camera.eye().extend(1.0).as_dvec4()) as f32);
         let sight = Sight {
             clip_from_eye: camera.clip_from_eye(),
             eye: camera.eye(),
@@ -106,14 +108,23 @@ impl SurfacePainter {
         })
     }
 
-    fn pipeline(&self, renderer: &Renderer, (surfaces, bin, order): (Surfaces, BareBin, DepthOrder)) -> wgpu::RenderPipeline {
+    fn pipeline(
+        &self,
+        renderer: &Renderer,
+        (surfaces, bin, order): (Surfaces, BareBin, DepthOrder),
+    ) -> wgpu::RenderPipeline {
         let adding = BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::REPLACE };
         let (fragment, blend, compare) = match surfaces {
-            Surfaces::Clusters => ("clusters", bin.is_sorted.then_some(BlendState::ALPHA_BLENDING), order.compare()),
-            Surfaces::Overdraw => ("overdraw", Some(BlendState { color: adding, alpha: adding }), wgpu::CompareFunction::Always),
+            Surfaces::Clusters => {
+                ("clusters", bin.is_sorted.then_some(BlendState::ALPHA_BLENDING), order.compare())
+            }
+            Surfaces::Overdraw => {
+                ("overdraw", Some(BlendState { color: adding, alpha: adding }), wgpu::CompareFunction::Always)
+            }
         };
         let groups = [&self.layout, renderer.culler().stream_layout()];
-        let target = wgpu::ColorTargetState { format: self.format.color, blend, write_mask: wgpu::ColorWrites::COLOR };
+        let target =
+            wgpu::ColorTargetState { format: self.format.color, blend, write_mask: wgpu::ColorWrites::COLOR };
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
             layout: Some(&bind::pipeline_layout(&self.device, &groups[..1 + usize::from(bin.is_streamed)])),
@@ -133,7 +144,10 @@ impl SurfacePainter {
                 cull_mode: (!bin.double_sided).then_some(wgpu::Face::Back),
                 ..Default::default()
             },
-            depth_stencil: self.format.depth.map(|format| bind::depth_state(format, blend.is_none(), compare)),
+            depth_stencil: self
+                .format
+                .depth
+                .map(|format| bind::depth_state(format, blend.is_none(), compare)),
             multisample: wgpu::MultisampleState { count: self.format.samples, ..Default::default() },
             fragment: Some(wgpu::FragmentState {
                 module: &self.module,

@@ -44,6 +44,7 @@ shaders! {
     MIPMAP = ["mipmap"];
     SKY = ["light", "sky"];
     DEBUG_LINES = ["debug_color", "debug_lines"];
+    DEBUG_SURFACES = ["instance", "cluster", "stream", "debug_color", "debug_surfaces"];
     DEBUG_PYRAMID = ["debug_color", "debug_pyramid"];
     #[cfg(feature = "headless")]
     CAPTURE = ["capture"] + "alias Floats = texture_2d<f32>; alias Integers = texture_2d<u32>;";

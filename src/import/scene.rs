@@ -133,11 +133,14 @@ struct Placer<'a> {
 
 impl Placer<'_> {
     fn place(&mut self, hierarchy: &Hierarchy<'_>, markups: &mut MarkupReader<'_>) -> Result<()> {
-        let mut bodies = HashMap::new();
+        let (mut bodies, mut parents) = (HashMap::new(), Vec::new());
         let (mut names, mut hidden, mut foreign) = (Vec::new(), Vec::new(), [None; KEYS.len()]);
         hierarchy.walk(|mut visit| {
             let name = visit.node.name.as_deref().filter(|name| !name.is_empty());
             names.extend(name.map(|name| (visit.index, name.into())));
+            parents.extend(
+                hierarchy.parent(visit.index).filter(|_| !visit.is_root).map(|above| (visit.index, above)),
+            );
             visit.world.translation -= self.shift.origin;
             visit.switched_on.translation -= self.shift.origin;
             let markup = markups.of(visit.node)?;
@@ -155,7 +158,7 @@ impl Placer<'_> {
         if !self.model.rooms.is_empty() {
             self.gaps.extend(switched_off::hidden_meshes(&hidden, self.buffers)?);
         }
-        self.model.names = names.into_iter().collect();
+        (self.model.names, self.model.parents) = (names.into_iter().collect(), parents.into_iter().collect());
         for node in switched_off::remove_open_rooms(&mut self.model.rooms, &std::mem::take(&mut self.gaps)) {
             self.warnings.push(format_args!(
                 "nodes[{node}]: the room is ignored, because one of its walls or portals is hidden, deformed or scaled to zero"

@@ -53,6 +53,8 @@ pub struct Model {
     pub clips: Vec<Clip>,
     /// The names of the nodes that have one.
     pub names: BTreeMap<u32, String>,
+    /// The parent of each node that has one. Transforms already include those of parents.
+    pub parents: BTreeMap<u32, u32>,
     /// What was left out or stood in for while loading.
     pub warnings: Vec<String>,
     /// The point of the file that everything here is measured from. It is zero unless the host asks

@@ -20,9 +20,8 @@ use crate::cull::shape::{
 };
 use crate::render::Renderer;
 use crate::render::edit::{MaterialId, MeshId};
-use crate::render::mesh::Mesh;
 use crate::render::lights::LightId;
-use crate::render::material::Material;
+use crate::render::mesh::Mesh;
 use crate::render::prepared::{MeshOptions, PreparedMesh};
 
 /// Meshes that are prepared side by side, and so are in memory twice.

@@ -46,11 +46,15 @@ impl Renderer {
         let bare = |number, front_face, is_streamed| {
             let Bin { stage, double_sided, topology, .. } = Bin::from_number(number);
             let is_sorted = stage.is_sorted();
-            let double_sided = if is_sorted { self.materials.sorted_from_both_sides > 0 } else { double_sided };
-            let front_face = if (front_face == FrontFace::Cw) == flips { FrontFace::Ccw } else { FrontFace::Cw };
+            let double_sided =
+                if is_sorted { self.materials.sorted_from_both_sides > 0 } else { double_sided };
+            let front_face =
+                if (front_face == FrontFace::Cw) == flips { FrontFace::Ccw } else { FrontFace::Cw };
             BareBin { is_streamed, is_sorted, double_sided, topology, front_face }
         };
-        for (range, draws) in [bins::SOLID, bins::SORTED].iter().flat_map(|range| phases.map(|draws| (range, draws))) {
+        for (range, draws) in
+            [bins::SOLID, bins::SORTED].iter().flat_map(|range| phases.map(|draws| (range, draws)))
+        {
             for (bin, front_face) in draws.bins(range.clone()) {
                 self.vertices.bind(pass);
                 prepare(pass, bare(bin, front_face, false));

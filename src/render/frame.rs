@@ -71,7 +71,7 @@ impl Renderer {
     }
 
     /// Draws what a view's last frame drew, from any camera, without culling again. It shows what
-    /// the culler kept, as from a frozen camera. Shadows stay as they were last drawn.
+    /// the culler kept, as from a frozen camera. Shadows, if they are still on, stay as they were last drawn.
     ///
     /// # Errors
     /// If the target is unusable, or the scene was edited since the view was rendered.
@@ -131,7 +131,8 @@ impl Renderer {
         camera: &Camera,
         target: &Target<'_>,
     ) -> (Output, Attachments) {
-        let shadow = self.shadow.contents.map(|contents| (contents.sun, contents.texel));
+        let contents = self.lighting.shadow_distance.and(self.shadow.contents);
+        let shadow = contents.map(|contents| (contents.sun, contents.texel));
         gpu::write(
             &self.device,
             encoder,
@@ -202,7 +203,7 @@ impl Renderer {
                 .chain(for_vertices)
                 .map(wgpu::Buffer::as_entire_binding)
                 .chain(shadow)
-                .chain([&self.lights.buffer, maps].map(wgpu::Buffer::as_entire_binding));
+                .chain([&*self.lights.buffer, maps].map(wgpu::Buffer::as_entire_binding));
             (
                 buffers.map(Clone::clone),
                 map.clone(),

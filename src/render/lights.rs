@@ -143,7 +143,7 @@ pub(super) struct Lights {
     stored: Slots<Placed>,
     /// Those of the last view, kept for their memory.
     chosen: Vec<Punctual>,
-    pub(super) buffer: wgpu::Buffer,
+    pub(super) buffer: gpu::owned::Owned<wgpu::Buffer>,
 }
 
 impl Lights {
@@ -153,7 +153,7 @@ impl Lights {
         Self {
             stored: Slots::new("light"),
             chosen: Vec::new(),
-            buffer: gpu::buffer(device, "occlux lights", size, usage),
+            buffer: gpu::buffer(device, "occlux lights", size, usage).into(),
         }
     }
 

@@ -158,8 +158,12 @@ impl Mesh {
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let vertices = self.positions.len();
         let changes = || self.targets.iter().flat_map(|target| [&target.positions, &target.normals]);
-        let attributes =
-            [("normals", self.normals.len()), ("uvs", self.uvs.len()), ("second_uvs", self.second_uvs.len()), ("colors", self.colors.len())];
+        let attributes = [
+            ("normals", self.normals.len()),
+            ("uvs", self.uvs.len()),
+            ("second_uvs", self.second_uvs.len()),
+            ("colors", self.colors.len()),
+        ];
         for (name, len) in
             attributes.into_iter().chain(changes().map(|all| ("changes in a target", all.len())))
         {

@@ -1,5 +1,6 @@
 //! The renderer: meshes, materials and the main pass, built on the culler's public API.
 
+pub(crate) mod bare;
 mod bins;
 mod deform;
 mod deformation;

@@ -4,6 +4,7 @@ use super::shadow_fit::{Extent, SIZE};
 use crate::core::camera::{Camera, DepthOrder};
 use crate::cull::settings::Mode;
 use crate::gpu;
+use crate::gpu::owned::Owned;
 use crate::gpu::receipt::Receipt;
 
 pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
@@ -23,7 +24,7 @@ pub(super) struct Contents {
 
 pub(super) struct Shadow {
     /// Made when first needed.
-    map: Option<wgpu::TextureView>,
+    map: Option<(Owned<wgpu::Texture>, wgpu::TextureView)>,
     /// Bound in the map's place while there is none, or while it is being drawn.
     pub(super) stand_in: wgpu::TextureView,
     pub(super) sampler: wgpu::Sampler,
@@ -33,9 +34,11 @@ pub(super) struct Shadow {
     pub(super) extent: Extent,
 }
 
-fn depth_view(device: &wgpu::Device, size: u32) -> wgpu::TextureView {
+fn depth_map(device: &wgpu::Device, size: u32) -> (wgpu::Texture, wgpu::TextureView) {
     let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
-    gpu::texture(device, "occlux shadow", [size; 2], FORMAT, 1, usage).create_view(&Default::default())
+    let texture = gpu::texture(device, "occlux shadow", [size; 2], FORMAT, 1, usage);
+    let view = texture.create_view(&Default::default());
+    (texture, view)
 }
 
 impl Shadow {
@@ -48,7 +51,7 @@ impl Shadow {
         });
         Self {
             map: None,
-            stand_in: depth_view(device, 1),
+            stand_in: depth_map(device, 1).1,
             sampler,
             contents: None,
             receipt: Receipt::default(),
@@ -57,10 +60,14 @@ impl Shadow {
     }
 
     pub(super) fn map(&mut self, device: &wgpu::Device) -> wgpu::TextureView {
-        self.map.get_or_insert_with(|| depth_view(device, SIZE)).clone()
+        let new = || {
+            let (texture, view) = depth_map(device, SIZE);
+            (texture.into(), view)
+        };
+        self.map.get_or_insert_with(new).1.clone()
     }
 
     pub(super) fn map_or_stand_in(&self) -> &wgpu::TextureView {
-        self.map.as_ref().unwrap_or(&self.stand_in)
+        self.map.as_ref().map_or(&self.stand_in, |(_, view)| view)
     }
 }

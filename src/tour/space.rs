@@ -83,16 +83,20 @@ impl<'a> Space<'a> {
         let (backdrops, bounds) = subject(&bodies);
         let stored: usize = model.primitives.iter().map(|primitive| primitive.mesh.triangles()).sum();
         let (mut merged, mut is_merged) = (Vec::new(), vec![false; bodies.len()]);
-        let spans = |body: &&Body<'_>| body.bounds.half_extents().length() > bounds.half_extents().length() * SPANNING;
+        let spans = |body: &&Body<'_>| {
+            body.bounds.half_extents().length() > bounds.half_extents().length() * SPANNING
+        };
         for (index, body) in bodies.iter().take_while(spans).enumerate() {
             is_merged[index] = merged.len() + body.mesh.triangles() <= MOST_MERGED;
-            let (transform, count) = (body.placed.transform, if is_merged[index] { body.mesh.triangles() } else { 0 });
+            let (transform, count) =
+                (body.placed.transform, if is_merged[index] { body.mesh.triangles() } else { 0 });
             for [a, b, c] in (0..count).filter_map(|triangle| corners(body.mesh, triangle)) {
                 let wound = if transform.matrix3.determinant() < 0.0 { [a, c, b] } else { [a, b, c] };
                 merged.push((index, wound.map(|corner| transform.transform_point3a(corner))));
             }
         }
-        let tree = Runs::new(merged.len(), merged.len() / MOST_LEAVES + 1, |triangle| box_of(merged[triangle].1));
+        let tree =
+            Runs::new(merged.len(), merged.len() / MOST_LEAVES + 1, |triangle| box_of(merged[triangle].1));
         let loose = |body: usize| (!is_merged[body]).then_some(bodies[body].bounds);
         Self {
             index: Runs::new(bodies.len(), bodies.len() / MOST_LEAVES + 1, loose),
@@ -107,26 +111,29 @@ impl<'a> Space<'a> {
 
     fn triangles_of(&self, body: &Body<'_>) -> &Runs {
         self.triangles[body.placed.primitive].get_or_init(|| {
-            Runs::new(body.mesh.triangles(), self.run_length, |triangle| box_of(corners(body.mesh, triangle)?))
+            Runs::new(body.mesh.triangles(), self.run_length, |triangle| {
+                box_of(corners(body.mesh, triangle)?)
+            })
         })
     }
 
     /// The first surface within `reach` along a unit direction.
     pub fn cast(&self, origin: Vec3, direction: Vec3, mut reach: f32) -> Option<Hit> {
         let (ray, mut nearest) = (Ray::new(origin, direction), None);
-        let mut offer = |ray: &Ray, (body, [a, b, c]): (usize, [Vec3A; 3]), inverse: &Mat3A, reach: &mut f32| {
-            let Some(distance) = ray.meets([a, b, c]) else { return };
-            let normal = (b - a).cross(c - a);
-            let is_front = normal.dot(ray.direction) < 0.0;
-            // Of two faces that lie back to back, the one that shows is taken.
-            let ranked = if is_front { distance } else { distance * 1.001 };
-            if ranked <= *reach {
-                let back = if self.bodies[body].double_sided { Side::Reverse } else { Side::Back };
-                let level = (inverse.transpose() * normal).normalize_or_zero().y.abs();
-                let side = if is_front { Side::Front } else { back };
-                (*reach, nearest) = (ranked, Some(Hit { distance, side, level, body }));
-            }
-        };
+        let mut offer =
+            |ray: &Ray, (body, [a, b, c]): (usize, [Vec3A; 3]), inverse: &Mat3A, reach: &mut f32| {
+                let Some(distance) = ray.meets([a, b, c]) else { return };
+                let normal = (b - a).cross(c - a);
+                let is_front = normal.dot(ray.direction) < 0.0;
+                // Of two faces that lie back to back, the one that shows is taken.
+                let ranked = if is_front { distance } else { distance * 1.001 };
+                if ranked <= *reach {
+                    let back = if self.bodies[body].double_sided { Side::Reverse } else { Side::Back };
+                    let level = (inverse.transpose() * normal).normalize_or_zero().y.abs();
+                    let side = if is_front { Side::Front } else { back };
+                    (*reach, nearest) = (ranked, Some(Hit { distance, side, level, body }));
+                }
+            };
         let (merged, tree) = &self.merged;
         tree.cast(&ray, &mut reach, |triangle, reach| offer(&ray, merged[triangle], &Mat3A::IDENTITY, reach));
         self.index.cast(&ray, &mut reach, |index, reach| {
@@ -137,7 +144,9 @@ impl<'a> Space<'a> {
             let inverse = body.placed.transform.inverse();
             let local = Ray::new(inverse.transform_point3(origin), inverse.transform_vector3(direction));
             self.triangles_of(body).cast(&local, reach, |triangle, reach| {
-                corners(body.mesh, triangle).into_iter().for_each(|all| offer(&local, (index, all), &inverse.matrix3, reach));
+                corners(body.mesh, triangle)
+                    .into_iter()
+                    .for_each(|all| offer(&local, (index, all), &inverse.matrix3, reach));
             });
         });
         nearest
@@ -154,7 +163,9 @@ impl<'a> Space<'a> {
     pub fn touches(&self, center: Vec3, radius: f32) -> bool {
         let near = Aabb::from_center(center, Vec3::splat(radius));
         let (merged, tree) = &self.merged;
-        if tree.any_near(near, |triangle| reaches(merged[triangle].1.map(|corner| corner - Vec3A::from(center)), radius)) {
+        if tree.any_near(near, |triangle| {
+            reaches(merged[triangle].1.map(|corner| corner - Vec3A::from(center)), radius)
+        }) {
             return true;
         }
         self.index.any_near(near, |index| {

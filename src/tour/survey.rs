@@ -60,7 +60,8 @@ impl<'a> Survey<'a> {
             // What holds a town up, such as a cliff, has no say in whether it is one.
             showing = probes.iter().filter(|probe| probe.drop.is_some()).count();
         }
-        let is_enclosed = |around: &Surroundings| around.walled >= WALLED && (sprawls || around.roofed >= ROOFED);
+        let is_enclosed =
+            |around: &Surroundings| around.walled >= WALLED && (sprawls || around.roofed >= ROOFED);
         probes.retain(|probe| is_enclosed(&probe.around));
 
         let floating = probes.iter().filter(|probe| probe.drop.is_none()).count();
@@ -86,7 +87,8 @@ impl<'a> Survey<'a> {
         if narrow(&mut places, 0.67, |place| place.is_indoors) {
             // If most places are on a few flat floors, the rest are on furniture or ledges.
             let heights: Vec<_> = places.iter().map(|place| place.eye.y).collect();
-            let company = |y: f32| heights.iter().filter(|&other| (other - y).abs() < walker.height * 0.08).count();
+            let company =
+                |y: f32| heights.iter().filter(|&other| (other - y).abs() < walker.height * 0.08).count();
             narrow(&mut places, 0.5, |place| company(place.eye.y) * 8 >= heights.len());
         }
         places.truncate(PLACES);
@@ -112,8 +114,11 @@ fn has_wide_floors(probes: &[Probe]) -> bool {
         let [low, high] = [0.1, 0.9].map(|share| quantile(walled().map(|probe| probe.position[axis]), share));
         Some(high? - low?)
     };
-    let height = spread(1).zip(quantile(walled().filter_map(|probe| probe.drop), 0.5)).map(|(spread, drop)| spread.max(drop * 2.0));
-    walled().count() >= WALL_POINTS / 20 && [0, 2].into_iter().any(|axis| spread(axis) > height.map(|height| height * 2.0 * SPRAWL))
+    let height = spread(1)
+        .zip(quantile(walled().filter_map(|probe| probe.drop), 0.5))
+        .map(|(spread, drop)| spread.max(drop * 2.0));
+    walled().count() >= WALL_POINTS / 20
+        && [0, 2].into_iter().any(|axis| spread(axis) > height.map(|height| height * 2.0 * SPRAWL))
 }
 
 /// The probes that are not over a slope or an edge, and how many points were in the open at all.
@@ -148,7 +153,9 @@ fn probe(space: &Space<'_>, random: &mut Rng) -> (Vec<Probe>, usize) {
 /// Files come in any unit, so a person is sized by the ceilings, the walls and the ways between them.
 fn eye_height(probes: &[Probe]) -> Option<f32> {
     // Cupboards and cavities have much wall and little room, so each probe counts by its room.
-    let room = |probe: &Probe| probe.width.into_iter().chain(probe.drop.zip(probe.rise).map(|(a, b)| a + b)).reduce(f32::min);
+    let room = |probe: &Probe| {
+        probe.width.into_iter().chain(probe.drop.zip(probe.rise).map(|(a, b)| a + b)).reduce(f32::min)
+    };
     let roomy = quantile(probes.iter().filter_map(room), 0.75)?;
     let by_room = || {
         let times = |probe: &Probe| (room(probe).unwrap_or(roomy) / roomy * 4.0).min(4.0) as usize;
@@ -163,7 +170,8 @@ fn eye_height(probes: &[Probe]) -> Option<f32> {
     // Ceilings that are all alike are made for people. Where they vary, as in a game's halls, even low ones are high.
     let under = |(low, usual): (f32, f32)| low * 0.6 * (low / usual).max(0.4);
     let estimate = low_ceiling.zip(ceiling).map_or((wall * 0.3).min(width * 0.4), under);
-    let is_metric = LIKE_METRES.contains(&estimate) || ceiling.is_some_and(|ceiling| CEILINGS_IN_METRES.contains(&ceiling));
+    let is_metric = LIKE_METRES.contains(&estimate)
+        || ceiling.is_some_and(|ceiling| CEILINGS_IN_METRES.contains(&ceiling));
     let height = if is_metric { EYE_IN_METRES } else { estimate };
     Some(height.min(ceiling.unwrap_or(f32::MAX) * 0.7)).filter(|height| height.is_normal())
 }

@@ -99,7 +99,8 @@ fn extended(walker: &Walker<'_>, leg: &Leg, (turn, goes): (i32, bool), stride: f
     let last_turn = leg.steps.iter().rev().nth(1).map_or(0, |before| turns - before.1);
     let next = if goes { walker.step(eye, heading((turns + turn) as f32 * TURN) * stride)? } else { eye };
     let progress = (next.distance(start) - eye.distance(start)) / stride;
-    let effort = 0.04 * turn.abs() as f32 + 0.12 * (turn - last_turn).abs() as f32 + (next.y - eye.y).abs() / stride;
+    let effort =
+        0.04 * turn.abs() as f32 + 0.12 * (turn - last_turn).abs() as f32 + (next.y - eye.y).abs() / stride;
     let score = view(walker, next, turns + turn) + 0.4 * progress + if goes { 0.3 } else { 0.0 } - effort;
     Some(Leg { steps: [&leg.steps[..], &[(next, turns + turn)]].concat(), score: leg.score + score })
 }

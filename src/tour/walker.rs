@@ -66,7 +66,8 @@ impl Walker<'_> {
             let way = |ray: u8| (heading(f32::from(ray) * TAU / 8.0 + 0.2) - Vec3::Y * slope).normalize();
             (0..8).map(way).filter(|&way| self.space.cast(eye, way, below / -way.y).is_none()).count() >= 5
         };
-        eye.y - below > self.ground.unwrap_or(self.space.bounds.min.y) && [1.0, 0.3, 0.08].into_iter().any(falls_away)
+        eye.y - below > self.ground.unwrap_or(self.space.bounds.min.y)
+            && [1.0, 0.3, 0.08].into_iter().any(falls_away)
     }
 
     /// Where the eye is after a level stride, unless there is something in the way or nothing to tread on.

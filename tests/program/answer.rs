@@ -79,9 +79,7 @@ fn the_verdict_on_a_lone_object_says_why_little_was_saved() {
         occlux(folder.path(), &format!("compare scene.glb --always-cull --cull frustum,hybrid {SMALL}"));
     let said = outcome.stdout.split_once("Verdict").unwrap().1.replace("\n ", "");
     assert!(
-        ["12 triangles", "Why so little", "stays outside", "--path"]
-            .iter()
-            .all(|words| said.contains(words)),
+        ["12 triangles", "Why so little", "stays outside", "--path"].iter().all(|words| said.contains(words)),
         "{said}"
     );
 

@@ -123,7 +123,7 @@ impl Desktop {
         rows.map(|row| row.as_chunks().0[columns.clone()].iter().filter(is_close).count()).sum()
     }
 
-    fn title(&self) -> String {
+    pub fn title(&self) -> String {
         self.xdotool("getwindowname WINDOW")
     }
 

@@ -30,6 +30,9 @@ fn desktop() -> Desktop {
         let at = Vec3::new((cell % 5) as f32 - 2.0, 0.0, -10.0 - (cell / 5) as f32);
         model.placements.push(Placement::new(cell + 1, 1, Affine3A::from_translation(at)));
     }
+    model.names.extend(
+        (0..26).map(|node| (node, if node == 0 { "Wall".into() } else { format!("Crate.{node:03}") })),
+    );
     let desktop = Desktop::start();
     import::export(&model, desktop.folder().join("yard.glb")).unwrap();
     std::fs::write(desktop.folder().join("eye.txt"), "0 0 0 0 0 -1").unwrap();
@@ -117,6 +120,57 @@ fn the_systems_dialogs_name_what_is_saved_and_opened() {
     assert_eq!(import::load(desktop.folder().join("my copy.glb")).unwrap().occluders.len(), 1);
     desktop.xdotool("key ctrl+o");
     desktop.wait_for("the copy", |desktop| desktop.xdotool("getwindowname WINDOW").starts_with("my copy - "));
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn hiding_isolating_and_cutting_show_what_the_wall_hid() {
+    let mut desktop = desktop();
+    desktop.open(&format!("yard.glb {OPTIONS}"));
+    desktop.wait_for_title("yard - hybrid - 1 of 26 drawn");
+    desktop.xdotool("mousemove 520 262 click 1");
+    wait_to_see(&mut desktop, "the wall's outline", PICTURE, PICKED, 600);
+    desktop.xdotool("key y");
+    desktop.wait_for("a section", |desktop| desktop.title().ends_with("drawn - cut - Occlux"));
+    wait_to_see(&mut desktop, "crates over the cut wall", PICTURE, CRATE, 50);
+    desktop.xdotool("key k");
+    desktop.wait_for("a comparison", |desktop| desktop.title().ends_with("cut - 0 wrong - Occlux"));
+    desktop.xdotool("key k");
+    desktop.press("0", "yard - hybrid - 1 of 26 drawn");
+
+    desktop.xdotool("key minus");
+    desktop.wait_for("the wall to go", |desktop| desktop.title().ends_with("1 hidden - Occlux"));
+    wait_to_see(&mut desktop, "the crates", PICTURE, CRATE, 3_000);
+    assert_eq!(desktop.count(PICTURE, WALL), 0);
+    desktop.press("0", "yard - hybrid - 1 of 26 drawn");
+
+    desktop.xdotool("key slash sleep 1 type 013");
+    desktop.press("Return", "yard - hybrid - 1 of 26 drawn - 25 hidden");
+    wait_to_see(&mut desktop, "one crate", PICTURE, CRATE, 300);
+    assert!(desktop.count(PICTURE, WALL) == 0 && desktop.count(PICTURE, CRATE) < 1_000);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn overdraw_shows_what_occlusion_saves_and_a_generated_tour_plays() {
+    // Each layer adds an eighth to red, a 32nd to green and a 128th to blue.
+    const ONE_LAYER: [u8; 3] = [99, 49, 22];
+    let mut desktop = desktop();
+    desktop.open(&format!("yard.glb {OPTIONS}"));
+    wait_to_see(&mut desktop, "the wall", PICTURE, WALL, 50_000);
+    let wall = desktop.count(PICTURE, WALL);
+    desktop.xdotool("key z");
+    desktop.wait_for("clusters", |desktop| desktop.count(PICTURE, WALL) == 0);
+    desktop.xdotool("key z");
+    wait_to_see(&mut desktop, "one layer all over the wall", PICTURE, ONE_LAYER, wall);
+    desktop.press("space", "yard - frustum - 26 of 26 drawn");
+    desktop.wait_for("more layers", |desktop| desktop.count(PICTURE, ONE_LAYER) < wall - 3_000);
+
+    desktop.open("yard.glb --size 700x500 --shading flat --always-cull");
+    wait_to_see(&mut desktop, "the whole yard", PICTURE, WALL, 500);
+    let still = desktop.count(PICTURE, WALL);
+    desktop.xdotool("key p");
+    desktop.wait_for("the camera to move", |desktop| desktop.count(PICTURE, WALL) != still);
 }
 
 #[test]

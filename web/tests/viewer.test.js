@@ -30,6 +30,23 @@ test("a dropped scene toggles, freezes and resizes", () =>
     await tab.until("the address to forget the built-in scene", () => tab.page.url().endsWith("#mode=proxy"));
   }));
 
+test("the tree, section planes and the views of clusters and overdraw work", () =>
+  withPage(LIGHT, {}, async (tab) => {
+    await openYard(tab, { occluder: false });
+    await tab.sees("the wall", isWall, 20_000);
+    await tab.page.mouse.click(460, 190);
+    await tab.sees("the wall's outline", (...channels) => channels.every((channel) => channel === 255), 300);
+    await tab.press("y", /drawn - cut - Occlux/);
+    await tab.press("Minus", /1 hidden - cut/);
+    await tab.until("the wall to go", async () => (await tab.count(isWall))[0] === 0);
+    await tab.press("0", /drawn - Occlux/);
+    await tab.sees("the wall again", isWall, 20_000);
+    await tab.page.keyboard.press("z");
+    await tab.until("clusters", async () => (await tab.count(isWall))[0] < 1000);
+    await tab.page.keyboard.press("z");
+    await tab.sees("overdraw", (red, green, blue) => red > 90 && green < red / 1.5 && blue < green, 20_000);
+  }));
+
 test("an occluder is placed, downloaded and opened again", () =>
   withPage(`${LIGHT}&mode=proxy`, {}, async (tab) => {
     await openYard(tab, { occluder: false });

@@ -11,6 +11,7 @@ use wgpu::{BufferUsages, Extent3d, Origin3d, TexelCopyTextureInfo, Texture};
 
 use crate::core::error::Error;
 use crate::gpu::journal::Journal;
+use crate::gpu::owned::Owned;
 use crate::gpu::{self, bind, grow, shader};
 use crate::render::material::Image;
 
@@ -89,7 +90,7 @@ pub(super) fn stored_size(image: &Image, limits: &wgpu::Limits) -> Result<[u32; 
 /// Where an image is stored, at its [`stored_size`] and with this many levels.
 #[derive(Clone)]
 pub(super) struct Place {
-    pub(super) texture: Texture,
+    pub(super) texture: Owned<Texture>,
     pub(super) origin: Origin3d,
     pub(super) size: [u32; 2],
     pub(super) levels: usize,
@@ -222,7 +223,7 @@ impl Mipmaps {
         }
         place.fill(journal, &staging, place.size, 0..place.levels, 0);
         pixels.rows_left = 0;
-        staging.size()
+        release(journal, staging)
     }
 
     /// Whether the GPU can make the mipmaps of an image of this size.
@@ -265,13 +266,14 @@ impl Mipmaps {
         if top == 0 {
             self.halve_all(journal, tail, levels(tail_size), is_color);
             place.fill(journal, tail, tail_size, BAND_LEVELS..place.levels, 0);
+            release(journal, tail.clone());
         } else if Arc::strong_count(&pixels.image) == 1 {
             let rgba = &mut Arc::make_mut(&mut pixels.image).rgba;
             rgba.truncate(start);
             rgba.shrink_to_fit();
         }
         pixels.rows_left = top;
-        band.size()
+        release(journal, band)
     }
 
     fn halve_all(
@@ -304,7 +306,15 @@ impl Mipmaps {
                 pass.dispatch_workgroups(level.size[0].div_ceil(8), level.size[1].div_ceil(8), 1);
             }
         });
+        release(journal, uniforms);
     }
+}
+
+/// Ends a buffer once the uploads so far have run, and returns its size.
+fn release(journal: &mut Journal, buffer: wgpu::Buffer) -> u64 {
+    let size = buffer.size();
+    journal.release(Owned::from(buffer));
+    size
 }
 
 /// Colours are averaged in linear light, and weighted by alpha so that those of clear texels do not bleed.

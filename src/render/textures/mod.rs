@@ -360,7 +360,7 @@ impl Textures {
             let spare = key.into_iter().flatten().next()?;
             let pairs = key[..BOUND_ROLES].iter().map(|bound| bound.unwrap_or(spare));
             let pairs: Option<Vec<_>> =
-                pairs.map(|(pool, sampler)| Some((self.pools[pool].texture.as_ref()?, sampler))).collect();
+                pairs.map(|(pool, sampler)| Some((self.pools[pool].texture.as_deref()?, sampler))).collect();
             Some(self.samplers.group(&self.device, &self.layout, &pairs?))
         };
         if self.atlas_group.is_none() {

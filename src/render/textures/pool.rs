@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use wgpu::{Extent3d, Origin3d};
 
 use super::set::Encoding;
+use crate::gpu::owned::Owned;
 
 /// A cell in an atlas is no thinner than this share of its length, so that a strip keeps most of its levels.
 /// `THINNEST` in the shader.
@@ -48,7 +49,7 @@ pub(super) struct Pool {
     /// The room that the images need, in layers or in texels of cells, and what the texture was made for.
     pub(super) needed: u64,
     pub(super) capacity: u64,
-    pub(super) texture: Option<wgpu::Texture>,
+    pub(super) texture: Option<Owned<wgpu::Texture>>,
     shelves: Shelves,
     /// The cells that have been given back, by size.
     free: BTreeMap<[u32; 2], Vec<Origin3d>>,
@@ -101,7 +102,7 @@ impl Pool {
         }
         let size = Extent3d { width: page[0], height: page[1], depth_or_array_layers: layers };
         use wgpu::TextureUsages as Usage;
-        self.texture = Some(device.create_texture(&wgpu::TextureDescriptor {
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
             label: Some("occlux images"),
             size,
             mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
@@ -113,7 +114,8 @@ impl Pool {
             },
             usage: Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
             view_formats: &[],
-        }));
+        });
+        self.texture = Some(texture.into());
         (self.shelves, self.free, self.capacity) =
             (Shelves { page, ..Default::default() }, BTreeMap::new(), room);
     }

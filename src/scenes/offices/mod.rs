@@ -68,9 +68,9 @@ pub fn offices() -> Model {
         stage.plant(&nature.trees, spot + vec3(middle, -0.1, middle), 1.3);
     }
     let eye = |x, z| vec3(x, 1.65, z);
-    stage.shot([eye(7.1, 7.1), eye(5.9, 7.2)], [PI + 0.9, PI + 0.3], -0.12);
     stage.shot([eye(80.9, 80.9), eye(80.8, 82.1)], [0.6, 1.5], -0.12);
     stage.shot([eye(127.1, 40.9), eye(125.8, 40.8)], [-0.9, -0.1], -0.12);
+    stage.shot([eye(7.1, 7.1), eye(5.9, 7.2)], [PI + 0.9, PI + 0.3], -0.12);
     stage.model
 }
 

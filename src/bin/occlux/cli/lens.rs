@@ -6,7 +6,7 @@ use occlux::model::{CameraMark, Pose};
 use super::args::DrawOptions;
 
 const DEFAULT_FOV_DEGREES: f32 = 60.0;
-const DEFAULT_NEAR: f32 = 0.1;
+pub const DEFAULT_NEAR: f32 = 0.1;
 
 #[derive(Clone, Copy)]
 pub struct Lens {

@@ -8,7 +8,8 @@ use occlux::tour::{Tour, TourKind};
 
 use super::args::DrawOptions;
 use super::failure::Failure;
-use super::source::{DEFAULT_NEAR, Lens, Source};
+use super::lens::{DEFAULT_NEAR, Lens};
+use super::source::Source;
 
 /// Where a route came from.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,8 +62,7 @@ impl Route {
         let mut route = Self { kind: RouteKind::Path, poses, near: None };
         if options.path.is_none() {
             route = Self::tour(&source.model);
-            lens = Lens::of(options);
-            lens.near = options.near.or(route.near).unwrap_or(DEFAULT_NEAR);
+            lens = Lens::new(options).within(route.near.unwrap_or(DEFAULT_NEAR));
         }
         let cameras = source.cameras_at(&route.poses, lens, options)?;
         Ok((route, cameras))

@@ -47,7 +47,8 @@ impl Sections {
     }
 
     pub fn planes(&self) -> Vec<Vec4> {
-        let plane = |side: usize| Some((-self.axis(side)).extend(self.cuts[side]?) * SIDES[side].1.element_sum());
+        let plane =
+            |side: usize| Some((-self.axis(side)).extend(self.cuts[side]?) * SIDES[side].1.element_sum());
         (0..SIDES.len()).filter_map(plane).collect()
     }
 
@@ -127,8 +128,10 @@ fn each_side_cuts_away_what_lies_beyond_it_however_the_box_is_turned() {
     for (side, (_, outward)) in SIDES.into_iter().enumerate() {
         let mut sections = Sections { turn: 30.0, ..Sections::default() };
         sections.cuts[side] = Some(5.0);
-        let (on_plane, outward) = (sections.axis(side) * 5.0, Quat::from_rotation_y(30f32.to_radians()) * outward);
-        let [beyond, within] = [outward, -outward].map(|step| sections.planes()[0].dot((on_plane + step).extend(1.0)));
+        let (on_plane, outward) =
+            (sections.axis(side) * 5.0, Quat::from_rotation_y(30f32.to_radians()) * outward);
+        let [beyond, within] =
+            [outward, -outward].map(|step| sections.planes()[0].dot((on_plane + step).extend(1.0)));
         assert!((beyond + 1.0).abs() < 1e-5 && (within - 1.0).abs() < 1e-5, "{side}");
     }
 }

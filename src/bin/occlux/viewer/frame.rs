@@ -6,6 +6,7 @@ use web_time::Instant;
 use super::action::Action;
 use super::app::App;
 use super::display::{Display, Window};
+use super::overlay::SURFACES;
 use super::ray::Ray;
 use super::{probe, ui};
 use crate::cli::failure::Failure;
@@ -51,7 +52,18 @@ async fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
         (Action::Bounds, _) => layers.bounds ^= true,
         (Action::Proxies, _) => layers.proxies ^= true,
         (Action::Rooms, _) => layers.rooms ^= true,
+        (Action::NextSurfaces, _) => layers.surfaces = (layers.surfaces + 1) % SURFACES.len(),
         (_, None) => {}
+        (Action::Search, Some(scene)) => {
+            (scene.tree.is_open, scene.tree.wants_keyboard, app.interface.hides_panel) = (true, true, false);
+        }
+        (Action::Hide, Some(scene)) => scene.hide_selection(false, notices),
+        (Action::Isolate, Some(scene)) => scene.hide_selection(true, notices),
+        (Action::Section, Some(scene)) => scene.toggle_top_section(),
+        (Action::ShowAll, Some(scene)) => {
+            scene.cutaway.show_all();
+            scene.cutaway.sections = Default::default();
+        }
         (Action::NextLevel, Some(scene)) => {
             let next = layers.level.map_or(0, |level| level + 1);
             layers.level = (next < scene.view.pyramid().count().max(1)).then_some(next);
@@ -61,7 +73,7 @@ async fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
         (Action::Whole, Some(scene)) => scene.show_whole(),
         (Action::NextCamera, Some(scene)) => scene.use_camera(scene.next_camera),
         (Action::Camera(index), Some(scene)) => scene.use_camera(index),
-        (Action::Play, Some(scene)) => scene.track.toggle_play(),
+        (Action::Play, Some(scene)) => scene.toggle_play(),
         (Action::Record, Some(scene)) if scene.track.is_recording() => scene.end_recording(notices),
         (Action::Record, Some(scene)) => scene.track.record(),
         (Action::Screenshot, Some(scene)) => {
@@ -72,6 +84,8 @@ async fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
         (Action::Compare, Some(scene)) => scene.comparison = Some(probe::compare(&app.gpu, scene).await?),
         (Action::Pick { at, culled }, Some(scene)) => {
             scene.picked = probe::pick(&app.gpu, scene, at, culled).await?;
+            (scene.tree.to_reveal, scene.tree.chosen) =
+                (scene.picked.as_ref().map(|picked| picked.placement), None);
             let ray = Ray::through(&scene.camera, at);
             scene.editor.click(ray, scene.picked.as_ref());
         }
@@ -90,6 +104,9 @@ fn title(app: &App) -> String {
     parts.extend(scene.view.counters().map(|counters| {
         format!("{} of {} drawn", output::count(counters.drawn), output::count(counters.instances))
     }));
+    let hidden = scene.cutaway.hidden_count();
+    parts.extend((hidden > 0).then(|| format!("{} hidden", output::count(hidden))));
+    parts.extend(scene.cutaway.sections.any().then(|| "cut".into()));
     parts.extend(scene.frozen.is_some().then(|| "frozen".into()));
     parts.extend(
         scene.comparison.as_ref().map(|found| format!("{} wrong", output::count(found.difference.wrong))),

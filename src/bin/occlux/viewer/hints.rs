@@ -2,31 +2,6 @@
 
 use occlux::{Counters, Method};
 
-use crate::cli::output::count;
-
-#[derive(Default)]
-pub struct Hints {
-    /// From the last frame that tested proxies against real depth, which `hybrid` does only on a cut.
-    pub rescued: u32,
-}
-
-impl Hints {
-    pub fn learn(&mut self, counters: &Counters) {
-        if counters.method == Method::PredictFromProxies {
-            self.rescued = counters.rescued;
-        }
-    }
-
-    pub fn too_big(&self) -> Option<String> {
-        (self.rescued > 0).then(|| {
-            format!(
-                "An occluder may be too big: at the last cut, proxies hid {} that could be seen.",
-                count(self.rescued)
-            )
-        })
-    }
-}
-
 /// Why a frame hid nothing, if it tried to.
 pub fn why_nothing_is_hidden(counters: &Counters) -> Option<&'static str> {
     match counters.method {

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use occlux::{Camera, Counters};
 
 use super::choices::Choices;
+use super::cutaway::Sections;
 use super::screen::Resolution;
 
 /// Frames in the plot.
@@ -19,6 +20,8 @@ pub struct Sample {
     pub cpu: f32,
     pub counters: Counters,
     pub camera: Camera,
+    /// What was [taken away](super::cutaway::Cutaway::stamp).
+    pub cutaway: (u64, Sections),
     pub resolution: Resolution,
     pub choices: Choices,
 }
@@ -61,6 +64,6 @@ impl Meter {
     /// How many times faster occlusion is, and whether both sides were measured from the same view.
     pub fn speed_up(&self) -> Option<(f32, bool)> {
         let (on, off) = self.side(true).zip(self.side(false))?;
-        Some((off.frame / on.frame, on.camera == off.camera))
+        Some((off.frame / on.frame, (on.camera, on.cutaway) == (off.camera, off.cutaway)))
     }
 }

@@ -43,7 +43,11 @@ enum Pending {
 impl Outline {
     pub fn new(model: &Model) -> Self {
         let mut placed = BTreeMap::<u32, Vec<usize>>::new();
-        model.placements.iter().enumerate().for_each(|(index, each)| placed.entry(each.node).or_default().push(index));
+        model
+            .placements
+            .iter()
+            .enumerate()
+            .for_each(|(index, each)| placed.entry(each.node).or_default().push(index));
         let mut children = BTreeMap::<Option<u32>, BTreeSet<u32>>::new();
         for &node in placed.keys() {
             let mut next = Some(node);
@@ -54,8 +58,13 @@ impl Outline {
             }
         }
         // What a node has in common with others: its name without the number that tools add, or else its mesh.
-        let kind = |node: u32| match model.name(node).trim_end_matches(|c: char| c.is_ascii_digit() || " ._-:#".contains(c)) {
-            "" => placed.get(&node).map_or("nodes".into(), |own| format!("mesh {}", model.placements[own[0]].primitive)),
+        let kind = |node: u32| match model
+            .name(node)
+            .trim_end_matches(|c: char| c.is_ascii_digit() || " ._-:#".contains(c))
+        {
+            "" => placed
+                .get(&node)
+                .map_or("nodes".into(), |own| format!("mesh {}", model.placements[own[0]].primitive)),
             name => escaped(name),
         };
         let below = |parent: Option<u32>| {
@@ -65,7 +74,9 @@ impl Outline {
             }
             let mut kinds = BTreeMap::<_, Vec<_>>::new();
             nodes.for_each(|node| kinds.entry(kind(node)).or_default().push(node));
-            let gather = |(kind, nodes): (_, Vec<_>)| if let [node] = nodes[..] { Pending::Node(node) } else { Pending::Gathering(kind, nodes) };
+            let gather = |(kind, nodes): (_, Vec<_>)| {
+                if let [node] = nodes[..] { Pending::Node(node) } else { Pending::Gathering(kind, nodes) }
+            };
             kinds.into_iter().map(gather).collect::<Vec<_>>()
         };
 
@@ -74,9 +85,10 @@ impl Outline {
         while let Some((pending, parent)) = waiting.pop() {
             let (index, start) = (outline.entries.len(), outline.placements.len());
             let (label, next) = match pending {
-                Pending::Gathering(kind, nodes) => {
-                    (format!("{kind} × {}", count(nodes.len())), nodes.into_iter().map(Pending::Node).collect())
-                }
+                Pending::Gathering(kind, nodes) => (
+                    format!("{kind} × {}", count(nodes.len())),
+                    nodes.into_iter().map(Pending::Node).collect(),
+                ),
                 Pending::Node(node) => {
                     outline.placements.extend(placed.get(&node).into_iter().flatten());
                     let name = Some(model.name(node)).filter(|name| !name.trim().is_empty());
@@ -85,12 +97,24 @@ impl Outline {
             };
             let depth = parent.map_or(0, |parent: usize| outline.entries[parent].depth + 1);
             // An only child is on the way to all that the file holds.
-            let is_open = waiting.is_empty() && parent.map_or(index == 0, |parent| parent + 1 == index && outline.entries[parent].is_open);
-            outline.entries.push(Entry { label, depth, parent, end: index + 1, span: start..outline.placements.len(), is_open });
+            let is_open = waiting.is_empty()
+                && parent.map_or(index == 0, |parent| parent + 1 == index && outline.entries[parent].is_open);
+            outline.entries.push(Entry {
+                label,
+                depth,
+                parent,
+                end: index + 1,
+                span: start..outline.placements.len(),
+                is_open,
+            });
             waiting.extend(next.into_iter().rev().map(|pending| (pending, Some(index))));
         }
         for index in (0..outline.entries.len()).rev() {
-            let Entry { parent: Some(parent), end, span: Range { end: last, .. }, .. } = outline.entries[index] else { continue };
+            let Entry { parent: Some(parent), end, span: Range { end: last, .. }, .. } =
+                outline.entries[index]
+            else {
+                continue;
+            };
             let parent = &mut outline.entries[parent];
             (parent.end, parent.span.end) = (parent.end.max(end), parent.span.end.max(last));
         }
@@ -126,7 +150,10 @@ impl Outline {
             let fits = index >= covered && {
                 let label = entry.label.to_lowercase();
                 // A gathering's count is no part of any name.
-                let label = label.rsplit_once(" × ").filter(|_| self.has_children(index)).map_or(&label[..], |parts| parts.0);
+                let label = label
+                    .rsplit_once(" × ")
+                    .filter(|_| self.has_children(index))
+                    .map_or(&label[..], |parts| parts.0);
                 words.split_whitespace().all(|word| label.contains(word))
             };
             covered = if fits { entry.end } else { covered };
@@ -175,16 +202,24 @@ fn it_nests_gathers_and_searches() {
     model.placements.extend((3..45).map(|node| Placement::new(node, 0, Default::default())));
     model.parents.extend([(1, 0), (2, 0), (3, 1), (4, 1)].into_iter().chain((5..45).map(|node| (node, 2))));
     let names = [(0, "Site"), (1, "Roof"), (2, "Floor"), (3, "roof tile"), (44, "Door\n")];
-    model.names.extend((5..44).map(|node| (node, format!("Chair.{node:03}"))).chain(names.map(|(node, name)| (node, name.into()))));
+    model.names.extend(
+        (5..44)
+            .map(|node| (node, format!("Chair.{node:03}")))
+            .chain(names.map(|(node, name)| (node, name.into()))),
+    );
     let mut outline = Outline::new(&model);
-    let rows = |outline: &Outline| outline.rows.iter().map(|&row| outline.entries[row].label.clone()).collect::<Vec<_>>();
+    let rows = |outline: &Outline| {
+        outline.rows.iter().map(|&row| outline.entries[row].label.clone()).collect::<Vec<_>>()
+    };
     assert_eq!(rows(&outline), ["Site", "Roof", "Floor"]);
     assert_eq!([0, 1].map(|entry| outline.placements_of(entry).len()), [42, 2]);
 
     let door = outline.entry_of(41).unwrap();
     assert_eq!(outline.reveal(door), Some(4));
     assert_eq!(rows(&outline), ["Site", "Roof", "Floor", "Chair × 39", r"Door\n"]);
-    for (words, found) in [("ROOF", &["Roof"][..]), ("39 chair", &["Chair.039"]), ("node", &["node 4"]), ("stair", &[])] {
+    for (words, found) in
+        [("ROOF", &["Roof"][..]), ("39 chair", &["Chair.039"]), ("node", &["node 4"]), ("stair", &[])]
+    {
         outline.search(words);
         assert_eq!(rows(&outline), found);
     }

@@ -1,6 +1,6 @@
 //! The lines that show what the culler sees.
 
-use occlux::debug::{Lines, reason_color};
+use occlux::debug::{Lines, Surfaces, reason_color};
 use occlux::glam::{Affine3A, Vec2, Vec3};
 use occlux::{Aabb, Obb, ProxyMesh, Reason, Window};
 
@@ -17,6 +17,13 @@ const PROXY: [u8; 4] = [70, 210, 255, 200];
 const ROOM: [u8; 4] = [110, 140, 190, 150];
 const NORMAL: [u8; 4] = [255, 120, 220, 255];
 
+/// What surfaces can be drawn as, each with its name and what it shows.
+pub const SURFACES: [(Option<Surfaces>, &str, &str); 3] = [
+    (None, "Materials", ""),
+    (Some(Surfaces::Clusters), "Clusters", "A colour for each cluster that was drawn"),
+    (Some(Surfaces::Overdraw), "Overdraw", "Surfaces submitted over a pixel: red is 8, yellow 32, white 128"),
+];
+
 /// What is shown besides the scene.
 #[derive(Default)]
 pub struct Layers {
@@ -28,6 +35,8 @@ pub struct Layers {
     /// The map leaves out all that is above the eye, such as roofs.
     pub cuts_map: bool,
     pub level: Option<usize>,
+    /// Which of the [`SURFACES`].
+    pub surfaces: usize,
 }
 
 #[derive(Default)]
@@ -59,6 +68,13 @@ impl Overlay {
         let picked = scene.picked.as_ref().filter(|_| scene.editor.current().is_none());
         if let Some(bounds) = picked.and_then(|picked| culler.bounds(picked.id).ok()) {
             self.lines.on_top(PICKED).bounds(bounds);
+        }
+        let chosen =
+            scene.tree.chosen_placements().iter().take(MOST_OUTLINED).filter(|_| scene.picked.is_none());
+        for &placement in chosen.filter(|&&placement| !scene.cutaway.is_hidden(placement)) {
+            if let Ok(bounds) = culler.bounds(scene.setup.staged.instances[placement]) {
+                self.lines.on_top(PICKED).bounds(bounds);
+            }
         }
         scene.editor.outline(&mut self.lines, &scene.camera);
         &self.lines

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use occlux::glam::{Affine3A, Vec3};
 use occlux::headless::Gpu;
 use occlux::model::Pose;
-use occlux::{Aabb, Camera, RenderView, Target};
+use occlux::{Aabb, Camera, Method, RenderView, Target};
 use web_time::Instant;
 
 use super::choices::Choices;
 use super::comparison::Comparison;
+use super::cutaway::Cutaway;
 use super::editor::Editor;
-use super::hints::Hints;
 use super::meter::{Meter, Sample};
 use super::notices::Notices;
 use super::picked::Picked;
@@ -19,11 +19,14 @@ use super::playback::Playback;
 use super::ride::Ride;
 use super::rig::Rig;
 use super::screen::Resolution;
+use super::system::Task;
 use super::track::Track;
+use super::tree::Tree;
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
 use crate::cli::lens::Lens;
 use crate::cli::names::{stem, unused_name};
+use crate::cli::route::Route;
 use crate::cli::setup::{self, Setup};
 use crate::cli::source::Source;
 
@@ -45,10 +48,15 @@ pub struct Scene {
     /// How far the frustum is drawn, and half the side of the top-down inset.
     pub reach: f32,
     pub track: Track,
+    /// The tour that is being generated, for a scene with none.
+    touring: Option<Task<Route>>,
     pub ride: Option<Ride>,
     pub playback: Playback,
     pub meter: Meter,
-    pub hints: Hints,
+    /// From the last frame that tested proxies against real depth, which `hybrid` does only on a cut.
+    pub rescued: u32,
+    pub tree: Tree,
+    pub cutaway: Cutaway,
     pub editor: Editor,
     pub picked: Option<Picked>,
     pub comparison: Option<Comparison>,
@@ -77,6 +85,7 @@ impl Scene {
             playback: Playback::new(&source.model.clips, options.fps),
             view: RenderView::new(&setup.renderer, args.cull),
             editor: Editor::new(&source, &setup.staged, options.proxies.into(), is_moving),
+            cutaway: Cutaway::new(source.model.placements.len()),
             reach,
             source,
             setup,
@@ -90,7 +99,9 @@ impl Scene {
             track,
             ride,
             meter: Meter::default(),
-            hints: Hints::default(),
+            rescued: 0,
+            tree: Tree::default(),
+            touring: None,
             picked: None,
             comparison: None,
         })
@@ -108,6 +119,12 @@ impl Scene {
 
     /// Moves time on, and places the camera.
     pub fn advance(&mut self, seconds: f32, resolution: Resolution) {
+        let route = self.touring.take_if(|task| task.is_done()).and_then(Task::finish);
+        if let Some(Route { poses, near, .. }) = route.filter(|_| self.track.start().is_none()) {
+            self.first_lens = self.first_lens.within(near.unwrap_or(f32::INFINITY));
+            (self.track, self.lens, self.rig.orbits) = (Track::tour(poses), self.first_lens, false);
+            self.track.toggle_play();
+        }
         if let Some(pose) = self.track.advance(seconds, self.rig.pose()) {
             self.rig.set(pose);
         }
@@ -125,8 +142,9 @@ impl Scene {
     /// interface nor a wait for the display.
     pub async fn render(&mut self, gpu: &Gpu, choices: &Choices, target: &Target<'_>) -> Result<(), Failure> {
         let camera = self.culling_camera();
-        // From beside a frozen camera, the shadows of what it culled would lie on bare ground.
-        let choices = Choices { shadows: choices.shadows && self.frozen.is_none(), ..*choices };
+        // What a section plane cuts away would still shade what it lays open.
+        let choices = Choices { shadows: choices.shadows && !self.cutaway.sections.any(), ..*choices };
+        self.cutaway.apply(&mut self.setup, &mut self.view)?;
         *self.view.settings_mut() = choices.settings();
         self.setup.renderer.lighting_mut().shadow_distance =
             choices.shadows.then(|| setup::shadow_distance(&self.source));
@@ -145,10 +163,12 @@ impl Scene {
 
         self.view.poll();
         let Some(counters) = self.view.counters() else { return Ok(()) };
-        self.meter.add(Sample { frame, cpu, counters, camera, resolution: self.resolution, choices });
-        self.hints.learn(&counters);
-        if self.hints.rescued > 0 {
-            self.editor.judge.checks_all = true;
+        let (resolution, cutaway) = (self.resolution, self.cutaway.stamp());
+        self.meter.add(Sample { frame, cpu, counters, camera, cutaway, resolution, choices });
+        if counters.method == Method::PredictFromProxies {
+            self.rescued = counters.rescued;
+            // A rescue may mean an occluder that is too big. Only the checker can say.
+            self.editor.judge.checks_all |= counters.rescued > 0;
         }
         Ok(())
     }
@@ -175,6 +195,49 @@ impl Scene {
             let target = self.world_from_rig().inverse().transform_point3(picked.point);
             self.rig.set(Pose { target, ..self.rig.pose() });
         }
+    }
+
+    /// Plays or stops the path. A scene with none gets the tour that `compare` takes.
+    pub fn toggle_play(&mut self) {
+        if self.track.start().is_some() || self.track.is_recording() {
+            return self.track.toggle_play();
+        }
+        let source = self.source.clone();
+        self.touring.get_or_insert_with(|| Task::start(async move || Route::tour(&source.model)));
+    }
+
+    /// Where a new section plane goes: through the point last clicked, or else the middle.
+    pub fn focus(&self) -> Vec3 {
+        self.picked.as_ref().map_or(self.source.bounds.center(), |picked| picked.point)
+    }
+
+    /// Cuts off all that is above the [focus](Self::focus), or puts it back.
+    pub fn toggle_top_section(&mut self) {
+        let (height, [top, ..]) = (self.focus().y, &mut self.cutaway.sections.cuts);
+        *top = top.xor(Some(height));
+    }
+
+    /// Hides what was last chosen, or with `isolates` all else.
+    pub fn hide_selection(&mut self, isolates: bool, notices: &mut Notices) {
+        match self.tree.selection(&self.source.model) {
+            None => notices.tell("Click an object first"),
+            Some(placements) if isolates => self.cutaway.isolate(&placements),
+            Some(placements) => {
+                self.cutaway.set_hidden(&placements, true);
+                self.picked = None;
+            }
+        }
+    }
+
+    /// Orbits these placements, from where all of them show.
+    pub fn go_to(&mut self, placements: &[usize]) {
+        let Setup { renderer, staged, .. } = &self.setup;
+        let each = placements.iter().filter_map(|&at| renderer.culler().bounds(staged.instances[at]).ok());
+        let Some(bounds) = each.map(|bounds| bounds.aabb()).reduce(Aabb::union) else { return };
+        let target = self.world_from_rig().inverse().transform_point3(bounds.center());
+        let distance = (bounds.half_extents().length() * 2.5).max(self.first_lens.near * 4.0);
+        self.jump(Pose { eye: target - self.camera.forward() * distance, target });
+        self.rig.orbits = true;
     }
 
     pub fn show_whole(&mut self) {

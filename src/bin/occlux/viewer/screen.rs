@@ -1,9 +1,9 @@
 //! Textures that a camera draws into, and that egui shows as an image.
 
-use occlux::debug::{LinePainter, Lines, PassFormat};
+use occlux::debug::{LinePainter, Lines, PassFormat, SurfacePainter, Surfaces};
 use occlux::headless::Gpu;
 use occlux::wgpu::{self, TextureFormat, TextureUsages};
-use occlux::{Camera, Target};
+use occlux::{Camera, RenderView, Renderer, Target};
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// egui takes sRGB bytes as they are.
@@ -24,6 +24,7 @@ pub struct Screen {
     resolved: Option<wgpu::Texture>,
     depth: wgpu::Texture,
     lines: Option<LinePainter>,
+    surfaces: Option<SurfacePainter>,
 }
 
 /// A browser would leave these to its garbage collector.
@@ -78,7 +79,9 @@ impl Screen {
             None => egui.register_native_texture(&gpu.device, &shown, filter),
         };
         let format = PassFormat::new(color_format, Some(DEPTH_FORMAT), resolution.samples);
-        let lines = old.filter(|old| old.format == format).and_then(|mut old| old.lines.take());
+        let painters =
+            old.filter(|old| old.format == format).map(|mut old| (old.lines.take(), old.surfaces.take()));
+        let (lines, surfaces) = painters.unwrap_or_default();
         Self {
             id,
             format,
@@ -87,6 +90,7 @@ impl Screen {
             resolved,
             depth: texture(DEPTH_FORMAT, resolution.samples),
             lines,
+            surfaces,
         }
     }
 
@@ -96,6 +100,15 @@ impl Screen {
 
     /// A pass that draws over what is there.
     pub fn pass<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
+        self.begin(encoder, wgpu::LoadOp::Load, wgpu::LoadOp::Load)
+    }
+
+    fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        color: wgpu::LoadOp<wgpu::Color>,
+        depth: wgpu::LoadOp<f32>,
+    ) -> wgpu::RenderPass<'a> {
         let view = |texture: &wgpu::Texture| texture.create_view(&Default::default());
         let store = wgpu::StoreOp::Store;
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -103,15 +116,31 @@ impl Screen {
                 view: &view(&self.color),
                 resolve_target: self.resolved.as_ref().map(view).as_ref(),
                 depth_slice: None,
-                ops: wgpu::Operations { load: wgpu::LoadOp::Load, store },
+                ops: wgpu::Operations { load: color, store },
             })],
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: &view(&self.depth),
-                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Load, store }),
+                depth_ops: Some(wgpu::Operations { load: depth, store }),
                 stencil_ops: None,
             }),
             ..Default::default()
         })
+    }
+
+    /// Replaces the picture with what the view's last frame drew, as `surfaces`.
+    pub fn draw_surfaces(
+        &mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        (renderer, view): (&Renderer, &RenderView),
+        camera: &Camera,
+        surfaces: Surfaces,
+    ) -> Result<(), occlux::Error> {
+        let far = wgpu::LoadOp::Clear(camera.depth_order().far());
+        let mut pass = self.begin(encoder, wgpu::LoadOp::Clear(wgpu::Color::BLACK), far);
+        let painter =
+            self.surfaces.get_or_insert_with(|| SurfacePainter::new(&gpu.device, &gpu.queue, self.format));
+        painter.draw(&mut pass, renderer, view, camera, surfaces)
     }
 
     pub fn draw_lines(

@@ -39,7 +39,9 @@ impl Screens {
         scene.render(gpu, choices, &main.target()).await?;
 
         let (mut encoder, camera) = (gpu.encoder(), scene.camera);
-        if scene.frozen.is_some() {
+        if let Some(surfaces) = overlay::SURFACES[layers.surfaces].0 {
+            main.draw_surfaces(gpu, &mut encoder, (&scene.setup.renderer, &scene.view), &camera, surfaces)?;
+        } else if scene.frozen.is_some() {
             draw_kept(&mut encoder, scene, &camera, main)?;
         }
         main.draw_lines(gpu, &mut encoder, self.overlay.build(scene, layers), &camera);
@@ -67,7 +69,8 @@ impl Screens {
     }
 }
 
-/// Draws what the culling camera kept, from another camera and with no sky or haze.
+/// Draws what the culling camera kept, from another camera and with no sky or haze. Nor has it shadows,
+/// since those of what was culled would lie on bare ground.
 fn draw_kept(
     encoder: &mut wgpu::CommandEncoder,
     scene: &mut Scene,
@@ -76,7 +79,8 @@ fn draw_kept(
 ) -> Result<(), occlux::Error> {
     let renderer = &mut scene.setup.renderer;
     let lighting = *renderer.lighting();
-    (renderer.lighting_mut().draw_sky, renderer.lighting_mut().haze) = (false, 0.0);
+    let bare = renderer.lighting_mut();
+    (bare.draw_sky, bare.haze, bare.shadow_distance) = (false, 0.0, None);
     let drawn = renderer.redraw(encoder, &scene.view, camera, &screen.target().with_clear(Some(VOID)));
     *renderer.lighting_mut() = lighting;
     drawn

@@ -65,6 +65,7 @@ impl Exhibits {
         let (mut view, mut images) = (bench.warm_view(settings)?, BTreeMap::new());
         let mut meshes = BTreeMap::<usize, Waste>::new();
         for (frame, camera) in Progress::over("writing the report", cameras) {
+            bench.setup.play(frame)?;
             let picture = bench.picture(&mut view, camera)?;
             if chosen.iter().any(|&(_, wanted)| wanted == frame) {
                 images.insert(frame, plan::image_of(&picture));

@@ -83,7 +83,7 @@ pub async fn run(canvas: OffscreenCanvas) -> Result<Infallible, Failure> {
             app.open("city".as_ref());
         }
         if let Some(scene) = app.scene.as_mut().filter(|_| app.loader.is_none() && app.question.is_none()) {
-            pose.take().into_iter().for_each(|pose| scene.jump(pose, None));
+            pose.take().into_iter().for_each(|pose| scene.jump(pose));
         }
         // A fault of the device is the cause of whatever else went wrong.
         let outcome = frame::show(&mut app, &mut display).await;

@@ -50,6 +50,14 @@ impl Boxes {
         }
     }
 
+    /// Replaces a box wherever the history has it, as if it had always been `new`.
+    pub fn amend(&mut self, slot: usize, old: &OccluderBox, new: &OccluderBox) {
+        let steps = self.undo.iter_mut().chain(&mut self.redo).filter(|step| step.0 == slot);
+        let versions = steps.map(|step| &mut step.1).chain(self.slots.get_mut(slot)).flatten();
+        versions.filter(|version| *version == old).for_each(|version| version.clone_from(new));
+        self.changed.push(slot);
+    }
+
     /// Changes a box, as one step of history with the rest of the gesture.
     pub fn drag(&mut self, slot: usize, new: OccluderBox) {
         if self.dragged == Some(slot) {
@@ -118,4 +126,21 @@ fn a_drag_is_one_step_and_undoing_back_to_a_save_leaves_nothing_unsaved() {
 
     boxes.mark_saved();
     assert!(!boxes.is_unsaved() && boxes.undo().is_some() && boxes.is_unsaved());
+}
+
+#[cfg(test)]
+#[test]
+fn adding_a_box_and_fitting_it_is_one_step_even_if_it_was_undone_meanwhile() {
+    use occlux::glam::{Quat, Vec3};
+    let [rough, fitted] =
+        [1.0, 0.5].map(|half| OccluderBox::new(Vec3::ZERO, Quat::IDENTITY, Vec3::splat(half)));
+    for is_undone_first in [false, true] {
+        let mut boxes = Boxes::new(Vec::new());
+        boxes.edit(0, Some(rough.clone()));
+        is_undone_first.then(|| boxes.undo());
+        boxes.amend(0, &rough, &fitted);
+        boxes.undo();
+        assert_eq!((boxes.get(0), boxes.can_undo_and_redo()), (None, [false, true]));
+        assert_eq!((boxes.redo(), boxes.get(0)), (Some(0), Some(&fitted)));
+    }
 }

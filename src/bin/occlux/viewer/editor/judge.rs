@@ -19,7 +19,15 @@ const BATCH: usize = 128;
 /// The answer about a slot's box as it was when asked.
 enum Answer {
     Checked(usize, Obb, Option<Overhang>),
-    Fitted(usize, Obb, Option<Obb>),
+    Fitted(Fit, Option<Obb>),
+}
+
+/// A box to shrink into solid geometry.
+pub struct Fit {
+    pub slot: usize,
+    pub asked: OccluderBox,
+    /// Fitting is then part of the step that added it.
+    pub is_new: bool,
 }
 
 pub struct Judge {
@@ -27,7 +35,7 @@ pub struct Judge {
     /// Made when it is first needed.
     checker: Arc<OnceLock<Checker>>,
     working: Option<Task<Vec<Answer>>>,
-    to_fit: Vec<(usize, Obb)>,
+    to_fit: Vec<Fit>,
     verdicts: HashMap<usize, (Obb, Option<Overhang>)>,
     /// Check every box, and not only the selected one.
     pub checks_all: bool,
@@ -48,8 +56,8 @@ impl Judge {
         self.working.is_some()
     }
 
-    pub fn fit(&mut self, slot: usize, bounds: Obb) {
-        self.to_fit.push((slot, bounds));
+    pub fn fit(&mut self, fit: Fit) {
+        self.to_fit.push(fit);
     }
 
     pub fn update(&mut self, boxes: &mut Boxes, selected: Option<usize>, notices: &mut Notices) {
@@ -60,9 +68,11 @@ impl Judge {
                 Answer::Fitted(.., None) => {
                     notices.tell("No useful part of the box is inside solid geometry")
                 }
-                Answer::Fitted(slot, asked, Some(fitted)) => {
-                    let unchanged = boxes.get(slot).filter(|each| each.bounds() == asked && fitted != asked);
-                    if let Some(new) = unchanged.map(|each| resized(each, fitted)) {
+                Answer::Fitted(Fit { slot, asked, is_new }, Some(fitted)) => {
+                    let new = if fitted == asked.bounds() { continue } else { resized(&asked, fitted) };
+                    if is_new {
+                        boxes.amend(slot, &asked, &new);
+                    } else if boxes.get(slot) == Some(&asked) {
                         boxes.edit(slot, Some(new));
                     }
                 }
@@ -88,7 +98,10 @@ impl Judge {
         self.working = Some(Task::start(async move || {
             let checker = checker.get_or_init(|| Checker::new(&source.model));
             let check = |(slot, bounds)| Answer::Checked(slot, bounds, checker.check_box(bounds));
-            let fit = |(slot, bounds)| Answer::Fitted(slot, bounds, checker.fit(bounds));
+            let fit = |fit: Fit| {
+                let fitted = checker.fit(fit.asked.bounds());
+                Answer::Fitted(fit, fitted)
+            };
             to_check.into_iter().map(check).chain(to_fit.into_iter().map(fit)).collect()
         }));
     }

@@ -17,7 +17,7 @@ use occlux::model::{OccluderShape, Proxies, Staged};
 use occlux::{Camera, Culler, Occluder, OccluderId};
 
 use self::boxes::Boxes;
-use self::judge::Judge;
+use self::judge::{Fit, Judge};
 use super::notices::Notices;
 use super::picked::Picked;
 use super::projection::apparent_size;
@@ -103,13 +103,13 @@ impl Editor {
         if let Some(refusal) = self.refusal.filter(|_| command != Command::Toggle) {
             return Err(Failure::input(refusal));
         }
-        match (command, self.current().map(|(slot, current)| (slot, current.bounds())), picked) {
+        match (command, self.current().map(|(slot, current)| (slot, current.clone())), picked) {
             (Command::Toggle, ..) => self.is_open ^= true,
             (Command::Use(tool), ..) => self.tool = tool,
             (Command::FillObject, _, Some(picked)) => self.add(new_box::filling(picked.bounds)),
             (Command::AddAtClick, _, Some(picked)) => self.add(new_box::in_wall(&self.source.model, picked)),
             (Command::FillObject | Command::AddAtClick, _, None) => notices.tell("Click a wall first"),
-            (Command::Fit, Some((slot, bounds)), _) => self.judge.fit(slot, bounds),
+            (Command::Fit, Some((slot, asked)), _) => self.judge.fit(Fit { slot, asked, is_new: false }),
             (Command::Delete, Some((slot, _)), _) => self.boxes.edit(slot, None),
             (Command::Fit | Command::Delete, None, _) => {}
             (Command::Undo, ..) => self.selected = self.boxes.undo().or(self.selected),
@@ -122,7 +122,7 @@ impl Editor {
     fn add(&mut self, mut new: OccluderBox) {
         let slot = self.boxes.slots();
         new.name = format!("occluder {}", slot + 1);
-        self.judge.fit(slot, new.bounds());
+        self.judge.fit(Fit { slot, asked: new.clone(), is_new: true });
         self.boxes.edit(slot, Some(new));
         (self.selected, self.is_open) = (Some(slot), true);
     }

@@ -91,8 +91,7 @@ pub fn camera(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &m
     ui.horizontal(|ui| {
         let track = &scene.track;
         let play = Button::new("Play path").selected(track.is_playing());
-        let can_play = track.start().is_some() && !track.is_recording();
-        actions.extend(ui.add_enabled(can_play, play).clicked().then_some(Action::Play));
+        actions.extend(ui.add_enabled(!track.is_recording(), play).clicked().then_some(Action::Play));
         button(ui, if track.is_recording() { "Stop" } else { "Record" }, Action::Record, actions);
         button(ui, "Screenshot", Action::Screenshot, actions);
     });

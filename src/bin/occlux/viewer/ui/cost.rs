@@ -58,7 +58,7 @@ pub fn summary(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &
                 row("Animations updated", format!("{} of {}", ride.updated, Train::ANIMATED));
             }
         });
-        if let Some(hint) = hints::why_nothing_is_hidden(&counters) {
+        if let Some(hint) = scene.source.remark().or(hints::why_nothing_is_hidden(&counters)) {
             ui.colored_label(theme::OFF, hint);
         }
     }
@@ -122,12 +122,7 @@ fn plot(ui: &mut Ui, meter: &Meter) {
 }
 
 fn too_big(ui: &mut Ui, scene: &mut Scene) {
-    let Some((slot, found)) = scene.editor.first_too_big() else {
-        if let Some(hint) = scene.hints.too_big() {
-            ui.colored_label(theme::OFF, hint);
-        }
-        return;
-    };
+    let Some((slot, found)) = scene.editor.first_too_big() else { return };
     let (name, bounds) = (escaped(&found.name), found.bounds());
     let text = RichText::new(format!("This occluder is too big: {name} (show it)")).color(theme::BAD);
     if ui.link(text).clicked() {
@@ -146,7 +141,7 @@ pub fn details(ui: &mut Ui, scene: &Scene, gpu: &Gpu) {
     table(ui, "details", |row| {
         row("Method", latest.counters.method.name().into());
         row("Occluders taken", count(latest.counters.occluders));
-        row("Rescued at the last cut", count(scene.hints.rescued));
+        row("Rescued at the last cut", count(scene.rescued));
         row("Pixels", format!("{} × {}", latest.resolution.size[0], latest.resolution.size[1]));
         row("CPU", milliseconds(latest.cpu));
         match scene.view.timings() {

@@ -9,6 +9,7 @@ use crate::cli::output::count;
 use crate::viewer::app::App;
 use crate::viewer::comparison::Comparison;
 use crate::viewer::keys::SHORTCUTS;
+use crate::viewer::overlay::SURFACES;
 use crate::viewer::{system, theme};
 
 const POINTER_HELP: [(&str, &str); 7] = [
@@ -34,6 +35,9 @@ pub fn show(context: &Context, app: &mut App, picture: Rect) {
     if let Some(scene) = &app.scene {
         stack("picked", Align2::LEFT_BOTTOM, &mut |ui| {
             scene.picked.iter().for_each(|picked| card(ui, |ui| inspect::picked(ui, scene, picked)));
+            if let (Some(_), _, meaning) = SURFACES[app.layers.surfaces] {
+                card(ui, |ui| _ = ui.small(meaning));
+            }
             if app.layers.bounds {
                 card(ui, inspect::legend);
             }

@@ -7,7 +7,7 @@ use occlux::import::escaped;
 
 use crate::cli::output::count;
 use crate::viewer::action::Action;
-use crate::viewer::overlay::{Layers, MOST_OUTLINED};
+use crate::viewer::overlay::{Layers, MOST_OUTLINED, SURFACES};
 use crate::viewer::picked::Picked;
 use crate::viewer::scene::Scene;
 
@@ -29,6 +29,11 @@ pub fn layers(ui: &mut Ui, layers: &mut Layers, scene: &mut Scene, actions: &mut
     let mut is_frozen = scene.frozen.is_some();
     actions
         .extend(ui.checkbox(&mut is_frozen, "Freeze the culling camera").changed().then_some(Action::Freeze));
+    ui.horizontal(|ui| {
+        for (index, (_, name, _)) in SURFACES.into_iter().enumerate() {
+            ui.selectable_value(&mut layers.surfaces, index, name);
+        }
+    });
     let limit = format!("The {} that look largest", count(MOST_OUTLINED));
     ui.horizontal(|ui| {
         ui.checkbox(&mut layers.bounds, "Bounds").on_hover_text(&limit);

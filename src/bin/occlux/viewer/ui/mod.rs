@@ -5,6 +5,8 @@ mod cost;
 mod dialogs;
 mod inspect;
 mod picture;
+mod sections;
+mod tree;
 
 use egui::{Frame, Margin, RichText, Ui};
 use occlux::import::escaped;
@@ -72,6 +74,10 @@ fn panel(ui: &mut Ui, app: &mut App) {
     ui.collapsing("Counters and passes", |ui| cost::details(ui, scene, gpu));
     ui.collapsing("What the culler sees", |ui| inspect::layers(ui, layers, scene, actions));
     ui.collapsing("Camera and picture", |ui| controls::camera(ui, scene, choices, actions));
+    let header = egui::CollapsingHeader::new("Scene tree").open(Some(scene.tree.is_open));
+    let is_clicked = header.show(ui, |ui| tree::show(ui, scene)).header_response.clicked();
+    scene.tree.is_open ^= is_clicked;
+    ui.collapsing("Section planes", |ui| sections::show(ui, scene));
     let header = egui::CollapsingHeader::new("Edit occluders").open(Some(scene.editor.is_open));
     let section =
         header.show(ui, |ui| editor::panel::show(ui, &mut scene.editor, scene.picked.is_some(), actions));

@@ -19,16 +19,22 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
             let mut at = before;
             let decimals = (3.5 - (high - low).max(1e-6).log10()).max(1.0) as usize;
             let slider = Slider::new(&mut at, f64::from(low) + shift..=f64::from(high) + shift);
-            let slider = slider.clamping(SliderClamping::Never).smart_aim(false).drag_value_speed(f64::from(scene.rig.speed) / 100.0);
+            let slider = slider
+                .clamping(SliderClamping::Never)
+                .smart_aim(false)
+                .drag_value_speed(f64::from(scene.rig.speed) / 100.0);
             let is_moved = ui.add(slider.custom_formatter(|at, _| format!("{at:.decimals$}"))).changed();
             if is_moved || cuts != sections.cuts[side].is_some() {
-                sections.cuts[side] = Some((at - shift) as f32).filter(|at| (cuts || is_moved) && at.is_finite());
+                sections.cuts[side] =
+                    Some((at - shift) as f32).filter(|at| (cuts || is_moved) && at.is_finite());
             }
             ui.end_row();
         }
         ui.weak("Turn").on_hover_text("About Y, for a building that does not lie along the axes");
         let mut turn = sections.turn;
-        if ui.add(DragValue::new(&mut turn).speed(0.25).range(-90.0..=90.0).suffix("°")).changed() && turn.is_finite() {
+        if ui.add(DragValue::new(&mut turn).speed(0.25).range(-90.0..=90.0).suffix("°")).changed()
+            && turn.is_finite()
+        {
             sections.turn_about(through, turn);
         }
     });
