@@ -12,6 +12,8 @@
 const STREAM_HEADER_WORDS = 16u;
 const STREAM_BODY_AT = 15u;
 const STREAM_VERTICES_AT = 2u;
+// From this bit up, the word of counts says how many times the cluster was simplified.
+const STREAM_LEVEL_SHIFT = 24u;
 // The most indices in a cluster.
 const STREAM_MOST_INDICES = 192u;
 // Marks the slot of a cluster whose triangles are turned round, as its instance is mirrored.
@@ -27,7 +29,7 @@ struct StreamCounts {
 }
 
 fn stream_counts(word: u32) -> StreamCounts {
-    return StreamCounts(word & 0xffu, (word >> 8u) & 0xffu, word >> 16u);
+    return StreamCounts(word & 0xffu, (word >> 8u) & 0xffu, (word >> 16u) & 0xffu);
 }
 
 // Swaps the last two corners of each triangle.

@@ -18,13 +18,6 @@ const SNAP_STEPS = 1.5;
 // Covers the rounding of the inverse and of the cone's own numbers.
 const CONE_MARGIN = 1e-4;
 
-// A bound on how much a matrix lengthens any vector. It is exact if the columns are square to each other.
-fn most_stretch(m: mat3x3f) -> f32 {
-    let gram = transpose(m) * m;
-    let sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
-    return sqrt(max(sums.x, max(sums.y, sums.z)));
-}
-
 fn faces_away(cone: Cone, instance: Instance, mirrored: bool, box: Box, clip: ClipBox) -> bool {
     let x = instance.row_x.xyz;
     let y = instance.row_y.xyz;

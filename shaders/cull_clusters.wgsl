@@ -4,7 +4,7 @@
 @group(0) @binding(9) var<storage, read> clusters: array<u32>;
 @group(0) @binding(10) var<storage, read_write> lists: array<u32>;
 
-// The listed member that a cluster belongs to: its first cluster and its seat.
+// The listed member that a cluster belongs to: its first cluster, and its seat with how many it skips.
 fn member_of(cluster: u32) -> vec2u {
     var low = 0u;
     for (var count = load(step.counters + LISTED_MEMBERS); count > 1u; count -= count / 2u) {
@@ -23,6 +23,11 @@ fn cone_at(header: u32) -> Cone {
     return Cone(normalize(cone.xyz), cone.w, bitcast<f32>(halves << 16u), bitcast<f32>(halves & 0xffff0000u));
 }
 
+// Where the cluster that is `nth` of its seat is in the list.
+fn listed_at(start: u32, nth: u32) -> u32 {
+    return without_skipped(start) + nth - (start >> SKIPPED_SHIFT);
+}
+
 // Whether the last frame saw the cluster that is `nth` of its seat. A seat that it did not list is new,
 // as when the LOD changes, and is as visible as its instance was.
 fn was_cluster_visible(seat: u32, instance: u32, nth: u32) -> bool {
@@ -31,7 +36,12 @@ fn was_cluster_visible(seat: u32, instance: u32, nth: u32) -> bool {
         return was_set(frame.last_instances, instance) && ((parts[part].flags & SPLIT) == 0u || is_newer_than_history(part));
     }
     let start = last_word(frame.last_starts, seat);
-    return start == NONE || was_set(frame.last_clusters, start + nth);
+    if start == NONE || nth < (start >> SKIPPED_SHIFT) || was_set(frame.last_clusters, listed_at(start, nth)) {
+        return true;
+    }
+    // A level that has just been chosen stands for a surface that no history names.
+    return (parts[part].flags & DETAILED) != 0u
+        && !is_chosen_cluster(instances[instance], parts[part].first_word, nth, frame.old_clip_from_eye);
 }
 
 fn is_drawn_already(seat: u32, nth: u32) -> bool {
@@ -39,7 +49,7 @@ fn is_drawn_already(seat: u32, nth: u32) -> bool {
         return false;
     }
     let start = load(frame.first_starts + seat);
-    return start == NONE || lists[frame.first_slots + (start + nth) * 2u] != STREAM_EMPTY;
+    return start == NONE || lists[frame.first_slots + listed_at(start, nth) * 2u] != STREAM_EMPTY;
 }
 
 struct Subject {
@@ -101,27 +111,53 @@ fn passes(it: Subject, instance: Instance, box: Box) -> bool {
     return faces_eye;
 }
 
+fn subject_of(cluster: u32) -> Subject {
+    let member = member_of(cluster);
+    let seat = without_skipped(member.y);
+    let nth = cluster - member.x + (member.y >> SKIPPED_SHIFT);
+    return Subject(seat, nth, seats[seat].headers + nth * STREAM_HEADER_WORDS, seats[seat].instance, parts[seats[seat].part].flags);
+}
+
+// After the tested clusters, each invocation takes 32 that have no slot, and marks those that the spill is to draw.
 @compute @workgroup_size(WORKGROUP)
 fn cull_clusters(@builtin(global_invocation_id) id: vec3u) {
-    let cluster = flat_index(id);
-    if cluster >= tested_clusters() {
+    let index = flat_index(id);
+    let tested = tested_clusters();
+    let listed = load(step.counters + LISTED_CLUSTERS);
+    let is_spill = index >= tested;
+    let cluster = select(index, tested + (index - tested) * 32u, is_spill);
+    if is_spill && (at_run_time(step.chosen) == 0u || index - tested >= (listed - tested + 31u) / 32u) {
         return;
     }
-    let member = member_of(cluster);
-    let seat = seats[member.y];
-    let nth = cluster - member.x;
-    let it = Subject(member.y, nth, seat.headers + nth * STREAM_HEADER_WORDS, seat.instance, parts[seat.part].flags);
-    let instance = instances[seat.instance];
+    var it: Subject;
+    var chosen = 0u;
+    for (var bit = 0u; bit < select(1u, min(32u, listed - cluster), is_spill); bit++) {
+        it = subject_of(cluster + bit);
+        if (it.flags & DETAILED) == 0u {
+            chosen |= 1u << bit;
+        } else if is_chosen_cluster(instances[it.instance], parts[seats[it.seat].part].first_word, it.nth, frame.clip_from_eye) {
+            chosen |= 1u << bit;
+            if is_spill {
+                count_triangles(1u, stream_counts(clusters[clusters[it.header + STREAM_BODY_AT] + 1u]).indices / 3u);
+            }
+        }
+    }
+    if is_spill {
+        lists[step.chosen + index - tested] = chosen;
+        return;
+    }
+    let seat = seats[it.seat];
+    let instance = instances[it.instance];
     let axes = mat3x3f(vector_at(it.header + 3u), vector_at(it.header + 6u), vector_at(it.header + 9u));
     let box = box_of(instance, vector_at(it.header), axes);
 
     var slot = vec2u(STREAM_EMPTY, clusters[it.header + STREAM_BODY_AT]);
-    if passes(it, instance, box) {
+    if chosen != 0u && passes(it, instance, box) {
         if step_has(SECOND) {
             set_bit(frame.next_seats, it.seat);
             set_bit(frame.next_clusters, cluster);
         }
-        if !is_drawn_already(it.seat, nth) {
+        if !is_drawn_already(it.seat, it.nth) {
             slot.x = it.instance | select(0u, STREAM_FLIPPED, (it.flags & (SORTED | MIRRORED | THIN)) == (SORTED | MIRRORED));
         }
     }

@@ -2,6 +2,10 @@
 
 @group(0) @binding(8) var<storage, read> groups: array<Group>;
 @group(0) @binding(9) var<storage, read> members: array<Member>;
+@group(0) @binding(10) var<storage, read> clusters: array<u32>;
+
+// About half of the levels of detail that are listed are chosen.
+const TRIANGLES_PER_LISTED_LEVEL = 20u;
 
 fn is_exempt(flags: u32, box: Box, triangles: u32) -> bool {
     let radius = sqrt(dot(box.axes[0], box.axes[0]) + dot(box.axes[1], box.axes[1]) + dot(box.axes[2], box.axes[2]));
@@ -60,7 +64,20 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     if (instance.layers & frame.layers) == 0u || ((flags & THIN) == 0u && against_planes(box, frame.clip_plane_count) == OUTSIDE) {
         return;
     }
-    let is_chosen = (flags & HAS_LODS) == 0u || is_chosen_lod(instance, member.part);
+    var is_chosen = (flags & HAS_LODS) == 0u || is_chosen_lod(instance, member.part);
+    var triangles = parts[member.part].triangles;
+    var listed = NONE;
+    if is_chosen && (flags & DETAILED) != 0u {
+        let span = detail_span(instance, parts[member.part].first_word);
+        is_chosen = span.y != 0u;
+        triangles = min(triangles, span.y * TRIANGLES_PER_LISTED_LEVEL);
+        listed = span.y | (span.x << SKIPPED_SHIFT);
+        // Should the cut move into this part, it is as visible as its instance.
+        if !is_chosen && step_has(SECOND) {
+            set_bit(frame.next_seats, member.number);
+            store(step.starts + member.number, NONE);
+        }
+    }
     let reports = !step_has(SELECT_PROXIES | PREDICT);
     if reports && (entry & COUNTED) == 0u && has_bit(groups[group].counted, lane) && (is_chosen || (flags & SPLIT) == 0u) {
         set_bit(step.seen, member.instance);
@@ -70,7 +87,6 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     }
 
     let f = footprint(clip);
-    let triangles = parts[member.part].triangles;
     let is_streamed = (flags & STREAMED) != 0u;
     var draw = true;
     var is_added = false;
@@ -89,7 +105,7 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
 
     // A filter holds for predictions too, so that joining one to a mode can only draw less.
     var visible = true;
-    let exempt = is_exempt(flags, box, triangles);
+    let exempt = is_exempt(flags, box, parts[member.part].triangles);
     let indoors = has_bit(groups[group].indoors, lane);
     let is_refused = step_has(TEST_REFUSED | DRAW_UNREFUSED) && has_bit(given[frame.refused + member.instance / 32u], member.instance);
     if draw && !exempt {
@@ -110,12 +126,17 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     }
     if visible && step_has(SECOND) {
         set_bit(frame.next_lanes + group, lane);
+        // The cut may take none of the listed clusters now, and some in the next frame.
+        if (flags & DETAILED) != 0u {
+            set_bit(frame.next_seats, member.number);
+        }
     }
     if !draw || waits {
         return;
     }
     if is_streamed {
         set_bit(step.seat_bits, member.number);
+        store(step.starts + member.number, listed);
         if is_settled || is_added {
             set_bit(step.exempt, member.number);
             set_bit(step.drawn, member.instance);

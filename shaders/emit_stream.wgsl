@@ -65,6 +65,7 @@ fn write_call(call: u32, first: u32, arguments: vec3u) {
     calls[at + 3u] = step.slots / 2u;
     calls[at + 4u] = load(step.counters + LISTED_MEMBERS);
     calls[at + 5u] = step.listed / 2u;
+    calls[at + 6u] = step.chosen / 2u;
     calls[at + CALL_COUNT_AT] = 1u;
     calls[at + CALL_ARGUMENTS_AT] = arguments.x;
     calls[at + CALL_ARGUMENTS_AT + 1u] = arguments.y;

@@ -44,6 +44,10 @@ struct Frame {
     lod_scale: f32,
     // 1 if the view draws the backs of one-sided surfaces too.
     back_faces: u32,
+    // The error that a generated level of detail may have at a clip `w` of 1, and the `w` of a point at a distance
+    // of 1 in the picture's farthest corner.
+    detail: f32,
+    corner_cosine: f32,
     // The rectangle through which the outside is seen, in pixels.
     outside: vec4f,
     origin: vec2u,
@@ -196,11 +200,14 @@ struct Step {
     cluster_scan: u32,
     // A scan over the listed clusters, of the indices that each draws.
     index_scan: u32,
-    // For each seat that passed, where its clusters start in the list, or NONE if they are untested.
+    // For each seat that passed, where its clusters start in the list, or NONE if they are untested. Until it is
+    // listed: how many it has to list, or NONE for all. Both also say how many are skipped.
     starts: u32,
     // In `lists`: the members that passed, and a slot for each of their clusters.
     listed: u32,
     slots: u32,
+    // In `lists`: a bit for each untested cluster that is a chosen level of detail or is none, or 0 if all are drawn.
+    chosen: u32,
     // In the index buffer, with the room that there is.
     indices: u32,
     index_room: u32,

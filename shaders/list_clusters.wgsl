@@ -13,6 +13,12 @@ fn word_at(turn: u32) -> u32 {
     return order[frame.bin_count * 2u + turn / PAGE_WORDS] * PAGE_WORDS + turn % PAGE_WORDS;
 }
 
+// How many clusters a seat lists, and how many it skips.
+fn listed_of(seat: u32) -> u32 {
+    let listed = load(step.starts + seat);
+    return select(listed, seats[seat].clusters_and_bin & 0xffffu, listed == NONE);
+}
+
 @compute @workgroup_size(WORKGROUP)
 fn count_clusters(@builtin(global_invocation_id) id: vec3u) {
     let turn = flat_index(id);
@@ -26,7 +32,7 @@ fn count_clusters(@builtin(global_invocation_id) id: vec3u) {
     }
     var clusters = 0u;
     for (var bits = passed; bits != 0u; bits &= bits - 1u) {
-        clusters += seats[word * 32u + firstTrailingBit(bits)].clusters_and_bin & 0xffffu;
+        clusters += without_skipped(listed_of(word * 32u + firstTrailingBit(bits)));
     }
     scan_add(step.member_scan, frame.seat_words, turn, countOneBits(passed));
     scan_add(step.cluster_scan, frame.seat_words, turn, clusters);
@@ -47,14 +53,17 @@ fn write_totals() {
     // The header that the sort reads.
     lists[0] = sorted;
     lists[1] = frame.sort_room;
-    size_dispatch(DISPATCH_CLUSTERS, max(min(clusters, frame.cluster_room), frame.bin_count));
+    let chosen_words = select(0u, clusters / 32u + 1u, step.chosen != 0u && clusters > frame.cluster_room);
+    size_dispatch(DISPATCH_CLUSTERS, max(min(clusters, frame.cluster_room) + chosen_words, frame.bin_count));
     size_dispatch(DISPATCH_SORT, sorted);
 }
 
 // With no room for its clusters, a member is visible and the spill draws all of it.
 fn spill(seat: u32, clusters: u32) {
     add(step.counters + UNTESTED_CLUSTERS, clusters);
-    count_triangles(1u, parts[seats[seat].part].triangles);
+    // Levels of detail are counted as they are chosen.
+    let part = seats[seat].part;
+    count_triangles(u32((parts[part].flags & DETAILED) == 0u), parts[part].triangles);
     set_bit(step.drawn, seats[seat].instance);
     if !step_has(DRAW_UNREFUSED) {
         set_bit(step.visible, seats[seat].instance);
@@ -82,11 +91,12 @@ fn list_clusters(@builtin(global_invocation_id) id: vec3u) {
     var start = scan_before(step.cluster_scan, frame.seat_words, turn);
     for (; bits != 0u; bits &= bits - 1u) {
         let seat = word * 32u + firstTrailingBit(bits);
-        let clusters = seats[seat].clusters_and_bin & 0xffffu;
+        let listed = listed_of(seat);
+        let clusters = without_skipped(listed);
         let fits = start + clusters <= frame.cluster_room;
         lists[at] = start;
-        lists[at + 1u] = seat;
-        store(step.starts + seat, select(NONE, start, fits));
+        lists[at + 1u] = seat | (listed - clusters);
+        store(step.starts + seat, select(NONE, start | (listed - clusters), fits));
         if !fits {
             spill(seat, clusters);
         }

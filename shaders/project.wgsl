@@ -47,6 +47,13 @@ fn box_of(instance: Instance, center: vec3f, axes: mat3x3f) -> Box {
     );
 }
 
+// A bound on how much a matrix lengthens any vector. It is exact if the columns are square to each other.
+fn most_stretch(m: mat3x3f) -> f32 {
+    let gram = transpose(m) * m;
+    let sums = abs(gram[0]) + abs(gram[1]) + abs(gram[2]);
+    return sqrt(max(sums.x, max(sums.y, sums.z)));
+}
+
 fn upright(half: vec3f) -> mat3x3f {
     return mat3x3f(half.x, 0.0, 0.0, 0.0, half.y, 0.0, 0.0, 0.0, half.z);
 }

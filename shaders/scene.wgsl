@@ -31,6 +31,8 @@ const SORTED = 256u;
 const ONE_SIDED = 512u;
 const MIRRORED = 1024u;
 const HAS_LODS = 2048u;
+// Its clusters are generated levels of detail.
+const DETAILED = 4096u;
 // From this bit up, a part's flags are the exponent of how far the eye may sway, in radii, before its LOD
 // is chosen again.
 const EXPONENT_SHIFT = 24u;
@@ -49,6 +51,14 @@ fn has_own_bounds(word: u32) -> bool {
 
 fn bounds_of(word: u32, part: u32) -> u32 {
     return select(part, (word >> BOUNDS_SHIFT) - 1u, has_own_bounds(word));
+}
+
+// A word that says which clusters of a seat are listed has, from this bit up, how many of its first are left out.
+const SKIPPED_SHIFT = 27u;
+const MOST_SKIPPED = 30u;
+
+fn without_skipped(word: u32) -> u32 {
+    return word & ((1u << SKIPPED_SHIFT) - 1u);
 }
 
 struct Group {
@@ -79,7 +89,7 @@ struct Member {
 
 struct Part {
     center: vec3f,
-    // Where its batch's bits start, or NONE if it has no draw record.
+    // Where its batch's bits start, or NONE if it has no draw record. If it is detailed, where its ladder is.
     first_word: u32,
     half_extents: vec3f,
     triangles: u32,

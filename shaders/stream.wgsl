@@ -26,7 +26,12 @@ struct StreamCall {
     // The same for the members that passed.
     members: u32,
     listed: u32,
+    // Where there is a bit for each cluster with no slot that is to be drawn, or 0 if all are.
+    chosen: u32,
 }
+
+// From this bit up, a listed member says how many of its first clusters are left out.
+const STREAM_SKIPPED_SHIFT = 27u;
 
 @group(STREAM_GROUP) @binding(0) var<uniform> stream_call: StreamCall;
 @group(STREAM_GROUP) @binding(1) var<storage, read> stream_lists: array<vec2u>;
@@ -40,8 +45,12 @@ fn stream_search(cluster: u32) -> vec2u {
         low += select(0u, count / 2u, stream_lists[low + count / 2u].x <= cluster);
     }
     let member = stream_lists[low];
-    let seat = stream_seats[member.y];
-    return vec2u(seat.x, stream_clusters[seat.z + (cluster - member.x) * STREAM_HEADER_WORDS + STREAM_BODY_AT]);
+    let seat = stream_seats[member.y & ((1u << STREAM_SKIPPED_SHIFT) - 1u)];
+    let nth = cluster - member.x + (member.y >> STREAM_SKIPPED_SHIFT);
+    let bit = cluster - stream_call.tested;
+    let pair = stream_lists[stream_call.chosen + select(0u, bit / 64u, stream_call.chosen != 0u)];
+    let is_drawn = stream_call.chosen == 0u || ((select(pair.x, pair.y, bit % 64u >= 32u) >> (bit % 32u)) & 1u) != 0u;
+    return vec2u(select(STREAM_EMPTY, seat.x, is_drawn), stream_clusters[seat.z + nth * STREAM_HEADER_WORDS + STREAM_BODY_AT]);
 }
 
 fn stream_vertex_of(slot: vec2u, local: u32) -> StreamVertex {

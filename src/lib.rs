@@ -10,6 +10,7 @@
 //! | Have it draw your meshes | [`Renderer`] |
 //! | Cull for your own pipelines | [`Culler`] |
 //! | Choose how a camera culls, and read its results | [`View`], [`Mode`] |
+//! | Draw distant things with fewer triangles | [`Detail`] |
 //! | Ask what shows through an opening, on the CPU | [`Window`] |
 //! | Load, check and bake whole scenes | [`model`], [`check`], [`bake`] |
 //! | Make a camera path for a scene | [`tour`] |
@@ -19,7 +20,8 @@
 //! |---|---|
 //! | `import` | glTF files and camera paths |
 //! | `headless` | A device, a canvas and exact comparison of pictures, with no window |
-//! | `parallel` | Staging, baking and checking on every core |
+//! | `detail` | Generating levels of detail. It needs a C++ compiler, as `import` does |
+//! | `parallel` | Staging, simplifying, baking and checking on every core |
 //! | `program` | All of those, and the `occlux` command |
 //! | `viewer` (default) | The command's window |
 
@@ -29,6 +31,8 @@ mod cull;
 mod export;
 mod gpu;
 mod render;
+#[cfg(feature = "detail")]
+mod simplify;
 
 pub mod bake;
 pub mod check;
@@ -51,6 +55,7 @@ pub use self::core::camera::{Camera, DepthOrder};
 pub use self::core::cells::Bake;
 pub use self::core::cells::error::BakeError;
 pub use self::core::clusters::Clusters;
+pub use self::core::clusters::detail::Detail;
 pub use self::core::error::Error;
 pub use self::core::proxy::ProxyMesh;
 pub use self::core::proxy::split::split_mesh;

@@ -37,7 +37,9 @@ impl Culler {
         target: &DepthTarget<'_>,
     ) -> Result<(), Error> {
         self.owns(view)?;
-        target.validate(view.settings.mode == Mode::Hybrid)?;
+        let settings = view.safe_settings(&self.scene.totals);
+        target.validate(settings.mode == Mode::Hybrid)?;
+        view.in_force = settings;
         owned::in_use_by(encoder);
         view.begin_frame(encoder);
         self.scene.flush(&self.device, encoder, !self.between_phases.is_held())?;

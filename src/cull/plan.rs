@@ -28,7 +28,7 @@ impl Culler {
         self.fit(encoder, view, target)?;
         self.restart_timer(encoder, view);
 
-        let (settings, totals) = (view.settings, &self.scene.totals);
+        let (settings, totals) = (view.in_force, &self.scene.totals);
         let step = std::mem::replace(&mut view.origin, self.scene.origin) - self.scene.origin;
         view.strategy.last_camera = view.strategy.last_camera.map(|last| last.shifted(step));
         let last_camera = view.strategy.follow(camera, view.frames);
@@ -84,7 +84,7 @@ impl Culler {
         target: &DepthTarget<'_>,
     ) -> Result<(), Error> {
         let limit = grow::size_limit(&self.limits, wgpu::BufferUsages::STORAGE);
-        view.room = view.needs.room(&self.scene, limit / 4, view.settings.mode == Mode::Hybrid);
+        view.room = view.needs.room(&self.scene, limit / 4, view.in_force.mode == Mode::Hybrid);
         let layout = layout::lay_out(&self.scene, view.room, &mut view.uniforms);
         let frame = &mut view.uniforms.frame;
         let texels;
@@ -100,7 +100,7 @@ impl Culler {
 
         // The history is read from the start of `given`, and the next one is copied there.
         let (old, last) = (view.buffers.given.clone(), &view.history);
-        let refused = if view.settings.mode == Mode::Hybrid {
+        let refused = if view.in_force.mode == Mode::Hybrid {
             last.words.len().max(layout.history.words.len()) as u32
         } else {
             0
@@ -129,7 +129,7 @@ impl Culler {
     }
 
     fn restart_timer(&self, encoder: &mut CommandEncoder, view: &mut View) {
-        if !(view.settings.timing && self.features.contains(Features::TIMESTAMP_QUERY)) {
+        if !(view.in_force.timing && self.features.contains(Features::TIMESTAMP_QUERY)) {
             view.timer = None;
             return;
         }
@@ -140,11 +140,12 @@ impl Culler {
     /// Fills in the camera, the policy and the sheets.
     fn describe(&self, view: &mut View, camera: &Camera, last: Option<&Camera>, target: &DepthTarget<'_>) {
         view.uniforms.set_camera(camera, last, &view.clip_planes, target);
+        view.uniforms.set_detail(camera, view.detail);
         view.lod.follow(camera, view.origin, &mut view.uniforms.frame);
-        let (frame, policy, scene) = (&mut view.uniforms.frame, view.settings.policy, &self.scene);
+        let (frame, policy, scene) = (&mut view.uniforms.frame, view.in_force.policy, &self.scene);
         (frame.layers, frame.light_cost) = (view.layers, strategy::light_cost(target.samples()));
         frame.back_faces = view.back_faces.into();
-        frame.proxy_share = strategy::proxy_share(&view.settings, &scene.totals);
+        frame.proxy_share = strategy::proxy_share(&view.in_force, &scene.totals);
         frame.exempt_flags = Flags::NEVER_CULL | when(policy.draw_occluders, Flags::OCCLUDER);
         frame.draw_above_radius = policy.draw_above_radius.unwrap_or(f32::MAX);
         frame.draw_below_triangles = policy.draw_below_triangles;
@@ -176,7 +177,7 @@ impl Culler {
         let occlusion = Do::TEST_PYRAMID | when(target.texture.sample_count() == 1, Do::TEST_PIXELS);
         let tests = shared
             | view.filter.flags
-            | when(view.settings.policy != Policy::default(), Do::OPEN_GROUPS)
+            | when(view.in_force.policy != Policy::default(), Do::OPEN_GROUPS)
             | when(view.owners.is_some(), Do::ONLY_OWNERS);
         view.uniforms.step_mut(StepId::Proxies).flags =
             shared | Do::SELECT_PROXIES | (view.filter.flags & Do::TEST_ROOMS);

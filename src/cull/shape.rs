@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec3};
 
 use crate::core::bounds::Aabb;
+use crate::core::clusters::detail::Detail;
 use crate::core::clusters::{Clusters, MOST_PRIMITIVES};
 use crate::core::error::Error;
 use crate::core::proxy::ProxyMesh;
@@ -153,6 +154,12 @@ impl Shape {
             sizes: None,
         });
         Self { parts: parts.collect() }
+    }
+
+    /// A streamed mesh with generated levels of detail, among which each view [chooses](crate::View::set_detail).
+    /// An instance with [bounds of its own](crate::Culler::set_bounds) is drawn in full.
+    pub fn detailed(detail: &Detail, draw: StreamDraw) -> Self {
+        Self::streamed(detail.clusters.clone(), draw)
     }
 
     /// Bounds that draw nothing, such as a light's or a trigger's. Their instances have a

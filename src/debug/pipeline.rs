@@ -3,6 +3,7 @@
 use wgpu::TextureFormat;
 
 use crate::gpu::bind;
+use crate::gpu::compat::VertexSlot;
 
 /// The attachments of the pass that a painter draws into: one colour texture, and perhaps depth.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,7 +34,7 @@ impl PassFormat {
         self,
         device: &wgpu::Device,
         (module, layout): (&wgpu::ShaderModule, &wgpu::BindGroupLayout),
-        buffers: &[Option<wgpu::VertexBufferLayout<'_>>],
+        buffers: &[VertexSlot<'_>],
         topology: wgpu::PrimitiveTopology,
         compare: wgpu::CompareFunction,
     ) -> wgpu::RenderPipeline {

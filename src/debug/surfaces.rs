@@ -25,6 +25,9 @@ pub enum Surfaces {
     /// A colour for each cluster, or for each instance of a mesh that is culled whole. It tests and writes
     /// depth, so clear that first.
     Clusters,
+    /// A colour for how often each cluster was [simplified](crate::Detail): white for none, then red, yellow, green,
+    /// cyan, blue, violet and round again. Depth is as for clusters.
+    Levels,
     /// Each surface that was submitted over a pixel, in sight or not, adds [`SurfacePainter::HEAT`] to it.
     /// Clear the colour to black first. Depth is left alone.
     Overdraw,
@@ -36,7 +39,8 @@ struct Sight {
     clip_from_eye: Mat4,
     eye: Vec3,
     is_linear: u32,
-    heat: Vec4,
+    heat: Vec3,
+    by_level: u32,
     clip_planes: [Vec4; View::MAX_CLIP_PLANES],
 }
 
@@ -92,7 +96,8 @@ impl SurfacePainter {
             clip_from_eye: camera.clip_from_eye(),
             eye: camera.eye(),
             is_linear: self.format.is_linear(),
-            heat: Self::HEAT.extend(1.0),
+            heat: Self::HEAT,
+            by_level: (surfaces == Surfaces::Levels).into(),
             clip_planes: std::array::from_fn(|plane| view.clip_planes().get(plane).map_or(Vec4::W, from_eye)),
         };
         self.queue.write_buffer(&self.sight, 0, bytemuck::bytes_of(&sight));
@@ -115,7 +120,7 @@ impl SurfacePainter {
     ) -> wgpu::RenderPipeline {
         let adding = BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::REPLACE };
         let (fragment, blend, compare) = match surfaces {
-            Surfaces::Clusters => {
+            Surfaces::Clusters | Surfaces::Levels => {
                 ("clusters", bin.is_sorted.then_some(BlendState::ALPHA_BLENDING), order.compare())
             }
             Surfaces::Overdraw => {
@@ -164,5 +169,5 @@ impl SurfacePainter {
 #[cfg(test)]
 #[test]
 fn sight_matches_the_shader() {
-    shader::tests::assert_layout!(shader::DEBUG_SURFACES, "Sight", Sight, clip_from_eye eye is_linear heat clip_planes);
+    shader::tests::assert_layout!(shader::DEBUG_SURFACES, "Sight", Sight, clip_from_eye eye is_linear heat by_level clip_planes);
 }

@@ -2,6 +2,7 @@
 
 use wgpu::{BindGroupLayout, BindingResource, BindingType, BufferBindingType, Device, ShaderStages};
 
+use super::compat::{VertexSlot, vertex_slot};
 use crate::core::camera::DepthOrder;
 
 const fn buffer(ty: BufferBindingType, has_dynamic_offset: bool) -> BindingType {
@@ -90,8 +91,8 @@ pub(crate) fn vertex_buffer(
     array_stride: u64,
     step_mode: wgpu::VertexStepMode,
     attributes: &[wgpu::VertexAttribute],
-) -> Option<wgpu::VertexBufferLayout<'_>> {
-    Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
+) -> VertexSlot<'_> {
+    vertex_slot(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
 }
 
 /// A depth attachment that is kept, and first cleared if `clear` gives a depth.

@@ -1,6 +1,7 @@
 //! wgpu's boilerplate, so that each pass reads as its algorithm.
 
 pub(crate) mod bind;
+pub(crate) mod compat;
 pub(crate) mod encoder;
 pub(crate) mod grow;
 pub(crate) mod journal;
@@ -62,7 +63,7 @@ pub(crate) fn buffer_filled(
         mapped_at_creation: true,
     });
     // Mapping fails only on a lost device or with no memory left, which wgpu reports to the host.
-    if let Ok(mut mapped) = buffer.get_mapped_range_mut(..) {
+    if let Some(mut mapped) = compat::mapped_mut(&buffer) {
         fill(&mut mapped);
         drop(mapped);
         buffer.unmap();

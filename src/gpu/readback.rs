@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 
+use super::compat;
 use super::owned::Owned;
 
 /// With this many copies in flight, a frame goes without rather than wait.
@@ -88,7 +89,7 @@ impl<Tag> Readback<Tag> {
             if slot.state.load(Ordering::Acquire) == FAILED {
                 continue;
             }
-            let Ok(bytes) = slot.buffer.get_mapped_range(..size) else { continue };
+            let Ok(bytes) = compat::mapped(&slot.buffer, ..size) else { continue };
             each(tag, bytemuck::cast_slice(&bytes));
             drop(bytes);
             slot.buffer.unmap();

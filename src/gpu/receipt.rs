@@ -7,6 +7,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use super::compat;
 use super::owned::Owned;
 
 /// Watches any number of encoders.
@@ -45,7 +46,7 @@ impl Receipt {
         encoder.clear_buffer(&proof, 0, None);
         let (guard, mapped) = (DropGuard(Some([self.clone(), also.clone()])), Owned::from(proof.clone()));
         encoder.map_buffer_on_submit(&proof, wgpu::MapMode::Read, .., move |result| {
-            if result.is_ok() && mapped.get_mapped_range(..).is_ok_and(|bytes| bytes[0] == 0) {
+            if result.is_ok() && compat::mapped(&mapped, ..).is_ok_and(|bytes| bytes[0] == 0) {
                 guard.disarm();
             }
         });

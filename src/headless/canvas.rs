@@ -7,7 +7,7 @@ use super::blocking::block_on;
 use super::picture::{Picture, Sample};
 use crate::core::error::Error;
 use crate::gpu::owned::{self, Owned};
-use crate::gpu::{self, bind, shader};
+use crate::gpu::{self, bind, compat, shader};
 use crate::render::target::Target;
 
 /// Pictures are read in bands of rows no larger than this, which any device can bind.
@@ -215,8 +215,7 @@ impl Capture {
         let mut picture = Picture { width, height, color: Vec::new(), samples: Vec::new() };
         for band in &self.bands {
             let [color, samples] = band.each_ref().map(|buffer| {
-                buffer
-                    .get_mapped_range(..)
+                compat::mapped(buffer, ..)
                     .map_err(|error| Error::Lost(format!("the picture did not come back: {error}")))
             });
             for row in color?.chunks(color_row(width) as usize) {

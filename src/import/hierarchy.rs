@@ -7,9 +7,11 @@ use glam::{Affine3A, DAffine3, DMat4, DVec3};
 use super::error::{At, Fault, Result, quoted, refuse};
 use super::limits::NESTING;
 use super::schema::{Document, Int, Node, Target};
-use super::switched_off::LEAST_SCALE;
 use crate::core::transform::{compose, invertible};
 use crate::model::clip::Property;
+
+/// An axis shorter than this is zero but for an exporter's rounding.
+pub(super) const LEAST_SCALE: f64 = 1e-10;
 
 /// A node in the scene.
 #[derive(Clone, Copy)]

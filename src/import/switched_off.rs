@@ -8,16 +8,13 @@ use glam::{Affine3A, DMat3, DVec3};
 
 use super::buffers::Buffers;
 use super::error::{At, Result};
-use super::hierarchy::Visit;
+use super::hierarchy::{LEAST_SCALE, Visit};
 use super::limits::{Budget, INDICES, INSTANCES};
 use super::markup::{Markup, Occluder};
 use super::{instancing, primitive};
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::rooms::{RoomGraph, Space};
 use crate::model::RoomMark;
-
-/// An axis shorter than this is zero but for an exporter's rounding.
-pub(super) const LEAST_SCALE: f64 = 1e-10;
 
 /// What is left of a node's markup under its world transform. A box needs all three axes, a portal
 /// its own two, and a mesh any two. Nothing says that a box lies inside a mesh that deforms.

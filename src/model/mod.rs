@@ -4,6 +4,8 @@
 pub(crate) mod camera;
 pub(crate) mod clip;
 mod colors;
+#[cfg(feature = "detail")]
+mod detail;
 mod extent;
 mod parts;
 mod player;

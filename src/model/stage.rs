@@ -13,6 +13,7 @@ use super::clip::Clip;
 use super::player::{Handles, Player};
 use super::{Model, OccluderShape, Primitive, colors, item, parts};
 use crate::core::cells::Bake;
+use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
 use crate::core::proxy::ProxyMesh;
 use crate::cull::shape::{
@@ -203,6 +204,16 @@ impl Staged {
             new.insert(renderer.culler_mut().add_shape(&Shape::proxy(proxy))?);
         }
         Ok(Some(Occluder::Mesh(self.proxy_shapes[&index])))
+    }
+
+    /// Gives each of the model's primitives its [levels of detail](Renderer::add_detail), where it has any.
+    ///
+    /// # Errors
+    /// If the renderer refuses some. Those before them stay in use.
+    pub fn add_detail(&self, renderer: &mut Renderer, details: &[Option<Detail>]) -> Result<(), Error> {
+        let mut staged =
+            details.iter().enumerate().filter_map(|(index, it)| self.meshes.get(&index).zip(it.as_ref()));
+        staged.try_for_each(|(&mesh, detail)| renderer.add_detail(mesh, detail))
     }
 
     /// Shows the model as one of its [clips](Model::clips) has it at a time, or with `None` as it was staged.

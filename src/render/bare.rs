@@ -9,6 +9,7 @@ use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::core::topology::Topology;
 use crate::cull::draws::Phase;
+use crate::gpu::compat::VertexSlot;
 
 /// What a pipeline must know of a bin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -22,7 +23,7 @@ pub(crate) struct BareBin {
 
 impl BareBin {
     /// A record has its position at location 0 and its instance at 1. The stream has no vertex buffer.
-    pub(crate) fn vertex_buffers(self) -> Vec<Option<wgpu::VertexBufferLayout<'static>>> {
+    pub(crate) fn vertex_buffers(self) -> Vec<VertexSlot<'static>> {
         vertices::layouts()[..if self.is_streamed { 0 } else { 2 }].to_vec()
     }
 }

@@ -6,7 +6,7 @@
 
 use glam::{Affine3A, Vec3, Vec3A};
 
-use super::mesh::Mesh;
+use super::mesh::{Mesh, MorphTarget};
 use crate::core::bounds::Aabb;
 use crate::core::error::Error;
 
@@ -52,8 +52,9 @@ impl Deformation {
             }
         }
         words[count * stride] = words.len() as u32;
-        let reach = |changes: &[Vec3]| Aabb::from_points(changes.iter().copied().chain([Vec3::ZERO]));
-        let targets = mesh.targets.iter().map(|target| reach(&target.positions)).collect();
+        let reach =
+            |target: &MorphTarget| Aabb::from_points((0..count.max(1)).map(|at| target.changes(at)[0]));
+        let targets = mesh.targets.iter().map(reach).collect();
         Some(Self { words, influences: influences as u32, whole: mesh.bounds(), joints, targets })
     }
 
@@ -68,14 +69,15 @@ impl Deformation {
     /// A box that holds every vertex as the GPU works it out.
     pub(super) fn bounds(&self, joints: &[Affine3A], weights: &[f32]) -> Result<Aabb, Error> {
         super::mesh::check_pose(self.joints.len(), joints, weights)?;
-        let (mut low, mut high, mut terms) = (Vec3::ZERO, Vec3::ZERO, 16 + 2 * self.influences);
+        let ([mut low, mut high, mut reach], mut terms) = ([Vec3::ZERO; 3], 16 + 2 * self.influences);
         for (changes, &weight) in self.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
             let [a, b] = [changes.min * weight, changes.max * weight];
             (low, high, terms) = (low + a.min(b), high + a.max(b), terms + 2);
+            reach += a.abs().max(b.abs());
         }
         // Each sum and product, here and in the shader, rounds by a share of the largest number in it.
         let under = |rest: Aabb, joint: Affine3A| {
-            let largest = Vec3A::from(rest.min.abs().max(rest.max.abs()) + high - low);
+            let largest = Vec3A::from(rest.min.abs().max(rest.max.abs()) + reach);
             let rounding = (joint.matrix3.abs() * largest + joint.translation.abs()).max_element();
             let moved = Aabb::new(rest.min + low, rest.max + high).transformed(joint).aabb();
             moved.validate().map(|()| (moved, rounding))

@@ -7,7 +7,8 @@ use super::bins::Stage;
 use super::material::Material;
 use super::mesh::Mesh;
 use super::meshes::{Contents, Surface};
-use super::prepared::{MeshOptions, PreparedMesh};
+use super::prepared::{MeshOptions, Outline, PreparedMesh};
+use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
 use crate::core::slots::handle;
 use crate::cull::shape::{Instance, InstanceId};
@@ -84,6 +85,33 @@ impl Renderer {
             self.store_mesh(Contents::Surface(surface)).inspect_err(|_| self.vertices.remove(vertices))?;
         self.materials.stored[material].users += 1;
         Ok(MeshId(key))
+    }
+
+    /// Gives a mesh its generated levels of detail, among which each view [chooses](crate::View::set_detail). The mesh
+    /// is in the stream from then on. It costs an edit for each of its instances.
+    ///
+    /// # Errors
+    /// If the handle is stale or is that of a group, the mesh deforms, the levels were made from another
+    /// mesh, or the device has no room.
+    #[doc(alias = "LOD")]
+    pub fn add_detail(&mut self, id: MeshId, detail: &Detail) -> Result<(), Error> {
+        let Contents::Surface(Surface { outline, vertices, .. }) = &self.meshes.stored.get(id.0)?.contents
+        else {
+            return Err(Error::Invalid(
+                "a group cannot have generated levels of detail, but its meshes can".into(),
+            ));
+        };
+        if outline.deformation.is_some() {
+            return Err(Error::Invalid("a mesh that deforms cannot have generated levels of detail".into()));
+        }
+        let made_from = (detail.origin.vertices, detail.origin.triangles, detail.origin.bounds);
+        if made_from != (vertices.len(), outline.triangles, outline.bounds) {
+            return Err(Error::Invalid("the levels of detail were made from another mesh".into()));
+        }
+        self.use_detail(
+            id.0.slot,
+            Outline { clusters: detail.clusters.clone(), is_detailed: true, ..outline.clone() },
+        )
     }
 
     /// Groups meshes as levels of detail, which the GPU chooses between the same way in every mode.

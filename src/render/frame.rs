@@ -245,6 +245,7 @@ impl Renderer {
             detail,
             layers: view.layers(),
             lod_bias: view.lod_bias(),
+            error: view.detail(),
         };
         if !self.shadow.receipt.take_lost()
             && !self.culler.has_drivers()
@@ -262,6 +263,7 @@ impl Renderer {
         sun_view.set_layers(view.view.layers());
         sun_view.copy_lod_from(&view.view);
         sun_view.set_detail_camera(detail);
+        sun_view.set_detail(contents.error)?;
         self.cull(encoder, sun_view, &sun, &DepthTarget::new(map.texture()))?;
         gpu::write(
             &self.device,

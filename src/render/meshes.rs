@@ -53,7 +53,7 @@ pub(super) struct Meshes {
     with_records: BTreeSet<u32>,
     /// How many records meshes may have.
     most_records: usize,
-    /// Those whose shapes still name vertices that have since moved.
+    /// Those whose shapes still name vertices that have since moved, or clusters that were replaced.
     stale: BTreeSet<u32>,
 }
 
@@ -153,6 +153,7 @@ impl Renderer {
     fn reshape(&mut self, slot: u32, with_records: bool) -> Result<(), Error> {
         let mut records = Vec::new();
         let surfaces = self.meshes.surfaces(&self.meshes.stored[slot].contents);
+        let with_records = with_records && !surfaces.iter().any(|surface| surface.outline.is_detailed);
         let uploaded = surfaces.into_iter().filter(|_| with_records).try_for_each(
             |Surface { outline, vertices, .. }| {
                 // Not every back end adds a base vertex to the shader's vertex index, which ids use.
@@ -180,6 +181,24 @@ impl Renderer {
         replaced
     }
 
+    /// Gives a surface other clusters, which the stream draws.
+    pub(super) fn use_detail(&mut self, slot: u32, outline: Outline) -> Result<(), Error> {
+        let swap = |renderer: &mut Self, outline| match &mut renderer.meshes.stored[slot].contents {
+            Contents::Surface(surface) => std::mem::replace(&mut surface.outline, outline),
+            _ => outline,
+        };
+        let old = swap(self, outline);
+        self.reshape(slot, false).inspect_err(|_| _ = swap(self, old))?;
+        let Meshes { stored, stale, .. } = &mut self.meshes;
+        let is_level = |mesh: &StoredMesh| matches!(&mesh.contents, Contents::Levels(all) if all.iter().any(|level| level.0 == slot));
+        let groups = stored.iter().take_while(|_| stored[slot].groups > 0).filter(|(_, mesh)| is_level(mesh));
+        for (key, group) in groups {
+            stale.extend(group.variants.iter().chain([&key.slot]));
+        }
+        stale.extend(&stored[slot].variants);
+        Ok(())
+    }
+
     /// Gives a mesh records if its instances now call for that. Either emitter draws it rightly, so a
     /// change that the device has no room for is let go.
     pub(super) fn choose_emitter(&mut self, slot: u32) {
@@ -193,7 +212,9 @@ impl Renderer {
             Contents::Variant(_, look) => look.stage,
             _ => self.materials.stored[surface.material].stage,
         };
-        let is_small = |surface: &Surface| surface.outline.clusters.primitives() <= MOST_PRIMITIVES;
+        let is_small = |surface: &Surface| {
+            !surface.outline.is_detailed && surface.outline.clusters.primitives() <= MOST_PRIMITIVES
+        };
         if !surfaces.iter().all(|surface| is_small(surface) && !stage(surface).is_sorted()) {
             return;
         }

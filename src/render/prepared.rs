@@ -35,6 +35,8 @@ impl Default for MeshOptions {
 #[derive(Debug, Clone)]
 pub(super) struct Outline {
     pub(super) clusters: Arc<Clusters>,
+    /// Whether those are generated levels of detail.
+    pub(super) is_detailed: bool,
     pub(super) bounds: Aabb,
     pub(super) triangles: usize,
     pub(super) proxies: Vec<Shape>,
@@ -83,8 +85,15 @@ impl PreparedMesh {
             Clusters::of_valid(&mesh.positions, &mesh.indices, mesh.topology, options.part_triangles);
         let bounds = clusters.parts.iter().fold(Aabb::EMPTY, |all, part| all.union(part.bounds));
         let (triangles, deformation) = (mesh.triangles(), Deformation::new(mesh).map(Arc::new));
-        let outline =
-            Outline { clusters: clusters.into(), bounds, triangles, proxies, double_sided, deformation };
+        let outline = Outline {
+            clusters: clusters.into(),
+            is_detailed: false,
+            bounds,
+            triangles,
+            proxies,
+            double_sided,
+            deformation,
+        };
         Ok(Self { vertices: Packed::new(mesh), outline })
     }
 }

@@ -19,6 +19,7 @@ pub(super) struct Contents {
     /// The player's camera, if levels of detail depend on it.
     pub(super) detail: Option<Camera>,
     pub(super) lod_bias: f32,
+    pub(super) error: f32,
     pub(super) layers: u32,
 }
 

@@ -9,6 +9,7 @@ use super::mesh::Mesh;
 use crate::core::error::Error;
 use crate::core::topology::Topology;
 use crate::gpu::bind;
+use crate::gpu::compat::VertexSlot;
 use crate::gpu::grow::{GrowBuffer, is_sparse};
 use crate::gpu::journal::Journal;
 use crate::gpu::ranges::Ranges;
@@ -22,7 +23,7 @@ const STRIDE: u64 = 12;
 const NO_NORMAL: u32 = 0x8000_8000;
 
 /// Positions, ids, UVs and materials, then normals and colours.
-pub(super) fn layouts() -> [Option<wgpu::VertexBufferLayout<'static>>; 4] {
+pub(super) fn layouts() -> [VertexSlot<'static>; 4] {
     [
         bind::vertex_buffer(
             STRIDE,

@@ -8,6 +8,8 @@ mod browser;
 mod cliffs;
 mod clusters;
 mod counts;
+#[cfg(feature = "detail")]
+mod detail;
 mod dropped;
 mod errors;
 mod filters;

@@ -12,7 +12,7 @@ pub const LIBRARY: [&[&str]; 5] = [
     &["gpu"],
     &["cull"],
     &["render", "debug"],
-    &["model", "import", "export", "bake", "check", "scenes", "tour", "headless"],
+    &["model", "import", "export", "bake", "check", "simplify", "scenes", "tour", "headless"],
 ];
 pub const BINARY: [&[&str]; 4] = [&["cli"], &["commands"], &["viewer"], &["browser"]];
 

@@ -1,7 +1,9 @@
 //! Meshes cut into clusters: small patches that are culled one by one.
 
+pub(crate) mod detail;
+mod detail_file;
 mod fit;
-mod partition;
+pub(crate) mod partition;
 #[cfg(test)]
 mod tests;
 
@@ -9,6 +11,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 
+use self::detail::STREAM_LEVEL_SHIFT;
 use self::fit::Header;
 use super::bounds::{Aabb, Obb};
 use super::error::Error;
@@ -18,7 +21,7 @@ use super::topology::Topology;
 /// The most primitives in a cluster.
 pub(crate) const MOST_PRIMITIVES: usize = 64;
 /// The most primitives in a part: the clusters that are tested together before each is tested alone.
-const PART_PRIMITIVES: usize = 1024;
+pub(crate) const PART_PRIMITIVES: usize = 1024;
 
 // The layout that `cluster.wgsl` describes.
 pub(crate) const STREAM_HEADER_WORDS: u32 = size_of::<Header>() as u32 / 4;
@@ -50,6 +53,8 @@ pub(crate) struct ClusterPart {
     pub(crate) indices: u32,
     /// Its box, thinnest along the last axis, if it is flat.
     pub(crate) sheet: Option<Obb>,
+    /// Where its ladder is in the bodies, if its clusters are levels of detail.
+    ladder: Option<u32>,
 }
 
 impl Clusters {
@@ -72,19 +77,19 @@ impl Clusters {
         let whole = Aabb::from_points(indices.iter().map(|&index| positions[index as usize]));
 
         let last_vertex = indices.iter().copied().max().unwrap_or(0);
-        let mut made =
-            Self { topology, headers: Vec::new(), bodies: Vec::new(), parts: Vec::new(), last_vertex };
+        let mut made = Self::empty(topology, last_vertex);
         for part in parts {
             let own = &padded[part.start as usize..part.end as usize];
             let (first, primitives) = (made.headers.len() as u32, own.as_chunks::<3>().0);
             partition::partition(positions, primitives, most.clamp(1, MOST_PRIMITIVES), whole, |cluster| {
-                made.push(positions, cluster);
+                made.push(positions, cluster, 0);
             });
             made.parts.push(ClusterPart {
                 bounds: Aabb::from_points(own.iter().map(|&index| positions[index as usize])),
                 clusters: first..made.headers.len() as u32,
                 indices: (primitives.len() * corners) as u32,
                 sheet: fit::sheet(&made.headers[first as usize..]),
+                ladder: None,
             });
         }
         made.headers.shrink_to_fit();
@@ -92,7 +97,11 @@ impl Clusters {
         made
     }
 
-    fn push(&mut self, positions: &[Vec3], primitives: &[[u32; 3]]) {
+    fn empty(topology: Topology, last_vertex: u32) -> Self {
+        Self { topology, headers: Vec::new(), bodies: Vec::new(), parts: Vec::new(), last_vertex }
+    }
+
+    fn push(&mut self, positions: &[Vec3], primitives: &[[u32; 3]], level: u8) {
         let (start, corners) = (self.bodies.len(), self.topology.corners());
         let first_vertex = start + STREAM_VERTICES_AT as usize;
         self.bodies.resize(first_vertex, 0);
@@ -108,7 +117,8 @@ impl Clusters {
         }
         let vertices = &self.bodies[first_vertex..];
         self.headers.push(Header::new(positions, primitives, vertices, start as u32));
-        self.bodies[start + 1] = (count | vertices.len() << 8 | corners << 16) as u32;
+        self.bodies[start + 1] =
+            (count | vertices.len() << 8 | corners << 16) as u32 | u32::from(level) << STREAM_LEVEL_SHIFT;
         self.bodies
             .extend(bytes.as_chunks().0[..count.div_ceil(4)].iter().map(|&four| u32::from_le_bytes(four)));
     }
@@ -145,6 +155,11 @@ impl Clusters {
 
     pub(crate) fn primitives(&self) -> usize {
         self.parts.iter().map(|part| part.indices as usize).sum::<usize>() / self.topology.corners()
+    }
+
+    /// Where a part's ladder is among the [words](Self::words), if its clusters are levels of detail.
+    pub(crate) fn ladder(&self, part: usize) -> Option<u32> {
+        Some(self.parts[part].ladder? + self.headers.len() as u32 * STREAM_HEADER_WORDS)
     }
 
     pub(crate) fn word_count(&self) -> u64 {

@@ -55,7 +55,7 @@ struct Item {
 }
 
 /// Hands over each cluster's primitives, of which there are at most `most`. `whole` is the box of the mesh.
-pub(super) fn partition(
+pub(crate) fn partition(
     positions: &[Vec3],
     primitives: &[[u32; 3]],
     most: usize,

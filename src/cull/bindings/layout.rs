@@ -100,8 +100,12 @@ pub(crate) fn lay_out(scene: &Scene, room: StreamRoom, uniforms: &mut Uniforms) 
     for (list, ids) in [&[StepId::Proxies, StepId::First][..], &[StepId::Second]].into_iter().enumerate() {
         let members = totals.stream.members.max(totals.proxy_stream.members);
         let [listed, slots] = [members, room.clusters].map(|pairs| lists.take(u64::from(pairs) * 2));
+        // Of the levels of detail that have no slot, the spill must still draw only those that are chosen.
+        let chosen = (totals.detailed > 0 && totals.stream.clusters > room.clusters)
+            .then(|| lists.take(totals.stream.clusters.div_ceil(64) * 2));
         for &id in ids {
             let step = uniforms.step_mut(id);
+            step.chosen = chosen.filter(|_| id != StepId::Proxies).unwrap_or(0);
             (step.listed, step.slots, step.starts) = (listed, slots, [first_starts, starts[4]][list]);
             (step.indices, step.index_room) = (list as u32 * room.indices[0], room.indices[list]);
             step.ids = list as u32 * ranks;

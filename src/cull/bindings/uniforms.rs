@@ -119,7 +119,8 @@ pub(crate) struct Frame {
     pub(crate) plane_count: u32,
     pub(crate) lod_scale: f32,
     pub(crate) back_faces: u32,
-    padding_0: [u32; 2],
+    pub(crate) detail: f32,
+    pub(crate) corner_cosine: f32,
     pub(crate) outside: Vec4,
     pub(crate) origin: [u32; 2],
     pub(crate) size: [u32; 2],
@@ -193,6 +194,7 @@ pub(crate) struct Step {
     pub(crate) starts: u32,
     pub(crate) listed: u32,
     pub(crate) slots: u32,
+    pub(crate) chosen: u32,
     pub(crate) indices: u32,
     pub(crate) index_room: u32,
     pub(crate) calls: u32,
@@ -302,6 +304,18 @@ impl Uniforms {
         frame.depth_step = target.depth_step();
     }
 
+    /// Takes the error that generated levels of detail may have, in pixels, after the camera.
+    pub(crate) fn set_detail(&mut self, camera: &Camera, pixels: f32) {
+        let (frame, clip_from_eye) = (&mut self.frame, camera.clip_from_eye());
+        let focal = [0, 1].map(|axis| focal_length(camera, axis));
+        frame.detail = pixels * 2.0 / (frame.size[0] as f32 * focal[0]).max(frame.size[1] as f32 * focal[1]);
+        let per_depth = clip_from_eye.row(3).xyz().length();
+        let widest = |axis: usize| {
+            (per_depth + clip_from_eye.row(axis).xyz().dot(camera.forward()).abs()) / focal[axis]
+        };
+        frame.corner_cosine = per_depth / Vec3::new(widest(0), widest(1), 1.0).length();
+    }
+
     /// Takes the rooms in sight, after the camera. Says whether they fit.
     pub(crate) fn set_rooms(&mut self, sight: &Sight) -> bool {
         let [width, height] = self.frame.size.map(|pixels| pixels as f32);
@@ -336,7 +350,7 @@ mod tests {
     fn uniforms_and_constants_match_the_shaders() {
         assert_layout!(CULL, "Frame", Frame,
             clip_from_eye eye_from_clip old_clip_from_eye clip_slope eye depth_sign forward pixel serial
-            layers clip_plane_count plane_count lod_scale back_faces outside origin size samples orthographic
+            layers clip_plane_count plane_count lod_scale back_faces detail corner_cosine outside origin size samples orthographic
             depth_step proxy_near proxy_share draw_above_radius draw_below_triangles light_cost
             exempt_flags room_count sheet_count group_count instance_words record_words record_count
             seat_words bin_count sorted_words cluster_room sort_room row group_queue ranked
@@ -346,7 +360,7 @@ mod tests {
             planes lod_eyes levels);
         assert_layout!(CULL, "Step", Step,
             flags counters visible seen drawn record_bits record_scan counts filled_scan seat_bits
-            exempt indoors member_scan cluster_scan index_scan starts listed slots indices index_room
+            exempt indoors member_scan cluster_scan index_scan starts listed slots chosen indices index_room
             calls ids draws draw_counts dispatch);
         assert_layout!(CULL, "Room", Room, slabs center rect);
         assert_eq!(

@@ -178,6 +178,7 @@ impl Batches {
         for (part, stored) in parts.clone().zip(&shape.parts) {
             *self.parts.edit(part) = PartRow {
                 flags: stored.row.flags | when(mirrored, Flags::MIRRORED),
+                first_word: stored.ladder().unwrap_or(NONE),
                 first_rank: self.version,
                 ..stored.row
             };

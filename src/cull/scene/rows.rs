@@ -53,6 +53,7 @@ bitflags! {
         const ONE_SIDED = 512;
         const MIRRORED = 1024;
         const HAS_LODS = 2048;
+        const DETAILED = 4096;
     }
 }
 
@@ -188,6 +189,7 @@ pub(crate) struct RecordRow {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::core::clusters::detail::{LADDER_HEAD_WORDS, RUNG_WORDS, STREAM_LEVEL_SHIFT};
     use crate::core::clusters::{MOST_PRIMITIVES, STREAM_BODY_AT, STREAM_HEADER_WORDS, STREAM_VERTICES_AT};
     use crate::gpu::shader::tests::{assert_constants, assert_layout, constant};
     use crate::gpu::shader::{CULL_CLUSTERS as CULL, EMIT_RECORDS};
@@ -203,6 +205,7 @@ mod tests {
         assert_layout!(EMIT_RECORDS, "Record", RecordRow,
             index_count first_index base_vertex triangles first_word first_rank bin_start bin_end);
         assert_constants!(CULL, LANES EXPONENT_SHIFT BOUNDS_SHIFT PAGE_WORDS COST_UNIT STREAM_HEADER_WORDS STREAM_BODY_AT STREAM_VERTICES_AT);
+        assert_constants!(CULL, LADDER_HEAD_WORDS RUNG_WORDS STREAM_LEVEL_SHIFT);
         assert_eq!(constant(&CULL, "STREAM_MOST_INDICES") as usize, MOST_PRIMITIVES * 3);
         for (name, flag) in GroupFlags::all().iter_names() {
             assert_eq!(constant(&CULL, &format!("GROUP_{name}")), flag.bits());

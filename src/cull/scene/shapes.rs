@@ -56,6 +56,12 @@ impl StoredPart {
         }
     }
 
+    /// Where its ladder is stored, if its clusters are levels of detail.
+    pub(super) fn ladder(&self) -> Option<u32> {
+        let Content::Stream(clusters, part, _) = &self.content else { return None };
+        Some(self.stored_at? + clusters.ladder(*part)?)
+    }
+
     pub(super) fn streamed(&self) -> Option<Streamed> {
         let (bin, clusters, indices) = match &self.content {
             Content::Stream(clusters, part, draw) => {
@@ -237,6 +243,7 @@ fn row_of(content: &Content, bounds: Aabb) -> PartRow {
             let flags = when(draw.never_cull, Flags::NEVER_CULL)
                 | when(is_thin, Flags::THIN)
                 | when(draw.sorted, Flags::SORTED)
+                | when(clusters.ladder(*part).is_some(), Flags::DETAILED)
                 | when(draw.one_sided && !is_thin, Flags::ONE_SIDED);
             (if is_thin { 0 } else { clusters.parts[*part].indices / 3 }, flags | Flags::STREAMED)
         }

@@ -17,6 +17,8 @@ pub(crate) struct Totals {
     pub(crate) stream: StreamTotals,
     pub(crate) proxy_stream: StreamTotals,
     pub(crate) sorted_clusters: u32,
+    /// Members whose clusters are levels of detail.
+    pub(crate) detailed: u32,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -55,6 +57,9 @@ impl Totals {
         sums.members = sums.members.wrapping_add_signed(sign);
         sums.clusters = sums.clusters.wrapping_add_signed(sign * clusters);
         sums.indices = sums.indices.wrapping_add_signed(i64::from(sign) * i64::from(streamed.indices));
+        if part.flags.contains(Flags::DETAILED) {
+            self.detailed = self.detailed.wrapping_add_signed(sign);
+        }
         if part.flags.contains(Flags::SORTED) {
             self.sorted_clusters = self.sorted_clusters.wrapping_add_signed(sign * clusters);
         }

@@ -35,7 +35,7 @@ impl Filter {
 impl View {
     /// Works out this frame's filters, and says whether the refused bits must be uploaded.
     pub(crate) fn filter(&mut self, scene: &mut Scene, camera: &Camera) -> bool {
-        let (settings, filter) = (self.settings, &mut self.filter);
+        let (settings, filter) = (self.in_force, &mut self.filter);
         (filter.flags, self.uniforms.frame.room_count) = (StepFlags::empty(), 0);
         if settings.mode == Mode::Off {
             return false;

@@ -36,6 +36,9 @@ use crate::gpu::receipt::Receipt;
 pub struct View {
     pub(super) culler: NonZeroU32,
     pub(super) settings: Settings,
+    /// Those that its last frame went by.
+    pub(super) in_force: Settings,
+    pub(super) detail: f32,
     pub(super) lod: lod::Lod,
     pub(super) layers: u32,
     pub(super) back_faces: bool,
@@ -105,6 +108,8 @@ impl View {
         Self {
             culler: culler.stamp,
             settings: settings.into(),
+            in_force: Settings::default(),
+            detail: 0.0,
             lod: Default::default(),
             layers: u32::MAX,
             back_faces: false,

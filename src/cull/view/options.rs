@@ -6,6 +6,8 @@ use super::View;
 use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::cull::bindings::uniforms::MAX_PLANES;
+use crate::cull::scene::totals::Totals;
+use crate::cull::settings::{Mode, Settings};
 
 impl View {
     /// The most [clip planes](Self::set_clip_planes) that a view can have.
@@ -52,6 +54,42 @@ impl View {
     /// Its clip planes, with unit normals.
     pub fn clip_planes(&self) -> &[Vec4] {
         &self.clip_planes
+    }
+
+    /// Draws the coarsest [generated levels of detail](crate::Detail) whose error on screen is at most this many
+    /// pixels. At first it is 0, which draws meshes in full. Every mode chooses the same.
+    ///
+    /// A coarse surface may not hide all that the full one does. So while the view draws any, `proxy`, `late`,
+    /// portals and bakes are not trusted: a view that asks for one culls as `hybrid` does, and like that
+    /// needs [`Culler::confirm`](crate::Culler::confirm) and a depth texture that can be bound.
+    ///
+    /// # Errors
+    /// If it is negative or not finite.
+    #[doc(alias = "LOD")]
+    pub fn set_detail(&mut self, pixels: f32) -> Result<(), Error> {
+        if !(0.0..f32::INFINITY).contains(&pixels) {
+            return Err(Error::Invalid(format!(
+                "the error of detail is {pixels} pixels, and must be 0 or more"
+            )));
+        }
+        self.detail = pixels;
+        Ok(())
+    }
+
+    /// The error set by [`Self::set_detail`].
+    pub fn detail(&self) -> f32 {
+        self.detail
+    }
+
+    /// The settings that are safe at the view's detail.
+    pub(crate) fn safe_settings(&self, totals: &Totals) -> Settings {
+        let Settings { mode, portals, baked, .. } = self.settings;
+        let trusts_walls =
+            matches!(mode, Mode::Proxy | Mode::Late) || mode != Mode::Off && (portals || baked);
+        if trusts_walls && self.detail > 0.0 && totals.detailed > 0 {
+            return Settings { mode: Mode::Hybrid, portals: false, baked: false, ..self.settings };
+        }
+        self.settings
     }
 
     /// Multiplies each instance's size on screen before its level of detail is chosen, so 2 keeps each

@@ -10,6 +10,7 @@ use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
 use crate::gpu::{self, shader};
 
 pub(crate) struct VisibilityPasses {
+    groups_layout: BindGroupLayout,
     members_layout: BindGroupLayout,
     list_layout: BindGroupLayout,
     clusters_layout: BindGroupLayout,
@@ -25,6 +26,7 @@ pub(crate) struct VisibilityPasses {
 }
 
 pub(crate) struct VisibilityBindings {
+    groups: BindGroup,
     members: BindGroup,
     list: BindGroup,
     clusters: BindGroup,
@@ -36,7 +38,8 @@ impl VisibilityPasses {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
         let layout = |label, types: &[_]| bind::layout(device, label, wgpu::ShaderStages::COMPUTE, types);
         let shared = [UNIFORM, UNIFORM_AT_OFFSET, WRITE, UNIFORM, READ, READ, READ, READ, READ, READ];
-        let members_layout = layout("occlux members", &shared);
+        let groups_layout = layout("occlux groups", &shared[..9]);
+        let members_layout = layout("occlux members", &[&shared[..], &[READ]].concat());
         let clusters_layout = layout("occlux clusters", &[&shared[..], &[WRITE]].concat());
         let list_layout =
             layout("occlux list", &[UNIFORM, UNIFORM_AT_OFFSET, WRITE, READ, READ, READ, WRITE, WRITE]);
@@ -53,7 +56,7 @@ impl VisibilityPasses {
                 &depth_layout,
                 [BindingResource::TextureView(&blank.create_view(&Default::default()))],
             ),
-            cull_groups: pipeline(shader::CULL_GROUPS, "cull_groups", &[&members_layout, &dispatch_layout]),
+            cull_groups: pipeline(shader::CULL_GROUPS, "cull_groups", &[&groups_layout, &dispatch_layout]),
             cull_members: pipeline(shader::CULL_MEMBERS, "cull_members", &[&members_layout, &depth_layout]),
             count_clusters: pipeline(shader::LIST_CLUSTERS, "count_clusters", &[&list_layout]),
             list_clusters: pipeline(shader::LIST_CLUSTERS, "list_clusters", &[&list_layout]),
@@ -62,6 +65,7 @@ impl VisibilityPasses {
                 "cull_clusters",
                 &[&clusters_layout, &depth_layout],
             ),
+            groups_layout,
             members_layout,
             list_layout,
             clusters_layout,
@@ -91,7 +95,8 @@ impl VisibilityPasses {
             whole(&view.given),
         ];
         VisibilityBindings {
-            members: group(&self.members_layout, &head, &[&scene.groups, &scene.members]),
+            groups: group(&self.groups_layout, &head, &[&scene.groups]),
+            members: group(&self.members_layout, &head, &[&scene.groups, &scene.members, &scene.clusters]),
             list: group(
                 &self.list_layout,
                 &head[..3],
@@ -118,10 +123,11 @@ impl VisibilityPasses {
         frame: &Frame,
         step: StepId,
     ) {
-        pass.set_bind_group(0, &bindings.members, &step.offset());
+        pass.set_bind_group(0, &bindings.groups, &step.offset());
         pass.set_bind_group(1, &bindings.dispatch, &[]);
         gpu::dispatch(pass, &self.cull_groups, frame.group_count, frame.row);
         pass.set_pipeline(&self.cull_members);
+        pass.set_bind_group(0, &bindings.members, &step.offset());
         pass.set_bind_group(1, depth.unwrap_or(&self.no_depth), &[]);
         pass.dispatch_workgroups_indirect(&bindings.dispatch_buffer, step.dispatch(Dispatch::Members));
     }

@@ -125,8 +125,9 @@ fn area([width, height]: [u32; 2]) -> u64 {
     u64::from(width) * u64::from(height)
 }
 
-/// The size of layer that holds the cells in the least memory, and how many of them that takes. One more layer is
-/// counted, since a layer is cleared whole while the images that will fill it are still in memory.
+/// The size of layer that holds the cells in the least memory, and how many of them that takes. A layer is
+/// cleared whole while the images that will fill it are still in memory. That lasts only for a load, so it
+/// counts as a quarter of one more.
 fn best_page(cells: &[[u32; 2]], limits: &wgpu::Limits) -> ([u32; 2], u32) {
     let largest = [0, 1].map(|axis| cells.iter().map(|cell| cell[axis]).max().unwrap_or(1));
     let times =
@@ -140,7 +141,7 @@ fn best_page(cells: &[[u32; 2]], limits: &wgpu::Limits) -> ([u32; 2], u32) {
     };
     // Half of the layers are left for growing into.
     let cost = |&(page, layers): &([u32; 2], u32)| {
-        (layers.max(limits.max_texture_array_layers / 2), area(page) * u64::from(layers + 1))
+        (layers.max(limits.max_texture_array_layers / 2), area(page) * u64::from(4 * layers + 1))
     };
     pages.map(filled).min_by_key(cost).unwrap_or((largest, 1))
 }
@@ -154,7 +155,8 @@ fn images_of_any_sizes_fill_most_of_an_atlas_and_stay_apart_at_every_level() {
         sizes.sort_by_key(|size| std::cmp::Reverse(size[1]));
         let cells: Vec<_> = sizes.iter().map(|&size| atlas.cell(size)).collect();
         let (page, layers) = best_page(&cells, &wgpu::Limits::default());
-        assert!(area(page) * u64::from(layers) * 4 <= sizes.iter().copied().map(area).sum::<u64>() * 5);
+        let (taken, needed) = (area(page) * u64::from(layers), sizes.iter().copied().map(area).sum::<u64>());
+        assert!(taken * 4 <= needed * 5, "{layers} of {page:?} for {needed} texels");
         let mut shelves = Shelves { page, ..Default::default() };
         let placed: Vec<_> = cells.iter().map(|&cell| shelves.take(cell).unwrap()).zip(sizes).collect();
         for level in 0..12 {

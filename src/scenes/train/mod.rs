@@ -114,8 +114,8 @@ fn build() -> (Model, Train) {
     let animated = landscape::animate(&mut stage);
 
     let eye = |x, height, z| vec3(x, carriage::FLOOR + height, z);
-    stage.shot([eye(-4.0, 1.6, 0.0), eye(-2.6, 1.6, 0.0)], [FRAC_PI_2 - 0.35, FRAC_PI_2 + 0.35], -0.08);
     stage.shot([eye(-0.8, 1.35, 0.3), eye(-0.5, 1.35, 0.5)], [0.7, 0.1], 0.0);
+    stage.shot([eye(-4.0, 1.6, 0.0), eye(-2.6, 1.6, 0.0)], [FRAC_PI_2 - 0.35, FRAC_PI_2 + 0.35], -0.08);
     stage.shot([eye(3.4, 1.5, 0.3), eye(2.6, 1.5, 0.0)], [PI, PI + 0.8], -0.03);
     (stage.model, Train { carriage, animated })
 }

@@ -62,6 +62,9 @@ pub struct DrawOptions {
     /// Play the file's first animation, looping, 1/N of a second further at each pose
     #[arg(long, value_name = "N", value_parser = positive)]
     pub fps: Option<f32>,
+    /// Draw generated levels of detail, within this error on screen
+    #[arg(long, value_name = "PIXELS", value_parser = pixels)]
+    pub detail: Option<f32>,
     /// Always draw the instances that carry an authored occluder
     #[arg(long, help_heading = "Exceptions to occlusion")]
     pub draw_occluders: bool,
@@ -136,6 +139,13 @@ pub fn positive(text: &str) -> Result<f32, String> {
         .ok()
         .filter(|number: &f32| number.is_normal() && *number > 0.0)
         .ok_or("give a number above 0".into())
+}
+
+fn pixels(text: &str) -> Result<f32, String> {
+    text.parse()
+        .ok()
+        .filter(|pixels| (0.0..f32::INFINITY).contains(pixels))
+        .ok_or("give 0 or more pixels".into())
 }
 
 fn stops(text: &str) -> Result<f32, String> {

@@ -9,7 +9,7 @@ use occlux::glam::Affine3A;
 use occlux::headless::Gpu;
 use occlux::import::escaped;
 use occlux::model::{Clip, Model, Staged};
-use occlux::{Bake, Material, Mesh, Renderer, Settings, wgpu};
+use occlux::{Bake, Detail, Material, Mesh, RenderView, Renderer, Settings, wgpu};
 
 use super::args::{DrawOptions, ShadingArg};
 use super::failure::Failure;
@@ -26,6 +26,9 @@ pub struct Setup {
     placements: Vec<u32>,
     /// The clip that `--fps` plays, and that number.
     playing: Option<(Clip, f32)>,
+    /// The error that `--detail` allows, and the levels of each primitive once they are generated.
+    error: f32,
+    pub details: Option<Vec<Option<Detail>>>,
 }
 
 /// A device with no window, whose faults end the program with a message. A `baseline` one has
@@ -171,7 +174,27 @@ impl Setup {
             let name = &source.name;
             output::note(escaped(&format!("occlux: warning: {name} has no animation for --fps to play")));
         }
-        Ok(Self { renderer, staged, placements, playing })
+        let error = options.detail.unwrap_or(0.0);
+        let mut setup = Self { renderer, staged, placements, playing, error, details: None };
+        if error > 0.0 {
+            let mut progress = output::Progress::new("simplifying");
+            let details = source.model.generate_detail(&mut |share| progress.set(share));
+            details
+                .and_then(|details| setup.add_detail(details))
+                .map_err(|error| Failure::from(error).about(&source.name))?;
+        }
+        Ok(setup)
+    }
+
+    pub fn add_detail(&mut self, details: Vec<Option<Detail>>) -> Result<(), occlux::Error> {
+        self.staged.add_detail(&mut self.renderer, self.details.insert(details))
+    }
+
+    /// A view at the detail that the options ask for.
+    pub fn view(&self, settings: Settings) -> RenderView {
+        let mut view = RenderView::new(&self.renderer, settings);
+        view.set_detail(self.error).expect("the option's parser has checked it");
+        view
     }
 
     /// Shows the scene as `--fps` has it at a pose of the path.
@@ -180,10 +203,16 @@ impl Setup {
         self.staged.play(&mut self.renderer, Some(clip), clip.looped(pose as f64 / f64::from(*fps)))
     }
 
-    /// A placement's mesh and transform as they now are.
+    /// A placement's mesh and transform as they now are, with the triangles of all its levels of detail.
     pub fn geometry<'a>(&self, model: &'a Model, placement: usize) -> Option<(Cow<'a, Mesh>, Affine3A)> {
         let transform = self.renderer.culler().transform(*self.staged.instances.get(placement)?).ok()?;
-        Some((self.staged.posed(model, placement).ok()?, transform))
+        let mut mesh = self.staged.posed(model, placement).ok()?;
+        if let Some(detail) =
+            self.details.as_ref().and_then(|all| all[model.placements[placement].primitive].as_ref())
+        {
+            mesh = Cow::Owned(Mesh::new(mesh.positions.clone(), detail.indices().collect()));
+        }
+        Some((mesh, transform))
     }
 
     /// The model's placement that has this instance index.

@@ -78,7 +78,7 @@ pub struct Checked {
 
 impl Bench<'_> {
     pub fn view(&self, settings: Settings) -> RenderView {
-        RenderView::new(&self.setup.renderer, settings)
+        self.setup.view(settings)
     }
 
     /// Times a frame from the start of its CPU work until the GPU is idle.

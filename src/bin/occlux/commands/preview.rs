@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 use std::time::Instant;
 
-use occlux::RenderView;
 use occlux::headless::Canvas;
 use occlux::import::escaped;
 
@@ -30,8 +29,7 @@ pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     let gpu = setup::gpu(false)?;
     let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
     let mut setup = Setup::new(&gpu, &mut source, &options, bake)?;
-    let (mut view, mut encoder) =
-        (RenderView::new(&setup.renderer, options.settings(args.cull)), gpu.encoder());
+    let (mut view, mut encoder) = (setup.view(options.settings(args.cull)), gpu.encoder());
     setup.renderer.render(&mut encoder, &mut view, &cameras[0], &canvas.target())?;
     let name = unused_name(&format!("occlux-{}", stem(&args.scene)), "png");
     output::write_png(&name, &canvas.read(encoder)?)?;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use occlux::headless::{Canvas, Picture};
 use occlux::import::escaped;
-use occlux::{Counters, RenderView, Settings};
+use occlux::{Counters, Settings};
 
 use crate::cli::args::{DrawOptions, MODE_HELP, SCENE_HELP};
 use crate::cli::failure::Failure;
@@ -36,7 +36,7 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
     let gpu = setup::gpu(false)?;
     let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
     let mut setup = Setup::new(&gpu, &mut source, options, bake)?;
-    let mut view = RenderView::new(&setup.renderer, options.settings(args.cull));
+    let mut view = setup.view(options.settings(args.cull));
     std::fs::create_dir_all(&args.out).map_err(|error| Failure::in_file(&args.out, error))?;
 
     let mut stats = String::new();

@@ -25,6 +25,7 @@ pub enum Action {
     ShowAll,
     Section,
     SmoothEdges,
+    Detail,
     Orbit,
     Whole,
     NextCamera,

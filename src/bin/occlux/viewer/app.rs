@@ -59,6 +59,7 @@ impl App {
             culling: args.options.settings(if is_on { args.cull } else { Settings::default() }),
             is_on,
             shadows: args.options.shadows.unwrap_or(true),
+            detail: args.options.detail.unwrap_or(0.0),
             smooth_edges: !gpu.is_software(),
         };
         Self {
@@ -92,6 +93,8 @@ impl App {
             };
         }
         let mut args = ViewArgs { scene: path.to_owned(), cull: Settings::default(), ..self.args.clone() };
+        // The scene shows while its levels of detail are generated.
+        args.options.detail = None;
         if path != self.args.scene {
             // Both belong to the scene that the command line named.
             (args.options.path, args.options.baked) = (None, None);

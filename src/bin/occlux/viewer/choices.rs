@@ -10,6 +10,8 @@ pub struct Choices {
     pub is_on: bool,
     pub shadows: bool,
     pub smooth_edges: bool,
+    /// The error of generated levels of detail, in pixels.
+    pub detail: f32,
 }
 
 impl Choices {

@@ -23,6 +23,7 @@ pub async fn show(app: &mut App, display: &mut Display<impl Window>) -> Result<b
     app.take_loaded()?;
     let layout = display.lay_out(|ui| ui::show(ui, app, elapsed.as_secs_f32().min(LONGEST_STEP)));
     if let Some(scene) = &mut app.scene {
+        scene.levels.update(app.choices.detail > 0.0, &scene.source, &mut scene.setup, &mut app.notices);
         scene.editor.update(scene.setup.renderer.culler_mut(), &mut app.notices);
         app.screens.draw(&app.gpu, &mut display.painter, scene, &app.choices, &app.layers).await?;
     }
@@ -48,6 +49,7 @@ async fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
         (Action::Panel, _) => app.interface.hides_panel ^= true,
         (Action::Occlusion, _) => app.choices.is_on ^= true,
         (Action::SmoothEdges, _) => app.choices.smooth_edges ^= true,
+        (Action::Detail, _) => app.choices.detail = if app.choices.detail > 0.0 { 0.0 } else { 1.0 },
         (Action::Map, _) => layers.map ^= true,
         (Action::Bounds, _) => layers.bounds ^= true,
         (Action::Proxies, _) => layers.proxies ^= true,
@@ -104,6 +106,7 @@ fn title(app: &App) -> String {
     parts.extend(scene.view.counters().map(|counters| {
         format!("{} of {} drawn", output::count(counters.drawn), output::count(counters.instances))
     }));
+    parts.extend((scene.view.detail() > 0.0).then(|| format!("detail {}", scene.view.detail())));
     let hidden = scene.cutaway.hidden_count();
     parts.extend((hidden > 0).then(|| format!("{} hidden", output::count(hidden))));
     parts.extend(scene.cutaway.sections.any().then(|| "cut".into()));

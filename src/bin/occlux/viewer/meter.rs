@@ -49,10 +49,12 @@ impl Meter {
         };
         let typical =
             Sample { frame: median(|sample| sample.frame), cpu: median(|sample| sample.cpu), ..sample };
-        // Times taken at another size or with other light say nothing of these.
+        // Times taken at another size or detail, or with other light, say nothing of these.
         let other = &mut self.sides[usize::from(!sample.choices.is_on)];
         other.take_if(|other| {
-            (other.resolution, other.choices.shadows) != (sample.resolution, sample.choices.shadows)
+            let [then, now] =
+                [&*other, &sample].map(|it| (it.resolution, it.choices.shadows, it.choices.detail));
+            then != now
         });
         self.sides[usize::from(sample.choices.is_on)] = Some(typical);
     }

@@ -15,6 +15,7 @@ mod frame;
 mod hints;
 mod interface;
 mod keys;
+mod levels;
 mod loader;
 mod meter;
 mod notices;

@@ -18,10 +18,15 @@ const ROOM: [u8; 4] = [110, 140, 190, 150];
 const NORMAL: [u8; 4] = [255, 120, 220, 255];
 
 /// What surfaces can be drawn as, each with its name and what it shows.
-pub const SURFACES: [(Option<Surfaces>, &str, &str); 3] = [
+pub const SURFACES: [(Option<Surfaces>, &str, &str); 4] = [
     (None, "Materials", ""),
     (Some(Surfaces::Clusters), "Clusters", "A colour for each cluster that was drawn"),
     (Some(Surfaces::Overdraw), "Overdraw", "Surfaces submitted over a pixel: red is 8, yellow 32, white 128"),
+    (
+        Some(Surfaces::Levels),
+        "Levels",
+        "White is the full mesh. Red, yellow, green, cyan, blue and violet each halve it",
+    ),
 ];
 
 /// What is shown besides the scene.

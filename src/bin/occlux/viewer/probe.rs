@@ -81,6 +81,7 @@ pub async fn compare(gpu: &Gpu, scene: &mut Scene) -> Result<Comparison, Failure
     let picture = redraw(gpu, scene, camera, &canvas).await?;
     let (mut off, mut encoder) = (RenderView::new(&scene.setup.renderer, Mode::Off), gpu.encoder());
     scene.cutaway.restrict(&mut off)?;
+    off.set_detail(scene.view.detail())?;
     scene.setup.renderer.render(&mut encoder, &mut off, &camera, &canvas.target_with_ids())?;
     let reference = read(gpu, &canvas, encoder).await?;
 

@@ -12,6 +12,7 @@ use super::choices::Choices;
 use super::comparison::Comparison;
 use super::cutaway::Cutaway;
 use super::editor::Editor;
+use super::levels::Levels;
 use super::meter::{Meter, Sample};
 use super::notices::Notices;
 use super::picked::Picked;
@@ -55,6 +56,7 @@ pub struct Scene {
     pub meter: Meter,
     /// From the last frame that tested proxies against real depth, which `hybrid` does only on a cut.
     pub rescued: u32,
+    pub levels: Levels,
     pub tree: Tree,
     pub cutaway: Cutaway,
     pub editor: Editor,
@@ -100,6 +102,7 @@ impl Scene {
             ride,
             meter: Meter::default(),
             rescued: 0,
+            levels: Levels::default(),
             tree: Tree::default(),
             touring: None,
             picked: None,
@@ -144,6 +147,9 @@ impl Scene {
         let camera = self.culling_camera();
         // What a section plane cuts away would still shade what it lays open.
         let choices = Choices { shadows: choices.shadows && !self.cutaway.sections.any(), ..*choices };
+        let choices =
+            Choices { detail: if self.setup.details.is_some() { choices.detail } else { 0.0 }, ..choices };
+        self.view.set_detail(choices.detail)?;
         self.cutaway.apply(&mut self.setup, &mut self.view)?;
         *self.view.settings_mut() = choices.settings();
         self.setup.renderer.lighting_mut().shadow_distance =

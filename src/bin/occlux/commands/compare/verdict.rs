@@ -249,6 +249,8 @@ fn circumstances(findings: &Findings<'_>, subject: &Row) -> Vec<String> {
         share_of(&|index| model.placements[index].never_cull).map(|share| {
             format!("{share} of the scene's triangles are marked \"cull\": \"never\". Take that off what may be hidden.")
         }),
+        (options.detail.is_none() && subject.run.triangles() > f64::from(options.size[0] * options.size[1]) / 2.0)
+            .then(|| "Most of its triangles are smaller than a pixel or two. Try --detail 1, which simplifies what is far away.".into()),
         has_exceptions.then(|| "The --draw options exempt things from occlusion. Try without them.".into()),
         (backed_off * 4 > frames).then(|| {
             format!(

@@ -6,14 +6,16 @@ use std::sync::Arc;
 use fastrand::Rng;
 use occlux::glam::{Vec3, vec3};
 use occlux::{
-    Alpha, Error, Image, Material, MaterialId, Mesh, MeshId, MeshOptions, PreparedMesh, Renderer, Texture,
-    Topology,
+    Alpha, Detail, Error, Image, Material, MaterialId, Mesh, MeshId, MeshOptions, PreparedMesh, Renderer,
+    Texture, Topology,
 };
 
 use super::poses::rigged;
 use super::within;
 
 const MATERIALS: usize = 60;
+/// The kinds of mesh that have generated levels of detail.
+const DETAILED: [usize; 3] = [3, 10, 15];
 
 /// The meshes that an instance may be drawn with.
 pub type Levels = Rc<[Mesh]>;
@@ -61,6 +63,21 @@ fn material(random: &mut Rng) -> Material {
     material
 }
 
+/// Gives a mesh generated levels of detail if it is to have them, and returns all that it may then draw.
+fn simplified(
+    renderer: &mut Renderer,
+    id: MeshId,
+    mut mesh: Mesh,
+    is_detailed: bool,
+) -> Result<Levels, Error> {
+    if is_detailed {
+        let detail = Detail::generate(&mesh, &mut |_| {})?;
+        renderer.add_detail(id, &detail)?;
+        mesh.indices = detail.indices().collect();
+    }
+    Ok([mesh].into())
+}
+
 impl Kit {
     pub fn new(renderer: &mut Renderer) -> Result<Self, Error> {
         let (cube, mut random) = (Mesh::cuboid(Vec3::ONE), Rng::with_seed(0));
@@ -71,7 +88,7 @@ impl Kit {
         };
         let holes = Texture::new(Arc::new(Image::new(2, 2, [[255; 4], [0; 4], [0; 4], [255; 4]].concat())));
         type Finish<'a> = &'a dyn Fn(&mut Material);
-        let kinds: [(Mesh, Finish<'_>); 15] = [
+        let kinds: [(Mesh, Finish<'_>); 16] = [
             (cube.clone(), &|_| {}),
             (terrain(1), &|_| {}),
             (terrain(3), &|material| material.double_sided = true),
@@ -91,6 +108,7 @@ impl Kit {
                 (material.alpha, material.base_color.w) = (Alpha::Blend, 0.4)
             }),
             (rigged(wire(Topology::Lines), &mut random), &|_| {}),
+            (terrain(14), &|_| {}),
         ];
         let mut options = MeshOptions::default();
         options.part_triangles = 40;
@@ -100,13 +118,14 @@ impl Kit {
                 Material::new((Vec3::splat(index as f32) * vec3(0.11, 0.37, 0.71)).fract().extend(1.0));
             finish(&mut material);
             let material = renderer.add_material(&material)?;
-            meshes.push((renderer.add_mesh_with(mesh, material, options)?, [mesh.clone()].into()));
+            let id = renderer.add_mesh_with(mesh, material, options)?;
+            meshes.push((id, simplified(renderer, id, mesh.clone(), DETAILED.contains(&(index - 1)))?));
         }
         for levels in [[0, 2, 1], [3, 0, 5], [12, 11, 1]] {
             let sizes = [0.4, 0.1, 0.0];
             let group =
                 renderer.add_levels(&[0, 1, 2].map(|level| (meshes[levels[level]].0, sizes[level])))?;
-            meshes.push((group, levels.map(|level| kinds[level].0.clone()).into()));
+            meshes.push((group, levels.map(|level| meshes[level].1[0].clone()).into()));
         }
         let materials = (0..MATERIALS).map(|_| material(&mut random));
         let materials = materials.map(|material| Ok((renderer.add_material(&material)?, material)));
@@ -124,6 +143,10 @@ impl Kit {
             (merged(boxes, random), &self.materials[random.u32(..MATERIALS as u32) as usize]);
         let mesh = if random.u32(..4) == 0 { rigged(mesh, random) } else { mesh };
         let prepared = PreparedMesh::new(&mesh, material, MeshOptions::default())?;
-        Ok((renderer.add_prepared(&prepared, *id)?, [mesh].into()))
+        let (id, is_detailed) = (
+            renderer.add_prepared(&prepared, *id)?,
+            mesh.joints.is_empty() && mesh.targets.is_empty() && random.bool(),
+        );
+        Ok((id, simplified(renderer, id, mesh, is_detailed)?))
     }
 }

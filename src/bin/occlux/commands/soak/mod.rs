@@ -52,6 +52,8 @@ struct Tally {
     occluded: u64,
     /// Vertices that the GPU skinned or morphed.
     deformed: u64,
+    /// Frames with generated levels of detail.
+    simplified: u64,
     /// Frames whose lists overflowed, and submits that wgpu rejected.
     spills: u64,
     rejections: u64,
@@ -79,6 +81,7 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
         wrong_answers,
         occluded,
         deformed,
+        simplified,
         spills,
         rejections,
         waste,
@@ -86,6 +89,7 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
     if args.json {
         output::print(serde_json::json!({
             "adapter": gpu.name(), "frames": frames, "edits": edits, "occluded": occluded, "deformed_vertices": deformed,
+            "frames_with_detail": simplified,
             "wrong_pixels": wrong_pixels, "tie_pixels": tie_pixels, "stray_pixels": stray_pixels,
             "wrong_answers": wrong_answers, "overflows": spills, "rejected_submits": rejections,
             "waste": waste.ratio(), "lasting_excesses": waste.lasting,
@@ -95,7 +99,11 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
             [frames, edits, occluded, wrong_pixels, tie_pixels, stray_pixels, wrong_answers].map(count);
         output::print(gpu.name())?;
         output::print(format_args!("{frames} frames, {edits} edits, {occluded} instances occluded"))?;
-        output::print(format_args!("{} vertices were skinned or morphed", count(deformed)))?;
+        output::print(format_args!(
+            "{} vertices were skinned or morphed, and {} frames had generated levels of detail",
+            count(deformed),
+            count(simplified)
+        ))?;
         output::print(format_args!(
             "{wrong} wrong pixels, {answers} wrong answers, {ties} ties, {strays} strays"
         ))?;
@@ -129,7 +137,7 @@ async fn scene(
     lighting.shading = if random.u32(..8) == 0 { Shading::Lit } else { Shading::Flat };
 
     // Waste needs every frame's counters, and a view has only so many results in flight.
-    let delay = if watches_waste { 1 } else { random.usize(1..=5) };
+    let delay = if watches_waste { 1 } else { random.u32(1..=5) as usize };
     let mut held: VecDeque<(u32, wgpu::CommandBuffer, Vec<Shot>)> = VecDeque::new();
     for tick in 0..TICKS {
         let (mut encoder, mut shots) = (gpu.encoder(), Vec::new());
@@ -165,6 +173,11 @@ fn reject(gpu: &Gpu, mut encoder: wgpu::CommandEncoder) {
     let _expected = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
     encoder.begin_compute_pass(&Default::default()).dispatch_workgroups(1, 1, 1);
     gpu.queue.submit([encoder.finish()]);
+}
+
+/// An index that a seed makes the same whatever the width of `usize`.
+fn below(random: &mut Rng, count: usize) -> usize {
+    random.u32(..count as u32) as usize
 }
 
 fn between(random: &mut Rng, low: f32, high: f32) -> f32 {

@@ -47,6 +47,7 @@ pub struct Shot {
     reference: Capture,
     views: Vec<(Capture, Settings, u64)>,
     viewport: Viewport,
+    is_simplified: bool,
     camera: Camera,
     geometry: Geometry,
 }
@@ -68,7 +69,7 @@ fn canvas(
     (format, samples, _): (TextureFormat, u32, DepthOrder),
     random: &mut Rng,
 ) -> Result<(Canvas, Viewport), Error> {
-    let longest = [4, 70, 70, 140, 140, 270][random.usize(..6)];
+    let longest = [4, 70, 70, 140, 140, 270][random.u32(..6) as usize];
     let (width, height) = (random.u32(longest / 4..=longest), random.u32(longest / 4..=longest).min(150));
     let [x, y, right] = if random.u32(..4) == 0 { [(); 3].map(|()| random.u32(..9)) } else { [0; 3] };
     Ok((Canvas::with(gpu, x + width + right, y + height, format, samples)?, Viewport { x, y, width, height }))
@@ -77,7 +78,7 @@ fn canvas(
 fn settings(world: &World, random: &mut Rng) -> Settings {
     let proxy = if world.occluders_fit { Mode::Proxy } else { Mode::Hybrid };
     let mut settings = Settings::from(
-        [Mode::Frustum, proxy, proxy, Mode::Hybrid, Mode::Hybrid, Mode::Hybrid][random.usize(..6)],
+        [Mode::Frustum, proxy, proxy, Mode::Hybrid, Mode::Hybrid, Mode::Hybrid][random.u32(..6) as usize],
     );
     (settings.portals, settings.baked, settings.always_cull) =
         (random.u32(..3) == 0, random.u32(..3) == 0, random.bool());
@@ -97,7 +98,7 @@ impl Rig {
         watches_waste: bool,
         random: &mut Rng,
     ) -> Result<Self, Error> {
-        let target = TARGETS[random.usize(..TARGETS.len())];
+        let target = TARGETS[random.u32(..TARGETS.len() as u32) as usize];
         let (canvas, viewport) = canvas(gpu, target, random)?;
         let mut rig = Self {
             target,
@@ -135,7 +136,8 @@ impl Rig {
         let to_world = Mat4::from(world.world_from_scene).as_dmat4().inverse().transpose();
         let planes: Vec<_> =
             self.clip_planes.iter().map(|plane| (to_world * plane.as_dvec4()).as_vec4()).collect();
-        let (layers, bias) = (random.u32(1..8), between(random, 0.3, 3.0));
+        let (layers, bias, detail) =
+            (random.u32(1..8), between(random, 0.3, 3.0), between(random, -2.0, 4.0).exp2());
         for view in self
             .views
             .iter_mut()
@@ -147,6 +149,8 @@ impl Rig {
                 3 => view.set_layers(layers),
                 4..7 => view.set_layers(u32::MAX),
                 7 => view.set_lod_bias(bias)?,
+                8..10 => view.set_detail(detail)?,
+                10..13 => view.set_detail(0.0)?,
                 _ => {}
             }
         }
@@ -160,7 +164,7 @@ impl Rig {
                 self.eye = within(random, reach);
                 self.forward = within(random, vec3(1.0, 0.4, 1.0)).normalize_or(Vec3::X);
             }
-            1 => self.forward = Vec3::AXES[random.usize(..3)] * if random.bool() { 1.0 } else { -1.0 },
+            1 => self.forward = Vec3::AXES[random.u32(..3) as usize] * if random.bool() { 1.0 } else { -1.0 },
             2 => {}
             _ => {
                 self.eye += self.forward * 0.15 + within(random, Vec3::splat(0.05));
@@ -231,8 +235,15 @@ impl Rig {
             views.push((shoot(view)?, settings, frame));
         }
         // The reference deforms everything, so it goes last, or no view would have to.
-        let shot =
-            Shot { reference: shoot(&mut self.reference)?, views, viewport: self.viewport, camera, geometry };
+        let is_simplified = self.reference.detail() > 0.0;
+        let shot = Shot {
+            reference: shoot(&mut self.reference)?,
+            views,
+            is_simplified,
+            viewport: self.viewport,
+            camera,
+            geometry,
+        };
         if let Some((view, _)) = &mut self.settled {
             (0..SETTLING_FRAMES).try_for_each(|_| renderer.render(encoder, view, &camera, &target))?;
         }
@@ -271,7 +282,9 @@ impl Rig {
                 picture.compare_excusing_strays(&reference, &shot.camera, self.target.0, geometry);
             // What shows only as a stray is rightly hidden, so then the view's own picture is the judge.
             let own = (difference.strays > 0).then(|| shown_in(&picture));
-            let ties = if settings.mode == Mode::Hybrid { difference.ties } else { 0 };
+            let stands_in =
+                shot.is_simplified && (settings.mode == Mode::Proxy || settings.portals || settings.baked);
+            let ties = if settings.mode == Mode::Hybrid || stands_in { difference.ties } else { 0 };
             let wrong = difference.wrong + difference.ties - ties;
             view.poll();
             let lost = own
@@ -292,6 +305,7 @@ impl Rig {
             }
             tally.spills += u64::from(view.counters().is_some_and(|counters| counters.spilled));
             tally.frames += 1;
+            tally.simplified += u64::from(shot.is_simplified);
             tally.deformed += u64::from(view.deformed_vertices());
             tally.wrong_pixels += wrong;
             tally.tie_pixels += ties;

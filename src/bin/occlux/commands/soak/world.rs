@@ -14,7 +14,7 @@ use occlux::wgpu::util::{BufferInitDescriptor, DeviceExt};
 use occlux::{Aabb, DriverId, Error, Instance, InstanceId, Material, Mesh, MeshId, Occluder, Renderer, wgpu};
 
 use super::kit::{Kit, Levels};
-use super::{between, poses, within};
+use super::{below, between, poses, within};
 use crate::cli::failure::Failure;
 
 /// Half the size of the space that things are scattered in, in metres.
@@ -133,7 +133,7 @@ impl World {
             _ => 0,
         };
         let (mesh, levels) = match boxes {
-            0 => kit.meshes[if is_wall { 0 } else { random.usize(..kit.meshes.len()) }].clone(),
+            0 => kit.meshes[if is_wall { 0 } else { below(random, kit.meshes.len()) }].clone(),
             _ => kit.unique(renderer, boxes, random)?,
         };
         let scale = match is_wall {
@@ -157,7 +157,7 @@ impl World {
 
     /// Makes some edits, often none, and returns how many.
     pub fn edit(&mut self, renderer: &mut Renderer, kit: &Kit, random: &mut Rng) -> Result<u64, Error> {
-        let edits = [0, 0, 1, 2, 6, 30][random.usize(..6)];
+        let edits = [0, 0, 1, 2, 6, 30][below(random, 6)];
         let driven = self.swarm.iter_mut().flat_map(|swarm| &mut swarm.things).map(|(thing, _)| thing);
         let mut poses = 0;
         for thing in self.things.iter_mut().chain(driven).filter(|_| edits > 1) {
@@ -168,7 +168,7 @@ impl World {
                 self.add(renderer, kit, random)?;
                 continue;
             }
-            let index = random.usize(..self.things.len());
+            let index = below(random, self.things.len());
             let Thing { id, scale, is_wall, .. } = self.things[index];
             match random.u32(..15) {
                 0..3 => self.things.swap_remove(index).remove(renderer)?,
@@ -178,12 +178,12 @@ impl World {
                     renderer.set_transform(id, nudge * renderer.culler().transform(id)?)?;
                 }
                 8 if !is_wall => {
-                    let (mesh, levels) = kit.meshes[random.usize(..kit.meshes.len())].clone();
+                    let (mesh, levels) = kit.meshes[below(random, kit.meshes.len())].clone();
                     renderer.set_mesh(id, mesh)?;
                     (self.things[index].levels, self.things[index].posed) = (levels, None);
                 }
                 9 if !is_wall => {
-                    let material = kit.materials[random.usize(..kit.materials.len())].0;
+                    let material = kit.materials[below(random, kit.materials.len())].0;
                     renderer.set_material(id, (random.u32(..4) > 0).then_some(material))?;
                 }
                 10 => renderer.set_tint(id, within(random, Vec3::ONE).abs().extend(1.0))?,

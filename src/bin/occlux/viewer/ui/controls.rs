@@ -62,6 +62,13 @@ pub fn mode(ui: &mut Ui, choices: &mut Choices, scene: &Scene) {
         .on_disabled_hover_text("Make a table with occlux bake, and give it with --baked");
     });
     choices.is_on |= choices.culling != before;
+    ui.horizontal(|ui| {
+        ui.weak("Detail").on_hover_text(
+            "The error on screen that generated levels of detail may have. 0 draws meshes in full",
+        );
+        let slider = egui::Slider::new(&mut choices.detail, 0.0..=8.0).max_decimals(2).suffix(" px");
+        ui.add(slider.clamping(egui::SliderClamping::Edits));
+    });
 }
 
 pub fn camera(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &mut Vec<Action>) {

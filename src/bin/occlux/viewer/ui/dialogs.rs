@@ -56,10 +56,14 @@ fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
 }
 
 fn status(ui: &mut Ui, app: &mut App) {
-    if let Some(loader) = &app.loader {
+    let loading =
+        app.loader.as_ref().map(|loader| (format!("Loading {}…", escaped(&loader.name)), loader.progress()));
+    let simplifying = app.scene.as_ref().and_then(|scene| scene.levels.progress());
+    for (task, share) in loading.into_iter().chain(simplifying.map(|share| ("Simplifying…".into(), share)))
+    {
         card(ui, |ui| {
-            ui.label(format!("Loading {}…", escaped(&loader.name)));
-            ui.add(egui::ProgressBar::new(loader.progress()).desired_width(220.0).desired_height(6.0));
+            ui.label(task);
+            ui.add(egui::ProgressBar::new(share).desired_width(220.0).desired_height(6.0));
         });
     }
     if let Some(warning) = app.notices.warning().map(str::to_owned) {

@@ -1,0 +1,32 @@
+//! All that differs between the versions of wgpu. `compat/build.rs` sets the `cfg`s, and 30 has none.
+
+use std::ops::RangeBounds;
+
+use wgpu::{Buffer, BufferView, BufferViewMut, VertexBufferLayout};
+
+/// What a pipeline takes for each vertex buffer.
+#[cfg(occlux_wgpu_29)]
+pub(crate) type VertexSlot<'a> = VertexBufferLayout<'a>;
+#[cfg(not(occlux_wgpu_29))]
+pub(crate) type VertexSlot<'a> = Option<VertexBufferLayout<'a>>;
+
+pub(crate) fn vertex_slot(layout: VertexBufferLayout<'_>) -> VertexSlot<'_> {
+    #[cfg(not(occlux_wgpu_29))]
+    let layout = Some(layout);
+    layout
+}
+
+/// Where later versions return an error, 29 panics.
+pub(crate) fn mapped(buffer: &Buffer, bytes: impl RangeBounds<u64>) -> Result<BufferView, String> {
+    #[cfg(occlux_wgpu_29)]
+    return Ok(buffer.get_mapped_range(bytes));
+    #[cfg(not(occlux_wgpu_29))]
+    buffer.get_mapped_range(bytes).map_err(|error| error.to_string())
+}
+
+pub(crate) fn mapped_mut(buffer: &Buffer) -> Option<BufferViewMut> {
+    #[cfg(occlux_wgpu_29)]
+    return Some(buffer.get_mapped_range_mut(..));
+    #[cfg(not(occlux_wgpu_29))]
+    buffer.get_mapped_range_mut(..).ok()
+}

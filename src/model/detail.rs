@@ -1,0 +1,53 @@
+//! Generated levels of detail for all of a model's meshes.
+
+use super::Model;
+use crate::core::clusters::detail::Detail;
+use crate::core::error::Error;
+use crate::simplify::map_all;
+
+/// A mesh with no more triangles than this is a handful already.
+const LEAST_TRIANGLES: usize = 16;
+/// Meshes are simplified side by side, about this many triangles at a time. A larger one has every core to itself.
+const BATCH_TRIANGLES: usize = 1 << 17;
+
+impl Model {
+    /// Generates the levels of detail of each primitive, for [`Staged::add_detail`](super::Staged::add_detail).
+    /// One that is not placed, deforms, is not triangles or has only a few gets none. `progress` gets the share done.
+    ///
+    /// # Errors
+    /// If a mesh is not valid.
+    pub fn generate_detail(&self, progress: &mut dyn FnMut(f32)) -> Result<Vec<Option<Detail>>, Error> {
+        let mut sizes = vec![0; self.primitives.len()];
+        for placed in &self.placements {
+            let (primitive, _) = self.primitive(placed.primitive)?;
+            let triangles = primitive.mesh.triangles();
+            if triangles > LEAST_TRIANGLES && !primitive.deforms && primitive.mesh.is_rigid() {
+                sizes[placed.primitive] = triangles;
+            }
+        }
+        let generate = |index: usize, progress: &mut dyn FnMut(f32)| {
+            (sizes[index] > 0).then(|| Detail::generate(&self.primitives[index].mesh, progress)).transpose()
+        };
+        let (all, mut done, mut details) = (sizes.iter().sum::<usize>().max(1) as f32, 0, Vec::new());
+        while details.len() < sizes.len() {
+            let (first, mut triangles) = (details.len(), sizes[details.len()]);
+            let fits = |&index: &usize| {
+                triangles += sizes[index];
+                triangles <= BATCH_TRIANGLES
+            };
+            let batch: Vec<_> =
+                [first].into_iter().chain((first + 1..sizes.len()).take_while(fits)).collect();
+            if batch.len() == 1 {
+                details.push(generate(first, &mut |share| {
+                    progress((done as f32 + share * sizes[first] as f32) / all)
+                })?);
+            } else {
+                let made = map_all(&batch, |&index| generate(index, &mut |_| {}));
+                details.extend(made.into_iter().collect::<Result<Vec<_>, _>>()?);
+            }
+            done += batch.iter().map(|&index| sizes[index]).sum::<usize>();
+            progress(done as f32 / all);
+        }
+        Ok(details)
+    }
+}
