@@ -57,4 +57,6 @@ shaders! {
 }
 
 #[cfg(test)]
+mod pipelines;
+#[cfg(test)]
 pub(crate) mod tests;

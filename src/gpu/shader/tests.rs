@@ -6,7 +6,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::{ALL, Shader};
 
-fn parse(shader: &Shader) -> naga::Module {
+pub(super) fn parse(shader: &Shader) -> naga::Module {
     naga::front::wgsl::parse_str(shader.source)
         .unwrap_or_else(|error| panic!("{}: {}", shader.name, error.emit_to_string(shader.source)))
 }

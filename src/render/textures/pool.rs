@@ -127,7 +127,7 @@ fn area([width, height]: [u32; 2]) -> u64 {
 
 /// The size of layer that holds the cells in the least memory, and how many of them that takes. A layer is
 /// cleared whole while the images that will fill it are still in memory. That lasts only for a load, so it
-/// counts as a quarter of one more.
+/// weighs just enough to choose the smaller layer of two that hold the cells about as well.
 fn best_page(cells: &[[u32; 2]], limits: &wgpu::Limits) -> ([u32; 2], u32) {
     let largest = [0, 1].map(|axis| cells.iter().map(|cell| cell[axis]).max().unwrap_or(1));
     let times =
@@ -141,7 +141,7 @@ fn best_page(cells: &[[u32; 2]], limits: &wgpu::Limits) -> ([u32; 2], u32) {
     };
     // Half of the layers are left for growing into.
     let cost = |&(page, layers): &([u32; 2], u32)| {
-        (layers.max(limits.max_texture_array_layers / 2), area(page) * u64::from(4 * layers + 1))
+        (layers.max(limits.max_texture_array_layers / 2), area(page) * u64::from(16 * layers + 1))
     };
     pages.map(filled).min_by_key(cost).unwrap_or((largest, 1))
 }
