@@ -32,7 +32,8 @@ fn atlas_texel(atlas: texture_2d_array<f32>, p: Patch, texel: vec2f) -> vec4f {
     let repeated = texel - periods * p.size;
     let is_turned = ((vec2u(p.flags) & vec2u(MIRROR_U, MIRROR_V)) != vec2u()) & (fract(periods * 0.5) > vec2f(0.25));
     let wrapped = select(select(repeated, p.size - 1.0 - repeated, is_turned), texel, (vec2u(p.flags) & vec2u(CLAMP_U, CLAMP_V)) != vec2u());
-    return textureLoad(atlas, vec2u(p.origin + clamp(wrapped, vec2f(), p.size - 1.0)), p.layer, p.level);
+    // naga hands the level to GLSL as it is, and GLSL takes only a signed one.
+    return textureLoad(atlas, vec2u(p.origin + clamp(wrapped, vec2f(), p.size - 1.0)), p.layer, i32(p.level));
 }
 
 fn atlas_level(atlas: texture_2d_array<f32>, image: vec4u, level: u32, uv: vec2f, nearest: bool) -> vec4f {

@@ -45,6 +45,7 @@ pub struct Culler {
     queue: wgpu::Queue,
     features: wgpu::Features,
     limits: wgpu::Limits,
+    can_read_samples: bool,
     /// Tells this culler's views from another's.
     stamp: NonZeroU32,
     scene: scene::Scene,
@@ -70,6 +71,7 @@ impl Culler {
             queue: queue.clone(),
             features: device.features(),
             limits,
+            can_read_samples: crate::gpu::can_read_samples(device),
             stamp: crate::core::slots::fresh_stamp(),
             scene: scene::Scene::new(device)?,
             passes: passes::Passes::new(device),

@@ -35,6 +35,7 @@ impl Culler {
         let method = match settings.mode {
             Mode::Off => Method::Nothing,
             Mode::Frustum => Method::Frustum,
+            _ if target.texture.sample_count() > 1 && !self.can_read_samples => Method::Frustum,
             Mode::Proxy => Method::Proxies,
             Mode::Late => Method::Late,
             Mode::Hybrid => view.strategy.choose(view.frames, totals, target.samples(), settings.always_cull),

@@ -28,7 +28,8 @@ impl Viewport {
 /// The depth texture that the host draws a view into, in any depth format and sample count.
 ///
 /// [`Mode::Hybrid`](crate::Mode::Hybrid) reads it, so there it needs `TEXTURE_BINDING`. The other
-/// modes take only its size, format and sample count.
+/// modes take only its size, format and sample count. wgpu's GL back end cannot read a multisampled
+/// texture, so there such a target is culled by the frustum and the filters alone.
 #[derive(Debug, Clone, Copy)]
 pub struct DepthTarget<'a> {
     pub(super) texture: &'a wgpu::Texture,

@@ -6,6 +6,7 @@ use wgpu::{BufferUsages, CompareFunction};
 use super::lines::{Lines, Vertex};
 use super::pipeline::PassFormat;
 use crate::core::camera::{Camera, DepthOrder};
+use crate::gpu::owned::Owned;
 use crate::gpu::{self, bind, shader};
 
 #[repr(C)]
@@ -22,9 +23,9 @@ pub struct LinePainter {
     device: wgpu::Device,
     queue: wgpu::Queue,
     format: PassFormat,
-    sight: wgpu::Buffer,
+    sight: Owned<wgpu::Buffer>,
     bindings: wgpu::BindGroup,
-    vertices: wgpu::Buffer,
+    vertices: Owned<wgpu::Buffer>,
     /// For reversed depth, for ordinary depth, and for lines on top.
     pipelines: [wgpu::RenderPipeline; 3],
 }
@@ -39,14 +40,14 @@ impl LinePainter {
             [bind::vertex_buffer(size_of::<Vertex>() as u64, wgpu::VertexStepMode::Vertex, &attributes)];
         let tests = [DepthOrder::Reversed.compare(), DepthOrder::Ordinary.compare(), CompareFunction::Always];
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
-        let sight = gpu::buffer(device, "occlux lines", size_of::<Sight>() as u64, usage);
+        let sight = Owned::from(gpu::buffer(device, "occlux lines", size_of::<Sight>() as u64, usage));
         Self {
             device: device.clone(),
             queue: queue.clone(),
             format,
             bindings: bind::group(device, &layout, [sight.as_entire_binding()]),
             sight,
-            vertices: vertex_buffer(device, 0),
+            vertices: vertex_buffer(device, 0).into(),
             pipelines: tests.map(|test| {
                 format.pipeline(device, (&module, &layout), &buffers, wgpu::PrimitiveTopology::LineList, test)
             }),
@@ -64,7 +65,7 @@ impl LinePainter {
             let size = needed.next_power_of_two().min(self.device.limits().max_buffer_size);
             if size > self.vertices.size() {
                 // Its last draw is submitted, or the upload would spoil that anyway.
-                std::mem::replace(&mut self.vertices, vertex_buffer(&self.device, size)).destroy();
+                std::mem::replace(&mut self.vertices, vertex_buffer(&self.device, size).into()).destroy();
             }
         }
         let sight = Sight {

@@ -5,6 +5,7 @@ use wgpu::BufferUsages;
 
 use super::pipeline::PassFormat;
 use crate::cull::view::PyramidLevel;
+use crate::gpu::owned::Owned;
 use crate::gpu::{self, bind, shader};
 
 #[repr(C)]
@@ -24,7 +25,7 @@ pub struct PyramidPainter {
     device: wgpu::Device,
     queue: wgpu::Queue,
     format: PassFormat,
-    level: wgpu::Buffer,
+    level: Owned<wgpu::Buffer>,
     layout: wgpu::BindGroupLayout,
     /// The bindings, with the pyramid that is in them.
     bindings: Option<(wgpu::Buffer, wgpu::BindGroup)>,
@@ -43,7 +44,7 @@ impl PyramidPainter {
             device: device.clone(),
             queue: queue.clone(),
             format,
-            level: gpu::buffer(device, "occlux pyramid level", size_of::<Level>() as u64, usage),
+            level: gpu::buffer(device, "occlux pyramid level", size_of::<Level>() as u64, usage).into(),
             pipeline: format.pipeline(device, (&module, &layout), &[], topology, test),
             layout,
             bindings: None,

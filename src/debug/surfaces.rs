@@ -11,6 +11,7 @@ use crate::core::camera::{Camera, DepthOrder};
 use crate::core::error::Error;
 use crate::core::topology::Topology;
 use crate::cull::view::View;
+use crate::gpu::owned::Owned;
 use crate::gpu::{self, bind, shader};
 use crate::render::bare::BareBin;
 use crate::render::{RenderView, Renderer};
@@ -50,7 +51,7 @@ pub struct SurfacePainter {
     device: wgpu::Device,
     queue: wgpu::Queue,
     format: PassFormat,
-    sight: wgpu::Buffer,
+    sight: Owned<wgpu::Buffer>,
     layout: wgpu::BindGroupLayout,
     module: wgpu::ShaderModule,
     pipelines: HashMap<(Surfaces, BareBin, DepthOrder), wgpu::RenderPipeline>,
@@ -69,7 +70,7 @@ impl SurfacePainter {
             device: device.clone(),
             queue: queue.clone(),
             format,
-            sight: gpu::buffer(device, "occlux surfaces", size_of::<Sight>() as u64, usage),
+            sight: gpu::buffer(device, "occlux surfaces", size_of::<Sight>() as u64, usage).into(),
             layout: bind::layout(device, "occlux surfaces", wgpu::ShaderStages::VERTEX_FRAGMENT, &types),
             module: shader::DEBUG_SURFACES.module(device),
             pipelines: HashMap::new(),

@@ -30,3 +30,24 @@ pub(crate) fn mapped_mut(buffer: &Buffer) -> Option<BufferViewMut> {
     #[cfg(not(occlux_wgpu_29))]
     buffer.get_mapped_range_mut(..).ok()
 }
+
+/// A two-dimensional texture with one level and one sample, as a base for the fields that differ.
+pub(crate) fn texture_descriptor(
+    label: &str,
+    size: wgpu::Extent3d,
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::TextureDescriptor<'_> {
+    wgpu::TextureDescriptor {
+        label: Some(label),
+        size,
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+        #[cfg(occlux_wgpu_31)]
+        texture_binding_view_dimension: None,
+    }
+}

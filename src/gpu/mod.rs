@@ -71,6 +71,12 @@ pub(crate) fn buffer_filled(
     buffer
 }
 
+/// wgpu's GL back end makes a multisampled texture only as a plain attachment. One that shaders may read
+/// passes validation, and then nothing is drawn to it.
+pub(crate) fn can_read_samples(device: &wgpu::Device) -> bool {
+    device.adapter_info().backend != wgpu::Backend::Gl
+}
+
 /// A two-dimensional texture with one level.
 pub(crate) fn texture(
     device: &wgpu::Device,
@@ -80,16 +86,9 @@ pub(crate) fn texture(
     sample_count: u32,
     usage: wgpu::TextureUsages,
 ) -> wgpu::Texture {
-    device.create_texture(&wgpu::TextureDescriptor {
-        label: Some(label),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage,
-        view_formats: &[],
-    })
+    let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+    let plain = compat::texture_descriptor(label, size, format, usage);
+    device.create_texture(&wgpu::TextureDescriptor { sample_count, ..plain })
 }
 
 /// A view of the first level of one layer.

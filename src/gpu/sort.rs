@@ -1,5 +1,6 @@
 //! Sorts three-word keys on the GPU, as `sort.wgsl` describes.
 
+use super::owned::Owned;
 use super::{bind, shader};
 
 const WAYS: u32 = 8;
@@ -14,7 +15,7 @@ const ROUND_WORDS: usize = 64;
 pub(crate) struct Sort {
     layout: wgpu::BindGroupLayout,
     pipeline: wgpu::ComputePipeline,
-    rounds: wgpu::Buffer,
+    rounds: Owned<wgpu::Buffer>,
 }
 
 impl Sort {
@@ -27,7 +28,7 @@ impl Sort {
             .for_each(|(round, words)| words[..2].copy_from_slice(&[WAYS.pow(round), round % 2]));
         Self {
             pipeline: bind::compute(device, &shader::SORT.module(device), "merge", &[&layout]),
-            rounds: super::buffer_with(device, "occlux sort", &rounds, wgpu::BufferUsages::UNIFORM),
+            rounds: super::buffer_with(device, "occlux sort", &rounds, wgpu::BufferUsages::UNIFORM).into(),
             layout,
         }
     }

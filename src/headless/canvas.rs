@@ -67,6 +67,9 @@ impl Canvas {
                 "a canvas cannot have {samples} samples of {depth_format:?} depth"
             )));
         }
+        if samples > 1 && !gpu::can_read_samples(device) {
+            return Err(Error::Target("wgpu's GL back end cannot read a multisampled texture".into()));
+        }
         let drawn = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
         let texture = |format, samples, usage| {
             Owned::from(gpu::texture(device, "occlux canvas", [width, height], format, samples, usage))

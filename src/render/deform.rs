@@ -11,6 +11,7 @@ use crate::core::error::Error;
 use crate::gpu::bind::{self, READ, WRITE};
 use crate::gpu::grow::GrowBuffer;
 use crate::gpu::journal::Journal;
+use crate::gpu::owned::Owned;
 use crate::gpu::ranges::Ranges;
 use crate::gpu::readback::Readback;
 use crate::gpu::scatter::Scatter;
@@ -49,7 +50,7 @@ pub(super) struct Deform {
     chunks: Table<[u32; 2]>,
     chunk_ranges: Ranges,
     queue: GrowBuffer,
-    dispatch: wgpu::Buffer,
+    dispatch: Owned<wgpu::Buffer>,
 }
 
 impl Deform {
@@ -79,7 +80,8 @@ impl Deform {
                 "occlux deform",
                 0,
                 BufferUsages::INDIRECT | BufferUsages::COPY_DST,
-            ),
+            )
+            .into(),
         }
     }
 

@@ -190,7 +190,7 @@ impl Renderer {
         let [positions, uvs, looks] = self.vertices.buffers();
         let [materials, maps] = self.materials.buffers();
         let buffers = [self.culler.instance_buffer(), materials, positions, uvs, looks, maps];
-        let map = if with_shadow_map { self.shadow.map_or_stand_in() } else { &self.shadow.stand_in };
+        let map = if with_shadow_map { self.shadow.map_or_stand_in() } else { &self.shadow.stand_in.1 };
         let cached = &mut self.frame_bindings[usize::from(with_shadow_map)];
         cached.take_if(|(bound, view, _)| (bound.each_ref(), &*view) != (buffers, map));
         let (.., group) = cached.get_or_insert_with(|| {
@@ -199,7 +199,7 @@ impl Renderer {
                 wgpu::BindingResource::Sampler(&self.shadow.sampler),
             ];
             let [for_vertices @ .., maps] = buffers;
-            let resources = std::iter::once(&self.light)
+            let resources = std::iter::once(&*self.light)
                 .chain(for_vertices)
                 .map(wgpu::Buffer::as_entire_binding)
                 .chain(shadow)

@@ -36,6 +36,7 @@ use crate::cull::view::View;
 use crate::cull::{Culler, Memory};
 use crate::gpu;
 use crate::gpu::journal::Journal;
+use crate::gpu::owned::Owned;
 use crate::render::lighting::Lighting;
 
 /// A scene of meshes and materials that it culls and draws into the host's targets.
@@ -58,7 +59,7 @@ pub struct Renderer {
     journal: Journal,
     pipelines: surface::Pipelines,
     shadow: shadow::Shadow,
-    light: wgpu::Buffer,
+    light: Owned<wgpu::Buffer>,
     /// For the shadow pass and the main pass, each with the buffers and shadow map in it.
     frame_bindings: [Option<([wgpu::Buffer; 6], wgpu::TextureView, wgpu::BindGroup)>; 2],
 }
@@ -86,7 +87,8 @@ impl Renderer {
             poses: poses::Poses::default(),
             journal: Journal::default(),
             shadow: shadow::Shadow::new(device),
-            light: gpu::buffer(device, "occlux light", size_of::<lighting::LightUniform>() as u64, usage),
+            light: gpu::buffer(device, "occlux light", size_of::<lighting::LightUniform>() as u64, usage)
+                .into(),
             frame_bindings: [None, None],
         })
     }

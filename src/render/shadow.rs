@@ -27,7 +27,7 @@ pub(super) struct Shadow {
     /// Made when first needed.
     map: Option<(Owned<wgpu::Texture>, wgpu::TextureView)>,
     /// Bound in the map's place while there is none, or while it is being drawn.
-    pub(super) stand_in: wgpu::TextureView,
+    pub(super) stand_in: (Owned<wgpu::Texture>, wgpu::TextureView),
     pub(super) sampler: wgpu::Sampler,
     pub(super) contents: Option<Contents>,
     /// Says when `contents` were never really drawn.
@@ -35,11 +35,11 @@ pub(super) struct Shadow {
     pub(super) extent: Extent,
 }
 
-fn depth_map(device: &wgpu::Device, size: u32) -> (wgpu::Texture, wgpu::TextureView) {
+fn depth_map(device: &wgpu::Device, size: u32) -> (Owned<wgpu::Texture>, wgpu::TextureView) {
     let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
     let texture = gpu::texture(device, "occlux shadow", [size; 2], FORMAT, 1, usage);
     let view = texture.create_view(&Default::default());
-    (texture, view)
+    (texture.into(), view)
 }
 
 impl Shadow {
@@ -52,7 +52,7 @@ impl Shadow {
         });
         Self {
             map: None,
-            stand_in: depth_map(device, 1).1,
+            stand_in: depth_map(device, 1),
             sampler,
             contents: None,
             receipt: Receipt::default(),
@@ -61,14 +61,10 @@ impl Shadow {
     }
 
     pub(super) fn map(&mut self, device: &wgpu::Device) -> wgpu::TextureView {
-        let new = || {
-            let (texture, view) = depth_map(device, SIZE);
-            (texture.into(), view)
-        };
-        self.map.get_or_insert_with(new).1.clone()
+        self.map.get_or_insert_with(|| depth_map(device, SIZE)).1.clone()
     }
 
     pub(super) fn map_or_stand_in(&self) -> &wgpu::TextureView {
-        self.map.as_ref().map_or(&self.stand_in, |(_, view)| view)
+        &self.map.as_ref().unwrap_or(&self.stand_in).1
     }
 }

@@ -15,17 +15,23 @@ macro_rules! refused {
 }
 
 fn texture(gpu: &Gpu, width: u32, format: Format, usage: Usage) -> wgpu::Texture {
+    sampled(gpu, width, format, usage, 1)
+}
+
+fn sampled(gpu: &Gpu, width: u32, format: Format, usage: Usage, sample_count: u32) -> wgpu::Texture {
     let size = wgpu::Extent3d { width, height: 108, depth_or_array_layers: 1 };
     let dimension = wgpu::TextureDimension::D2;
     gpu.device.create_texture(&wgpu::TextureDescriptor {
         label: None,
         size,
         mip_level_count: 1,
-        sample_count: 1,
+        sample_count,
         dimension,
         format,
         usage,
         view_formats: &[],
+        #[cfg(occlux_wgpu_31)]
+        texture_binding_view_dimension: None,
     })
 }
 
@@ -170,4 +176,20 @@ fn a_lost_device_gives_an_error_and_no_panic() {
         refused!(scene.canvas.read(encoder), Error::Lost(_));
     }
     assert_eq!(view.counters().unwrap().frame, 0);
+}
+
+#[test]
+fn multisampled_attachments_are_occluded_by_proxies_except_on_gl_which_cannot_read_them() {
+    on_each_device(|scene| {
+        let (_, props) = scene.wall_and_props();
+        let [color, depth] = [Format::Rgba8UnormSrgb, Format::Depth32Float]
+            .map(|format| sampled(&scene.gpu, 192, format, Usage::RENDER_ATTACHMENT, 4));
+        let (mut view, mut encoder, camera) = (scene.view(Mode::Proxy), scene.gpu.encoder(), scene.front());
+        scene.renderer.render(&mut encoder, &mut view, &camera, &Target::new(&color, &depth)).unwrap();
+        scene.canvas.read(encoder).unwrap();
+        view.poll();
+        let counters = view.counters().unwrap();
+        let expected = if scene.is_gl() { (Method::Frustum, 0) } else { (Method::Proxies, props.len()) };
+        assert_eq!((counters.method, counters.occluded as usize), expected);
+    });
 }

@@ -102,6 +102,17 @@ impl Scene {
         self.canvas = Canvas::new(&self.gpu, width, height).unwrap();
     }
 
+    /// False if the back end has no such canvas: GL, which must refuse to multisample.
+    pub fn set_canvas(&mut self, format: wgpu::TextureFormat, samples: u32) -> bool {
+        let canvas = Canvas::with(&self.gpu, 192, 108, format, samples);
+        assert_eq!(canvas.is_err(), samples > 1 && self.is_gl());
+        canvas.map(|canvas| self.canvas = canvas).is_ok()
+    }
+
+    pub fn is_gl(&self) -> bool {
+        self.gpu.adapter.get_info().backend == wgpu::Backend::Gl
+    }
+
     pub fn mesh(&mut self, mesh: &Mesh, finish: impl FnOnce(&mut Material)) -> MeshId {
         let mut material = Material::new([0.2, 0.5, 0.9, 1.0]);
         finish(&mut material);

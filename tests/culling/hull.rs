@@ -52,7 +52,9 @@ fn sheared_flat_and_mirrored_boxes_that_barely_break_a_slanted_wall_are_drawn() 
             scene.renderer.add_instance(instance).unwrap();
         }
         for (format, samples) in [(Depth32Float, 1), (Depth32Float, 4), (Depth16Unorm, 1)] {
-            scene.canvas = Canvas::with(&scene.gpu, 192, 108, format, samples).unwrap();
+            if !scene.set_canvas(format, samples) {
+                continue;
+            }
             for lens in LENSES {
                 scene.lens = lens;
                 let cameras = [0.0, 0.04].map(|x| scene.camera(vec3(x, 0.3, 10.0), Vec3::ZERO));

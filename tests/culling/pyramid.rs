@@ -35,7 +35,9 @@ fn slits_stay_open_as_the_camera_slides_by_quarter_pixels() {
 fn slits_between_samples_stay_open_with_multisampling() {
     on_each_device(|scene| {
         slits(scene, 0.2);
-        scene.canvas = Canvas::with(&scene.gpu, 192, 108, wgpu::TextureFormat::Depth32Float, 4).unwrap();
+        if !scene.set_canvas(wgpu::TextureFormat::Depth32Float, 4) {
+            return;
+        }
         for lens in [Lens::Perspective, Lens::Orthographic] {
             scene.lens = lens;
             scene.assert_occludes_along(&[scene.front(); 2], 250);

@@ -124,8 +124,8 @@ picker.onchange = () => {
   if (picker.files?.length) open(byName(picker.files));
   picker.value = "";
 };
-addEventListener("dragover", (event) => event.preventDefault());
-addEventListener("drop", (event) => {
+document.addEventListener("dragover", (event) => event.preventDefault());
+document.addEventListener("drop", (event) => {
   event.preventDefault();
   if (!event.dataTransfer?.types.includes("Files")) return;
   dropped(event.dataTransfer).then(open, (error) => sendEvent({ type: "warn", text: String(error) }));

@@ -28,7 +28,8 @@ test("the report of compare stands alone, and a name in it stays text", async (c
     assert.equal(await page.title(), "What culling saves on yard.gltf");
     assert.match(await page.textContent("#verdict"), /picture is the same/);
     assert.equal(await page.locator("#meshes td").first().textContent(), NAME);
-    assert.equal(await page.locator("polyline.mode:visible").count(), 2);
+    assert.deepEqual(await page.locator(".key").allTextContents(), ["frustum", "hybrid", "ideal"]);
+    assert.equal(await page.locator("polyline.mode:visible").count(), 3);
     assert.ok(await page.locator("svg.plan").first().isVisible());
     const widths = await page.$$eval("#frames img", (images) => images.map((image) => image.naturalWidth));
     assert.ok(widths.length >= 2 && widths.every((width) => width === 160), String(widths));

@@ -12,6 +12,7 @@ use crate::cull::draws::Draws;
 use crate::cull::scene::Tables;
 use crate::cull::scene::shapes::{BOX_INDICES, BinKind};
 use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET};
+use crate::gpu::owned::Owned;
 use crate::gpu::{self, shader};
 
 /// Only one-sided proxies care which way they wind.
@@ -28,8 +29,8 @@ pub(crate) struct ProxyPass {
     layout: wgpu::BindGroupLayout,
     stream_layout: wgpu::BindGroupLayout,
     module: wgpu::ShaderModule,
-    box_corners: wgpu::Buffer,
-    box_indices: wgpu::Buffer,
+    box_corners: Owned<wgpu::Buffer>,
+    box_indices: Owned<wgpu::Buffer>,
     /// One for each of `STATES`.
     pipelines: HashMap<Key, [wgpu::RenderPipeline; 4]>,
 }
@@ -52,8 +53,8 @@ impl ProxyPass {
             ),
             stream_layout: stream_layout.clone(),
             module: shader::PROXY.module(device),
-            box_corners: gpu::buffer_with(device, "occlux box", &corners, BufferUsages::VERTEX),
-            box_indices: gpu::buffer_with(device, "occlux box", &indices, BufferUsages::INDEX),
+            box_corners: gpu::buffer_with(device, "occlux box", &corners, BufferUsages::VERTEX).into(),
+            box_indices: gpu::buffer_with(device, "occlux box", &indices, BufferUsages::INDEX).into(),
             pipelines: HashMap::new(),
         }
     }

@@ -7,6 +7,7 @@ use super::bindings::buffers::Buffers;
 use super::bindings::uniforms::{Dispatch, Frame, StepId, Uniforms};
 use super::scene::Tables;
 use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
+use crate::gpu::owned::Owned;
 use crate::gpu::{self, shader};
 
 pub(crate) struct VisibilityPasses {
@@ -18,6 +19,7 @@ pub(crate) struct VisibilityPasses {
     depth_layout: BindGroupLayout,
     /// Bound when a step has no pixels to test.
     no_depth: BindGroup,
+    _blank: Owned<wgpu::Texture>,
     cull_groups: ComputePipeline,
     cull_members: ComputePipeline,
     count_clusters: ComputePipeline,
@@ -56,6 +58,7 @@ impl VisibilityPasses {
                 &depth_layout,
                 [BindingResource::TextureView(&blank.create_view(&Default::default()))],
             ),
+            _blank: blank.into(),
             cull_groups: pipeline(shader::CULL_GROUPS, "cull_groups", &[&groups_layout, &dispatch_layout]),
             cull_members: pipeline(shader::CULL_MEMBERS, "cull_members", &[&members_layout, &depth_layout]),
             count_clusters: pipeline(shader::LIST_CLUSTERS, "count_clusters", &[&list_layout]),

@@ -97,6 +97,10 @@ pub(super) struct Place {
 }
 
 impl Place {
+    fn is_color(&self) -> bool {
+        self.texture.format() == wgpu::TextureFormat::Rgba8UnormSrgb
+    }
+
     /// A level, from the row that this row of the finest becomes.
     fn level(&self, mip: usize, row: u32) -> TexelCopyTextureInfo<'_> {
         let Origin3d { x, y, z } = self.origin;
@@ -205,7 +209,7 @@ impl Mipmaps {
             return self.upload_band(journal, pixels, place, rows);
         }
 
-        let (mut image, is_color) = (Cow::Borrowed(&*pixels.image), place.texture.format().is_srgb());
+        let (mut image, is_color) = (Cow::Borrowed(&*pixels.image), place.is_color());
         let on_gpu = width * height > CPU_TEXELS && self.can_halve(place.size);
         let usage =
             BufferUsages::COPY_SRC | if on_gpu { BufferUsages::STORAGE } else { BufferUsages::MAP_WRITE };
@@ -235,7 +239,7 @@ impl Mipmaps {
     fn upload_band(&self, journal: &mut Journal, pixels: &mut Pixels, place: &Place, rows: u32) -> u64 {
         // The lowest band takes the rows that are left over too.
         let top = (pixels.rows_left / rows - 1) * rows;
-        let (size, is_color) = ([place.size[0], pixels.rows_left - top], place.texture.format().is_srgb());
+        let (size, is_color) = ([place.size[0], pixels.rows_left - top], place.is_color());
         let [start, end] = [top, pixels.rows_left].map(|row| row as usize * size[0] as usize * 4);
         let (own, usage) =
             (levels(size).take(BAND_LEVELS + 1), BufferUsages::COPY_SRC | BufferUsages::STORAGE);

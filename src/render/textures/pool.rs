@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use wgpu::{Extent3d, Origin3d};
 
 use super::set::Encoding;
+use crate::gpu::compat::texture_descriptor;
 use crate::gpu::owned::Owned;
 
 /// A cell in an atlas is no thinner than this share of its length, so that a strip keeps most of its levels.
@@ -102,18 +103,14 @@ impl Pool {
         }
         let size = Extent3d { width: page[0], height: page[1], depth_or_array_layers: layers };
         use wgpu::TextureUsages as Usage;
+        let format = match self.encoding {
+            Encoding::Color => wgpu::TextureFormat::Rgba8UnormSrgb,
+            Encoding::Data => wgpu::TextureFormat::Rgba8Unorm,
+        };
+        let usage = Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST;
         let texture = device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("occlux images"),
-            size,
             mip_level_count: size.max_mips(wgpu::TextureDimension::D2),
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: match self.encoding {
-                Encoding::Color => wgpu::TextureFormat::Rgba8UnormSrgb,
-                Encoding::Data => wgpu::TextureFormat::Rgba8Unorm,
-            },
-            usage: Usage::TEXTURE_BINDING | Usage::COPY_SRC | Usage::COPY_DST,
-            view_formats: &[],
+            ..texture_descriptor("occlux images", size, format, usage)
         });
         self.texture = Some(texture.into());
         (self.shelves, self.free, self.capacity) =

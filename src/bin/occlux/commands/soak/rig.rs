@@ -9,6 +9,7 @@ use occlux::{Camera, DepthOrder, Error, Mode, RenderView, Renderer, Settings, Vi
 
 use super::world::{Geometry, REACH, World};
 use super::{Tally, between, within};
+use crate::cli::setup::most_samples;
 
 /// A still camera draws what it will go on drawing by this frame.
 const SETTLING_FRAMES: u32 = 3;
@@ -98,7 +99,8 @@ impl Rig {
         watches_waste: bool,
         random: &mut Rng,
     ) -> Result<Self, Error> {
-        let target = TARGETS[random.u32(..TARGETS.len() as u32) as usize];
+        let (format, samples, order) = TARGETS[random.u32(..TARGETS.len() as u32) as usize];
+        let target = (format, samples.min(most_samples(gpu)), order);
         let (canvas, viewport) = canvas(gpu, target, random)?;
         let mut rig = Self {
             target,

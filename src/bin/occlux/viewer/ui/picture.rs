@@ -3,6 +3,7 @@
 use egui::{Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 use occlux::glam::{Vec2, Vec3};
 
+use crate::cli::setup::most_samples;
 use crate::viewer::action::Action;
 use crate::viewer::app::App;
 use crate::viewer::editor::gizmo;
@@ -38,7 +39,10 @@ pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) -> Rect {
 
     let limit = app.gpu.device.limits().max_texture_dimension_2d;
     let size = [rect.width(), rect.height()].map(|points| ((points * scale).round() as u32).clamp(1, limit));
-    scene.advance(seconds, Resolution { size, samples: if app.choices.smooth_edges { 4 } else { 1 } });
+    scene.advance(
+        seconds,
+        Resolution { size, samples: if app.choices.smooth_edges { most_samples(&app.gpu) } else { 1 } },
+    );
 
     if let Some(comparison) = &mut scene.comparison {
         let load =
