@@ -39,14 +39,15 @@ impl Receipt {
         encoder.on_submitted_work_done(move || guard.disarm());
     }
 
-    /// Notices a rejected submit too, by having the encoder clear a buffer. `also` hears of a loss as well.
+    /// Notices a rejected submit too, by having the encoder mark an empty buffer. `also` hears of a loss as well.
     pub(crate) fn prove(&self, also: &Self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder) {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let proof = super::buffer_with(device, "occlux receipt", &[u64::MAX], usage);
-        encoder.clear_buffer(&proof, 0, None);
+        let proof = super::buffer(device, "occlux receipt", 0, usage);
+        // Clearing a full one would prove nothing: wgpu 29 fills it only with the next submit that it takes.
+        super::write(device, encoder, &proof, 0, &[u32::MAX]);
         let (guard, mapped) = (DropGuard(Some([self.clone(), also.clone()])), Owned::from(proof.clone()));
         encoder.map_buffer_on_submit(&proof, wgpu::MapMode::Read, .., move |result| {
-            if result.is_ok() && compat::mapped(&mapped, ..).is_ok_and(|bytes| bytes[0] == 0) {
+            if result.is_ok() && compat::mapped(&mapped, ..).is_ok_and(|bytes| bytes[0] != 0) {
                 guard.disarm();
             }
         });

@@ -1,6 +1,6 @@
 //! Builds scenes, and renders them in two modes to compare depth, ids and colour exactly.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 pub use fastrand::Rng;
@@ -64,6 +64,10 @@ pub struct Scene {
     pub cube: MeshId,
     /// From -1 to 1 in the XY plane, facing +Z.
     pub sheet: MeshId,
+    /// The mesh of each block and where it was put, by which a multisampled picture's strays are told.
+    pub placed: BTreeMap<u32, (Mesh, Affine3A)>,
+    /// The canvas's depth format, if it is multisampled.
+    multisampled: Option<wgpu::TextureFormat>,
     reference: RenderView,
 }
 
@@ -95,7 +99,17 @@ impl Scene {
         });
         let (reference, canvas) =
             (RenderView::new(&renderer, Mode::Off), Canvas::new(gpu, 192, 108).unwrap());
-        Self { gpu: gpu.clone(), renderer, canvas, lens: Lens::Perspective, cube, sheet, reference }
+        Self {
+            gpu: gpu.clone(),
+            renderer,
+            canvas,
+            lens: Lens::Perspective,
+            cube,
+            sheet,
+            placed: BTreeMap::new(),
+            multisampled: None,
+            reference,
+        }
     }
 
     pub fn resize(&mut self, width: u32, height: u32) {
@@ -106,6 +120,7 @@ impl Scene {
     pub fn set_canvas(&mut self, format: wgpu::TextureFormat, samples: u32) -> bool {
         let canvas = Canvas::with(&self.gpu, 192, 108, format, samples);
         assert_eq!(canvas.is_err(), samples > 1 && self.is_gl());
+        self.multisampled = (samples > 1).then_some(format);
         canvas.map(|canvas| self.canvas = canvas).is_ok()
     }
 
@@ -131,7 +146,9 @@ impl Scene {
     }
 
     pub fn block(&mut self, transform: Affine3A) -> InstanceId {
-        self.renderer.add_instance(Instance::new(self.cube, transform).without_proxies()).unwrap()
+        let id = self.renderer.add_instance(Instance::new(self.cube, transform).without_proxies()).unwrap();
+        self.placed.insert(id.index(), (Mesh::cuboid(Vec3::ONE), transform));
+        id
     }
 
     /// `count` small props at seeded places in a box.
@@ -223,7 +240,12 @@ impl Scene {
     #[track_caller]
     fn step_against(&mut self, view: &mut RenderView, camera: &Camera, truth: &Picture) -> Counters {
         let (picture, settings) = (self.render(view, camera), *view.settings());
-        let difference = picture.compare(truth);
+        // SwiftShader takes a sample's depth at another place than its coverage.
+        let geometry = |index| self.placed.get(&index).map(|(mesh, transform)| (mesh, *transform));
+        let difference = match self.multisampled {
+            Some(format) => picture.compare_excusing_strays(truth, camera, format, geometry),
+            None => picture.compare(truth),
+        };
         let counters = view.counters().unwrap();
         let exact = difference.wrong == 0 && (difference.ties == 0 || settings.mode == Mode::Hybrid);
         assert!(exact, "{settings} with {:?} from {}: {difference:?}, {counters:?}", self.lens, camera.eye());

@@ -39,6 +39,7 @@ fn sheared_flat_and_mirrored_boxes_that_barely_break_a_slanted_wall_are_drawn() 
         let (mut random, turn) = (Rng::with_seed(3), Quat::from_rotation_y(0.9));
         let mut signed = || vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
         scene.turned_wall(turn * Vec3::NEG_Z, vec3(9.0, 9.0, 1.0), turn);
+        let shapes = [Mesh::cuboid(Vec3::ONE), sheet()];
         let sheet = scene.mesh(&sheet(), |material| material.double_sided = true);
         for i in 0..400 {
             let axes = [signed(), signed(), signed()].map(|axis| axis * vec3(0.8, 0.8, 0.1));
@@ -48,8 +49,9 @@ fn sheared_flat_and_mirrored_boxes_that_barely_break_a_slanted_wall_are_drawn() 
             let lift = signed().x;
             let center = (signed() * 5.0).with_z(lift * if lift > 0.0 { 0.05 } else { 0.8 } - height);
             let local = Affine3A::from_cols(axes[0].into(), axes[1].into(), axes[2].into(), center.into());
-            let instance = Instance::new(mesh, Affine3A::from_quat(turn) * local).without_proxies();
-            scene.renderer.add_instance(instance).unwrap();
+            let transform = Affine3A::from_quat(turn) * local;
+            let id = scene.renderer.add_instance(Instance::new(mesh, transform).without_proxies()).unwrap();
+            scene.placed.insert(id.index(), (shapes[i % 2].clone(), transform));
         }
         for (format, samples) in [(Depth32Float, 1), (Depth32Float, 4), (Depth16Unorm, 1)] {
             if !scene.set_canvas(format, samples) {
