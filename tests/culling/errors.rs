@@ -152,13 +152,10 @@ fn impossible_cameras_modes_and_devices_are_refused() {
     for mode in ["", "fast", "proxy+hybrid", "off+portal"] {
         refused!(mode.parse::<Settings>(), Error::Invalid(_));
     }
-    let limits = wgpu::Limits { max_storage_buffers_per_shader_stage: 4, ..wgpu::Limits::default() };
+    let limits = wgpu::Limits { max_vertex_attributes: 4, ..wgpu::Limits::default() };
     let weak = Gpu::with(wgpu::Features::empty(), limits).unwrap();
     let error = Culler::new(&weak.device, &weak.queue).err().unwrap();
-    assert!(
-        matches!(&error, Error::Device(what) if what.contains("max_storage_buffers_per_shader_stage")),
-        "{error}"
-    );
+    assert!(matches!(&error, Error::Device(what) if what.contains("max_vertex_attributes")), "{error}");
 }
 
 #[test]
