@@ -37,6 +37,7 @@ pub(crate) struct State {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "import"), allow(dead_code, reason = "only files have clips"))]
 pub(crate) enum Property {
     Translation,
     Rotation,
@@ -47,6 +48,7 @@ pub(crate) enum Property {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(not(feature = "import"), allow(dead_code, reason = "only files have clips"))]
 pub(crate) enum Interpolation {
     Step,
     Linear,

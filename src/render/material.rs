@@ -120,8 +120,6 @@ pub struct Material {
 impl Material {
     /// What an index of refraction of 1.5 gives.
     pub(crate) const SPECULAR: f32 = 0.04;
-    /// How much of its alpha a fully transmissive surface keeps. `GLASS_ALPHA` in the shader.
-    const GLASS_ALPHA: f32 = 0.25;
 
     /// A matte, opaque, single-sided material.
     pub fn new(base_color: impl Into<Vec4>) -> Self {
@@ -174,8 +172,11 @@ impl Material {
     }
 
     /// The share of its alpha that a surface keeps at a transmission from 0 to 1.
+    #[cfg(feature = "import")]
     pub(crate) fn alpha_of_glass(transmission: f32) -> f32 {
-        1.0 - (1.0 - Self::GLASS_ALPHA) * transmission
+        /// How much a fully transmissive surface keeps, as in the shader.
+        const GLASS_ALPHA: f32 = 0.25;
+        1.0 - (1.0 - GLASS_ALPHA) * transmission
     }
 
     /// Whether every pixel of the surface hides what is behind it, as a proxy must.
