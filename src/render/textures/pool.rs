@@ -129,7 +129,7 @@ fn best_page(cells: &[[u32; 2]], limits: &wgpu::Limits) -> ([u32; 2], u32) {
     let largest = [0, 1].map(|axis| cells.iter().map(|cell| cell[axis]).max().unwrap_or(1));
     let times =
         |axis: usize, times: u32| (largest[axis] * times).min(limits.max_texture_dimension_2d).min(1 << 15);
-    let close = (1..=8).flat_map(|across| (1..=3).map(move |down| [times(0, across), times(1, down)]));
+    let close = (1..=8).flat_map(|across| (1..=8).map(move |down| [times(0, across), times(1, down)]));
     let pages = close.chain((2..16).map(|power| [0, 1].map(|axis| times(axis, 1 << power))));
     let filled = |page| {
         let mut shelves = Shelves { page, ..Default::default() };
