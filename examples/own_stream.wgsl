@@ -20,7 +20,8 @@ fn vertex(@builtin(vertex_index) vertex_index: u32, @builtin(instance_index) ins
     let world = local * mat3x4f(instance.row_x, instance.row_y, instance.row_z);
     // A box has 24 vertices, so each box gets a shade of the colour that is the draw's tag.
     let shade = 0.5 + f32(found.vertex / 24u % 8u) / 16.0;
-    return Vertex(clip_from_world * vec4f(world, 1.0), unpack4x8unorm(found.tag).rgb * shade);
+    let clip = select(clip_from_world * vec4f(world, 1.0), vec4f(2.0, 2.0, 2.0, 1.0), found.is_padding);
+    return Vertex(clip, unpack4x8unorm(found.tag).rgb * shade);
 }
 
 @fragment

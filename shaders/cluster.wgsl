@@ -16,6 +16,8 @@ const STREAM_VERTICES_AT = 2u;
 const STREAM_LEVEL_SHIFT = 24u;
 // The most indices in a cluster.
 const STREAM_MOST_INDICES = 192u;
+// A vertex that no cluster has, which stands for padding.
+const STREAM_PADDING = 0xffu;
 // Marks the slot of a cluster whose triangles are turned round, as its instance is mirrored.
 const STREAM_FLIPPED = 0x80000000u;
 // Marks the slot of a cluster that is not drawn.

@@ -152,6 +152,7 @@ fn cull_clusters(@builtin(global_invocation_id) id: vec3u) {
     let box = box_of(instance, vector_at(it.header), axes);
 
     var slot = vec2u(STREAM_EMPTY, clusters[it.header + STREAM_BODY_AT]);
+    slot.y |= select(0u, PADDED, step_has(PAD_CLUSTERS) && (it.flags & ONE_SIDED) != 0u);
     if chosen != 0u && passes(it, instance, box) {
         if step_has(SECOND) {
             set_bit(frame.next_seats, it.seat);

@@ -25,11 +25,13 @@ fn indices_before(cluster: u32) -> u32 {
     return scan_before(step.index_scan, frame.cluster_room, cluster);
 }
 
-fn write_indices(cluster: u32) {
+fn write_indices(queued: u32) {
+    let cluster = queued & ~PADDED;
     let slot = slot_at(step.slots + cluster * 2u);
     let counts = stream_counts(clusters[slot.y + 1u]);
     let start = indices_before(cluster);
-    if start + counts.indices > step.index_room {
+    let total = counts.indices + select(0u, 3u, queued >= PADDED);
+    if start + total > step.index_room {
         return;
     }
     let source = slot.y + STREAM_VERTICES_AT + counts.vertices;
@@ -41,6 +43,9 @@ fn write_indices(cluster: u32) {
         }
         indices[to + select(i, stream_flipped(i), slot.x >= STREAM_FLIPPED)] = (cluster << 8u) | (bytes & 0xffu);
         bytes >>= 8u;
+    }
+    for (var i = counts.indices; i < total; i++) {
+        indices[to + i] = (cluster << 8u) | STREAM_PADDING;
     }
 }
 
@@ -80,7 +85,7 @@ fn write_calls(bin: u32) {
     let count = indices_before(min(end, fitting)) - start;
     let spill = clamp(fitting, first, end);
     write_call(bin * 2u, 0u, vec3u(count, u32(count != 0u), step.indices + start));
-    write_call(bin * 2u + 1u, spill, vec3u(STREAM_MOST_INDICES, end - spill, 0u));
+    write_call(bin * 2u + 1u, spill, vec3u(STREAM_MOST_INDICES + select(0u, 3u, step_has(PAD_CLUSTERS)), end - spill, 0u));
 }
 
 @compute @workgroup_size(WORKGROUP)

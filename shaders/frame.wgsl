@@ -150,6 +150,8 @@ const DEFER_SORTED = 16384u;
 const ONLY_OWNERS = 32768u;
 // There is no history worth having, so if much is in view only the good occluders are drawn first.
 const CUT = 65536u;
+// Each one-sided cluster ends in a triangle of padding. `gpu/quirks.rs` says why.
+const PAD_CLUSTERS = 131072u;
 
 // A step's counters.
 const QUEUED_GROUPS = 0u;

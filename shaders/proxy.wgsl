@@ -17,7 +17,7 @@ fn mesh(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -
     let slot = corner.instance;
     let local = bitcast<vec3f>(vec3u(stream_clusters[at], stream_clusters[at + 1u], stream_clusters[at + 2u]));
     let position = from_eye(instances[slot].row_x, instances[slot].row_y, instances[slot].row_z, frame.eye, local);
-    return frame.clip_from_eye * vec4f(position, 1.0);
+    return select(frame.clip_from_eye * vec4f(position, 1.0), vec4f(2.0, 2.0, 2.0, 1.0), corner.is_padding);
 }
 
 // A box is drawn as the three faces that can face the eye. `corner` is 2 along its face's axis, and

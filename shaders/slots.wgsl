@@ -3,6 +3,9 @@
 // `lists` starts with the sort's header and two arrays of keys. The slots that wait for the sort follow.
 const SORT_KEYS = 2u;
 
+// Marks a body on its way to a slot, and then its cluster in the queue, if it is to end in padding.
+const PADDED = 0x80000000u;
+
 fn unsorted_slots() -> u32 {
     return SORT_KEYS + frame.sort_room * 6u;
 }
@@ -13,12 +16,14 @@ fn slot_at(at: u32) -> vec2u {
 
 // Fills a cluster's slot with an instance and a body, and queues it for its indices.
 fn fill_slot(cluster: u32, slot: vec2u) {
+    let body = slot.y & ~PADDED;
+    let padded = slot.y & PADDED;
     lists[step.slots + cluster * 2u] = slot.x;
-    lists[step.slots + cluster * 2u + 1u] = slot.y;
+    lists[step.slots + cluster * 2u + 1u] = body;
     if slot.x != STREAM_EMPTY {
-        let counts = stream_counts(clusters[slot.y + 1u]);
-        scan_add(step.index_scan, frame.cluster_room, cluster, counts.indices);
-        store(frame.cluster_queue + atomicAdd(&state[step.counters + QUEUED_CLUSTERS], 1u), cluster);
+        let counts = stream_counts(clusters[body + 1u]);
+        scan_add(step.index_scan, frame.cluster_room, cluster, counts.indices + select(0u, 3u, padded != 0u));
+        store(frame.cluster_queue + atomicAdd(&state[step.counters + QUEUED_CLUSTERS], 1u), cluster | padded);
         count_triangles(u32(counts.corners == 3u), counts.indices / 3u);
     }
 }

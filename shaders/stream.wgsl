@@ -1,7 +1,7 @@
 // Finds a vertex of the stream. An index is a slot, shifted left by 8, and a vertex of that slot's cluster.
 //
 // Clusters for which the lists had no room are drawn by a second call, the *spill*: one copy of
-// `STREAM_MOST_INDICES` vertices for each, with no index buffer.
+// at least `STREAM_MOST_INDICES` vertices for each, with no index buffer.
 
 struct StreamVertex {
     // The instance's index.
@@ -54,8 +54,9 @@ fn stream_search(cluster: u32) -> vec2u {
 }
 
 fn stream_vertex_of(slot: vec2u, local: u32) -> StreamVertex {
-    let at = slot.y + STREAM_VERTICES_AT + local;
-    return StreamVertex(slot.x & ~STREAM_FLIPPED, stream_clusters[at], stream_clusters[slot.y], at, false);
+    let is_padding = local == STREAM_PADDING;
+    let at = slot.y + STREAM_VERTICES_AT + select(local, 0u, is_padding);
+    return StreamVertex(slot.x & ~STREAM_FLIPPED, stream_clusters[at], stream_clusters[slot.y], at, is_padding);
 }
 
 // Call this with the built-in `vertex_index` and `instance_index`.

@@ -219,7 +219,8 @@ impl<'a> Draws<'a> {
         let (Some(id), Some(stream), frame) = (self.step, self.stream, &self.uniforms.frame) else { return };
         let (step, totals) = (self.uniforms.step(id), &self.scene.totals);
         let all = if id == StepId::Proxies { totals.proxy_stream } else { totals.stream };
-        let may_spill = lasts || all.clusters > frame.cluster_room || all.indices > step.index_room.into();
+        let may_spill =
+            lasts || all.clusters > frame.cluster_room || all.most_indices() > step.index_room.into();
         // A bin that the host kept from another scene may not be in this one.
         if bin.number < frame.bin_count && all.members > 0 {
             stream.draw(pass, group, step, bin.number, may_spill);

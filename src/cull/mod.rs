@@ -24,6 +24,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use crate::core::error::Error;
+use crate::gpu::quirks::Quirks;
 
 /// Each view holds a copy from the first of its two tests of the scene to the second.
 #[derive(Clone, Default)]
@@ -45,7 +46,7 @@ pub struct Culler {
     queue: wgpu::Queue,
     features: wgpu::Features,
     limits: wgpu::Limits,
-    can_read_samples: bool,
+    quirks: Quirks,
     /// Tells this culler's views from another's.
     stamp: NonZeroU32,
     scene: scene::Scene,
@@ -71,7 +72,7 @@ impl Culler {
             queue: queue.clone(),
             features: device.features(),
             limits,
-            can_read_samples: crate::gpu::can_read_samples(device),
+            quirks: Quirks::of(device),
             stamp: crate::core::slots::fresh_stamp(),
             scene: scene::Scene::new(device)?,
             passes: passes::Passes::new(device),
@@ -98,7 +99,7 @@ impl Culler {
     /// | `vertex` | The mesh's index plus [`first_vertex`](crate::StreamDraw::first_vertex) |
     /// | `tag` | The draw's [`tag`](crate::StreamDraw::tag) |
     /// | `id` | A number that no other vertex of any cluster has |
-    /// | `is_padding` | True if the vertex is to draw nothing. Triangles then have no area, but lines and points must be put off screen |
+    /// | `is_padding` | True if the vertex is to draw nothing. Put it off screen: such triangles have no area, but lines and points would show |
     pub fn stream_wgsl(group: u32) -> String {
         let shared =
             concat!(include_str!("../../shaders/cluster.wgsl"), include_str!("../../shaders/stream.wgsl"));

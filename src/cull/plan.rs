@@ -35,7 +35,7 @@ impl Culler {
         let method = match settings.mode {
             Mode::Off => Method::Nothing,
             Mode::Frustum => Method::Frustum,
-            _ if target.texture.sample_count() > 1 && !self.can_read_samples => Method::Frustum,
+            _ if target.texture.sample_count() > 1 && self.quirks.cannot_read_samples => Method::Frustum,
             Mode::Proxy => Method::Proxies,
             Mode::Late => Method::Late,
             Mode::Hybrid => view.strategy.choose(view.frames, totals, target.samples(), settings.always_cull),
@@ -169,6 +169,7 @@ impl Culler {
     ) {
         let has = |features| self.features.contains(features);
         let shared = when(method != Method::Nothing, Do::TEST_FRUSTUM)
+            | when(self.quirks.faces_depend_on_neighbours && !view.back_faces, Do::PAD_CLUSTERS)
             | when(has(Features::INDIRECT_FIRST_INSTANCE), Do::FIRST_INSTANCE)
             | when(
                 has(Features::INDIRECT_FIRST_INSTANCE | Features::MULTI_DRAW_INDIRECT_COUNT),

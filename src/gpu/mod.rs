@@ -6,6 +6,7 @@ pub(crate) mod encoder;
 pub(crate) mod grow;
 pub(crate) mod journal;
 pub(crate) mod owned;
+pub(crate) mod quirks;
 pub(crate) mod ranges;
 pub(crate) mod readback;
 pub(crate) mod receipt;
@@ -69,12 +70,6 @@ pub(crate) fn buffer_filled(
         buffer.unmap();
     }
     buffer
-}
-
-/// wgpu's GL back end makes a multisampled texture only as a plain attachment. One that shaders may read
-/// passes validation, and then nothing is drawn to it.
-pub(crate) fn can_read_samples(device: &wgpu::Device) -> bool {
-    device.adapter_info().backend != wgpu::Backend::Gl
 }
 
 /// A two-dimensional texture with one level.

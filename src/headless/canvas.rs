@@ -67,7 +67,7 @@ impl Canvas {
                 "a canvas cannot have {samples} samples of {depth_format:?} depth"
             )));
         }
-        if samples > 1 && !gpu::can_read_samples(device) {
+        if samples > 1 && gpu::quirks::Quirks::of(device).cannot_read_samples {
             return Err(Error::Target("wgpu's GL back end cannot read a multisampled texture".into()));
         }
         let drawn = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;

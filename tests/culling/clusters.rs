@@ -248,3 +248,32 @@ fn each_limit_of_the_stream_refuses_the_edit_and_changes_nothing() {
     assert!(is_limit(refusal.unwrap(), "bins"));
     scene.assert_occludes(scene.front(), 50 + added);
 }
+
+#[test]
+fn slivers_that_snapping_turns_round_show_alike_whatever_is_drawn_beside_them() {
+    on_each_device(|scene| {
+        let mut random = Rng::with_seed(3);
+        for _ in 0..40 {
+            let sliver = |_| {
+                let mut within =
+                    |half: f32| vec3(random.f32() * 2.0 - 1.0, random.f32() * 2.0 - 1.0, 0.0) * half;
+                let [from, to] = [within(5.0), within(5.0)];
+                [from, to, to + within(0.0003)]
+            };
+            let slivers = Mesh::new((0..64).flat_map(sliver).collect(), (0..192).collect());
+            for (mesh, x) in [(slivers, 0.0), (sheet(), 100.0)] {
+                let mesh = scene.mesh(&mesh, |_| {});
+                scene.put(mesh, Affine3A::from_translation(Vec3::X * x));
+            }
+        }
+        let camera = scene.front();
+        assert!(scene.truth(&camera).samples.iter().any(|sample| sample.instance().is_some()));
+        for most in [u32::MAX, 8] {
+            let mut view = scene.view(Mode::Hybrid);
+            view.limit_stream(most, u32::MAX);
+            for _ in 0..2 {
+                assert_eq!(scene.step(&mut view, &camera).culled, 40);
+            }
+        }
+    });
+}

@@ -49,6 +49,7 @@ bitflags! {
         const DEFER_SORTED = 1 << 14;
         const ONLY_OWNERS = 1 << 15;
         const CUT = 1 << 16;
+        const PAD_CLUSTERS = 1 << 17;
     }
 }
 

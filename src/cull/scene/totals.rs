@@ -25,7 +25,14 @@ pub(crate) struct Totals {
 pub(crate) struct StreamTotals {
     pub(crate) members: u32,
     pub(crate) clusters: u32,
-    pub(crate) indices: u64,
+    indices: u64,
+}
+
+impl StreamTotals {
+    /// With a triangle of padding for each cluster.
+    pub(crate) fn most_indices(self) -> u64 {
+        self.indices + 3 * u64::from(self.clusters)
+    }
 }
 
 impl Totals {

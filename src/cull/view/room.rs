@@ -36,7 +36,8 @@ impl Needs {
     pub(crate) fn room(&self, scene: &Scene, most_words: u64, two_phase: bool) -> StreamRoom {
         let (totals, [most_clusters, most_indices]) = (&scene.totals, self.limit);
         let all_clusters = totals.stream.clusters.max(totals.proxy_stream.clusters);
-        let all_indices = totals.stream.indices.max(totals.proxy_stream.indices).min(most_indices.into());
+        let all_indices =
+            totals.stream.most_indices().max(totals.proxy_stream.most_indices()).min(most_indices.into());
         let [first, second] = self.wanted.indices.map(|wanted| all_indices.min(wanted.into()));
         let second = if two_phase { second.min(most_words / 3) } else { 0 };
         let clusters = self.wanted.clusters.min(all_clusters).min(most_clusters).min(scene.most_listed);
