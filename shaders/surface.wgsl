@@ -1,7 +1,5 @@
 // The main pass's pixels. What discards has entry points of its own, since that costs early depth tests.
 
-// Whether the view has clip planes.
-override CLIPS = false;
 override SHADOWS = false;
 
 // How much of its alpha a fully transmissive surface keeps, so that clear glass can still be seen.
@@ -113,12 +111,13 @@ fn solid(in: Full, @builtin(front_facing) front: bool) -> Pixel {
     return pixel(shade(in, at, front, in.color.rgb * base_texel(in.image, at).rgb), 1.0, in.id);
 }
 
-fn is_clipped(position: vec3f) -> bool {
-    var least = 1.0;
-    for (var i = 0; CLIPS && i < 6; i++) {
-        least = min(least, dot(light.clip_planes[i], vec4f(position, 1.0)));
-    }
-    return least < 0.0;
+// With multisampling a pixel's centre may be off its triangle, and then anywhere in its plane. What is zero at every
+// corner stays zero there, so a triangle that is wholly on one side is still judged rightly. The centroid would
+// not do: llvmpipe takes it from the samples that pass the depth test, and those depend on the order of drawing.
+fn is_clipped(in: Full) -> bool {
+    let least = min(heights(in.from_eye, 0u), heights(in.from_eye, 3u));
+    let is_wholly_cut = any(in.kept == vec3f()) || any(in.kept_and_cut.xyz == vec3f());
+    return CLIPS && in.kept_and_cut.w != 0.0 && (is_wholly_cut || any(least < vec3f()));
 }
 
 // Sorted surfaces all share a pipeline, so one that is one-sided may have to cull its own back.
@@ -127,7 +126,7 @@ fn see_through(in: Full, @builtin(front_facing) front: bool) -> Pixel {
     let at = coordinates(in);
     let base = cut_albedo(in, at);
     let color = shade(in, at, front, base.rgb);
-    if base.a < in.emissive_and_cutoff.a || (!front && (in.image.x & DOUBLE_SIDED) == 0u) || is_clipped(in.covered) {
+    if base.a < in.emissive_and_cutoff.a || (!front && (in.image.x & DOUBLE_SIDED) == 0u) || is_clipped(in) {
         discard;
     }
     var alpha = base.a;

@@ -5,6 +5,8 @@ const STREAM_GROUP = 2u;
 
 // Colours come from the material alone, and textures only cut out.
 override FLAT = false;
+// Whether the view has clip planes.
+override CLIPS = false;
 
 struct Material {
     base_color: vec4f,
@@ -46,8 +48,9 @@ struct Full {
     @location(5) @interpolate(flat, either) image: vec4u,
     @location(6) @interpolate(flat, either) emissive_and_cutoff: vec4f,
     @location(7) @interpolate(flat, either) finish: vec4u,
-    // The same as `from_eye`, but never from beyond the edge of a multisampled triangle.
-    @location(8) @interpolate(perspective, centroid) covered: vec3f,
+    // At a vertex: 1 for each of the six clip planes that keeps it, and then 1 if any does not.
+    @location(8) kept: vec3f,
+    @location(9) kept_and_cut: vec4f,
 }
 
 struct Vertex {
@@ -85,6 +88,11 @@ fn normal_of(word: u32) -> vec3f {
     return select(normal, vec3f(), word == 0x80008000u);
 }
 
+// How far a point is on the kept side of three clip planes, from `first` on.
+fn heights(position: vec3f, first: u32) -> vec3f {
+    return vec4f(position, 1.0) * mat3x4f(light.clip_planes[first], light.clip_planes[first + 1u], light.clip_planes[first + 2u]);
+}
+
 fn full(v: Vertex, uv: vec2f, look: vec3u) -> Full {
     let x = instances[v.instance].row_x.xyz;
     let y = instances[v.instance].row_y.xyz;
@@ -98,6 +106,10 @@ fn full(v: Vertex, uv: vec2f, look: vec3u) -> Full {
     if FLAT {
         color = vec4f(1.0, 1.0, 1.0, select(1.0, color.a, (material.image.x & CUTS) != 0u));
     }
+    var kept = mat2x3f();
+    if CLIPS {
+        kept = mat2x3f(vec3f(heights(v.from_eye, 0u) >= vec3f()), vec3f(heights(v.from_eye, 3u) >= vec3f()));
+    }
     return Full(
         v.clip,
         vec2u(v.instance + 1u, v.id),
@@ -108,7 +120,8 @@ fn full(v: Vertex, uv: vec2f, look: vec3u) -> Full {
         material.image | vec4u(select(SECOND_UVS, 0u, has_color), 0u, 0u, 0u),
         vec4f(material.emissive, material.cutoff),
         material.finish,
-        v.from_eye,
+        kept[0],
+        vec4f(kept[1], f32(any(kept[0] * kept[1] == vec3f()))),
     );
 }
 

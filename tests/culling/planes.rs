@@ -70,3 +70,24 @@ fn a_section_draws_what_it_uncovers_and_nothing_that_it_cuts_away() {
         assert!(views[0].set_clip_planes(&[Vec4::W]).is_err() && views[0].clip_planes() == planes);
     });
 }
+
+#[test]
+fn a_multisampled_cut_is_the_same_whether_what_covers_it_is_drawn_before_or_after() {
+    on_each_device(|scene| {
+        if !scene.set_canvas(wgpu::TextureFormat::Depth32Float, 4) {
+            return;
+        }
+        let bars = (0..40).map(|bar| Vec3::Y * (bar as f32 * 0.11 - 2.2));
+        let fence = scene.mesh(&crate::clusters::merged(bars, vec3(1.0, 0.02, 0.002)), |_| {});
+        let fence = scene.put(fence, Affine3A::from_translation(vec3(-4.0, 0.0, -0.3)));
+        scene.block(placed(Vec3::ZERO, vec3(8.0, 5.0, 0.01)));
+        let (mut views, camera) = ([scene.view(Mode::Hybrid)], scene.front());
+        // It cuts the wall along a slanting line, and misses the fence.
+        scene.show(&mut views, |view| view.set_clip_planes(&[Vec4::new(-1.0, 0.2, 3.0, 0.0)]).unwrap());
+        let [view] = &mut views;
+        assert_eq!([(); 2].map(|()| scene.step(view, &camera).occluded)[1], 1);
+        // It was hidden, so it is now drawn after the wall.
+        scene.renderer.culler_mut().set_transform(fence, Affine3A::from_translation(Vec3::Z * 2.0)).unwrap();
+        assert_eq!(scene.step(view, &camera).drawn, 2);
+    });
+}
