@@ -222,6 +222,7 @@ fn memory_shrinks_when_most_is_unloaded_though_the_newest_meshes_stay() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "a browser gives no device less than the default limits")]
 fn each_limit_of_the_stream_refuses_the_edit_and_changes_nothing() {
     let limits = wgpu::Limits { max_storage_buffer_binding_size: 64 << 10, ..Default::default() };
     let mut scene = Scene::new(&Gpu::with(wgpu::Features::empty(), limits).unwrap());

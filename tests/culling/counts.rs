@@ -59,6 +59,7 @@ fn occluders_round_64_and_65536_are_all_taken() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "a browser gives no device less than the default limits")]
 fn dispatches_longer_than_the_devices_limit_are_folded() {
     let limits = wgpu::Limits { max_compute_workgroups_per_dimension: 48, ..wgpu::Limits::default() };
     let scene = &mut Scene::new(&Gpu::with(wgpu::Features::empty(), limits).unwrap());
@@ -78,6 +79,7 @@ fn dispatches_longer_than_the_devices_limit_are_folded() {
 }
 
 #[test]
+#[cfg_attr(target_family = "wasm", ignore = "a browser gives no device less than the default limits")]
 fn a_full_binding_refuses_the_next_instance_and_the_scene_still_draws() {
     let limits = wgpu::Limits { max_storage_buffer_binding_size: 64 << 10, ..wgpu::Limits::default() };
     let scene = &mut Scene::new(&Gpu::with(wgpu::Features::empty(), limits).unwrap());

@@ -140,7 +140,7 @@ fn calls_out_of_order_and_foreign_views_are_refused() {
 }
 
 #[test]
-fn impossible_cameras_modes_and_devices_are_refused() {
+fn impossible_cameras_and_modes_are_refused() {
     let lens = glam::camera::rh::proj::directx::perspective(1.0, 1.0, 0.1, 100.0);
     refused!(Camera::new(Mat4::NAN, lens, DepthOrder::Ordinary), Error::NotFinite(_));
     refused!(Camera::new(Mat4::ZERO, lens, DepthOrder::Ordinary), Error::Singular(_));
@@ -152,6 +152,11 @@ fn impossible_cameras_modes_and_devices_are_refused() {
     for mode in ["", "fast", "proxy+hybrid", "off+portal"] {
         refused!(mode.parse::<Settings>(), Error::Invalid(_));
     }
+}
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "a browser gives no device less than the default limits")]
+fn a_weak_device_is_refused() {
     let limits = wgpu::Limits { max_vertex_attributes: 4, ..wgpu::Limits::default() };
     let weak = Gpu::with(wgpu::Features::empty(), limits).unwrap();
     let error = Culler::new(&weak.device, &weak.queue).err().unwrap();
