@@ -9,8 +9,11 @@ test("the example draws in a page, and culls", () =>
     await tab.sees("the wall", (red, green, blue) => red > green * 1.3 && green > blue * 1.3, 5000);
   }));
 
+// One test has a submit rejected on purpose.
+const REJECTED = /^No pipeline set|^\[Invalid CommandBuffer\] is invalid due to a previous error/;
+
 test("the culling tests pass", (context) =>
-  withPage("/blank.html", {}, async (tab) => {
+  withPage("/blank.html", { allows: REJECTED }, async (tab) => {
     const [status, devices] = await tab.page.evaluate(async () => {
       let devices = 0;
       const request = GPUAdapter.prototype.requestDevice;
