@@ -51,7 +51,7 @@ test("memory is flat over 20 loads", (context) =>
     const [early, late] = [sizes[2], sizes.at(-1)];
     context.diagnostic(`after 3 loads ${JSON.stringify(early)}, after 20 ${JSON.stringify(late)}`);
     assert.ok(early.gpu > 0 && late.gpu < early.gpu * 1.02);
-    // A count swings by 16 with the frames in flight when it is taken. Leaking two objects at each load adds 34.
+    // A count swings by 16 with the moment at which it is taken. Leaking two objects at each load adds 34.
     assert.ok(late.count < early.count + 18);
     assert.ok(early.wasm > 0 && late.wasm < early.wasm * 1.02);
   }));
