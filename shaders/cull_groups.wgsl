@@ -1,12 +1,15 @@
-// Tests every group, and queues those whose members must be looked at.
+// Tests every region, and then the groups of those that remain. Queues the groups whose members must be looked at.
 
+@group(0) @binding(4) var<storage, read> regions: array<Group>;
+@group(0) @binding(5) var<storage, read> region_members: array<Member>;
+// For `cull_regions`, these are the regions too.
 @group(0) @binding(8) var<storage, read> groups: array<Group>;
 @group(1) @binding(0) var<storage, read_write> dispatch: array<atomic<u32>>;
 
 fn queue_group(entry: u32) {
     let index = atomicAdd(&state[step.counters + QUEUED_GROUPS], 1u);
     store(frame.group_queue + index, entry);
-    let group = entry & ~COUNTED;
+    let group = entry & ~(COUNTED | HIDDEN);
     if step_has(CUT) && load(step.counters + QUEUED_COST) <= frame.light_cost {
         add(step.counters + QUEUED_COST, min(groups[group].cost, frame.light_cost + 1u));
     }
@@ -29,20 +32,14 @@ fn count_distance(box: Box, f: Footprint) {
     add(step.counters + DISTANCE_LOGS, weight * (bitcast<u32>(distance) >> DISTANCE_SHIFT));
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
-    let index = flat_index(id);
-    if index >= frame.group_count {
-        return;
-    }
+// Whether a group or a region must be looked into: NONE if not, and else the marks that it has in the queue.
+fn judge(index: u32, is_region: bool) -> u32 {
     let flags = groups[index].flags;
-    let lanes = groups[index].lanes;
     if (groups[index].any_layers & frame.layers) == 0u || ((flags & GROUP_OF_PROXIES) != 0u) != step_has(SELECT_PROXIES) {
-        return;
+        return NONE;
     }
     if !step_has(TEST_FRUSTUM) || (flags & GROUP_MOVING) != 0u {
-        queue_group(index);
-        return;
+        return 0u;
     }
 
     let center = groups[index].center;
@@ -52,40 +49,67 @@ fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
     let side = against_frustum(clip);
     let kept = against_planes(box, frame.clip_plane_count);
     if side == OUTSIDE || (kept == OUTSIDE && (flags & GROUP_THIN) == 0u) {
-        return;
+        return NONE;
     }
 
     let f = footprint(clip);
     if step_has(SELECT_PROXIES) {
-        if is_worth_occluding(f, 0u) {
-            queue_group(index);
-        }
-        return;
+        return select(NONE, 0u, is_worth_occluding(f, 0u));
     }
     if step_has(PREDICT) {
-        let may_have_history = last_word(frame.last_lanes, index) != 0u || i32(groups[index].version - frame.last_version) > 0;
-        if may_have_history || (is_worth_occluding(f, 0u) && against_last_frustum(box) != INSIDE) {
-            queue_group(index);
+        var was_seen = was_set(frame.last_regions, index);
+        if !is_region {
+            was_seen = last_word(frame.last_lanes, index) != 0u;
         }
-        return;
+        let may_have_history = was_seen || i32(groups[index].version - frame.last_version) > 0;
+        return select(NONE, 0u, may_have_history || (is_worth_occluding(f, 0u) && against_last_frustum(box) != INSIDE));
     }
 
-    // The members of a group that is only partly in view have to be counted one by one.
-    if side != INSIDE || kept != INSIDE || (flags & GROUP_SPLIT) != 0u || (groups[index].all_layers & frame.layers) == 0u {
+    // The members of a group that is only partly in view have to be counted one by one, even if it is hidden.
+    let is_inside = side == INSIDE && kept == INSIDE;
+    let is_whole = is_inside && (flags & GROUP_SPLIT) == 0u && (groups[index].all_layers & frame.layers) != 0u;
+    var is_hidden = false;
+    if (flags & GROUP_EXEMPT) == 0u && !step_has(OPEN_GROUPS) && (is_whole || !is_region) {
+        is_hidden = step_has(TEST_ROOMS) && (flags & GROUP_THIN) == 0u && is_out_of_rooms(box, f.rect, groups[index].indoors == groups[index].lanes);
+        if !is_hidden && step_has(TEST_PYRAMID) && is_group_occluded(f) {
+            is_hidden = true;
+            count_hidden(groups[index].cost >> u32(!is_inside), f);
+        }
+    }
+    if is_whole && (is_hidden || !is_region) {
+        add(step.counters + IN_FRUSTUM, groups[index].instances);
+    }
+    if is_hidden {
+        return select(HIDDEN, NONE, is_whole);
+    }
+    if !is_region {
         count_distance(box, f);
-        queue_group(index);
+    }
+    return select(0u, COUNTED, is_whole);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn cull_regions(@builtin(global_invocation_id) id: vec3u) {
+    let region = flat_index(id);
+    if region < frame.region_count && judge(region, true) != NONE {
+        set_bit(step.regions, region);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
+    let index = flat_index(id);
+    let region = index / LANES;
+    if region >= frame.region_count || (step_has(TEST_REGIONS) && !is_set(step.regions, region)) || !has_bit(regions[region].lanes, index) {
         return;
     }
-    add(step.counters + IN_FRUSTUM, countOneBits(groups[index].counted));
-    if (flags & GROUP_EXEMPT) == 0u && !step_has(OPEN_GROUPS) {
-        if step_has(TEST_ROOMS) && (flags & GROUP_THIN) == 0u && is_out_of_rooms(box, f.rect, groups[index].indoors == lanes) {
-            return;
-        }
-        if step_has(TEST_PYRAMID) && is_group_occluded(f) {
-            count_hidden(groups[index].cost, f);
-            return;
-        }
+    let group = region_members[index].number;
+    let marks = judge(group, false);
+    if marks == NONE {
+        return;
     }
-    count_distance(box, f);
-    queue_group(index | COUNTED);
+    queue_group(group | marks);
+    if step_has(SECOND) && marks != HIDDEN && !is_set(frame.next_regions, region) {
+        set_bit(frame.next_regions, region);
+    }
 }

@@ -46,7 +46,7 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let entry = load(frame.group_queue + index / LANES);
-    let group = entry & ~COUNTED;
+    let group = entry & ~(COUNTED | HIDDEN);
     let lane = index % LANES;
     if !has_bit(groups[group].lanes, lane) {
         return;
@@ -82,7 +82,7 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     if reports && (entry & COUNTED) == 0u && has_bit(groups[group].counted, lane) && (is_chosen || (flags & SPLIT) == 0u) {
         set_bit(step.seen, member.instance);
     }
-    if !is_chosen || (step_has(ONLY_OWNERS) && (flags & SORTED) == 0u && !owns_pixel(member.instance, 0u, NONE)) {
+    if !is_chosen || (entry & HIDDEN) != 0u || (step_has(ONLY_OWNERS) && (flags & SORTED) == 0u && !owns_pixel(member.instance, 0u, NONE)) {
         return;
     }
 

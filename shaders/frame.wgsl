@@ -68,7 +68,7 @@ struct Frame {
     exempt_flags: u32,
     room_count: u32,
     sheet_count: u32,
-    group_count: u32,
+    region_count: u32,
     instance_words: u32,
     record_words: u32,
     record_count: u32,
@@ -87,7 +87,8 @@ struct Frame {
     ranked: u32,
     // The clusters whose indices are yet to be written.
     cluster_queue: u32,
-    // What the second phase leaves for the next frame: the lanes, seats and clusters that passed.
+    // What the second phase leaves for the next frame: the regions, lanes, seats and clusters that passed.
+    next_regions: u32,
     next_lanes: u32,
     next_seats: u32,
     next_clusters: u32,
@@ -106,6 +107,7 @@ struct Frame {
     owners: vec2u,
     // The history: the offset in `given` and the length of each thing that the last frame left.
     last_instances: vec2u,
+    last_regions: vec2u,
     last_lanes: vec2u,
     last_seats: vec2u,
     last_clusters: vec2u,
@@ -152,6 +154,8 @@ const ONLY_OWNERS = 32768u;
 const CUT = 65536u;
 // Each one-sided cluster ends in a triangle of padding. `gpu/quirks.rs` says why.
 const PAD_CLUSTERS = 131072u;
+// There are regions enough to repay a test of their own.
+const TEST_REGIONS = 262144u;
 
 // A step's counters.
 const QUEUED_GROUPS = 0u;
@@ -181,6 +185,8 @@ const DISPATCH_SORT = 8u;
 struct Step {
     flags: u32,
     counters: u32,
+    // A bit for each region whose groups must be looked at.
+    regions: u32,
     // A bit for each instance: it passed; it is in the frustum but was not counted with its group;
     // this step drew it.
     visible: u32,

@@ -21,19 +21,24 @@ struct Hull {
 // Keeps a face that is seen edge on from dividing by zero.
 const LEAST_TILT = 1e-12;
 
-// `normals` point out of the box. Each plane is moved until it holds the whole box and its rounding,
-// so a normal that is wrong or zero only makes a looser bound.
-fn faces(normals: mat3x3f, box: Box, clip_error: vec4f, most_depth: f32) -> Faces {
+// A face's plane in clip space. It is moved until it holds the whole box and its rounding, so a normal that is
+// wrong or zero only makes a looser bound.
+fn face_plane(normal: vec3f, box: Box, clip_error: vec4f, most_depth: f32) -> vec4f {
     let m = frame.eye_from_clip;
     let magnitudes = mat4x4f(abs(m[0]), abs(m[1]), abs(m[2]), abs(m[3]));
-    var planes: mat3x4f;
-    for (var i = 0; i < 3; i++) {
-        let normal = normals[i];
-        let touching = vec4f(-normal, dot(normal, box.center) + sum3(abs(normal * box.axes)));
-        let plane = touching + vec4f(0.0, 0.0, 0.0, dot(abs(touching) * magnitudes, clip_error));
-        let slack = 2.0 * ROUNDING * dot(abs(plane) * magnitudes, vec4f(1.0, 1.0, most_depth, 1.0));
-        planes[i] = plane * m + vec4f(0.0, 0.0, 0.0, slack + LEAST_TILT * most_depth);
-    }
+    let touching = vec4f(-normal, dot(normal, box.center) + sum3(abs(normal * box.axes)));
+    let plane = touching + vec4f(0.0, 0.0, 0.0, dot(abs(touching) * magnitudes, clip_error));
+    let slack = 2.0 * ROUNDING * dot(abs(plane) * magnitudes, vec4f(1.0, 1.0, most_depth, 1.0));
+    return plane * m + vec4f(0.0, 0.0, 0.0, slack + LEAST_TILT * most_depth);
+}
+
+// `normals` point out of the box.
+fn faces(normals: mat3x3f, box: Box, clip_error: vec4f, most_depth: f32) -> Faces {
+    let planes = mat3x4f(
+        face_plane(normals[0], box, clip_error, most_depth),
+        face_plane(normals[1], box, clip_error, most_depth),
+        face_plane(normals[2], box, clip_error, most_depth),
+    );
     // Inside, `p[0] * x + p[1] * y + p[2] * depth + p[3]` is not negative.
     let p = transpose(planes);
     let is_entry = p[2] * frame.depth_sign < vec3f(0.0);

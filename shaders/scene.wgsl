@@ -1,5 +1,6 @@
 // The scene's tables. A *member* is one part of one instance, and a *group* is up to 32 members that
-// lie close together. A member that the stream draws has a *seat*, which fixes its turn to be drawn.
+// lie close together. A *region* is a group of groups. A member that the stream draws has a *seat*, which
+// fixes its turn to be drawn.
 
 // Members of a group: one word of bits.
 const LANES = 32u;
@@ -78,12 +79,14 @@ struct Group {
     all_layers: u32,
     // The lanes that were filled in its version by members that had not been shown.
     fresh: u32,
+    // How many instances its members stand for.
+    instances: u32,
 }
 
 struct Member {
     instance: u32,
     part: u32,
-    // Its seat if it is streamed, else its rank in its batch.
+    // Its seat if it is streamed, else its rank in its batch. In a region, its group.
     number: u32,
 }
 

@@ -13,11 +13,10 @@ const CUT_PIXELS_PER_TRIANGLE = 2.0;
 const COST_UNIT = 16u;
 // Filling a footprint of this many pixels costs about as much as one triangle.
 const PIXELS_PER_TRIANGLE = 48.0;
-// Marks a queued group whose members are already counted as in the frustum.
+// Marks of a queued group: its members are already counted as in the frustum; they are hidden, and need only that count.
 const COUNTED = 0x80000000u;
+const HIDDEN = 0x40000000u;
 
-@group(0) @binding(4) var<storage, read> instances: array<Instance>;
-@group(0) @binding(5) var<storage, read> parts: array<Part>;
 @group(0) @binding(6) var<storage, read> pyramid: array<f32>;
 // What the last frame and the CPU have given this one.
 @group(0) @binding(7) var<storage, read> given: array<u32>;
@@ -56,11 +55,6 @@ fn is_worth_occluding(f: Footprint, triangles: u32) -> bool {
 // At a cut: it is large, or cheap for the pixels that it covers.
 fn is_good_occluder(f: Footprint, triangles: u32) -> bool {
     return area(f.rect) >= min(NEWCOMER_SHARE * f32(frame.size.x) * f32(frame.size.y), CUT_PIXELS_PER_TRIANGLE * f32(triangles));
-}
-
-// Whether a streamed part was made since the history, as when its instance was given another shape.
-fn is_newer_than_history(part: u32) -> bool {
-    return i32(parts[part].first_rank - frame.last_version) > 0;
 }
 
 fn count_hidden(cost: u32, f: Footprint) {

@@ -4,7 +4,7 @@
 //! that, and [`Culler::confirm`] tests everything against a Hi-Z pyramid of the depth that it left.
 //! The other modes have the first phase alone.
 
-use wgpu::{CommandEncoder, ComputePass};
+use wgpu::CommandEncoder;
 
 use super::Culler;
 use super::bindings::uniforms::{StepFlags, StepId};
@@ -16,6 +16,7 @@ use super::view::timer::Pass;
 use super::view::{Current, View};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
+use crate::gpu::compute::Compute;
 use crate::gpu::{bind, owned};
 
 impl Culler {
@@ -47,11 +48,13 @@ impl Culler {
 
         if view.uniforms.step(StepId::First).flags.contains(StepFlags::FROM_PROXIES) {
             self.passes.proxy.prepare(&self.device, target.texture, camera.depth_order());
-            self.step(&mut begin(encoder, view, Pass::SelectProxies), view, StepId::Proxies);
+            compute(encoder, view, Pass::SelectProxies, |pass, view| self.step(pass, view, StepId::Proxies));
             self.draw_proxies(encoder, view, camera);
-            self.build_pyramid(&mut begin(encoder, view, Pass::ProxyPyramid), view, StepId::First);
+            compute(encoder, view, Pass::ProxyPyramid, |pass, view| {
+                self.build_pyramid(pass, view, StepId::First)
+            });
         }
-        self.step(&mut begin(encoder, view, Pass::Test), view, StepId::First);
+        compute(encoder, view, Pass::Test, |pass, view| self.step(pass, view, StepId::First));
         if current.retest.is_none() {
             view.request_results(self, encoder, current.tag);
         }
@@ -72,8 +75,10 @@ impl Culler {
             return Err(Error::Order("this frame of the view is already confirmed"));
         }
         if retest.is_some() {
-            self.build_pyramid(&mut begin(encoder, view, Pass::DepthPyramid), view, StepId::Second);
-            self.step(&mut begin(encoder, view, Pass::Retest), view, StepId::Second);
+            compute(encoder, view, Pass::DepthPyramid, |pass, view| {
+                self.build_pyramid(pass, view, StepId::Second)
+            });
+            compute(encoder, view, Pass::Retest, |pass, view| self.step(pass, view, StepId::Second));
             view.request_results(self, encoder, tag);
         }
         if tag.method.has_second_phase() {
@@ -84,7 +89,7 @@ impl Culler {
     }
 
     /// One trip through the scene: finds the visible set, then emits it.
-    fn step(&self, pass: &mut ComputePass<'_>, view: &View, step: StepId) {
+    fn step(&self, pass: &mut Compute<'_>, view: &View, step: StepId) {
         let (Some(bindings), passes, frame) = (&view.bindings, &self.passes, &view.uniforms.frame) else {
             return;
         };
@@ -93,6 +98,9 @@ impl Culler {
         let has_stream =
             if step == StepId::Proxies { totals.proxy_stream } else { totals.stream }.members > 0;
 
+        if flags.contains(StepFlags::TEST_REGIONS) {
+            passes.visibility.cull_regions(pass, &bindings.visibility, frame, step);
+        }
         passes.visibility.cull_members(pass, &bindings.visibility, pixels, frame, step);
         if has_stream {
             passes.visibility.cull_clusters(pass, &bindings.visibility, pixels, frame, step);
@@ -126,7 +134,7 @@ impl Culler {
     }
 
     /// Builds the pyramid that `step` tests against.
-    fn build_pyramid(&self, pass: &mut ComputePass<'_>, view: &View, step: StepId) {
+    fn build_pyramid(&self, pass: &mut Compute<'_>, view: &View, step: StepId) {
         if let Some(source) = view.bindings.as_ref().and_then(|bindings| source(bindings, step)) {
             self.passes.pyramid.record(pass, &source.pyramid, &view.uniforms.frame, step);
         }
@@ -169,7 +177,13 @@ fn source(bindings: &Bindings, step: StepId) -> Option<&Source> {
     if step == StepId::Second { bindings.real_depth.as_ref() } else { bindings.proxy_depth.as_ref() }
 }
 
-fn begin<'a>(encoder: &'a mut CommandEncoder, view: &View, pass: Pass) -> ComputePass<'a> {
-    let timestamp_writes = view.timer.as_ref().map(|timer| timer.compute(pass));
-    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(pass.name()), timestamp_writes })
+fn compute(
+    encoder: &mut CommandEncoder,
+    view: &mut View,
+    name: Pass,
+    record: impl FnOnce(&mut Compute<'_>, &View),
+) {
+    let mut pass = Compute::begin(encoder, name.name(), view.timer.as_ref().map(|timer| timer.compute(name)));
+    record(&mut pass, view);
+    view.dispatches += pass.dispatches;
 }

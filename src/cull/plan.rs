@@ -17,6 +17,9 @@ use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::gpu::{self, grow};
 
+/// The groups of this many regions are tested in less time than one more dispatch takes.
+const FEW_REGIONS: u32 = 32;
+
 impl Culler {
     pub(super) fn plan(
         &mut self,
@@ -93,7 +96,8 @@ impl Culler {
         frame.row = self.scene.row;
         let widest =
             frame.record_words.max(frame.record_count).max(frame.seat_words).max(frame.bin_count).max(texels);
-        let needed = (u64::from(frame.group_count) * u64::from(LANES)).max(widest.into());
+        let groups = self.scene.groups.leaves.len().max(frame.region_count);
+        let needed = (u64::from(groups) * u64::from(LANES)).max(widest.into());
         let most = u64::from(frame.row).pow(2) * u64::from(gpu::WORKGROUP);
         if needed > most {
             return Err(Error::Limit { what: "a dispatch, in invocations,", needed, limit: most });
@@ -115,8 +119,14 @@ impl Culler {
         if view.buffers.given != old || frame.refused != refused {
             view.filter.forget_upload();
         }
-        [frame.last_instances, frame.last_lanes, frame.last_seats, frame.last_clusters, frame.last_starts] =
-            last.sections;
+        [
+            frame.last_instances,
+            frame.last_regions,
+            frame.last_lanes,
+            frame.last_seats,
+            frame.last_clusters,
+            frame.last_starts,
+        ] = last.sections;
         (frame.last_version, frame.refused) = (last.version, refused);
         frame.owners = [refused + frame.instance_words, owners.len() as u32];
         gpu::write(&self.device, encoder, &view.buffers.given, u64::from(frame.owners[0]) * 4, owners);
@@ -169,6 +179,7 @@ impl Culler {
     ) {
         let has = |features| self.features.contains(features);
         let shared = when(method != Method::Nothing, Do::TEST_FRUSTUM)
+            | when(view.uniforms.frame.region_count > FEW_REGIONS, Do::TEST_REGIONS)
             | when(self.quirks.faces_depend_on_neighbours && !view.back_faces, Do::PAD_CLUSTERS)
             | when(has(Features::INDIRECT_FIRST_INSTANCE), Do::FIRST_INSTANCE)
             | when(

@@ -2,6 +2,7 @@
 
 pub(crate) mod bind;
 pub(crate) mod compat;
+pub(crate) mod compute;
 pub(crate) mod encoder;
 pub(crate) mod grow;
 pub(crate) mod journal;
@@ -119,19 +120,5 @@ pub(crate) fn write<T: Pod>(
     if !data.is_empty() {
         owned::in_use_by(encoder);
         encoder.copy_buffer_to_buffer(&staging(device, data), 0, to, offset, size_of_val(data) as u64);
-    }
-}
-
-/// Runs at least `count` invocations, folded into rows of `row` workgroups.
-pub(crate) fn dispatch(
-    pass: &mut wgpu::ComputePass<'_>,
-    pipeline: &wgpu::ComputePipeline,
-    count: u32,
-    row: u32,
-) {
-    let workgroups = count.div_ceil(WORKGROUP);
-    if workgroups > 0 {
-        pass.set_pipeline(pipeline);
-        pass.dispatch_workgroups(workgroups.min(row), workgroups.div_ceil(row), 1);
     }
 }

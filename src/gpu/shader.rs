@@ -31,13 +31,13 @@ shaders! {
     SORT = ["sort"];
     CULL_GROUPS = ["instance", "scene", "frame", "state", "project", "hull", "occlusion", "rooms", "visibility", "cull_groups"];
     CULL_MEMBERS = [
-        "instance", "scene", "frame", "state", "project", "hull", "occlusion", "rooms", "visibility", "lod", "detail",
-        "cull_members"
+        "instance", "scene", "frame", "state", "project", "hull", "occlusion", "rooms", "visibility", "parts", "lod",
+        "detail", "cull_members"
     ];
     LIST_CLUSTERS = ["scene", "frame", "state", "scan", "list_clusters"];
     CULL_CLUSTERS = [
         "instance", "scene", "cluster", "frame", "state", "scan", "project", "hull", "occlusion", "rooms", "visibility",
-        "detail", "cone", "blend_order", "slots", "cull_clusters"
+        "parts", "detail", "cone", "blend_order", "slots", "cull_clusters"
     ];
     EMIT_STREAM = ["cluster", "frame", "state", "scan", "slots", "emit_stream"];
     EMIT_RECORDS = ["frame", "state", "scan", "emit_records"];

@@ -1,5 +1,6 @@
 //! Sorts three-word keys on the GPU, as `sort.wgsl` describes.
 
+use super::compute::Compute;
 use super::owned::Owned;
 use super::{bind, shader};
 
@@ -40,17 +41,16 @@ impl Sort {
     /// Sorts the first array, which has at most `most` keys. `dispatch` covers as many as it really has.
     pub(crate) fn record(
         &self,
-        pass: &mut wgpu::ComputePass<'_>,
+        pass: &mut Compute<'_>,
         bindings: &wgpu::BindGroup,
         most: u32,
         (dispatch, offset): (&wgpu::Buffer, u64),
     ) {
-        pass.set_pipeline(&self.pipeline);
         // An even number of rounds ends in the first array.
         let needed = (0..MOST_ROUNDS).take_while(|&round| WAYS.pow(round) < most).count() as u32;
         for round in 0..needed.next_multiple_of(2) {
-            pass.set_bind_group(0, bindings, &[round * ROUND_WORDS as u32 * 4]);
-            pass.dispatch_workgroups_indirect(dispatch, offset);
+            pass.bind(0, bindings, &[round * ROUND_WORDS as u32 * 4]);
+            pass.run_indirect(&self.pipeline, dispatch, offset);
         }
     }
 }

@@ -9,6 +9,7 @@ use wgpu::{BufferUsages, CommandEncoder, Device};
 use super::deformation::Deformation;
 use crate::core::error::Error;
 use crate::gpu::bind::{self, READ, WRITE};
+use crate::gpu::compute::Compute;
 use crate::gpu::grow::GrowBuffer;
 use crate::gpu::journal::Journal;
 use crate::gpu::owned::Owned;
@@ -198,18 +199,14 @@ impl Deform {
         gpu::write(device, encoder, queue, 0, &[0, 0, 1, 0, chunks, first_word, self.row]);
         let buffers = [drawn].into_iter().chain(self.buffers()).chain(vertices);
         let bindings = bind::group(device, &self.layout, buffers.map(wgpu::Buffer::as_entire_binding));
-        let begin = |encoder: &mut CommandEncoder| {
-            let descriptor =
-                wgpu::ComputePassDescriptor { label: Some("occlux deform"), timestamp_writes: None };
-            let mut pass = encoder.begin_compute_pass(&descriptor).forget_lifetime();
-            pass.set_bind_group(0, &bindings, &[]);
-            pass
-        };
-        gpu::dispatch(&mut begin(encoder), &self.queue_chunks, chunks, self.row);
+        let mut pass = Compute::begin(encoder, "occlux deform", None);
+        pass.bind(0, &bindings, &[]);
+        pass.run(&self.queue_chunks, chunks, self.row);
+        drop(pass);
         encoder.copy_buffer_to_buffer(queue, 0, &self.dispatch, 0, DISPATCH_BYTES);
-        let mut pass = begin(encoder);
-        pass.set_pipeline(&self.deform);
-        pass.dispatch_workgroups_indirect(&self.dispatch, 0);
+        let mut pass = Compute::begin(encoder, "occlux deform", None);
+        pass.bind(0, &bindings, &[]);
+        pass.run_indirect(&self.deform, &self.dispatch, 0);
     }
 
     /// Reads back how many vertices were deformed since this was last asked.

@@ -23,6 +23,7 @@ mod near;
 mod planes;
 mod poses;
 mod pyramid;
+mod regions;
 mod shading;
 mod shadows;
 mod surfaces;

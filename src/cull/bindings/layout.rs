@@ -27,9 +27,9 @@ pub(crate) struct StreamRoom {
 #[derive(Clone, Default)]
 pub(crate) struct History {
     pub(crate) words: Range<u32>,
-    /// The offset in those words and the length of: the instances, lanes, seats and clusters that
+    /// The offset in those words and the length of: the instances, regions, lanes, seats and clusters that
     /// passed, and where each seat's clusters started.
-    pub(crate) sections: [[u32; 2]; 5],
+    pub(crate) sections: [[u32; 2]; 6],
     /// The version of the groups that it is of.
     pub(crate) version: u32,
 }
@@ -63,13 +63,14 @@ pub(crate) fn lay_out(scene: &Scene, room: StreamRoom, uniforms: &mut Uniforms) 
     let (batches, seats, totals) = (&scene.batches, &scene.seats, &scene.totals);
     let (record_words, records) = (batches.word_ranges.end(), batches.record_ranges.end());
     let (groups, instance_words, ranks) =
-        (scene.groups.len(), scene.entries.end().div_ceil(32), batches.rank_ranges.end());
-    let (seat_bits, turns) = (seats.end() / 32, seats.words());
+        (scene.groups.leaves.len(), scene.entries.end().div_ceil(32), batches.rank_ranges.end());
+    let (seat_bits, turns, regions) = (seats.end() / 32, seats.words(), scene.groups.regions.len());
 
     let mut state = Cursor((3 * COUNTER_WORDS).into());
     for id in StepId::ALL {
         let step = uniforms.step_mut(id);
         step.counters = id as u32 * COUNTER_WORDS;
+        step.regions = state.take(regions.div_ceil(32));
         [step.seen, step.drawn] = [instance_words; 2].map(|words| state.take(words));
         [step.record_bits, step.record_scan] =
             [record_words, scan::words(record_words)].map(|words| state.take(words));
@@ -84,13 +85,14 @@ pub(crate) fn lay_out(scene: &Scene, room: StreamRoom, uniforms: &mut Uniforms) 
         step.calls = id as u32 * seats.bin_count() * 2 * CALL_WORDS;
         step.dispatch = id as u32 * DISPATCH_WORDS;
     }
-    let lengths = [instance_words, groups, seat_bits, room.clusters.div_ceil(32), seats.end()];
-    let mut starts = [uniforms.step(StepId::Second).visible; 5];
-    (1..5).for_each(|section| starts[section] = state.take(lengths[section]));
+    let lengths =
+        [instance_words, regions.div_ceil(32), groups, seat_bits, room.clusters.div_ceil(32), seats.end()];
+    let mut starts = [uniforms.step(StepId::Second).visible; 6];
+    (1..6).for_each(|section| starts[section] = state.take(lengths[section]));
     let history = History {
         words: starts[0]..state.0 as u32,
         sections: std::array::from_fn(|section| [starts[section].wrapping_sub(starts[0]), lengths[section]]),
-        version: scene.groups.version,
+        version: scene.groups.version(),
     };
 
     // Proxies are drawn before the first list is made, so they borrow it.
@@ -106,27 +108,27 @@ pub(crate) fn lay_out(scene: &Scene, room: StreamRoom, uniforms: &mut Uniforms) 
         for &id in ids {
             let step = uniforms.step_mut(id);
             step.chosen = chosen.filter(|_| id != StepId::Proxies).unwrap_or(0);
-            (step.listed, step.slots, step.starts) = (listed, slots, [first_starts, starts[4]][list]);
+            (step.listed, step.slots, step.starts) = (listed, slots, [first_starts, starts[5]][list]);
             (step.indices, step.index_room) = (list as u32 * room.indices[0], room.indices[list]);
             step.ids = list as u32 * ranks;
         }
     }
 
     let (first, frame) = (*uniforms.step(StepId::First), &mut uniforms.frame);
-    (frame.group_count, frame.instance_words) = (groups, instance_words);
+    (frame.region_count, frame.instance_words) = (regions, instance_words);
     (frame.record_words, frame.record_count) = (record_words, records);
     (frame.seat_words, frame.bin_count, frame.sorted_words) = (turns, seats.bin_count(), seats.sorted_words);
     (frame.cluster_room, frame.sort_room) = (room.clusters, totals.sorted_clusters);
     [frame.group_queue, frame.ranked, frame.cluster_queue] =
         [groups, ranks, room.clusters].map(|words| state.take(words));
-    [_, frame.next_lanes, frame.next_seats, frame.next_clusters, _] = starts;
+    [_, frame.next_regions, frame.next_lanes, frame.next_seats, frame.next_clusters, _] = starts;
     (frame.first_visible, frame.first_drawn, frame.first_record_bits) =
         (first.visible, first.drawn, first.record_bits);
     (frame.first_seat_bits, frame.first_starts, frame.first_slots) =
         (first.seat_bits, first.starts, first.slots);
     Layout {
         state: state.0,
-        cleared: starts[4],
+        cleared: starts[5],
         lists: lists.0,
         indices: room.indices.map(u64::from).iter().sum(),
         calls: u64::from(3 * seats.bin_count() * 2 * CALL_WORDS),

@@ -50,6 +50,7 @@ bitflags! {
         const ONLY_OWNERS = 1 << 15;
         const CUT = 1 << 16;
         const PAD_CLUSTERS = 1 << 17;
+        const TEST_REGIONS = 1 << 18;
     }
 }
 
@@ -136,7 +137,7 @@ pub(crate) struct Frame {
     pub(crate) exempt_flags: Flags,
     pub(crate) room_count: u32,
     pub(crate) sheet_count: u32,
-    pub(crate) group_count: u32,
+    pub(crate) region_count: u32,
     pub(crate) instance_words: u32,
     pub(crate) record_words: u32,
     pub(crate) record_count: u32,
@@ -149,6 +150,7 @@ pub(crate) struct Frame {
     pub(crate) group_queue: u32,
     pub(crate) ranked: u32,
     pub(crate) cluster_queue: u32,
+    pub(crate) next_regions: u32,
     pub(crate) next_lanes: u32,
     pub(crate) next_seats: u32,
     pub(crate) next_clusters: u32,
@@ -160,13 +162,14 @@ pub(crate) struct Frame {
     pub(crate) first_slots: u32,
     pub(crate) refused: u32,
     pub(crate) last_version: u32,
-    padding_1: [u32; 1],
     pub(crate) owners: [u32; 2],
     pub(crate) last_instances: [u32; 2],
+    pub(crate) last_regions: [u32; 2],
     pub(crate) last_lanes: [u32; 2],
     pub(crate) last_seats: [u32; 2],
     pub(crate) last_clusters: [u32; 2],
     pub(crate) last_starts: [u32; 2],
+    padding: [u32; 2],
     pub(crate) sheet_planes: [Vec4; MAX_SHEETS],
     pub(crate) sheet_thickness: Vec4,
     pub(crate) planes: [Vec4; MAX_PLANES],
@@ -179,6 +182,7 @@ pub(crate) struct Frame {
 pub(crate) struct Step {
     pub(crate) flags: StepFlags,
     pub(crate) counters: u32,
+    pub(crate) regions: u32,
     pub(crate) visible: u32,
     pub(crate) seen: u32,
     pub(crate) drawn: u32,
@@ -353,14 +357,14 @@ mod tests {
             clip_from_eye eye_from_clip old_clip_from_eye clip_slope eye depth_sign forward pixel serial
             layers clip_plane_count plane_count lod_scale back_faces detail corner_cosine outside origin size samples orthographic
             depth_step proxy_near proxy_share draw_above_radius draw_below_triangles light_cost
-            exempt_flags room_count sheet_count group_count instance_words record_words record_count
+            exempt_flags room_count sheet_count region_count instance_words record_words record_count
             seat_words bin_count sorted_words cluster_room sort_room row group_queue ranked
-            cluster_queue next_lanes next_seats next_clusters first_visible first_drawn
+            cluster_queue next_regions next_lanes next_seats next_clusters first_visible first_drawn
             first_record_bits first_seat_bits first_starts first_slots refused last_version owners
-            last_instances last_lanes last_seats last_clusters last_starts sheet_planes sheet_thickness
+            last_instances last_regions last_lanes last_seats last_clusters last_starts sheet_planes sheet_thickness
             planes lod_eyes levels);
         assert_layout!(CULL, "Step", Step,
-            flags counters visible seen drawn record_bits record_scan counts filled_scan seat_bits
+            flags counters regions visible seen drawn record_bits record_scan counts filled_scan seat_bits
             exempt indoors member_scan cluster_scan index_scan starts listed slots chosen indices index_room
             calls ids draws draw_counts dispatch);
         assert_layout!(CULL, "Room", Room, slabs center rect);

@@ -4,7 +4,8 @@ use crate::cull::bindings::buffers::Buffers;
 use crate::cull::bindings::uniforms::{Frame, StepId, Uniforms};
 use crate::cull::scene::Tables;
 use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
-use crate::gpu::{self, shader};
+use crate::gpu::compute::Compute;
+use crate::gpu::shader;
 
 pub(crate) struct EmitRecords {
     layout: wgpu::BindGroupLayout,
@@ -34,13 +35,13 @@ impl EmitRecords {
 
     pub(crate) fn record(
         &self,
-        pass: &mut wgpu::ComputePass<'_>,
+        pass: &mut Compute<'_>,
         bindings: &wgpu::BindGroup,
         frame: &Frame,
         step: StepId,
     ) {
-        pass.set_bind_group(0, bindings, &step.offset());
-        gpu::dispatch(pass, &self.tally, frame.record_words.max(frame.instance_words), frame.row);
-        gpu::dispatch(pass, &self.emit, frame.record_words.max(frame.record_count), frame.row);
+        pass.bind(0, bindings, &step.offset());
+        pass.run(&self.tally, frame.record_words.max(frame.instance_words), frame.row);
+        pass.run(&self.emit, frame.record_words.max(frame.record_count), frame.row);
     }
 }

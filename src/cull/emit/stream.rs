@@ -7,6 +7,7 @@ use crate::cull::bindings::layout::{CALL_ARGUMENTS_AT, CALL_COUNT_AT, CALL_WORDS
 use crate::cull::bindings::uniforms::{Dispatch, Step, StepFlags, StepId, Uniforms};
 use crate::cull::scene::Tables;
 use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
+use crate::gpu::compute::Compute;
 use crate::gpu::encoder::DrawEncoder;
 use crate::gpu::shader;
 use crate::gpu::sort::Sort;
@@ -62,20 +63,18 @@ impl EmitStream {
     /// `sorted` is the most clusters that the step can have to sort.
     pub(crate) fn record(
         &self,
-        pass: &mut wgpu::ComputePass<'_>,
+        pass: &mut Compute<'_>,
         bindings: &StreamBindings,
         step: StepId,
         sorted: u32,
     ) {
         let dispatch = &bindings.view.dispatch;
         self.sort.record(pass, &bindings.sort, sorted, (dispatch, step.dispatch(Dispatch::Sort)));
-        pass.set_bind_group(0, &bindings.emit, &step.offset());
+        pass.bind(0, &bindings.emit, &step.offset());
         if sorted > 0 {
-            pass.set_pipeline(&self.fill_sorted);
-            pass.dispatch_workgroups_indirect(dispatch, step.dispatch(Dispatch::Sort));
+            pass.run_indirect(&self.fill_sorted, dispatch, step.dispatch(Dispatch::Sort));
         }
-        pass.set_pipeline(&self.emit);
-        pass.dispatch_workgroups_indirect(dispatch, step.dispatch(Dispatch::Clusters));
+        pass.run_indirect(&self.emit, dispatch, step.dispatch(Dispatch::Clusters));
     }
 }
 

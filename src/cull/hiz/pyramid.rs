@@ -6,7 +6,8 @@
 use crate::cull::bindings::buffers::Buffers;
 use crate::cull::bindings::uniforms::{Frame, LEVELS, StepId, Uniforms};
 use crate::gpu::bind::{self, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
-use crate::gpu::{self, shader};
+use crate::gpu::compute::Compute;
+use crate::gpu::shader;
 
 /// Levels that one reduction makes.
 const SPAN: usize = 3;
@@ -81,16 +82,16 @@ impl PyramidPass {
     /// Builds the pyramid that `step` tests against.
     pub(crate) fn record(
         &self,
-        pass: &mut wgpu::ComputePass<'_>,
+        pass: &mut Compute<'_>,
         bindings: &wgpu::BindGroup,
         frame: &Frame,
         step: StepId,
     ) {
         let variant = self.variant(frame.samples);
-        pass.set_bind_group(0, bindings, &step.offset());
+        pass.bind(0, bindings, &step.offset());
         for (pipeline, [_, width, height, _]) in variant.stages.iter().zip(frame.levels.iter().step_by(SPAN))
         {
-            gpu::dispatch(pass, pipeline, width * height, frame.row);
+            pass.run(pipeline, width * height, frame.row);
         }
     }
 }

@@ -7,10 +7,11 @@ use super::Scene;
 use super::rows::Flags;
 use crate::core::error::Error;
 use crate::core::slots::{Key, Slots};
+use crate::gpu::compute::Compute;
 use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
 use crate::gpu::table::Table;
-use crate::gpu::{self, NONE, bind, grow, shader};
+use crate::gpu::{NONE, bind, grow, shader};
 
 /// Three rows of four floats.
 const TRANSFORM_BYTES: usize = 48;
@@ -75,7 +76,7 @@ impl Drivers {
             let pipeline = bind::compute(device, &shader::DRIVE.module(device), "drive", &[&layout]);
             (layout, pipeline)
         });
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut pass = Compute::begin(encoder, "occlux drive", None);
         for Driver { slots, count, source, bindings } in self.stored.values_mut() {
             let tables = [slots.buffer(), instances];
             bindings.take_if(|(bound, _)| bound.each_ref() != tables);
@@ -90,8 +91,8 @@ impl Drivers {
                     ),
                 )
             });
-            pass.set_bind_group(0, &*group, &[]);
-            gpu::dispatch(&mut pass, pipeline, *count, row);
+            pass.bind(0, group, &[]);
+            pass.run(pipeline, *count, row);
         }
     }
 }

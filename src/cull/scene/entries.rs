@@ -117,7 +117,7 @@ impl Scene {
 
     /// Refuses a scene that takes more than the device has.
     fn check(&self, claim: Claim) -> Result<(), Error> {
-        self.groups.members.check(claim.members)?;
+        self.groups.leaves.members.check(claim.members)?;
         self.seats.rows.check(claim.seats)?;
         for (what, needed, limit) in [
             ("the scene, in clusters of all instances,", claim.clusters, MOST_CLUSTERS),

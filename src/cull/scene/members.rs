@@ -5,8 +5,8 @@ use glam::Vec3;
 
 use super::Scene;
 use super::entries::Role;
-use super::groups::{Curve, SortKey};
-use super::rows::{Flags, GroupFlags, GroupRow, PartRow, when};
+use super::groups::level::{Curve, SortKey};
+use super::rows::{Flags, GroupFlags, GroupRow, Member, PartRow, when};
 use super::seats::Winding;
 use crate::core::bits::ones;
 use crate::core::bounds::Aabb;
@@ -122,18 +122,18 @@ impl Scene {
     pub(super) fn mark_groups(&mut self, slot: u32) {
         self.for_members(slot, |scene, _, _, part| {
             let (curve, key) = scene.key_of(slot, part, scene.entries[slot].moved.is_some());
-            scene.groups.mark_stale(scene.groups.find(curve, key).0);
+            scene.groups.leaves.mark_stale(scene.groups.leaves.find(curve, key).0);
         });
     }
 
     pub(super) fn refit_groups(&mut self) {
         if !self.changed_rooms.is_empty() {
             let all = self.changed_rooms.len() > MAX_CHANGED_ROOMS;
-            for group in 0..self.groups.len() {
-                let row = &self.groups.rows[group];
+            for group in 0..self.groups.leaves.len() {
+                let row = &self.groups.leaves.rows[group];
                 let bounds = Aabb::from_center(row.center, row.half_extents);
                 if all || self.changed_rooms.iter().any(|room| room.intersects(bounds)) {
-                    self.groups.mark_stale(group);
+                    self.groups.leaves.mark_stale(group);
                 }
             }
             self.changed_rooms.clear();
@@ -141,21 +141,21 @@ impl Scene {
 
         let Self { instances, batches, room_graph, nearby_rooms, .. } = self;
         let has_rooms = self.rooms.end() > 0;
-        self.groups.refit(|curve, lanes, keys| {
+        self.groups.refit(|curve, lanes, members| {
             let flags = when(curve.proxies, GroupFlags::OF_PROXIES) | when(curve.moving, GroupFlags::MOVING);
             let mut row = GroupRow { lanes, flags, all_layers: u32::MAX, ..GroupRow::zeroed() };
             if lanes == 0 {
                 return row;
             }
             let member = |lane: u32| {
-                let key = keys[lane as usize];
-                let instance = &instances[key.instance];
-                let local = &batches.parts[instance.bounds_for(key.part)];
+                let Member { instance, part, .. } = members[lane as usize];
+                let instance = &instances[instance];
+                let local = &batches.parts[instance.bounds_for(part)];
                 (
                     local.in_world(instance.transform()),
                     local.rounding(instance),
                     instance,
-                    &batches.parts[key.part],
+                    &batches.parts[part],
                 )
             };
             let mut all = Aabb::EMPTY;
@@ -172,6 +172,7 @@ impl Scene {
                 row.counted |= u32::from(has(Flags::COUNTED)) << lane;
                 row.cost = row.cost.saturating_add(part.cost());
             }
+            row.instances = row.counted.count_ones();
             (row.center, row.half_extents) = (all.center(), all.half_extents());
             if has_rooms && !curve.moving {
                 nearby_rooms.clear();

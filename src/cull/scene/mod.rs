@@ -71,6 +71,8 @@ pub(crate) struct Scene {
 #[derive(Clone, PartialEq)]
 pub(super) struct Tables {
     pub(super) instances: wgpu::Buffer,
+    pub(super) regions: wgpu::Buffer,
+    pub(super) region_members: wgpu::Buffer,
     pub(super) groups: wgpu::Buffer,
     pub(super) members: wgpu::Buffer,
     pub(super) parts: wgpu::Buffer,
@@ -83,12 +85,35 @@ pub(super) struct Tables {
 
 impl Tables {
     pub(super) fn bytes(&self) -> u64 {
-        let Self { instances, groups, members, parts, records, record_of_word, seats, order, clusters } =
-            self;
-        [instances, groups, members, parts, records, record_of_word, seats, order, clusters]
-            .map(wgpu::Buffer::size)
-            .iter()
-            .sum()
+        let Self {
+            instances,
+            regions,
+            region_members,
+            groups,
+            members,
+            parts,
+            records,
+            record_of_word,
+            seats,
+            order,
+            clusters,
+        } = self;
+        [
+            instances,
+            regions,
+            region_members,
+            groups,
+            members,
+            parts,
+            records,
+            record_of_word,
+            seats,
+            order,
+            clusters,
+        ]
+        .map(wgpu::Buffer::size)
+        .iter()
+        .sum()
     }
 }
 
@@ -167,15 +192,18 @@ impl Scene {
         self.seats.lay_out();
         self.room_graph.settle();
         self.refit_groups();
-        self.batches.version = self.groups.version.wrapping_add(1);
+        self.batches.version = self.groups.version().wrapping_add(1);
 
-        let (groups, seat_end, order_len) = (self.groups.len(), self.seats.end(), self.seats.order_len());
+        let (seat_end, order_len) = (self.seats.end(), self.seats.order_len());
         let Self { scatter, batches, journal, .. } = self;
+        for level in [&mut self.groups.leaves, &mut self.groups.regions] {
+            let groups = level.len();
+            self.uploaded += level.rows.flush(device, journal, scatter, groups)?
+                + level.members.flush(device, journal, scatter, groups * LANES)?;
+        }
         self.uploaded += self.shapes.store.flush(device, journal)?
             + self.drivers.flush(device, journal, scatter)?
             + self.instances.flush(device, journal, scatter, self.entries.end())?
-            + self.groups.rows.flush(device, journal, scatter, groups)?
-            + self.groups.members.flush(device, journal, scatter, groups * LANES)?
             + self.seats.rows.flush(device, journal, scatter, seat_end)?
             + self.seats.order.flush(device, journal, scatter, order_len)?
             + batches.parts.flush(device, journal, scatter, batches.part_ranges.end())?
@@ -187,8 +215,10 @@ impl Scene {
     pub(super) fn tables(&self) -> Tables {
         Tables {
             instances: self.instances.buffer().clone(),
-            groups: self.groups.rows.buffer().clone(),
-            members: self.groups.members.buffer().clone(),
+            regions: self.groups.regions.rows.buffer().clone(),
+            region_members: self.groups.regions.members.buffer().clone(),
+            groups: self.groups.leaves.rows.buffer().clone(),
+            members: self.groups.leaves.members.buffer().clone(),
             parts: self.batches.parts.buffer().clone(),
             records: self.batches.records.buffer().clone(),
             record_of_word: self.batches.record_of_word.buffer().clone(),

@@ -97,7 +97,7 @@ impl Scene {
             (row.row_x.w, row.row_y.w, row.row_z.w) =
                 (row.row_x.w - to.x, row.row_y.w - to.y, row.row_z.w - to.z);
         }
-        (0..self.groups.len()).for_each(|group| self.groups.mark_stale(group));
+        (0..self.groups.leaves.len()).for_each(|group| self.groups.leaves.mark_stale(group));
         for slot in self.rooms.iter().map(|(key, _)| key.slot).collect::<Vec<_>>() {
             self.rooms[slot].0.center -= to;
             self.room_graph.set_room(slot, Some(self.rooms[slot].0));

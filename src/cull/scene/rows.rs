@@ -153,7 +153,7 @@ pub(crate) struct GroupRow {
     pub(crate) any_layers: u32,
     pub(crate) all_layers: u32,
     pub(crate) fresh: u32,
-    pub(crate) padding: u32,
+    pub(crate) instances: u32,
 }
 
 #[repr(C)]
@@ -197,7 +197,7 @@ mod tests {
     #[test]
     fn rows_and_constants_match_the_shaders() {
         assert_layout!(CULL, "Instance", InstanceRow, row_x row_y row_z flags_and_bounds layers data);
-        assert_layout!(CULL, "Group", GroupRow, center lanes half_extents flags counted indoors cost version any_layers all_layers fresh);
+        assert_layout!(CULL, "Group", GroupRow, center lanes half_extents flags counted indoors cost version any_layers all_layers fresh instances);
         assert_layout!(CULL, "Member", Member, instance part number);
         assert_layout!(CULL, "Seat", SeatRow, instance part headers clusters_and_bin);
         assert_layout!(CULL, "Part", PartRow,

@@ -62,6 +62,7 @@ pub struct View {
     pub(crate) owners: Option<Vec<[u32; 2]>>,
     /// The records drawn since the frame began.
     issued: AtomicU32,
+    pub(super) dispatches: u32,
     pub(super) strategy: strategy::Strategy,
     pub(super) filter: filter::Filter,
     pub(super) timer: Option<timer::Timer>,
@@ -126,6 +127,7 @@ impl View {
             room: StreamRoom::default(),
             owners: None,
             issued: AtomicU32::new(0),
+            dispatches: 0,
             strategy: Default::default(),
             filter: Default::default(),
             timer: None,
@@ -174,6 +176,11 @@ impl View {
     /// culled, empty ones too. A call with a count buffer counts as the most that it can draw.
     pub fn draw_records(&self) -> u32 {
         self.issued.load(Ordering::Relaxed)
+    }
+
+    /// The compute dispatches that culling has recorded for the view's last frame.
+    pub fn dispatches(&self) -> u32 {
+        self.dispatches
     }
 
     /// The number that the view's next frame will have.
@@ -254,7 +261,7 @@ impl View {
             self.filter.forget_upload();
         }
         self.receipt.watch(encoder);
-        *self.issued.get_mut() = 0;
+        (*self.issued.get_mut(), self.dispatches) = (0, 0);
         self.poll();
     }
 

@@ -1,12 +1,14 @@
-//! Finds the visible set: groups, then their members, then the clusters of those that remain. It
-//! knows bounds, and nothing of how anything is drawn. Each pass has a shader of the same name.
+//! Finds the visible set: regions, their groups, their members, then the clusters of those that remain.
+//! It knows bounds, and nothing of how anything is drawn.
 
-use wgpu::{BindGroup, BindGroupLayout, BindingResource, ComputePass, ComputePipeline};
+use wgpu::{BindGroup, BindGroupLayout, BindingResource, ComputePipeline};
 
 use super::bindings::buffers::Buffers;
 use super::bindings::uniforms::{Dispatch, Frame, StepId, Uniforms};
 use super::scene::Tables;
+use super::scene::rows::LANES;
 use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
+use crate::gpu::compute::Compute;
 use crate::gpu::owned::Owned;
 use crate::gpu::{self, shader};
 
@@ -20,6 +22,7 @@ pub(crate) struct VisibilityPasses {
     /// Bound when a step has no pixels to test.
     no_depth: BindGroup,
     _blank: Owned<wgpu::Texture>,
+    cull_regions: ComputePipeline,
     cull_groups: ComputePipeline,
     cull_members: ComputePipeline,
     count_clusters: ComputePipeline,
@@ -28,6 +31,7 @@ pub(crate) struct VisibilityPasses {
 }
 
 pub(crate) struct VisibilityBindings {
+    regions: BindGroup,
     groups: BindGroup,
     members: BindGroup,
     list: BindGroup,
@@ -59,6 +63,7 @@ impl VisibilityPasses {
                 [BindingResource::TextureView(&blank.create_view(&Default::default()))],
             ),
             _blank: blank.into(),
+            cull_regions: pipeline(shader::CULL_GROUPS, "cull_regions", &[&groups_layout]),
             cull_groups: pipeline(shader::CULL_GROUPS, "cull_groups", &[&groups_layout, &dispatch_layout]),
             cull_members: pipeline(shader::CULL_MEMBERS, "cull_members", &[&members_layout, &depth_layout]),
             count_clusters: pipeline(shader::LIST_CLUSTERS, "count_clusters", &[&list_layout]),
@@ -87,25 +92,25 @@ impl VisibilityPasses {
                 head.iter().cloned().chain(buffers.iter().map(|buffer| buffer.as_entire_binding())),
             )
         };
-        let head = [
-            frame,
-            step,
-            whole(&view.state),
-            rooms,
-            whole(&scene.instances),
-            whole(&scene.parts),
-            whole(&view.pyramid),
-            whole(&view.given),
-        ];
+        let state = [frame, step, whole(&view.state), rooms];
+        let [of_regions, of_parts] =
+            [[&scene.regions, &scene.region_members], [&scene.instances, &scene.parts]].map(|tables| {
+                [&state[..], &[tables[0], tables[1], &view.pyramid, &view.given].map(whole)].concat()
+            });
         VisibilityBindings {
-            groups: group(&self.groups_layout, &head, &[&scene.groups]),
-            members: group(&self.members_layout, &head, &[&scene.groups, &scene.members, &scene.clusters]),
+            regions: group(&self.groups_layout, &of_regions, &[&scene.regions]),
+            groups: group(&self.groups_layout, &of_regions, &[&scene.groups]),
+            members: group(
+                &self.members_layout,
+                &of_parts,
+                &[&scene.groups, &scene.members, &scene.clusters],
+            ),
             list: group(
                 &self.list_layout,
-                &head[..3],
+                &state[..3],
                 &[&scene.seats, &scene.order, &scene.parts, &view.lists, &view.dispatch],
             ),
-            clusters: group(&self.clusters_layout, &head, &[&scene.seats, &scene.clusters, &view.lists]),
+            clusters: group(&self.clusters_layout, &of_parts, &[&scene.seats, &scene.clusters, &view.lists]),
             dispatch: group(&self.dispatch_layout, &[], &[&view.dispatch]),
             dispatch_buffer: wgpu::Buffer::clone(&view.dispatch),
         }
@@ -117,39 +122,48 @@ impl VisibilityPasses {
             .then(|| bind::group(device, &self.depth_layout, [BindingResource::TextureView(depth)]))
     }
 
+    pub(crate) fn cull_regions(
+        &self,
+        pass: &mut Compute<'_>,
+        bindings: &VisibilityBindings,
+        frame: &Frame,
+        step: StepId,
+    ) {
+        pass.bind(0, &bindings.regions, &step.offset());
+        pass.run(&self.cull_regions, frame.region_count, frame.row);
+    }
+
     /// Tests the groups, and the members of those that remain.
     pub(crate) fn cull_members(
         &self,
-        pass: &mut ComputePass<'_>,
+        pass: &mut Compute<'_>,
         bindings: &VisibilityBindings,
         depth: Option<&BindGroup>,
         frame: &Frame,
         step: StepId,
     ) {
-        pass.set_bind_group(0, &bindings.groups, &step.offset());
-        pass.set_bind_group(1, &bindings.dispatch, &[]);
-        gpu::dispatch(pass, &self.cull_groups, frame.group_count, frame.row);
-        pass.set_pipeline(&self.cull_members);
-        pass.set_bind_group(0, &bindings.members, &step.offset());
-        pass.set_bind_group(1, depth.unwrap_or(&self.no_depth), &[]);
-        pass.dispatch_workgroups_indirect(&bindings.dispatch_buffer, step.dispatch(Dispatch::Members));
+        pass.bind(0, &bindings.groups, &step.offset());
+        pass.bind(1, &bindings.dispatch, &[]);
+        pass.run(&self.cull_groups, frame.region_count * LANES, frame.row);
+        pass.bind(0, &bindings.members, &step.offset());
+        pass.bind(1, depth.unwrap_or(&self.no_depth), &[]);
+        pass.run_indirect(&self.cull_members, &bindings.dispatch_buffer, step.dispatch(Dispatch::Members));
     }
 
     /// Lists the clusters of the streamed members that passed, and tests them.
     pub(crate) fn cull_clusters(
         &self,
-        pass: &mut ComputePass<'_>,
+        pass: &mut Compute<'_>,
         bindings: &VisibilityBindings,
         depth: Option<&BindGroup>,
         frame: &Frame,
         step: StepId,
     ) {
-        pass.set_bind_group(0, &bindings.list, &step.offset());
-        gpu::dispatch(pass, &self.count_clusters, frame.seat_words, frame.row);
-        gpu::dispatch(pass, &self.list_clusters, frame.seat_words, frame.row);
-        pass.set_pipeline(&self.cull_clusters);
-        pass.set_bind_group(0, &bindings.clusters, &step.offset());
-        pass.set_bind_group(1, depth.unwrap_or(&self.no_depth), &[]);
-        pass.dispatch_workgroups_indirect(&bindings.dispatch_buffer, step.dispatch(Dispatch::Clusters));
+        pass.bind(0, &bindings.list, &step.offset());
+        pass.run(&self.count_clusters, frame.seat_words, frame.row);
+        pass.run(&self.list_clusters, frame.seat_words, frame.row);
+        pass.bind(0, &bindings.clusters, &step.offset());
+        pass.bind(1, depth.unwrap_or(&self.no_depth), &[]);
+        pass.run_indirect(&self.cull_clusters, &bindings.dispatch_buffer, step.dispatch(Dispatch::Clusters));
     }
 }

@@ -31,6 +31,7 @@ pub struct Run {
     pub counters: Vec<Counters>,
     /// The most in one frame.
     pub draw_records: u32,
+    pub dispatches: Vec<f64>,
     pub memory: Option<ViewMemory>,
     /// The mean milliseconds of each GPU pass, in the order that they run.
     pub passes: BTreeMap<(usize, &'static str), f64>,
@@ -154,6 +155,7 @@ impl Bench<'_> {
                     bench.setup.renderer.render(encoder, view, camera, &target)
                 })?;
                 run.counters.push(counters(view)?);
+                run.dispatches.push(view.dispatches().into());
                 (run.memory, run.draw_records) =
                     (Some(view.memory()), run.draw_records.max(view.draw_records()));
             }

@@ -35,6 +35,7 @@ fn mode(row: &Row) -> Value {
         "triangles": row.run.triangles(),
         "clusters": row.run.mean(|counters| counters.clusters.into()),
         "draw_records": row.run.draw_records,
+        "dispatches": median(&row.run.dispatches),
         "wrong_pixels": row.pixels().map(|(wrong, _)| wrong),
         "tie_pixels": row.pixels().map(|(_, ties)| ties),
         "stray_pixels": row.difference.map(|difference| difference.strays),

@@ -1,4 +1,4 @@
-//! Spatial groups of up to 32 members, kept tight as things come, move and go.
+//! One level of spatial groups of up to 32 members, kept tight as things come, move and go.
 //!
 //! Members are ordered along a Morton curve, and each group owns a stretch of it, like a leaf of a
 //! B-tree. A full group splits at the largest octree boundary inside it, and sparse neighbours
@@ -9,10 +9,11 @@
 
 use std::collections::BTreeMap;
 
+use bytemuck::Zeroable;
 use glam::DVec3;
 
-use super::rows::{GroupRow, LANES, Member};
 use crate::core::bits::ones;
+use crate::cull::scene::rows::{GroupRow, LANES, Member};
 use crate::gpu::table::Table;
 
 /// Neighbours merge when they have no more members than this between them.
@@ -22,9 +23,9 @@ const CELLS_PER_UNIT: f64 = 32768.0;
 
 /// One of the orders of members. No group has members of two.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Curve {
-    pub(super) proxies: bool,
-    pub(super) moving: bool,
+pub(crate) struct Curve {
+    pub(crate) proxies: bool,
+    pub(crate) moving: bool,
 }
 
 impl Curve {
@@ -35,14 +36,14 @@ impl Curve {
 
 /// What a member is ordered by.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct SortKey {
+pub(crate) struct SortKey {
     code: u128,
-    pub(super) instance: u32,
-    pub(super) part: u32,
+    pub(crate) instance: u32,
+    pub(crate) part: u32,
 }
 
 impl SortKey {
-    pub(super) fn still(center: DVec3, instance: u32, part: u32) -> Self {
+    pub(crate) fn still(center: DVec3, instance: u32, part: u32) -> Self {
         let axis = |k: usize| {
             let cell = ((center[k] * CELLS_PER_UNIT + 2f64.powi(41)) as u64).min((1 << 42) - 1);
             (u128::from(spread(cell >> 21)) << 63 | u128::from(spread(cell))) << k
@@ -50,7 +51,7 @@ impl SortKey {
         Self { code: axis(0) | axis(1) | axis(2), instance, part }
     }
 
-    pub(super) fn moving(instance: u32, part: u32) -> Self {
+    pub(crate) fn moving(instance: u32, part: u32) -> Self {
         Self { code: instance.into(), instance, part }
     }
 }
@@ -80,19 +81,19 @@ struct Group {
     stale: bool,
 }
 
-pub(crate) struct Groups {
+pub(crate) struct Level {
     /// Where each group's stretch starts, on each curve.
     curves: [BTreeMap<SortKey, u32>; 4],
     groups: Vec<Group>,
     free: Vec<u32>,
     stale: Vec<u32>,
     /// Counts the refits.
-    pub(crate) version: u32,
+    pub(super) version: u32,
     pub(crate) rows: Table<GroupRow>,
     pub(crate) members: Table<Member>,
 }
 
-impl Groups {
+impl Level {
     pub(super) fn new(device: &wgpu::Device) -> Self {
         Self {
             curves: Default::default(),
@@ -109,18 +110,23 @@ impl Groups {
         self.groups.len() as u32
     }
 
-    /// `number` is the member's seat or rank.
-    pub(super) fn insert(&mut self, curve: Curve, key: SortKey, number: u32, is_fresh: bool) {
-        let mut group = self.owner(curve, key).unwrap_or_else(|| self.open(curve, SortKey::default()));
-        if self.groups[group as usize].lanes == u32::MAX {
-            self.split(curve, group, key);
-            group = self.owner(curve, key).expect("the two halves cover the old stretch");
-        }
+    /// Returns the group that had to be opened for it, if any.
+    pub(super) fn insert(&mut self, curve: Curve, key: SortKey, number: u32, is_fresh: bool) -> Option<u32> {
+        let opened = match self.owner(curve, key) {
+            None => self.open(curve, SortKey::default()),
+            Some(group) if self.groups[group as usize].lanes == u32::MAX => self.split(curve, group, key),
+            Some(group) => {
+                self.put(group, key, number, is_fresh);
+                return None;
+            }
+        };
+        let group = self.owner(curve, key).expect("the groups cover the curve");
         self.put(group, key, number, is_fresh);
+        Some(opened)
     }
 
-    /// Returns the member's number.
-    pub(super) fn remove(&mut self, curve: Curve, key: SortKey) -> u32 {
+    /// Returns the member's number, and the group that was closed, if any.
+    pub(super) fn remove(&mut self, curve: Curve, key: SortKey) -> (u32, Option<u32>) {
         let (group, lane) = self.find(curve, key);
         let number = self.members[group * LANES + lane].number;
         self.groups[group as usize].lanes &= !(1 << lane);
@@ -131,34 +137,53 @@ impl Groups {
         let after = starts.range(start..).nth(1).map(|(_, &other)| (group, other));
         let count = |group: u32| self.groups[group as usize].lanes.count_ones();
         let sparse = |&(low, high): &(u32, u32)| count(group) == 0 || count(low) + count(high) <= MERGE_AT;
-        if let Some((low, high)) = before.into_iter().chain(after).find(sparse) {
+        let pair = before.into_iter().chain(after).find(sparse);
+        if let Some((low, high)) = pair {
             self.transfer(high, low, SortKey::default());
             self.curves[curve.index()].remove(&self.groups[high as usize].start);
             self.free.push(high);
         }
-        number
+        (number, pair.map(|(_, high)| high))
     }
 
-    pub(super) fn mark_stale(&mut self, group: u32) {
+    /// Where a group's stretch starts.
+    pub(super) fn start(&self, group: u32) -> (Curve, SortKey) {
+        (self.groups[group as usize].curve, self.groups[group as usize].start)
+    }
+
+    pub(super) fn stale(&self) -> &[u32] {
+        &self.stale
+    }
+
+    /// Has the next refit give a group its version, as if a member had come into it.
+    pub(super) fn renew(&mut self, group: u32) {
+        self.groups[group as usize].version = self.version.wrapping_add(1);
+    }
+
+    /// Whether a member has come into a group since the last refit.
+    pub(super) fn is_renewed(&self, group: u32) -> bool {
+        self.groups[group as usize].version == self.version.wrapping_add(1)
+    }
+
+    pub(crate) fn mark_stale(&mut self, group: u32) {
         if !std::mem::replace(&mut self.groups[group as usize].stale, true) {
             self.stale.push(group);
         }
     }
 
     /// Has `fit` work out the row of each group that changed, from its lanes and their members.
-    pub(super) fn refit(&mut self, mut fit: impl FnMut(Curve, u32, &[SortKey]) -> GroupRow) {
+    pub(super) fn refit(&mut self, mut fit: impl FnMut(Curve, u32, &[Member]) -> GroupRow) {
         self.version = self.version.wrapping_add(1);
         for index in self.stale.drain(..) {
             let group = &mut self.groups[index as usize];
             group.stale = false;
-            self.rows.set(
-                index,
-                GroupRow {
-                    version: group.version,
-                    fresh: group.fresh,
-                    ..fit(group.curve, group.lanes, &group.keys)
-                },
-            );
+            let members: [Member; LANES as usize] =
+                std::array::from_fn(|lane| match group.lanes >> lane & 1 {
+                    0 => Member::zeroed(),
+                    _ => self.members[index * LANES + lane as u32],
+                });
+            let row = fit(group.curve, group.lanes, &members);
+            self.rows.set(index, GroupRow { version: group.version, fresh: group.fresh, ..row });
         }
     }
 
@@ -167,12 +192,12 @@ impl Groups {
         (self.curves, self.groups, self.free, self.stale) = Default::default();
     }
 
-    fn owner(&self, curve: Curve, key: SortKey) -> Option<u32> {
+    pub(super) fn owner(&self, curve: Curve, key: SortKey) -> Option<u32> {
         self.curves[curve.index()].range(..=key).next_back().map(|(_, &group)| group)
     }
 
     /// The group and lane of a member.
-    pub(super) fn find(&self, curve: Curve, key: SortKey) -> (u32, u32) {
+    pub(crate) fn find(&self, curve: Curve, key: SortKey) -> (u32, u32) {
         let index = self.owner(curve, key).expect("the member was inserted");
         let group = &self.groups[index as usize];
         let lane = ones(group.lanes).find(|&lane| group.keys[lane as usize] == key);
@@ -217,8 +242,8 @@ impl Groups {
         self.mark_stale(from);
     }
 
-    /// Splits a full group so that there is room for `newcomer`.
-    fn split(&mut self, curve: Curve, group: u32, newcomer: SortKey) {
+    /// Splits a full group so that there is room for `newcomer`, and returns the upper half.
+    fn split(&mut self, curve: Curve, group: u32, newcomer: SortKey) -> u32 {
         let mut sorted = [newcomer; LANES as usize + 1];
         sorted[1..].copy_from_slice(&self.groups[group as usize].keys);
         sorted.sort_unstable();
@@ -229,5 +254,6 @@ impl Groups {
         };
         let upper = self.open(curve, start);
         self.transfer(group, upper, start);
+        upper
     }
 }
