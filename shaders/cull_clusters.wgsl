@@ -100,13 +100,13 @@ fn passes(it: Subject, instance: Instance, box: Box) -> bool {
     }
     if step_has(TEST_PYRAMID) && is_occluded(box, clip, f, (it.flags & THIN) == 0u) {
         if faces_eye {
-            count_hidden((triangles + COST_UNIT / 2u) / COST_UNIT, f);
+            count_hidden((triangles + COST_UNIT / 2u) / COST_UNIT, f, (it.flags & ONE_SIDED) != 0u);
         }
         return false;
     }
     if !is_set(step.drawn, it.instance) {
         set_bit(step.visible, it.instance);
-        set_bit(step.drawn, it.instance);
+        mark_drawn(it.instance);
     }
     return faces_eye;
 }

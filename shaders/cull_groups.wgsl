@@ -7,8 +7,7 @@
 @group(1) @binding(0) var<storage, read_write> dispatch: array<atomic<u32>>;
 
 fn queue_group(entry: u32) {
-    let index = atomicAdd(&state[step.counters + QUEUED_GROUPS], 1u);
-    store(frame.group_queue + index, entry);
+    let index = enqueue(frame.group_queue, QUEUED_GROUPS, entry);
     let group = entry & ~(COUNTED | HIDDEN);
     if step_has(CUT) && load(step.counters + QUEUED_COST) <= frame.light_cost {
         add(step.counters + QUEUED_COST, min(groups[group].cost, frame.light_cost + 1u));
@@ -73,7 +72,7 @@ fn judge(index: u32, is_region: bool) -> u32 {
         is_hidden = step_has(TEST_ROOMS) && (flags & GROUP_THIN) == 0u && is_out_of_rooms(box, f.rect, groups[index].indoors == groups[index].lanes);
         if !is_hidden && step_has(TEST_PYRAMID) && is_group_occluded(f) {
             is_hidden = true;
-            count_hidden(groups[index].cost >> u32(!is_inside), f);
+            count_hidden(groups[index].cost >> u32(!is_inside), f, false);
         }
     }
     if is_whole && (is_hidden || !is_region) {
@@ -92,18 +91,15 @@ fn judge(index: u32, is_region: bool) -> u32 {
 fn cull_regions(@builtin(global_invocation_id) id: vec3u) {
     let region = flat_index(id);
     if region < frame.region_count && judge(region, true) != NONE {
-        set_bit(step.regions, region);
+        enqueue(frame.region_queue, QUEUED_REGIONS, region);
     }
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
-    let index = flat_index(id);
-    let region = index / LANES;
-    if region >= frame.region_count || (step_has(TEST_REGIONS) && !is_set(step.regions, region)) || !has_bit(regions[region].lanes, index) {
+fn cull_group(region: u32, lane: u32) {
+    if !has_bit(regions[region].lanes, lane) {
         return;
     }
-    let group = region_members[index].number;
+    let group = region_members[region * LANES + lane].number;
     let marks = judge(group, false);
     if marks == NONE {
         return;
@@ -111,5 +107,14 @@ fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
     queue_group(group | marks);
     if step_has(SECOND) && marks != HIDDEN && !is_set(frame.next_regions, region) {
         set_bit(frame.next_regions, region);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn cull_groups(@builtin(global_invocation_id) id: vec3u) {
+    let first = flat_index(id);
+    let count = select(frame.region_count, load(step.counters + QUEUED_REGIONS), step_has(TEST_REGIONS));
+    for (var index = first; index < count * LANES && first < STRIDE; index += STRIDE) {
+        cull_group(select(index / LANES, load(frame.region_queue + index / LANES), step_has(TEST_REGIONS)), index % LANES);
     }
 }

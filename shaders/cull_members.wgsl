@@ -57,7 +57,8 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     let bounds = bounds_of(instance.flags_and_bounds, member.part);
     let box = box_of(instance, parts[bounds].center, upright(parts[bounds].half_extents));
     let clip = to_clip(frame.clip_from_eye, box);
-    if (step_has(TEST_FRUSTUM) && against_frustum(clip) == OUTSIDE) || (step_has(DEFER_SORTED) && (flags & SORTED) != 0u) {
+    let side = against_frustum(clip);
+    if (step_has(TEST_FRUSTUM) && side == OUTSIDE) || (step_has(DEFER_SORTED) && (flags & SORTED) != 0u) {
         return;
     }
     // Every mode leaves out what is clipped, so that none depends on how exactly its pixels are discarded.
@@ -80,7 +81,9 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     }
     let reports = !step_has(SELECT_PROXIES | PREDICT);
     if reports && (entry & COUNTED) == 0u && has_bit(groups[group].counted, lane) && (is_chosen || (flags & SPLIT) == 0u) {
-        set_bit(step.seen, member.instance);
+        if (flags & SPLIT) == 0u || !has_bit(claim_bit(step.seen, member.instance), member.instance) {
+            add(step.counters + IN_FRUSTUM, 1u);
+        }
     }
     if !is_chosen || (entry & HIDDEN) != 0u || (step_has(ONLY_OWNERS) && (flags & SORTED) == 0u && !owns_pixel(member.instance, 0u, NONE)) {
         return;
@@ -113,7 +116,10 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
             || (step_has(TEST_ROOMS) && (flags & THIN) == 0u && is_out_of_rooms(box, f.rect, indoors)));
         if visible && step_has(TEST_PYRAMID) && is_occluded(box, clip, f, triangles != 0u) {
             visible = false;
-            count_hidden(triangles / COST_UNIT + 1u, f);
+            // The frustum and the cones would have left out some of its clusters anyway.
+            let is_one_sided = (flags & ONE_SIDED) != 0u;
+            let halvings = u32(is_streamed && side != INSIDE) + u32(is_one_sided);
+            count_hidden((triangles >> halvings) / COST_UNIT + 1u, f, is_one_sided);
         }
     }
     draw = draw && select(visible, exempt || !is_refused, step_has(DRAW_UNREFUSED));
@@ -139,7 +145,7 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
         store(step.starts + member.number, listed);
         if is_settled || is_added {
             set_bit(step.exempt, member.number);
-            set_bit(step.drawn, member.instance);
+            mark_drawn(member.instance);
         } else if indoors {
             set_bit(step.indoors, member.number);
         }
@@ -147,8 +153,10 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     }
     let first_word = parts[member.part].first_word;
     if first_word != NONE && !(step_has(SECOND) && is_set(frame.first_record_bits + first_word, member.number)) {
-        set_bit(step.record_bits + first_word, member.number);
+        if claim_bit(step.record_bits + first_word, member.number) == 0u {
+            enqueue(frame.word_queue, QUEUED_WORDS, first_word + member.number / 32u);
+        }
         store(frame.ranked + parts[member.part].first_rank + member.number, member.instance);
-        set_bit(step.drawn, member.instance);
+        mark_drawn(member.instance);
     }
 }

@@ -1,4 +1,4 @@
-// Turns a step's bits into id lists, draw records and counters. An id's place is the number of set
+// Turns a step's bits into id lists and draw records. An id's place is the number of set
 // bits before its own, so the order is fixed whichever invocation runs first.
 
 // A batch: one part of a shape, for the instances of one winding.
@@ -22,25 +22,15 @@ struct Record {
 
 @compute @workgroup_size(WORKGROUP)
 fn tally(@builtin(global_invocation_id) id: vec3u) {
-    let word = flat_index(id);
-    if word < frame.record_words {
+    let first = flat_index(id);
+    for (var index = first; index < load(step.counters + QUEUED_WORDS) && first < STRIDE; index += STRIDE) {
+        let word = load(frame.word_queue + index);
         let count = countOneBits(load(step.record_bits + word));
-        if count != 0u {
-            let record = record_of_word[word];
-            scan_add(step.record_scan, frame.record_words, word, count);
-            if atomicAdd(&state[step.counts + record], count) == 0u && step_has(PACK_RECORDS) {
-                scan_add(step.filled_scan, frame.record_count, record, 1u);
-            }
+        let record = record_of_word[word];
+        scan_add(step.record_scan, frame.record_words, word, count);
+        if atomicAdd(&state[step.counts + record], count) == 0u && step_has(PACK_RECORDS) {
+            scan_add(step.filled_scan, frame.record_count, record, 1u);
         }
-    }
-    if word < frame.instance_words {
-        var drawn = load(step.drawn + word);
-        if step_has(SECOND) && drawn != 0u {
-            drawn &= ~load(frame.first_drawn + word);
-            add(step.counters + RESCUED, countOneBits(drawn & ~load(frame.first_visible + word)));
-        }
-        add(step.counters + DRAWN, countOneBits(drawn));
-        add(step.counters + IN_FRUSTUM, countOneBits(load(step.seen + word)));
     }
 }
 
@@ -50,9 +40,6 @@ fn bits_before(word: u32) -> u32 {
 
 fn write_ids(word: u32) {
     var bits = load(step.record_bits + word);
-    if bits == 0u {
-        return;
-    }
     let record = record_of_word[word];
     let first_word = records[record].first_word;
     let first_rank = records[record].first_rank;
@@ -95,11 +82,11 @@ fn write_record(index: u32) {
 
 @compute @workgroup_size(WORKGROUP)
 fn emit_records(@builtin(global_invocation_id) id: vec3u) {
-    let index = flat_index(id);
-    if index < frame.record_words {
-        write_ids(index);
+    let first = flat_index(id);
+    for (var index = first; index < load(step.counters + QUEUED_WORDS) && first < STRIDE; index += STRIDE) {
+        write_ids(load(frame.word_queue + index));
     }
-    if index < frame.record_count {
-        write_record(index);
+    if first < frame.record_count {
+        write_record(first);
     }
 }

@@ -3,6 +3,8 @@
 
 const NONE = 0xffffffffu;
 const WORKGROUP = 64u;
+// The most invocations that share a queue of regions or of words. Each takes every entry at this step.
+const STRIDE = 8192u;
 // Levels in the Hi-Z pyramid. A texel of level `n` covers `4 << n` pixels each way.
 const LEVELS = 7u;
 // The most large blended sheets that the sort keeps things on the right side of.
@@ -81,8 +83,11 @@ struct Frame {
     sort_room: u32,
     // Workgroups in one row of a dispatch.
     row: u32,
-    // Offsets in `state`. The groups to look into.
+    // Offsets in `state`. The regions and the groups to look into.
+    region_queue: u32,
     group_queue: u32,
+    // The words of `record_bits` that are not zero.
+    word_queue: u32,
     // For each rank of each batch, the instance that passed there.
     ranked: u32,
     // The clusters whose indices are yet to be written.
@@ -173,6 +178,8 @@ const DISTANCE_LOGS = 11u;
 const DISTANCE_WEIGHTS = 12u;
 const QUEUED_COST = 13u;
 const RESCUED = 14u;
+const QUEUED_REGIONS = 15u;
+const QUEUED_WORDS = 16u;
 // The bits of a float from here up are its logarithm, in eighths.
 const DISTANCE_SHIFT = 20u;
 
@@ -185,10 +192,7 @@ const DISPATCH_SORT = 8u;
 struct Step {
     flags: u32,
     counters: u32,
-    // A bit for each region whose groups must be looked at.
-    regions: u32,
-    // A bit for each instance: it passed; it is in the frustum but was not counted with its group;
-    // this step drew it.
+    // A bit for each instance: it passed; it is split, and is counted as in the frustum; this step drew it.
     visible: u32,
     seen: u32,
     drawn: u32,

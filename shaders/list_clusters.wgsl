@@ -64,7 +64,7 @@ fn spill(seat: u32, clusters: u32) {
     // Levels of detail are counted as they are chosen.
     let part = seats[seat].part;
     count_triangles(u32((parts[part].flags & DETAILED) == 0u), parts[part].triangles);
-    set_bit(step.drawn, seats[seat].instance);
+    mark_drawn(seats[seat].instance);
     if !step_has(DRAW_UNREFUSED) {
         set_bit(step.visible, seats[seat].instance);
     }

@@ -6,6 +6,8 @@
 const MARGIN_PIXELS = 1.0;
 // Covers the division by `w` and the interpolation of depth across a triangle.
 const DEPTH_MARGIN = 1e-6;
+// A nearness that nothing can hide.
+const NEAREST = 2.0;
 
 // An oriented box, measured from the eye.
 struct Box {
@@ -108,7 +110,7 @@ fn footprint(b: ClipBox) -> Footprint {
     let least_w = b.center.w - abs(b.x.w) - abs(b.y.w) - abs(b.z.w) - b.error.w;
     if !(least_w > 0.0) {
         // The box reaches the eye's plane, where its corners no longer bound its picture.
-        return Footprint(vec4f(0.0, 0.0, size), vec4f(0.0, 0.0, size), 2.0);
+        return Footprint(vec4f(0.0, 0.0, size), vec4f(0.0, 0.0, size), NEAREST);
     }
     let w0 = 1.0 / (face(b, 3u) - b.z.w);
     let w1 = 1.0 / (face(b, 3u) + b.z.w);

@@ -23,7 +23,7 @@ fn fill_slot(cluster: u32, slot: vec2u) {
     if slot.x != STREAM_EMPTY {
         let counts = stream_counts(clusters[body + 1u]);
         scan_add(step.index_scan, frame.cluster_room, cluster, counts.indices + select(0u, 3u, padded != 0u));
-        store(frame.cluster_queue + atomicAdd(&state[step.counters + QUEUED_CLUSTERS], 1u), cluster | padded);
+        enqueue(frame.cluster_queue, QUEUED_CLUSTERS, cluster | padded);
         count_triangles(u32(counts.corners == 3u), counts.indices / 3u);
     }
 }

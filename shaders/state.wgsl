@@ -29,6 +29,27 @@ fn set_bit(offset: u32, index: u32) {
     atomicOr(&state[offset + index / 32u], 1u << (index % 32u));
 }
 
+// Sets a bit, and returns its word as it was.
+fn claim_bit(offset: u32, index: u32) -> u32 {
+    return atomicOr(&state[offset + index / 32u], 1u << (index % 32u));
+}
+
+// Returns the entry's place in the queue, whose length is a counter.
+fn enqueue(queue: u32, counter: u32, entry: u32) -> u32 {
+    let index = atomicAdd(&state[step.counters + counter], 1u);
+    store(queue + index, entry);
+    return index;
+}
+
+// Counts an instance once, however many of its parts or clusters are drawn, and in whichever phase.
+fn mark_drawn(instance: u32) {
+    if has_bit(claim_bit(step.drawn, instance), instance) || (step_has(SECOND) && is_set(frame.first_drawn, instance)) {
+        return;
+    }
+    add(step.counters + DRAWN, 1u);
+    add(step.counters + RESCUED, u32(step_has(SECOND) && !is_set(frame.first_visible, instance)));
+}
+
 // Adds `a * b` to the 64-bit triangle count.
 fn count_triangles(a: u32, b: u32) {
     let low = a * b;

@@ -12,7 +12,7 @@ const CUT_PIXELS_PER_TRIANGLE = 2.0;
 // The unit of cost, in triangles, and also what an instance costs beyond its triangles.
 const COST_UNIT = 16u;
 // Filling a footprint of this many pixels costs about as much as one triangle.
-const PIXELS_PER_TRIANGLE = 48.0;
+const PIXELS_PER_TRIANGLE = 96.0;
 // Marks of a queued group: its members are already counted as in the frustum; they are hidden, and need only that count.
 const COUNTED = 0x80000000u;
 const HIDDEN = 0x40000000u;
@@ -57,6 +57,9 @@ fn is_good_occluder(f: Footprint, triangles: u32) -> bool {
     return area(f.rect) >= min(NEWCOMER_SHARE * f32(frame.size.x) * f32(frame.size.y), CUT_PIXELS_PER_TRIANGLE * f32(triangles));
 }
 
-fn count_hidden(cost: u32, f: Footprint) {
-    add(step.counters + HIDDEN_COST, cost + u32(area(f.rect) / PIXELS_PER_TRIANGLE) / COST_UNIT);
+// A box that passes the eye has the whole screen for its footprint, which says nothing of what it would fill. Half
+// of a one-sided surface faces away, and fills nothing.
+fn count_hidden(cost: u32, f: Footprint, is_one_sided: bool) {
+    let pixels = select(area(f.rect), 0.0, f.nearness >= NEAREST) * select(1.0, 0.5, is_one_sided);
+    add(step.counters + HIDDEN_COST, cost + u32(pixels / PIXELS_PER_TRIANGLE) / COST_UNIT);
 }

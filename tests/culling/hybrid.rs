@@ -133,3 +133,40 @@ fn late_mode_is_a_frame_behind_but_draws_the_new_the_moved_and_all_after_a_cut()
         scene.step(&mut view, &turned);
     });
 }
+
+#[test]
+fn a_light_scene_takes_only_authored_occluders_at_a_cut() {
+    let scene = &mut Scene::new(&best_gpu());
+    let wall = scene.put(scene.cube, placed(Vec3::ZERO, vec3(30.0, 20.0, 0.1)));
+    let first_frame = |scene: &mut Scene| {
+        let counters = scene.step(&mut RenderView::new(&scene.renderer, Mode::Hybrid), &scene.front());
+        (counters.occluders, counters.occluded)
+    };
+    let behind = |scene: &mut Scene, count| scene.props(count, vec3(0.0, 0.0, -4.0), vec3(4.0, 3.0, 2.0));
+    behind(scene, 50);
+    assert_eq!(first_frame(scene), (0, 0));
+
+    let occluder =
+        scene.renderer.culler_mut().add_occluder(Occluder::Box(vec3(30.0, 20.0, 0.1)), wall).unwrap();
+    assert_eq!(first_frame(scene), (2, 50));
+    scene.renderer.culler_mut().remove_occluder(occluder).unwrap();
+    assert_eq!(first_frame(scene), (0, 0));
+
+    behind(scene, 1000);
+    assert_eq!(first_frame(scene), (1, 1050));
+}
+
+#[test]
+fn hiding_a_few_thin_things_that_pass_the_eye_does_not_pay() {
+    let scene = &mut Scene::new(&best_gpu());
+    scene.block(placed(Vec3::X, vec3(0.1, 200.0, 400.0)));
+    for rail in 0..8 {
+        scene.block(placed(vec3(3.0, rail as f32 * 0.3 - 1.0, 0.0), vec3(0.01, 0.01, 20.0)));
+    }
+    let camera = scene.front();
+    assert_eq!(scene.follow(&[Mode::Hybrid], &[camera; 3])[2].occluded, 8);
+
+    let mut view = RenderView::new(&scene.renderer, Mode::Hybrid);
+    let last = (0..5).map(|_| scene.step(&mut view, &camera)).last().unwrap();
+    assert_eq!(last.method, Method::BackedOff);
+}

@@ -76,3 +76,20 @@ fn what_showed_in_a_region_hides_what_is_behind_it_in_the_next_frame() {
         assert!(counters.occluded > 20_000 && counters.drawn < scales, "{counters:?}");
     }
 }
+
+/// Over 8,192 words of ranks, and as many groups.
+#[test]
+fn queues_longer_than_their_dispatch_are_worked_through() {
+    let scene = &mut Scene::new(&best_gpu());
+    let (side, wall) = (520, scene.wall(Vec3::ZERO, WALL));
+    for i in 0..side * side {
+        let at = vec3((i % side) as f32 / 52.0 - 5.0, (i / side) as f32 / 52.0 - 5.0, -1.0);
+        let sheet = Instance::new(scene.sheet, placed(at, Vec3::splat(0.008))).without_proxies();
+        scene.renderer.add_instance(sheet).unwrap();
+    }
+    assert_eq!(scene.follow(&[Mode::Hybrid], &[scene.front()])[0].occluded, side * side);
+
+    scene.renderer.remove_instance(wall).unwrap();
+    let counters = scene.follow(&[Mode::Frustum], &[scene.front()])[0];
+    assert_eq!((counters.drawn, counters.triangles), (side * side, u64::from(side * side) * 2));
+}

@@ -70,7 +70,6 @@ pub(crate) fn lay_out(scene: &Scene, room: StreamRoom, uniforms: &mut Uniforms) 
     for id in StepId::ALL {
         let step = uniforms.step_mut(id);
         step.counters = id as u32 * COUNTER_WORDS;
-        step.regions = state.take(regions.div_ceil(32));
         [step.seen, step.drawn] = [instance_words; 2].map(|words| state.take(words));
         [step.record_bits, step.record_scan] =
             [record_words, scan::words(record_words)].map(|words| state.take(words));
@@ -119,8 +118,8 @@ pub(crate) fn lay_out(scene: &Scene, room: StreamRoom, uniforms: &mut Uniforms) 
     (frame.record_words, frame.record_count) = (record_words, records);
     (frame.seat_words, frame.bin_count, frame.sorted_words) = (turns, seats.bin_count(), seats.sorted_words);
     (frame.cluster_room, frame.sort_room) = (room.clusters, totals.sorted_clusters);
-    [frame.group_queue, frame.ranked, frame.cluster_queue] =
-        [groups, ranks, room.clusters].map(|words| state.take(words));
+    [frame.region_queue, frame.group_queue, frame.word_queue, frame.ranked, frame.cluster_queue] =
+        [regions, groups, record_words, ranks, room.clusters].map(|words| state.take(words));
     [_, frame.next_regions, frame.next_lanes, frame.next_seats, frame.next_clusters, _] = starts;
     (frame.first_visible, frame.first_drawn, frame.first_record_bits) =
         (first.visible, first.drawn, first.record_bits);

@@ -13,6 +13,8 @@ use crate::cull::scene::sheets::MAX_SHEETS;
 use crate::cull::target::DepthTarget;
 use crate::gpu::bind;
 
+/// The most invocations that share a queue of regions or of words.
+pub(crate) const STRIDE: u32 = 8192;
 pub(crate) const LEVELS: usize = 7;
 pub(crate) const DISTANCE_SHIFT: u32 = 20;
 pub(crate) const MAX_PLANES: usize = 7;
@@ -102,6 +104,8 @@ pub(crate) struct StepCounters {
     pub(crate) distance_weights: u32,
     pub(crate) queued_cost: u32,
     pub(crate) rescued: u32,
+    pub(crate) queued_regions: u32,
+    pub(crate) queued_words: u32,
 }
 
 #[repr(C)]
@@ -147,7 +151,9 @@ pub(crate) struct Frame {
     pub(crate) cluster_room: u32,
     pub(crate) sort_room: u32,
     pub(crate) row: u32,
+    pub(crate) region_queue: u32,
     pub(crate) group_queue: u32,
+    pub(crate) word_queue: u32,
     pub(crate) ranked: u32,
     pub(crate) cluster_queue: u32,
     pub(crate) next_regions: u32,
@@ -169,7 +175,6 @@ pub(crate) struct Frame {
     pub(crate) last_seats: [u32; 2],
     pub(crate) last_clusters: [u32; 2],
     pub(crate) last_starts: [u32; 2],
-    padding: [u32; 2],
     pub(crate) sheet_planes: [Vec4; MAX_SHEETS],
     pub(crate) sheet_thickness: Vec4,
     pub(crate) planes: [Vec4; MAX_PLANES],
@@ -182,7 +187,6 @@ pub(crate) struct Frame {
 pub(crate) struct Step {
     pub(crate) flags: StepFlags,
     pub(crate) counters: u32,
-    pub(crate) regions: u32,
     pub(crate) visible: u32,
     pub(crate) seen: u32,
     pub(crate) drawn: u32,
@@ -358,13 +362,13 @@ mod tests {
             layers clip_plane_count plane_count lod_scale back_faces detail corner_cosine outside origin size samples orthographic
             depth_step proxy_near proxy_share draw_above_radius draw_below_triangles light_cost
             exempt_flags room_count sheet_count region_count instance_words record_words record_count
-            seat_words bin_count sorted_words cluster_room sort_room row group_queue ranked
+            seat_words bin_count sorted_words cluster_room sort_room row region_queue group_queue word_queue ranked
             cluster_queue next_regions next_lanes next_seats next_clusters first_visible first_drawn
             first_record_bits first_seat_bits first_starts first_slots refused last_version owners
             last_instances last_regions last_lanes last_seats last_clusters last_starts sheet_planes sheet_thickness
             planes lod_eyes levels);
         assert_layout!(CULL, "Step", Step,
-            flags counters regions visible seen drawn record_bits record_scan counts filled_scan seat_bits
+            flags counters visible seen drawn record_bits record_scan counts filled_scan seat_bits
             exempt indoors member_scan cluster_scan index_scan starts listed slots chosen indices index_room
             calls ids draws draw_counts dispatch);
         assert_layout!(CULL, "Room", Room, slabs center rect);
@@ -372,7 +376,7 @@ mod tests {
             [size_of::<PaddedStep>(), offset_of!(Uniforms, steps), offset_of!(Uniforms, rooms)],
             [256, 1280, 2048]
         );
-        assert_constants!(CULL, NONE WORKGROUP LEVELS MAX_ROOMS MAX_SHEETS MAX_PLANES LOD_EYES DISTANCE_SHIFT SCAN_RADIX);
+        assert_constants!(CULL, NONE WORKGROUP STRIDE LEVELS MAX_ROOMS MAX_SHEETS MAX_PLANES LOD_EYES DISTANCE_SHIFT SCAN_RADIX);
         for (name, flag) in StepFlags::all().iter_names() {
             assert_eq!(constant(&CULL, name), flag.bits());
         }
@@ -388,6 +392,7 @@ mod tests {
             )+};
         }
         counters!(queued_groups in_frustum drawn triangles_low triangles_high hidden_cost listed_members
-            listed_clusters untested_clusters queued_clusters indices distance_logs distance_weights queued_cost rescued);
+            listed_clusters untested_clusters queued_clusters indices distance_logs distance_weights queued_cost rescued
+            queued_regions queued_words);
     }
 }

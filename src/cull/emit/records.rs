@@ -1,7 +1,7 @@
-//! Turns a step's bits into id lists, draw records and counters.
+//! Turns a step's bits into id lists and draw records.
 
 use crate::cull::bindings::buffers::Buffers;
-use crate::cull::bindings::uniforms::{Frame, StepId, Uniforms};
+use crate::cull::bindings::uniforms::{Frame, STRIDE, StepId, Uniforms};
 use crate::cull::scene::Tables;
 use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
 use crate::gpu::compute::Compute;
@@ -41,7 +41,7 @@ impl EmitRecords {
         step: StepId,
     ) {
         pass.bind(0, bindings, &step.offset());
-        pass.run(&self.tally, frame.record_words.max(frame.instance_words), frame.row);
-        pass.run(&self.emit, frame.record_words.max(frame.record_count), frame.row);
+        pass.run(&self.tally, frame.record_words.min(STRIDE), frame.row);
+        pass.run(&self.emit, frame.record_words.min(STRIDE).max(frame.record_count), frame.row);
     }
 }

@@ -4,7 +4,7 @@
 use wgpu::{BindGroup, BindGroupLayout, BindingResource, ComputePipeline};
 
 use super::bindings::buffers::Buffers;
-use super::bindings::uniforms::{Dispatch, Frame, StepId, Uniforms};
+use super::bindings::uniforms::{Dispatch, Frame, STRIDE, StepId, Uniforms};
 use super::scene::Tables;
 use super::scene::rows::LANES;
 use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
@@ -144,7 +144,7 @@ impl VisibilityPasses {
     ) {
         pass.bind(0, &bindings.groups, &step.offset());
         pass.bind(1, &bindings.dispatch, &[]);
-        pass.run(&self.cull_groups, frame.region_count * LANES, frame.row);
+        pass.run(&self.cull_groups, (frame.region_count * LANES).min(STRIDE), frame.row);
         pass.bind(0, &bindings.members, &step.offset());
         pass.bind(1, depth.unwrap_or(&self.no_depth), &[]);
         pass.run_indirect(&self.cull_members, &bindings.dispatch_buffer, step.dispatch(Dispatch::Members));
