@@ -8,8 +8,9 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from . import wall
 from .programs import Programs, RunError, output, report
-from .results import BEVY, QUERIES, Run, Scene
+from .results import BEVY, PAIRED, QUERIES, Run, Scene
 
 # Occlusion first: a quick set-up early lets the slow ones give up sooner.
 BEVY_SET_UPS = ["occlusion-gpu", "occlusion", "frustum", "frustum-gpu"]
@@ -100,12 +101,15 @@ class Contest:
         if number == 0:
             self.try_bevy()
             self.check_sample()
+            self.time_limits()
         else:
             self.set_ups = [name.removeprefix(BEVY) for name in scene.bevy()[:1]]
-            scene.runs.append(mode_run(walker.occlux(["ideal"], scene.sample), "ideal", number, scene.sample))
         # In one run the modes take turns frame by frame, which keeps drift out of their ratios.
         found = walker.occlux(self.quick, walker.whole, "--no-check")
         scene.runs += [mode_run(found, mode, number, walker.whole) for mode in self.quick]
+        for mode, own in found["modes"].items():
+            scene.triangles[mode] = own["triangles"]
+            scene.records[mode], scene.dispatches[mode] = own["draw_records"], own["dispatches"]
         for set_up in self.set_ups:
             found = walker.bevy(set_up, walker.whole)
             times = found["frame_ms"], None, found["peak_bytes"], found["load_s"]
@@ -113,7 +117,7 @@ class Contest:
         if number == 0:
             found = walker.queries(scene.sample)
             scene.runs.append(Run(QUERIES, 0, walker.whole, found["frame_ms"], found["cpu_ms"]))
-            scene.drawn[QUERIES], scene.wrong_pixels[QUERIES] = found["drawn"], found["wrong_pixels"]
+            scene.wrong_pixels[QUERIES] = found["wrong_pixels"]
             self.time_passes()
 
     def check_sample(self) -> None:
@@ -121,15 +125,24 @@ class Contest:
         scene, walker = self.scene, self.walker
         has_rooms = report(walker.programs.occlux, "info", walker.source.scene, "--json")["rooms"] > 0
         modes = ["frustum", "proxy", "hybrid", *["portal+hybrid"] * has_rooms]
-        found = walker.occlux([*modes, "ideal"], scene.sample)
-        scene.adapter, scene.instances, scene.visible = found["adapter"], found["instances"], found["visible"]
+        found = walker.occlux(modes, scene.sample)
+        scene.adapter, scene.instances = found["adapter"], found["instances"]
         for mode, own in found["modes"].items():
             scene.runs.append(mode_run(found, mode, 0, scene.sample))
-            scene.drawn[mode], scene.wrong_pixels[mode] = own["drawn"], own["wrong_pixels"]
+            scene.triangles[mode], scene.wrong_pixels[mode] = own["triangles"], own["wrong_pixels"]
         limit = max(SLOW_MS, SLOW_FACTOR * scene.frame("hybrid"))
         self.quick = [mode for mode in modes if scene.frame(mode) <= limit]
         if scene.sample == walker.whole:
             scene.runs = [run for run in scene.runs if run.contender not in self.quick]
+
+    def time_limits(self) -> None:
+        """Times and checks hybrid in turns with ideal along the whole path, and times bare frames."""
+        scene, walker = self.scene, self.walker
+        found = walker.occlux(["hybrid", "ideal"], walker.whole)
+        for mode, own in found["modes"].items():
+            scene.runs.append(mode_run(found, mode, PAIRED, walker.whole))
+            scene.triangles[mode], scene.wrong_pixels[mode] = own["triangles"], own["wrong_pixels"]
+        scene.empty_ms, scene.wall_ms = wall.time(walker.programs.occlux, walker.scratch)
 
     def try_bevy(self) -> None:
         """Tries each set-up on three short stretches of the path, and keeps those near the best."""

@@ -10,6 +10,8 @@ from statistics import median
 
 BEVY = "bevy "
 QUERIES = "queries"
+# The round in which hybrid takes turns with ideal.
+PAIRED = -1
 
 
 @dataclass
@@ -40,11 +42,15 @@ class Scene:
     poses: int = 0
     sample: list[int] = field(default_factory=list)
     runs: list[Run] = field(default_factory=list)
-    # These three are from the sample.
-    visible: float | None = None
-    drawn: dict[str, float] = field(default_factory=dict)
+    # By contender: the mean, the most and the median in a frame, and the sum.
+    triangles: dict[str, float] = field(default_factory=dict)
+    records: dict[str, int] = field(default_factory=dict)
+    dispatches: dict[str, float] = field(default_factory=dict)
     wrong_pixels: dict[str, int] = field(default_factory=dict)
     pass_ms: dict[str, dict[str, float]] = field(default_factory=dict)
+    # A frame with nothing in it, and one that a wall fills.
+    empty_ms: float | None = None
+    wall_ms: float | None = None
     # The median of each Bevy set-up's short trial.
     trial_ms: dict[str, float] = field(default_factory=dict)
     # For a pair that only shows how cost grows: the instances of each size, by the name on its runs.
@@ -56,6 +62,7 @@ class Scene:
     def runs_of(self, contender: str) -> list[Run]:
         """Its runs along the whole path or, if it has none, along the sample."""
         runs = [run for run in self.runs if run.contender == contender]
+        runs = [run for run in runs if run.round != PAIRED] or runs
         return [run for run in runs if len(run.poses) == self.poses] or runs
 
     def frame(self, contender: str, worst: bool = False) -> float:
@@ -73,6 +80,12 @@ class Scene:
         pairs = [(a, b) for a in self.runs_of(above) for b in self.runs_of(below) if a.round == b.round]
         ratios = [pick(a.over(b.poses), worst) / pick(b.over(a.poses), worst) for a, b in pairs]
         return median(ratios) if ratios else None
+
+    def paired(self, contender: str) -> float:
+        """Its median frame in the run in which hybrid and ideal took turns."""
+        return next(
+            median(run.frame_ms) for run in self.runs if (run.contender, run.round) == (contender, PAIRED)
+        )
 
     def lead_over_bevy(self, worst: bool) -> float | None:
         """Hybrid's lead over whichever set-up does best by this measure."""

@@ -56,10 +56,25 @@ def ratios(scenes: list[Scene]) -> str:
         leads = [scene.lead_over_bevy(worst=False), scene.lead_over_bevy(worst=True)]
         leads += [scene.ratio(slow, "hybrid") for slow in ("queries", "frustum")]
         leads += [scene.ratio("frustum", "proxy")]
-        cost = figure(scene.ratio("hybrid", "ideal"))
-        rows.append([escape(scene.name), count(scene.instances), *map(lead, leads), cost])
-    note = "Times faster, so under 1 is a loss. The last column is a cost: times the `ideal` frame."
-    return table([*head, "`hybrid` in `ideal` frames"], rows) + "\n\n" + note
+        rows.append([escape(scene.name), count(scene.instances), *map(lead, leads)])
+    return table(head, rows) + "\n\nTimes faster, so under 1 is a loss."
+
+
+def limits(scenes: list[Scene]) -> str:
+    head = ["Scene", "Bevy ms", "`hybrid` ms", "`ideal` ms", "One wall ms", "Empty ms"]
+    head += ["`hybrid` in `ideal` frames", "`ideal` over Bevy"]
+    rows = []
+    for scene in scenes:
+        peer = min((scene.frame(name) for name in scene.bevy()), default=None)
+        hybrid, ideal = scene.paired("hybrid"), scene.paired("ideal")
+        cells = [peer, hybrid, ideal, scene.wall_ms, scene.empty_ms, hybrid / ideal, peer and peer / ideal]
+        rows.append([escape(scene.name), *map(figure, cells)])
+    note = (
+        "Median frames, with `hybrid` and `ideal` from the run in which they take turns. "
+        "A wall fills each pixel once. "
+        "The last column is the lead that perfect culling would have if it were free."
+    )
+    return table(head, rows) + "\n\n" + note
 
 
 def costs(scene: Scene, name: str) -> list[str]:
@@ -73,11 +88,14 @@ COSTS = ["Rounds x poses", "Median ms", "Worst ms", "CPU ms", "Culling GPU MB", 
 
 
 def frames(scenes: list[Scene]) -> str:
-    head = ["Scene", "Contender", *COSTS, "Drawn", "Visible", "Wrong pixels"]
+    head = ["Scene", "Contender", *COSTS, "Triangles", "Records", "Dispatches", "Wrong pixels"]
     rows = []
     for scene in scenes:
         for index, name in enumerate(scene.contenders()):
-            checks = [scene.drawn.get(name), scene.visible, scene.wrong_pixels.get(name)]
+            checks = [
+                each.get(name)
+                for each in (scene.triangles, scene.records, scene.dispatches, scene.wrong_pixels)
+            ]
             label = "" if index else escape(scene.name)
             rows.append([label, name, *costs(scene, name), *map(count, checks)])
     return table(head, rows, labels=2)
@@ -144,11 +162,13 @@ def method(scenes: list[Scene]) -> str:
             "Bevy's is left out, as its update can wait for the GPU. Process memory is peak resident size.",
             "- Contenders alternate in rounds. A time is the median of its rounds. A ratio is taken within "
             "each round, at the poses that both contenders drew, and is the median of those.",
-            f"- Drawn, visible and wrong pixels are from an even sample of the poses ({', '.join(sizes)}): "
-            "means for a frame, and pixels summed against `frustum`. Occlux's modes jump from one sampled "
-            "pose to the next, while the queries walk the whole path.",
-            f"- `ideal` is timed on that sample. So, once, is any mode over {SLOW_MS:.0f} ms and over "
-            f"{SLOW_FACTOR:.0f} times `hybrid`'s time. The sample may miss their worst frame.",
+            "- Triangles are the mean for a frame, draw records the most in one, and compute dispatches "
+            "the median.",
+            "- `ideal` walks the whole path once, in turns with `hybrid`, and both are checked against "
+            "`frustum` at every pose. The other contenders' wrong pixels are summed over an even sample "
+            f"({', '.join(sizes)}).",
+            f"- Any mode over {SLOW_MS:.0f} ms and over {SLOW_FACTOR:.0f} times `hybrid`'s time is timed "
+            "once, on that sample, which may miss its worst frame.",
         ]
     )
 
@@ -156,7 +176,7 @@ def method(scenes: list[Scene]) -> str:
 def rewrite(page: str, results: list[Scene]) -> str:
     """Replaces what stands between each `<!-- NAME -->` and `<!-- /NAME -->`, adding any that is missing."""
     scenes = [scene for scene in results if not scene.sizes]
-    blocks = {make.__name__: make(scenes) for make in (ratios, frames, passes, bevy)}
+    blocks = {make.__name__: make(scenes) for make in (ratios, limits, frames, passes, bevy)}
     blocks |= {"growth": growth([scene for scene in results if scene.sizes]), "method": method(results)}
     for name, text in blocks.items():
         start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
