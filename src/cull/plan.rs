@@ -44,10 +44,7 @@ impl Culler {
             Mode::Hybrid => view.strategy.choose(view.frames, totals, target.samples(), settings.always_cull),
         };
         let uses_proxies = totals.proxies > 0
-            && match method {
-                Method::PredictFromProxies => view.strategy.repays_proxies(totals, settings.always_cull),
-                _ => matches!(method, Method::Proxies | Method::Late),
-            };
+            && matches!(method, Method::Proxies | Method::Late | Method::PredictFromProxies);
         let retests = view.strategy.retests(method, view.frames, totals);
         view.strategy.has_history = method.has_second_phase();
         let (revision, instances) = (self.scene.revision, totals.instances);

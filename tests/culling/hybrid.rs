@@ -135,25 +135,12 @@ fn late_mode_is_a_frame_behind_but_draws_the_new_the_moved_and_all_after_a_cut()
 }
 
 #[test]
-fn a_light_scene_takes_only_authored_occluders_at_a_cut() {
+fn even_a_light_scene_culls_its_first_frame_by_generated_proxies() {
     let scene = &mut Scene::new(&best_gpu());
-    let wall = scene.put(scene.cube, placed(Vec3::ZERO, vec3(30.0, 20.0, 0.1)));
-    let first_frame = |scene: &mut Scene| {
-        let counters = scene.step(&mut RenderView::new(&scene.renderer, Mode::Hybrid), &scene.front());
-        (counters.occluders, counters.occluded)
-    };
-    let behind = |scene: &mut Scene, count| scene.props(count, vec3(0.0, 0.0, -4.0), vec3(4.0, 3.0, 2.0));
-    behind(scene, 50);
-    assert_eq!(first_frame(scene), (0, 0));
-
-    let occluder =
-        scene.renderer.culler_mut().add_occluder(Occluder::Box(vec3(30.0, 20.0, 0.1)), wall).unwrap();
-    assert_eq!(first_frame(scene), (2, 50));
-    scene.renderer.culler_mut().remove_occluder(occluder).unwrap();
-    assert_eq!(first_frame(scene), (0, 0));
-
-    behind(scene, 1000);
-    assert_eq!(first_frame(scene), (1, 1050));
+    scene.put(scene.cube, placed(Vec3::ZERO, vec3(30.0, 20.0, 0.1)));
+    scene.props(50, vec3(0.0, 0.0, -4.0), vec3(4.0, 3.0, 2.0));
+    let counters = scene.step(&mut RenderView::new(&scene.renderer, Mode::Hybrid), &scene.front());
+    assert_eq!((counters.occluders, counters.occluded), (1, 50));
 }
 
 #[test]

@@ -57,12 +57,7 @@ impl Scene {
     }
 
     pub(super) fn count_instance(&mut self, slot: u32, sign: i32) {
-        if self.entries[slot].hidden {
-            return;
-        }
-        if !self.is_instance(slot) {
-            self.totals.occluders = self.totals.occluders.wrapping_add_signed(sign);
-        } else if self.shape_of(slot).draws {
+        if !self.entries[slot].hidden && self.is_instance(slot) && self.shape_of(slot).draws {
             self.totals.count_instance(self.instances[slot].layers, sign);
         }
     }

@@ -12,8 +12,6 @@ pub(crate) struct Totals {
     /// How many of those have each mask of layers.
     masks: BTreeMap<u32, u32>,
     pub(crate) proxies: u32,
-    /// Occluders that were added as such, and did not come with a shape.
-    pub(crate) occluders: u32,
     pub(crate) cost: u64,
     /// What the stream would draw of the host's shapes, and of proxies, if nothing were culled.
     pub(crate) stream: StreamTotals,

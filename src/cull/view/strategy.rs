@@ -32,9 +32,6 @@ const PATIENCE: u32 = 2;
 const PROXY_SHARES: [f32; 2] = [0.0005, 0.05];
 /// What a proxy must be expected to hide, in units of cost, to pay for itself.
 const PROXY_COST: f32 = 80.0;
-/// A pass of proxies costs about three times the overhead, and the frustum holds about a third of a scene. So a
-/// scene of fewer overheads than this is drawn sooner than it is predicted.
-const OVERHEADS_FOR_PROXIES: u64 = 8;
 
 /// The least share of the screen at which a view takes a proxy.
 ///
@@ -108,11 +105,6 @@ impl Strategy {
         } else {
             Method::PredictFromHistory
         }
-    }
-
-    /// Whether a cut draws proxies first, after [`Self::choose`]. Authored occluders are always taken at their word.
-    pub(crate) fn repays_proxies(&self, totals: &Totals, always_cull: bool) -> bool {
-        always_cull || totals.occluders > 0 || totals.cost > OVERHEADS_FOR_PROXIES * self.overhead
     }
 
     /// Whether a frame tests against its real depth: in a second phase, or to learn what one would save.
