@@ -155,6 +155,7 @@ impl Culler {
         view.lod.follow(camera, view.origin, &mut view.uniforms.frame);
         let (frame, policy, scene) = (&mut view.uniforms.frame, view.in_force.policy, &self.scene);
         (frame.layers, frame.light_cost) = (view.layers, strategy::light_cost(target.samples()));
+        frame.depth_step += self.quirks.depth_rounding;
         frame.back_faces = view.back_faces.into();
         frame.proxy_share = strategy::proxy_share(&view.in_force, &scene.totals);
         frame.exempt_flags = Flags::NEVER_CULL | when(policy.draw_occluders, Flags::OCCLUDER);

@@ -157,3 +157,22 @@ fn hiding_a_few_thin_things_that_pass_the_eye_does_not_pay() {
     let last = (0..5).map(|_| scene.step(&mut view, &camera)).last().unwrap();
     assert_eq!(last.method, Method::BackedOff);
 }
+
+#[test]
+fn a_distant_sheet_that_faces_the_eye_is_not_hidden_by_its_own_depth() {
+    let scene = &mut Scene::new(&best_gpu());
+    let mut sheets = Vec::new();
+    for i in 0..40 {
+        let distance = 40.0 + i as f32 * 3.7;
+        let toward = vec3((i % 8) as f32 * 0.2 - 0.7, (i / 8) as f32 * 0.2 - 0.4, -1.0);
+        let at = Vec3::Z * 10.0 + toward * distance;
+        sheets.push(scene.put(scene.sheet, placed(at, Vec3::splat(distance * 0.06))));
+        scene.prop(at + toward * 5.0, distance * 0.02);
+    }
+    let (camera, mut view) = (scene.front(), scene.view(Mode::Hybrid));
+    for frame in 0..4 {
+        let counters = scene.step(&mut view, &camera);
+        assert!(frame == 0 || counters.occluded == 40, "{counters:?}");
+        assert!(sheets.iter().all(|&sheet| !view.visibility(scene.renderer.culler(), sheet).is_hidden()));
+    }
+}
