@@ -27,7 +27,8 @@ def bars(scene: Scene) -> list[tuple[str, str]]:
 
 
 def panel(scene: Scene, left: int, top: int) -> list[str]:
-    title = f"{escape(printable(scene.name))}, {scene.instances:,} instances"
+    plural = "" if scene.instances == 1 else "s"
+    title = f"{escape(printable(scene.name))}, {scene.instances:,} instance{plural}"
     parts = [f'<text class="title" x="{left}" y="{top}">{title}</text>']
     times = [(label, scene.frame(name), scene.frame(name, worst=True)) for label, name in bars(scene)]
     scale = BAR_WIDTH / max(worst for _, _, worst in times)
