@@ -25,13 +25,13 @@ fn is_set(offset: u32, index: u32) -> bool {
     return has_bit(load(offset + index / 32u), index);
 }
 
-fn set_bit(offset: u32, index: u32) {
-    atomicOr(&state[offset + index / 32u], 1u << (index % 32u));
-}
-
 // Sets a bit, and returns its word as it was.
 fn claim_bit(offset: u32, index: u32) -> u32 {
     return atomicOr(&state[offset + index / 32u], 1u << (index % 32u));
+}
+
+fn set_bit(offset: u32, index: u32) {
+    claim_bit(offset, index);
 }
 
 // Returns the entry's place in the queue, whose length is a counter.

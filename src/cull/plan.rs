@@ -96,8 +96,7 @@ impl Culler {
         frame.row = self.scene.row;
         let widest =
             frame.record_words.max(frame.record_count).max(frame.seat_words).max(frame.bin_count).max(texels);
-        let groups = self.scene.groups.leaves.len().max(frame.region_count);
-        let needed = (u64::from(groups) * u64::from(LANES)).max(widest.into());
+        let needed = (u64::from(self.scene.groups.leaves.len()) * u64::from(LANES)).max(widest.into());
         let most = u64::from(frame.row).pow(2) * u64::from(gpu::WORKGROUP);
         if needed > most {
             return Err(Error::Limit { what: "a dispatch, in invocations,", needed, limit: most });

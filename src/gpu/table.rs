@@ -35,6 +35,11 @@ impl<T: Pod> Table<T> {
         self.gpu.check(len * size_of::<T>() as u64)
     }
 
+    /// The elements from this one on.
+    pub(crate) fn tail(&self, start: u32) -> &[T] {
+        self.elements.get(start as usize..).unwrap_or_default()
+    }
+
     /// An element to change. The table grows to hold it, with zeros.
     pub(crate) fn edit(&mut self, index: u32) -> &mut T {
         let at = index as usize;

@@ -9,7 +9,6 @@
 
 use std::collections::BTreeMap;
 
-use bytemuck::Zeroable;
 use glam::DVec3;
 
 use crate::core::bits::ones;
@@ -177,12 +176,7 @@ impl Level {
         for index in self.stale.drain(..) {
             let group = &mut self.groups[index as usize];
             group.stale = false;
-            let members: [Member; LANES as usize] =
-                std::array::from_fn(|lane| match group.lanes >> lane & 1 {
-                    0 => Member::zeroed(),
-                    _ => self.members[index * LANES + lane as u32],
-                });
-            let row = fit(group.curve, group.lanes, &members);
+            let row = fit(group.curve, group.lanes, self.members.tail(index * LANES));
             self.rows.set(index, GroupRow { version: group.version, fresh: group.fresh, ..row });
         }
     }
