@@ -73,7 +73,8 @@ fn what_showed_in_a_region_hides_what_is_behind_it_in_the_next_frame() {
     }
     crowd(scene);
     for counters in &scene.follow(&[Mode::Hybrid], &[scene.front(); 4])[2..] {
-        assert!(counters.occluded > 20_000 && counters.drawn < scales, "{counters:?}");
+        // The frustum holds 83 by 47 scales, and a few more that it touches.
+        assert!(counters.occluded > 20_000 && counters.drawn < 83 * 47 + 10, "{counters:?}");
     }
 }
 
