@@ -64,17 +64,17 @@ fn a_hidden_region_still_shows_what_is_never_culled_and_what_is_added_before_the
 #[test]
 fn what_showed_in_a_region_hides_what_is_behind_it_in_the_next_frame() {
     let scene = &mut Scene::new(&best_gpu());
-    // No scale of this curtain is large enough to be drawn first for any reason but its history.
-    let scales = 100 * 56;
-    for i in 0..scales {
-        let at = vec3((i % 100) as f32 - 49.7, (i / 100) as f32 - 27.7, -30.0 - (i % 7) as f32 * 0.01);
-        let scale = Instance::new(scene.sheet, placed(at, Vec3::splat(0.7))).without_proxies();
+    // No scale of this curtain is large enough to be drawn first for any reason but its history. There are so
+    // many that some regions lie wholly in the frustum: one that crosses its edge is opened anyway.
+    for i in 0..200 * 112 {
+        let at = vec3((i % 200) as f32 * 0.5 - 49.7, (i / 200) as f32 * 0.5 - 27.7, -30.0);
+        let scale = Instance::new(scene.sheet, placed(at, Vec3::splat(0.35))).without_proxies();
         scene.renderer.add_instance(scale).unwrap();
     }
+    let curtain = in_frustum(scene, scene.front());
     crowd(scene);
     for counters in &scene.follow(&[Mode::Hybrid], &[scene.front(); 4])[2..] {
-        // The frustum holds 83 by 47 scales, and a few more that it touches.
-        assert!(counters.occluded > 20_000 && counters.drawn < 83 * 47 + 10, "{counters:?}");
+        assert!(counters.occluded > 20_000 && counters.drawn <= curtain, "{curtain}: {counters:?}");
     }
 }
 
