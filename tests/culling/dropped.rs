@@ -1,5 +1,6 @@
 //! An encoder that the host drops, or that wgpu rejects, loses nothing.
 
+use crate::devices;
 use crate::harness::*;
 
 fn record(scene: &mut Scene, view: &mut RenderView) -> wgpu::CommandEncoder {
@@ -49,7 +50,7 @@ fn the_next_frame_carries_the_edits_and_shadows_of_a_dropped_encoder() {
 #[test]
 fn a_rejected_submit_loses_no_edit_and_no_visible_thing_is_ever_reported_hidden() {
     on_each_device(|scene| {
-        scene.gpu.device.on_uncaptured_error(std::sync::Arc::new(|_| {}));
+        devices::silence(&scene.gpu);
         let mut view = scene.view(Mode::Hybrid);
         scene.wall_and_props();
         for (has_edit, frames_in_flight) in [(true, 0), (false, 0), (true, 2)] {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use occlux::model::{Model, Placement, Primitive, Proxies};
 use wgpu::{TextureFormat as Format, TextureUsages as Usage};
 
+use crate::devices;
 use crate::harness::*;
 
 macro_rules! refused {
@@ -170,7 +171,7 @@ fn a_lost_device_gives_an_error_and_no_panic() {
     scene.wall_and_props();
     let (mut view, camera) = (scene.view(Mode::Hybrid), scene.front());
     scene.step(&mut view, &camera);
-    scene.gpu.device.on_uncaptured_error(Arc::new(drop));
+    devices::silence(&scene.gpu);
     scene.gpu.device.destroy();
     for _ in 0..3 {
         scene.props(200, Vec3::ZERO, Vec3::ONE);

@@ -9,6 +9,8 @@ pub use occlux::glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4, vec3};
 pub use occlux::headless::{Canvas, Gpu, Picture};
 pub use occlux::*;
 
+use crate::devices::{self, Kind};
+
 /// Keeps what wgpu and the Vulkan validation layer complain of. wgpu's own validation panics.
 struct Complaints(Mutex<Vec<String>>);
 static COMPLAINTS: Complaints = Complaints(Mutex::new(Vec::new()));
@@ -30,17 +32,17 @@ impl log::Log for Complaints {
     fn flush(&self) {}
 }
 
-/// The adapter at its best. Each test has devices of its own, so that no other thread delivers its results.
+/// The adapter at its best.
 pub fn best_gpu() -> Gpu {
     _ = log::set_logger(&COMPLAINTS);
     log::set_max_level(log::LevelFilter::Error);
-    Gpu::new().unwrap_or_else(|error| panic!("{error}"))
+    devices::borrow(Kind::Best)
 }
 
 /// Runs a test on the adapter at its best, and with WebGPU's default limits and no optional feature.
 pub fn on_each_device(test: impl Fn(&mut Scene)) {
     test(&mut Scene::new(&best_gpu()));
-    test(&mut Scene::new(&Gpu::with(wgpu::Features::empty(), wgpu::Limits::default()).unwrap()));
+    test(&mut Scene::new(&devices::borrow(Kind::Plain)));
 }
 
 pub const EXACT_MODES: [Mode; 2] = [Mode::Proxy, Mode::Hybrid];

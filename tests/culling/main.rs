@@ -10,6 +10,7 @@ mod clusters;
 mod counts;
 #[cfg(feature = "detail")]
 mod detail;
+mod devices;
 mod dropped;
 mod errors;
 mod filters;

@@ -4,11 +4,12 @@ use std::f32::consts::PI;
 
 use occlux::glam::{Affine2, vec2};
 
+use crate::devices::{self, Kind};
 use crate::harness::*;
 
 /// Lit by nothing, with light stored as it is.
 fn in_the_dark() -> Scene {
-    let mut scene = Scene::new(&Gpu::with(wgpu::Features::empty(), wgpu::Limits::default()).unwrap());
+    let mut scene = Scene::new(&devices::borrow(Kind::Plain));
     let it = scene.renderer.lighting_mut();
     (it.sun_color, it.sky_color, it.horizon_color, it.ground_color) = Default::default();
     (it.shading, it.tone_mapping, it.sky_saturation) = (Shading::Lit, ToneMapping::None, 1.0);
