@@ -1,10 +1,10 @@
 //! The devices that tests run on. A running test has its own, so that no other thread delivers its results.
 //!
-//! On DX12 they then pass to a later test: FXC takes most of a minute to compile the shaders, and wgpu keeps
-//! what it has compiled with the device.
+//! They then pass to a later test. On DX12, FXC takes most of a minute to compile the shaders, and wgpu keeps what
+//! it has compiled with the device. On Vulkan, Debian 12's validation layer has a data race: it can crash when one
+//! thread opens or drops a device while another uses its own.
 
 use std::cell::RefCell;
-use std::sync::Mutex;
 
 use occlux::headless::Gpu;
 
@@ -19,9 +19,12 @@ pub enum Kind {
 /// What one thread has borrowed, until it ends.
 struct Borrowed(Vec<(Kind, Gpu)>);
 
-static IDLE: Mutex<Vec<(Kind, Gpu)>> = Mutex::new(Vec::new());
+/// A browser has one thread, and its devices cannot be sent.
+#[cfg(not(target_family = "wasm"))]
+static IDLE: std::sync::Mutex<Vec<(Kind, Gpu)>> = std::sync::Mutex::new(Vec::new());
 thread_local!(static BORROWED: RefCell<Borrowed> = const { RefCell::new(Borrowed(Vec::new())) });
 
+#[cfg(not(target_family = "wasm"))]
 impl Drop for Borrowed {
     fn drop(&mut self) {
         IDLE.lock().unwrap().append(&mut self.0);
@@ -30,11 +33,11 @@ impl Drop for Borrowed {
 
 pub fn borrow(kind: Kind) -> Gpu {
     let take = |from: &mut Vec<(Kind, Gpu)>| from.extract_if(.., |it| it.0 == kind).next();
-    let used = BORROWED.with_borrow_mut(|mine| take(&mut mine.0)).or_else(|| take(&mut IDLE.lock().unwrap()));
+    let used = BORROWED.with_borrow_mut(|mine| take(&mut mine.0));
+    #[cfg(not(target_family = "wasm"))]
+    let used = used.or_else(|| take(&mut IDLE.lock().unwrap()));
     let gpu = used.map_or_else(|| open(kind), |(_, gpu)| gpu);
-    if gpu.adapter.get_info().backend == wgpu::Backend::Dx12 {
-        BORROWED.with_borrow_mut(|mine| mine.0.push((kind, gpu.clone())));
-    }
+    BORROWED.with_borrow_mut(|mine| mine.0.push((kind, gpu.clone())));
     gpu
 }
 
