@@ -14,18 +14,19 @@ const REJECTED = /^No pipeline set|^\[Invalid CommandBuffer\] is invalid due to 
 
 test("the culling tests pass", (context) =>
   withPage("/blank.html", { allows: REJECTED }, async (tab) => {
-    const [status, devices] = await tab.page.evaluate(async () => {
-      let devices = 0;
-      const request = GPUAdapter.prototype.requestDevice;
-      GPUAdapter.prototype.requestDevice = function (descriptor) {
-        devices++;
-        return request.call(this, descriptor);
+    // The harness prints nothing here, so the cullers that its tests make are the proof that they ran.
+    const [status, cullers] = await tab.page.evaluate(async () => {
+      let cullers = 0;
+      const create = GPUDevice.prototype.createComputePipeline;
+      GPUDevice.prototype.createComputePipeline = function (descriptor) {
+        cullers += Number(descriptor.compute.entryPoint === "cull_members");
+        return create.call(this, descriptor);
       };
       const suite = await import("/suite/suite.js");
       await suite.default();
-      return [await suite.runTests().catch(String), devices];
+      return [await suite.runTests().catch(String), cullers];
     });
-    context.diagnostic(`on ${devices} devices`);
+    context.diagnostic(`with ${cullers} cullers`);
     assert.deepEqual([status, tab.complaints], [0, []]);
-    assert.ok(devices > 100);
+    assert.ok(cullers > 100);
   }));
