@@ -1,6 +1,6 @@
 //! An encoder that the host drops, or that wgpu rejects, loses nothing.
 
-use crate::devices;
+use crate::harness::devices;
 use crate::harness::*;
 
 fn record(scene: &mut Scene, view: &mut RenderView) -> wgpu::CommandEncoder {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use occlux::model::{Model, Placement, Primitive, Proxies};
 use wgpu::{TextureFormat as Format, TextureUsages as Usage};
 
-use crate::devices;
+use crate::harness::devices;
 use crate::harness::*;
 
 macro_rules! refused {

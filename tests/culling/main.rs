@@ -2,30 +2,25 @@
 //! `off`, and a stated amount was culled.
 
 mod answers;
-mod blending;
-#[cfg(occlux_suspends)]
-mod browser;
 mod cliffs;
 mod clusters;
 mod counts;
 #[cfg(feature = "detail")]
 mod detail;
-mod devices;
 mod dropped;
 mod errors;
 mod filters;
+#[path = "../harness/mod.rs"]
 mod harness;
 mod hosts;
 mod hull;
 mod hybrid;
 mod live;
-mod look;
 mod near;
+mod own_pipeline;
+mod own_rooms;
 mod planes;
-mod poses;
 mod pyramid;
 mod regions;
-mod shading;
-mod shadows;
 mod surfaces;
 mod views;

@@ -2,6 +2,7 @@
 
 mod bake_file;
 mod bake_sets;
+mod game_logic;
 mod rays;
 mod stage;
 mod windows;

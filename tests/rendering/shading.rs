@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use occlux::glam::{Affine2, vec2};
 
-use crate::devices::{self, Kind};
+use crate::harness::devices::{self, Kind};
 use crate::harness::*;
 
 /// Lit by nothing, with light stored as it is.

@@ -1,5 +1,12 @@
 //! Builds scenes, and renders them in two modes to compare depth, ids and colour exactly.
 
+// Each suite uses only some of it.
+#![allow(dead_code, unused_imports)]
+
+#[cfg(occlux_suspends)]
+mod browser;
+pub mod devices;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
@@ -9,7 +16,7 @@ pub use occlux::glam::{Affine3A, Mat4, Quat, Vec2, Vec3, Vec4, vec3};
 pub use occlux::headless::{Canvas, Gpu, Picture};
 pub use occlux::*;
 
-use crate::devices::{self, Kind};
+use self::devices::Kind;
 
 /// Keeps what wgpu and the Vulkan validation layer complain of. wgpu's own validation panics.
 struct Complaints(Mutex<Vec<String>>);

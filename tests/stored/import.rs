@@ -3,7 +3,7 @@
 use occlux::glam::{Quat, Vec3};
 use occlux::import::{self, ErrorKind, ImportError, OccluderBox};
 
-pub const YARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/release/yard.gltf");
+pub const YARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/yard.gltf");
 
 #[test]
 fn a_level_is_read_edited_and_exported() -> Result<(), ImportError> {

@@ -1,0 +1,10 @@
+//! What the renderer draws, on a real device: materials, textures, light, shadows and poses.
+
+mod blending;
+mod first_steps;
+#[path = "../harness/mod.rs"]
+mod harness;
+mod look;
+mod poses;
+mod shading;
+mod shadows;
