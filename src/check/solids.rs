@@ -8,7 +8,7 @@ use crate::core::bounds::Aabb;
 use crate::core::topology::Topology;
 use crate::core::tree::Tree;
 use crate::model::{Model, Primitive};
-use crate::render::material::Material;
+use crate::render::materials::material::Material;
 
 /// One primitive's triangles.
 #[derive(Debug)]

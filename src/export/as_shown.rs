@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use glam::Vec4;
 
 use crate::model::{Model, Placement, Primitive};
-use crate::render::material::Material;
+use crate::render::materials::material::Material;
 
 pub(super) fn as_shown(model: &Model) -> Cow<'_, Model> {
     let is_plain = |placed: &Placement| placed.binding.is_none() && placed.color == Vec4::ONE;

@@ -11,7 +11,7 @@ use crate::import::accessor::{Component, TYPES};
 use crate::import::error::{At, Fault, Result, refuse};
 use crate::import::primitive::unit;
 use crate::model::Model;
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 const VERTEX_DATA: u32 = 34962;
 const INDEX_DATA: u32 = 34963;

@@ -13,7 +13,7 @@ use super::writer::Writer;
 use crate::import::error::{Fault, Result, refuse};
 use crate::import::texture::WRAPS;
 use crate::render::lights::{Light, LightKind};
-use crate::render::material::{Alpha, Image, Map, Material, Texture};
+use crate::render::materials::material::{Alpha, Image, Map, Material, Texture};
 
 const GLOSSY: &str = "KHR_materials_pbrSpecularGlossiness";
 pub(super) const PUNCTUAL: &str = "KHR_lights_punctual";

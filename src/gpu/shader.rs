@@ -27,7 +27,7 @@ macro_rules! shaders {
 shaders! {
     SCATTER = ["scatter"];
     DRIVE = ["instance", "drive"];
-    DEFORM = ["deform"];
+    DEFORM = ["render/deform"];
     SORT = ["sort"];
     CULL_GROUPS = ["instance", "scene", "frame", "state", "project", "hull", "occlusion", "rooms", "visibility", "cull_groups"];
     CULL_MEMBERS = [
@@ -43,16 +43,19 @@ shaders! {
     EMIT_RECORDS = ["frame", "state", "scan", "emit_records"];
     PROXY = ["instance", "cluster", "stream", "frame", "proxy"];
     PYRAMID = ["frame", "pyramid"];
-    SURFACE = ["instance", "cluster", "stream", "light", "brdf", "atlas", "material", "vertex", "surface"];
-    MIPMAP = ["mipmap"];
-    SKY = ["light", "sky"];
+    SURFACE = [
+        "instance", "cluster", "stream", "render/light", "render/brdf", "render/atlas", "render/material",
+        "render/vertex", "render/surface"
+    ];
+    MIPMAP = ["render/mipmap"];
+    SKY = ["render/light", "render/sky"];
     DEBUG_LINES = ["debug_color", "debug_lines"];
     DEBUG_SURFACES = ["instance", "cluster", "stream", "debug_color", "debug_surfaces"];
     DEBUG_PYRAMID = ["debug_color", "debug_pyramid"];
     #[cfg(feature = "headless")]
-    CAPTURE = ["capture"] + "alias Floats = texture_2d<f32>; alias Integers = texture_2d<u32>;";
+    CAPTURE = ["headless/capture"] + "alias Floats = texture_2d<f32>; alias Integers = texture_2d<u32>;";
     #[cfg(feature = "headless")]
-    CAPTURE_MULTISAMPLED = ["capture"]
+    CAPTURE_MULTISAMPLED = ["headless/capture"]
         + "alias Floats = texture_multisampled_2d<f32>; alias Integers = texture_multisampled_2d<u32>;";
 }
 

@@ -11,7 +11,7 @@ use glam::{Affine3A, DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
 
 use super::picture::{Difference, Mismatch, Picture};
 use crate::core::camera::{Camera, DepthOrder};
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 /// A bound on the relative rounding of the few single-precision steps from a vertex to its depth.
 const ROUNDING: f64 = 16.0 * f32::EPSILON as f64;

@@ -7,7 +7,7 @@ use super::buffers::Buffers;
 use super::error::{At, Result, refuse};
 use super::limits::{collected, reserved};
 use super::schema::{Attributes, Primitive};
-use crate::render::mesh::{MOST_INFLUENCES, MorphTarget};
+use crate::render::meshes::mesh::{MOST_INFLUENCES, MorphTarget};
 
 /// The joints and weights of the `used` vertices, from as many sets of four as `attribute` finds.
 pub(super) fn skin<'a>(

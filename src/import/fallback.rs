@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::render::material::{Material, Texture};
+use crate::render::materials::material::{Material, Texture};
 
 /// The factors beside a texture are nearly always 1, and alone they would make the whole surface glow or shine.
 pub(super) fn retain_textures(material: &mut Material, keep: impl FnMut(&mut Texture) -> bool) {

@@ -4,7 +4,7 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 
 use super::error::{Fault, Result, refuse};
 use super::limits::{IMAGE_SIDE, have_room};
-use crate::render::material::Image;
+use crate::render::materials::material::Image;
 
 /// Where the header has the format, the size, the counts of layers and faces, and the first level's inflated length.
 const FORMAT_AT: usize = 12;

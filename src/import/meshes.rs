@@ -13,7 +13,7 @@ use super::primitive;
 use super::schema::{self, Int};
 use super::texture::Textures;
 use crate::model::{Model, Primitive};
-use crate::render::material::{Alpha, Material};
+use crate::render::materials::material::{Alpha, Material};
 
 /// A glTF mesh as some node uses it. The depth test is the material's, so a mesh that is used both
 /// ways is made twice.

@@ -3,7 +3,7 @@
 use meshopt::VertexStream;
 
 use crate::core::topology::Topology;
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 /// The cache optimiser's time grows with the square of the triangles round one vertex.
 const MOST_NEIGHBOURS: u32 = 1024;

@@ -13,7 +13,7 @@ use super::limits::collected;
 use super::material::UvSource;
 use super::schema::{Document, Primitive};
 use crate::core::topology::Topology;
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 const TRIANGLES: u32 = 4;
 

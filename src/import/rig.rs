@@ -10,7 +10,7 @@ use super::hierarchy::{self, Hierarchy, Visit};
 use super::schema::Int;
 use crate::model::clip::State;
 use crate::model::rig::{Binding, Node, Rig, Skin};
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 pub(super) struct RigReader<'a> {
     buffers: &'a Buffers<'a>,

@@ -10,7 +10,7 @@ use super::error::{At, Result, Warnings};
 use super::limits::{TEXTURE_BYTES, have_room};
 use super::pixels::{self, Deferred, FALLBACK, forgiven};
 use super::schema::{Int, Sampler};
-use crate::render::material::{Image, Texture};
+use crate::render::materials::material::{Image, Texture};
 
 /// glTF's codes for what lies beyond a texture's edge.
 pub(crate) const WRAPS: [(u32, AddressMode); 3] =

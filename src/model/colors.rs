@@ -8,8 +8,8 @@ use super::Model;
 use crate::core::error::Error;
 use crate::cull::shape::InstanceId;
 use crate::render::Renderer;
-use crate::render::edit::MaterialId;
-use crate::render::material::Material;
+use crate::render::materials::MaterialId;
+use crate::render::materials::material::Material;
 
 /// A material keeps a colour exactly, so this many get one. The rest are tints, which take no memory.
 const MOST_MATERIALS: usize = 4096;

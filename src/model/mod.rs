@@ -26,8 +26,8 @@ use self::rig::{Binding, Rig};
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::error::Error;
 use crate::render::lights::Light;
-use crate::render::material::Material;
-use crate::render::mesh::Mesh;
+use crate::render::materials::material::Material;
+use crate::render::meshes::mesh::Mesh;
 
 /// A scene as plain data. Every transform is from local space to the world.
 #[derive(Debug, Clone, Default)]

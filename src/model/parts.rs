@@ -4,7 +4,7 @@
 //! placement, so only a model with few large meshes can afford them.
 
 use super::Model;
-use crate::render::prepared::MeshOptions;
+use crate::render::meshes::prepared::MeshOptions;
 
 /// A mesh of at most this many triangles stays whole.
 pub(super) const WHOLE_TRIANGLES: usize = 2048;

@@ -12,8 +12,9 @@ use crate::core::transform::invertible;
 use crate::cull::Culler;
 use crate::cull::shape::{Anchor, InstanceId, Occluder, OccluderId, PortalId, RoomId};
 use crate::render::Renderer;
-use crate::render::edit::{MaterialId, MeshId};
-use crate::render::prepared::MeshOptions;
+use crate::render::materials::MaterialId;
+use crate::render::meshes::MeshId;
+use crate::render::meshes::prepared::MeshOptions;
 
 /// This many instances with the same weights, which no clip changes, share one morphed mesh.
 const LEAST_SHARING: usize = 16;

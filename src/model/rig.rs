@@ -8,7 +8,7 @@ use glam::{Affine3A, DAffine3, DMat3, DVec3};
 use super::clip::{Channel, State};
 use crate::core::error::Error;
 use crate::core::transform::{compose, invertible};
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 /// A skinned instance is measured from its node unless that is this many times its size away, or squashes
 /// it this many times. Either would cost its vertices their precision.

@@ -20,10 +20,11 @@ use crate::cull::shape::{
     Anchor, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId,
 };
 use crate::render::Renderer;
-use crate::render::edit::{MaterialId, MeshId};
 use crate::render::lights::LightId;
-use crate::render::mesh::Mesh;
-use crate::render::prepared::{MeshOptions, PreparedMesh};
+use crate::render::materials::MaterialId;
+use crate::render::meshes::MeshId;
+use crate::render::meshes::mesh::Mesh;
+use crate::render::meshes::prepared::{MeshOptions, PreparedMesh};
 
 /// Meshes that are prepared side by side, and so are in memory twice.
 const PREPARED_AT_ONCE: usize = 256;

@@ -2,14 +2,14 @@
 
 use wgpu::{FrontFace, RenderPass};
 
-use super::bins::{self, Bin};
-use super::vertices::{self, ID_SLOT};
-use super::{RenderView, Renderer};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::core::topology::Topology;
 use crate::cull::draws::Phase;
 use crate::gpu::compat::VertexSlot;
+use crate::render::bins::{self, Bin};
+use crate::render::meshes::vertices::{self, ID_SLOT};
+use crate::render::{RenderView, Renderer};
 
 /// What a pipeline must know of a bin.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

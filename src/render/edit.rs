@@ -2,23 +2,17 @@
 
 use glam::Affine3A;
 
-use super::Renderer;
-use super::bins::Stage;
-use super::material::Material;
-use super::mesh::Mesh;
-use super::meshes::{Contents, Surface};
-use super::prepared::{MeshOptions, Outline, PreparedMesh};
 use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
-use crate::core::slots::handle;
 use crate::cull::shape::{Instance, InstanceId};
-
-handle! {
-    /// Names a [`Material`] in a renderer.
-    MaterialId;
-    /// Names a mesh with its material, or a group of levels of detail, in a renderer.
-    MeshId;
-}
+use crate::render::Renderer;
+use crate::render::bins::Stage;
+use crate::render::materials::MaterialId;
+use crate::render::materials::material::Material;
+use crate::render::meshes::MeshId;
+use crate::render::meshes::mesh::Mesh;
+use crate::render::meshes::prepared::{MeshOptions, Outline, PreparedMesh};
+use crate::render::meshes::{Contents, Surface};
 
 /// Each of these takes effect from the next [`Renderer::render`]. One that returns an error changes nothing.
 impl Renderer {

@@ -2,11 +2,6 @@
 
 use wgpu::{CommandEncoder, RenderPass};
 
-use super::lighting::{LightUniform, ToneMapping};
-use super::painter::Painter;
-use super::surface::Output;
-use super::target::Attachments;
-use super::{RenderView, Renderer, bins, shadow, shadow_fit};
 use crate::core::camera::{Camera, DepthOrder};
 use crate::core::error::Error;
 use crate::cull::draws::Phase;
@@ -14,8 +9,13 @@ use crate::cull::settings::Mode;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
 use crate::gpu::{self, bind};
-use crate::render::lighting::Shading;
+use crate::render::lights::lighting::Shading;
+use crate::render::lights::lighting::{LightUniform, ToneMapping};
+use crate::render::painter::Painter;
+use crate::render::pipelines::Output;
+use crate::render::target::Attachments;
 use crate::render::target::Target;
+use crate::render::{RenderView, Renderer, bins, shadows};
 
 impl Renderer {
     /// Culls and draws one frame of a view.
@@ -230,14 +230,14 @@ impl Renderer {
             mode @ (Mode::Off | Mode::Frustum) => mode,
             _ => Mode::Hybrid,
         };
-        let (sun, texel) = shadow_fit::sun_camera(
+        let (sun, texel) = shadows::fit::sun_camera(
             camera,
             self.lighting.sun(),
             distance,
             self.shadow.extent.seen_from(camera, &self.culler),
         )?;
         let detail = (self.level_groups > 0).then_some(view.detail_camera().unwrap_or(*camera));
-        let contents = shadow::Contents {
+        let contents = shadows::Contents {
             sun,
             texel,
             revision: self.culler.revision(),
@@ -275,7 +275,7 @@ impl Renderer {
         let order = DepthOrder::Reversed;
         let output = Output {
             color: None,
-            depth: shadow::FORMAT,
+            depth: shadows::FORMAT,
             samples: 1,
             ids: false,
             order,

@@ -5,12 +5,13 @@
 
 use glam::Vec4;
 
-use super::Renderer;
-use super::edit::{MaterialId, MeshId};
-use super::material_rows::root_bytes;
-use super::meshes::Contents;
 use crate::core::error::Error;
 use crate::cull::shape::InstanceId;
+use crate::render::Renderer;
+use crate::render::materials::MaterialId;
+use crate::render::materials::rows::root_bytes;
+use crate::render::meshes::Contents;
+use crate::render::meshes::MeshId;
 
 /// The instance keeps its handle, its occluders and its history. A call that returns an error changes nothing.
 impl Renderer {

@@ -2,28 +2,18 @@
 
 pub(crate) mod bare;
 mod bins;
-mod deform;
-mod deformation;
-pub(crate) mod edit;
+mod edit;
 mod frame;
-pub(crate) mod lighting;
 pub(crate) mod lights;
 mod looks;
-pub(crate) mod material;
-mod material_rows;
-mod materials;
-pub(crate) mod mesh;
-mod meshes;
+pub(crate) mod materials;
+pub(crate) mod meshes;
 mod painter;
 pub(crate) mod pick;
-mod poses;
-pub(crate) mod prepared;
-mod shadow;
-mod shadow_fit;
-mod surface;
+mod pipelines;
+mod shadows;
+mod skinning;
 pub(crate) mod target;
-mod textures;
-mod vertices;
 
 use std::ops::{Deref, DerefMut};
 
@@ -37,7 +27,7 @@ use crate::cull::{Culler, Memory};
 use crate::gpu;
 use crate::gpu::journal::Journal;
 use crate::gpu::owned::Owned;
-use crate::render::lighting::Lighting;
+use crate::render::lights::lighting::Lighting;
 
 /// A scene of meshes and materials that it culls and draws into the host's targets.
 ///
@@ -54,11 +44,11 @@ pub struct Renderer {
     overrides: std::collections::HashMap<InstanceId, u32>,
     /// How many of the meshes are groups of levels.
     level_groups: u32,
-    vertices: vertices::Vertices,
-    poses: poses::Poses,
+    vertices: meshes::vertices::Vertices,
+    poses: skinning::Poses,
     journal: Journal,
-    pipelines: surface::Pipelines,
-    shadow: shadow::Shadow,
+    pipelines: pipelines::Pipelines,
+    shadow: shadows::Shadow,
     light: Owned<wgpu::Buffer>,
     /// For the shadow pass and the main pass, each with the buffers and shadow map in it.
     frame_bindings: [Option<([wgpu::Buffer; 6], wgpu::TextureView, wgpu::BindGroup)>; 2],
@@ -76,19 +66,24 @@ impl Renderer {
         Ok(Self {
             device: device.clone(),
             lighting: Lighting::default(),
-            pipelines: surface::Pipelines::new(device, &materials.textures.layout, culler.stream_layout()),
+            pipelines: pipelines::Pipelines::new(device, &materials.textures.layout, culler.stream_layout()),
             culler,
             lights: lights::Lights::new(device),
             materials,
             meshes: meshes::Meshes::new(),
             overrides: Default::default(),
             level_groups: 0,
-            vertices: vertices::Vertices::new(device),
-            poses: poses::Poses::default(),
+            vertices: meshes::vertices::Vertices::new(device),
+            poses: skinning::Poses::default(),
             journal: Journal::default(),
-            shadow: shadow::Shadow::new(device),
-            light: gpu::buffer(device, "occlux light", size_of::<lighting::LightUniform>() as u64, usage)
-                .into(),
+            shadow: shadows::Shadow::new(device),
+            light: gpu::buffer(
+                device,
+                "occlux light",
+                size_of::<lights::lighting::LightUniform>() as u64,
+                usage,
+            )
+            .into(),
             frame_bindings: [None, None],
         })
     }

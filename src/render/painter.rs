@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use wgpu::{FrontFace, RenderPass};
 
-use super::bins::{Bin, Stage};
-use super::lighting::Shading;
-use super::materials::Materials;
-use super::surface::{Emitter, Output, Pipelines, STREAM_GROUP, Style, Subject};
-use super::textures::Binding;
-use super::vertices::{ID_SLOT, Vertices};
 use crate::cull::draws::Draws;
+use crate::render::bins::{Bin, Stage};
+use crate::render::lights::lighting::Shading;
+use crate::render::materials::Materials;
+use crate::render::materials::textures::Binding;
+use crate::render::meshes::vertices::{ID_SLOT, Vertices};
+use crate::render::pipelines::{Emitter, Output, Pipelines, STREAM_GROUP, Style, Subject};
 
 pub(super) struct Painter<'a, 'pass> {
     pub(super) pass: &'a mut RenderPass<'pass>,

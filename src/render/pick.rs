@@ -3,13 +3,13 @@
 use glam::{Mat4, vec3};
 use wgpu::{BufferUsages, TextureFormat, TextureUsages};
 
-use super::target::Target;
-use super::{RenderView, Renderer};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::cull::Culler;
 use crate::cull::shape::InstanceId;
 use crate::gpu::{self, readback::Readback};
+use crate::render::target::Target;
+use crate::render::{RenderView, Renderer};
 
 /// The answer to [`Renderer::pick`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

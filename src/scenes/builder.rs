@@ -5,7 +5,7 @@ use std::f32::consts::{PI, TAU};
 use fastrand::Rng;
 use glam::{Affine3A, Vec2, Vec3, Vec4, vec2, vec3};
 
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 /// The linear form of an sRGB colour written as `0xRRGGBB`.
 pub(super) fn linear(hex: u32) -> Vec4 {

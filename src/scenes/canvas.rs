@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use crate::render::material::{Image, Texture};
+use crate::render::materials::material::{Image, Texture};
 
 /// A picture whose rectangles are `[left, top, width, height]` in pixels, and wrap round its edges.
 pub(super) struct Canvas {

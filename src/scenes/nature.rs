@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::builder::MeshBuilder;
 use super::canvas::Canvas;
 use super::stage::{Piece, Stage};
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 pub(super) const GRASS: u32 = 0x7da350;
 const BARK: u32 = 0x6b5340;

@@ -7,8 +7,8 @@ use super::builder::{heading, linear};
 use super::canvas::Canvas;
 use crate::core::bounds::Aabb;
 use crate::model::{Model, OccluderMark, OccluderShape, Placement, PortalMark, Pose, Primitive, RoomMark};
-use crate::render::material::Material;
-use crate::render::mesh::Mesh;
+use crate::render::materials::material::Material;
+use crate::render::meshes::mesh::Mesh;
 
 /// How many poses there are between the cuts of a tour.
 const SHOT: usize = 20;

@@ -22,7 +22,7 @@ use crate::core::clusters::partition::partition;
 use crate::core::clusters::{MOST_PRIMITIVES, PART_PRIMITIVES};
 use crate::core::error::Error;
 use crate::core::proxy::split::split_mesh;
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 /// Clusters in a group, unless that makes too little progress.
 const GROUP_CLUSTERS: usize = 20;

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use glam::Vec3;
 
 use crate::core::clusters::detail::Patch;
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 /// The numbers of a vertex's normal. Its coordinates in two textures, and its colour, follow them.
 pub(super) const NORMAL: usize = 3;

@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3, vec3};
 
 use crate::core::clusters::detail::{Detail, Deviation, Patch};
 use crate::core::topology::Topology;
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 /// A closed, lumpy ball made of a cube's six faces, each with vertices, a colour and a part of a texture of its own.
 fn ball(side: u32) -> Mesh {

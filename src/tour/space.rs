@@ -7,7 +7,7 @@ use glam::{Mat3A, Vec3, Vec3A};
 use super::runs::{Ray, Runs};
 use crate::core::bounds::Aabb;
 use crate::model::{Model, Placement};
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 /// About the most leaves that the trees have, for triangles and for placements, however large the model.
 const MOST_LEAVES: usize = 50_000;

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use glam::{Mat3A, Vec3, Vec3A};
 
 use super::space::{Space, corners};
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 
 /// A surface whose unit normal has more than this along Y is no wall. That leaves out hillsides.
 const STEEPEST: f32 = 0.15;

@@ -5,7 +5,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Affine3A, Vec2, Vec3, vec2, vec3};
 
 use super::facades::{self, BAYS, STOREYS, STYLES};
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 use crate::scenes::builder::MeshBuilder;
 use crate::scenes::canvas::Canvas;
 use crate::scenes::stage::{Piece, Stage, at};

@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use glam::{Affine3A, Quat, Vec3, vec3};
 
 use super::{KERB, Town};
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 use crate::scenes::builder::{MeshBuilder, heading};
 use crate::scenes::nature::GRASS;
 use crate::scenes::stage::{Piece, Stage, at};

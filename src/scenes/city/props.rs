@@ -5,8 +5,8 @@ use std::f32::consts::FRAC_PI_2;
 use fastrand::Rng;
 use glam::{Affine3A, Quat, vec3};
 
-use crate::render::material::Material;
-use crate::render::mesh::Mesh;
+use crate::render::materials::material::Material;
+use crate::render::meshes::mesh::Mesh;
 use crate::scenes::builder::MeshBuilder;
 use crate::scenes::stage::{Piece, Stage};
 

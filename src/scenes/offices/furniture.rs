@@ -6,8 +6,8 @@ use fastrand::Rng;
 use glam::{Affine3A, vec3};
 
 use super::HEIGHT;
-use crate::render::material::Material;
-use crate::render::mesh::Mesh;
+use crate::render::materials::material::Material;
+use crate::render::meshes::mesh::Mesh;
 use crate::scenes::builder::MeshBuilder;
 use crate::scenes::stage::{Piece, Stage, at};
 

@@ -115,7 +115,7 @@ impl Building {
 }
 
 /// A frame that lines an opening and stands proud of the wall. One with mullions also has a sill.
-fn frame([x, y]: [f32; 2], color: u32, mullions: &[f32]) -> crate::render::mesh::Mesh {
+fn frame([x, y]: [f32; 2], color: u32, mullions: &[f32]) -> crate::render::meshes::mesh::Mesh {
     let depth = WALL + 0.02;
     let mut builder = MeshBuilder::new();
     builder

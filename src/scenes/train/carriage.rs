@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 use glam::{Affine3A, Quat, Vec2, vec2, vec3};
 
 use crate::core::bounds::Aabb;
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 use crate::scenes::builder::MeshBuilder;
 use crate::scenes::stage::{Stage, at};
 

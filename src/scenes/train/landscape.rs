@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use glam::{Affine3A, Vec3, vec3};
 
 use super::{Train, along_track};
-use crate::render::mesh::Mesh;
+use crate::render::meshes::mesh::Mesh;
 use crate::scenes::builder::MeshBuilder;
 use crate::scenes::nature::Nature;
 use crate::scenes::stage::{Stage, at};

@@ -3,18 +3,15 @@
 //! A posed instance is drawn from a *copy* of its mesh, which is a mesh like any other but for having no
 //! proxy. The culler tests it by bounds of its own, so its vertices are needed only once it has passed.
 
+pub(crate) mod deform;
+pub(crate) mod deformation;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::Affine3A;
 use wgpu::CommandEncoder;
 
-use super::deform::{Block, Deform};
-use super::deformation::Deformation;
-use super::edit::{MaterialId, MeshId};
-use super::meshes::{Contents, Surface};
-use super::prepared::Outline;
-use super::{RenderView, Renderer};
 use crate::core::bounds::Aabb;
 use crate::core::camera::Camera;
 use crate::core::error::Error;
@@ -22,6 +19,13 @@ use crate::cull::draws::Phase;
 use crate::cull::shape::InstanceId;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
+use crate::render::materials::MaterialId;
+use crate::render::meshes::MeshId;
+use crate::render::meshes::prepared::Outline;
+use crate::render::meshes::{Contents, Surface};
+use crate::render::skinning::deform::{Block, Deform};
+use crate::render::skinning::deformation::Deformation;
+use crate::render::{RenderView, Renderer};
 
 struct Pose {
     source: MeshId,
@@ -34,17 +38,17 @@ struct Pose {
 }
 
 #[derive(Default)]
-pub(super) struct Poses {
+pub(crate) struct Poses {
     /// It may still list instances that the host removed through the culler.
     all: BTreeMap<InstanceId, Pose>,
     /// Made for the first pose.
     pass: Option<Deform>,
     /// Vertices have moved in their buffers, or a lost upload may overwrite what was deformed since.
-    pub(super) are_stale: bool,
+    pub(crate) are_stale: bool,
 }
 
 impl Poses {
-    pub(super) fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         self.pass.as_ref().map_or(0, Deform::bytes)
     }
 }
@@ -161,7 +165,7 @@ impl Renderer {
     }
 
     /// Frees the pose of an instance that is gone, or that has another mesh.
-    pub(super) fn forget_pose(&mut self, id: InstanceId) {
+    pub(crate) fn forget_pose(&mut self, id: InstanceId) {
         if let Some(pose) = self.poses.all.remove(&id) {
             _ = self.culler.set_bounds(id, None);
             self.release(pose);
@@ -169,7 +173,7 @@ impl Renderer {
     }
 
     /// Frees the poses of the instances that the host removed through the culler.
-    pub(super) fn forget_lost_poses(&mut self) {
+    pub(crate) fn forget_lost_poses(&mut self) {
         let gone: Vec<_> =
             self.poses.all.keys().copied().filter(|&id| self.culler.data(id).is_err()).collect();
         gone.into_iter().for_each(|id| self.forget_pose(id));
@@ -183,7 +187,7 @@ impl Renderer {
         self.meshes.stored[pose.source.0.slot].groups -= 1;
     }
 
-    pub(super) fn flush_poses(&mut self) -> Result<(), Error> {
+    pub(crate) fn flush_poses(&mut self) -> Result<(), Error> {
         if std::mem::take(&mut self.poses.are_stale) {
             self.poses.all.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.aim(id));
         }
@@ -194,7 +198,7 @@ impl Renderer {
     }
 
     /// [`Culler::cull`](crate::Culler::cull), and then deforms what passed.
-    pub(super) fn cull(
+    pub(crate) fn cull(
         &mut self,
         encoder: &mut CommandEncoder,
         view: &mut View,
@@ -206,7 +210,7 @@ impl Renderer {
     }
 
     /// [`Culler::confirm`](crate::Culler::confirm), and then deforms what it added.
-    pub(super) fn confirm(&self, encoder: &mut CommandEncoder, view: &mut View) -> Result<bool, Error> {
+    pub(crate) fn confirm(&self, encoder: &mut CommandEncoder, view: &mut View) -> Result<bool, Error> {
         let has_second_phase = self.culler.confirm(encoder, view)?;
         self.deform(encoder, view, Phase::Second).map(|()| has_second_phase)
     }
@@ -221,7 +225,7 @@ impl Renderer {
     }
 
     /// Ends a view's frame.
-    pub(super) fn count_deformed(&self, encoder: &mut CommandEncoder, view: &mut RenderView) {
+    pub(crate) fn count_deformed(&self, encoder: &mut CommandEncoder, view: &mut RenderView) {
         view.deformed_vertices();
         match self.poses.pass.as_ref().filter(|_| !self.poses.all.is_empty()) {
             Some(pass) => pass.request_count(&self.device, encoder, &mut view.deformed.0),

@@ -6,7 +6,6 @@ use std::ops::Range;
 use glam::{Affine3A, Mat4};
 use wgpu::{BufferUsages, CommandEncoder, Device};
 
-use super::deformation::Deformation;
 use crate::core::error::Error;
 use crate::gpu::bind::{self, READ, WRITE};
 use crate::gpu::compute::Compute;
@@ -18,6 +17,7 @@ use crate::gpu::readback::Readback;
 use crate::gpu::scatter::Scatter;
 use crate::gpu::table::Table;
 use crate::gpu::{self, NONE, WORKGROUP, shader};
+use crate::render::skinning::deformation::Deformation;
 
 const CHUNK: u32 = WORKGROUP;
 const HEADER_ROWS: u32 = 3;
@@ -27,15 +27,15 @@ const VERTICES_AT: u64 = 28;
 const QUEUE_HEADER_BYTES: u64 = 32;
 
 /// The room for one copy's pose.
-pub(super) struct Block {
+pub(crate) struct Block {
     /// The mesh that it deforms.
-    pub(super) mesh: u32,
+    pub(crate) mesh: u32,
     rows: Range<u32>,
     chunks: Range<u32>,
     version: u32,
 }
 
-pub(super) struct Deform {
+pub(crate) struct Deform {
     layout: wgpu::BindGroupLayout,
     queue_chunks: wgpu::ComputePipeline,
     deform: wgpu::ComputePipeline,
@@ -55,7 +55,7 @@ pub(super) struct Deform {
 }
 
 impl Deform {
-    pub(super) fn new(device: &Device) -> Self {
+    pub(crate) fn new(device: &Device) -> Self {
         let types = [READ, READ, READ, WRITE, WRITE, WRITE, WRITE, WRITE];
         let layout = bind::layout(device, "occlux deform", wgpu::ShaderStages::COMPUTE, &types);
         let module = shader::DEFORM.module(device);
@@ -87,7 +87,7 @@ impl Deform {
     }
 
     /// Takes room for a copy of a mesh with this many vertices. It must be posed and aimed before a frame.
-    pub(super) fn add(
+    pub(crate) fn add(
         &mut self,
         mesh: u32,
         deformation: &Deformation,
@@ -131,7 +131,7 @@ impl Deform {
         Ok(())
     }
 
-    pub(super) fn remove(&mut self, block: Block) {
+    pub(crate) fn remove(&mut self, block: Block) {
         block.chunks.clone().for_each(|chunk| *self.chunks.edit(chunk) = [NONE, 0]);
         self.chunk_ranges.give_back(block.chunks);
         self.pose_ranges.give_back(block.rows);
@@ -145,13 +145,13 @@ impl Deform {
 
     /// Says whose copy a block deforms, and where the first vertices of the mesh and of the copy now are.
     /// The copy is then out of date.
-    pub(super) fn aim(&mut self, block: &mut Block, instance: u32, [source, copy]: [u32; 2]) {
+    pub(crate) fn aim(&mut self, block: &mut Block, instance: u32, [source, copy]: [u32; 2]) {
         block.version = block.version % u32::MAX + 1;
         self.poses.set(block.rows.start, [instance, block.version, source, copy]);
     }
 
     /// Writes a pose that suits the deformation.
-    pub(super) fn pose(
+    pub(crate) fn pose(
         &mut self,
         block: &Block,
         deformation: &Deformation,
@@ -172,14 +172,14 @@ impl Deform {
     }
 
     /// Journals the changes, and returns the bytes uploaded.
-    pub(super) fn flush(&mut self, device: &Device, journal: &mut Journal) -> Result<u64, Error> {
+    pub(crate) fn flush(&mut self, device: &Device, journal: &mut Journal) -> Result<u64, Error> {
         self.queue.fit(device, journal, QUEUE_HEADER_BYTES + u64::from(self.chunk_ranges.end()) * 4)?;
         Ok(self.deformations.flush(device, journal, u64::from(self.deformation_ranges.end()) * 4)?
             + self.poses.flush(device, journal, &self.scatter, self.pose_ranges.end())?
             + self.chunks.flush(device, journal, &self.scatter, self.chunk_ranges.end())?)
     }
 
-    pub(super) fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         self.buffers().into_iter().map(wgpu::Buffer::size).sum()
     }
 
@@ -188,7 +188,7 @@ impl Deform {
     }
 
     /// Brings up to date the copies of the instances whose bits are set, from this word of a buffer.
-    pub(super) fn record(
+    pub(crate) fn record(
         &self,
         device: &Device,
         encoder: &mut CommandEncoder,
@@ -210,7 +210,7 @@ impl Deform {
     }
 
     /// Reads back how many vertices were deformed since this was last asked.
-    pub(super) fn request_count(&self, device: &Device, encoder: &mut CommandEncoder, to: &mut Readback<()>) {
+    pub(crate) fn request_count(&self, device: &Device, encoder: &mut CommandEncoder, to: &mut Readback<()>) {
         to.request(device, encoder, &[(self.queue.buffer(), VERTICES_AT..QUEUE_HEADER_BYTES)], ());
         encoder.clear_buffer(self.queue.buffer(), VERTICES_AT, Some(QUEUE_HEADER_BYTES - VERTICES_AT));
     }
@@ -219,7 +219,7 @@ impl Deform {
 #[cfg(test)]
 #[test]
 fn the_shader_agrees_on_sizes() {
-    use super::deformation::DELTA_WORDS;
+    use crate::render::skinning::deformation::DELTA_WORDS;
     shader::tests::assert_constants!(shader::DEFORM, CHUNK HEADER_ROWS DELTA_WORDS);
     let members = shader::tests::layout(&shader::DEFORM, "Queue").1;
     assert_eq!([3, 7, 8].map(|nth| members[nth].1 as u64), [DISPATCH_BYTES, VERTICES_AT, QUEUE_HEADER_BYTES]);

@@ -6,18 +6,18 @@
 
 use glam::{Affine3A, Vec3, Vec3A};
 
-use super::mesh::{Mesh, MorphTarget};
 use crate::core::bounds::Aabb;
 use crate::core::error::Error;
+use crate::render::meshes::mesh::{Mesh, MorphTarget};
 
-pub(super) const DELTA_WORDS: usize = 7;
+pub(crate) const DELTA_WORDS: usize = 7;
 
 #[derive(Debug)]
-pub(super) struct Deformation {
+pub(crate) struct Deformation {
     /// Described in `deform.wgsl`.
-    pub(super) words: Vec<u32>,
+    pub(crate) words: Vec<u32>,
     /// The most joints that move one vertex.
-    pub(super) influences: u32,
+    pub(crate) influences: u32,
     whole: Aabb,
     /// Round the vertices that each joint moves.
     joints: Vec<Aabb>,
@@ -27,7 +27,7 @@ pub(super) struct Deformation {
 
 impl Deformation {
     /// `None` for a rigid mesh. The mesh is valid.
-    pub(super) fn new(mesh: &Mesh) -> Option<Self> {
+    pub(crate) fn new(mesh: &Mesh) -> Option<Self> {
         if mesh.is_rigid() {
             return None;
         }
@@ -58,17 +58,17 @@ impl Deformation {
         Some(Self { words, influences: influences as u32, whole: mesh.bounds(), joints, targets })
     }
 
-    pub(super) fn joint_count(&self) -> usize {
+    pub(crate) fn joint_count(&self) -> usize {
         self.joints.len()
     }
 
-    pub(super) fn target_count(&self) -> usize {
+    pub(crate) fn target_count(&self) -> usize {
         self.targets.len()
     }
 
     /// A box that holds every vertex as the GPU works it out.
-    pub(super) fn bounds(&self, joints: &[Affine3A], weights: &[f32]) -> Result<Aabb, Error> {
-        super::mesh::check_pose(self.joints.len(), joints, weights)?;
+    pub(crate) fn bounds(&self, joints: &[Affine3A], weights: &[f32]) -> Result<Aabb, Error> {
+        crate::render::meshes::mesh::check_pose(self.joints.len(), joints, weights)?;
         let ([mut low, mut high, mut reach], mut terms) = ([Vec3::ZERO; 3], 16 + 2 * self.influences);
         for (changes, &weight) in self.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
             let [a, b] = [changes.min * weight, changes.max * weight];

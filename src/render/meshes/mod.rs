@@ -4,15 +4,19 @@
 //! and much from instancing, so it gets a draw record. Only the heaviest few do, which bounds the
 //! records of a frame. The choice follows the scene's edits alone, never a frame or a mode.
 
+pub(crate) mod mesh;
+pub(crate) mod prepared;
+pub(crate) mod vertices;
+
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
-use super::Renderer;
-use super::bins::{Look, Stage};
-use super::prepared::Outline;
 use crate::core::error::Error;
-use crate::core::slots::{Key, Slots};
+use crate::core::slots::{Key, Slots, handle};
 use crate::cull::shape::{Draw, Shape, ShapeId, StreamDraw};
+use crate::render::Renderer;
+use crate::render::bins::{Look, Stage};
+use crate::render::meshes::prepared::Outline;
 
 /// A mesh gets a record once it has this many instances, if it has no more primitives than the next number.
 const LEAST_INSTANCES: usize = 32;
@@ -22,14 +26,19 @@ const MOST_RECORDS: usize = 96;
 /// With no record free, a mesh takes those of one that it outweighs this many times.
 const OUTWEIGH: usize = 4;
 
-/// Geometry with a material.
-pub(super) struct Surface {
-    pub(super) outline: Outline,
-    pub(super) vertices: Range<u32>,
-    pub(super) material: u32,
+handle! {
+    /// Names a mesh with its material, or a set of levels of detail, in a renderer.
+    MeshId;
 }
 
-pub(super) enum Contents {
+/// Geometry with a material.
+pub(crate) struct Surface {
+    pub(crate) outline: Outline,
+    pub(crate) vertices: Range<u32>,
+    pub(crate) material: u32,
+}
+
+pub(crate) enum Contents {
     Surface(Surface),
     /// Other meshes, each with the least size at which it is drawn.
     Levels(Vec<(u32, f32)>),
@@ -37,19 +46,19 @@ pub(super) enum Contents {
     Variant(u32, Look),
 }
 
-pub(super) struct StoredMesh {
-    pub(super) contents: Contents,
-    pub(super) shape: ShapeId,
+pub(crate) struct StoredMesh {
+    pub(crate) contents: Contents,
+    pub(crate) shape: ShapeId,
     /// The indices of each of its surfaces, while it has records.
     records: Vec<Range<u32>>,
     /// How many groups have it as a level, and posed instances a copy of it.
-    pub(super) groups: u32,
-    pub(super) variants: Vec<u32>,
+    pub(crate) groups: u32,
+    pub(crate) variants: Vec<u32>,
 }
 
-pub(super) struct Meshes {
-    pub(super) stored: Slots<StoredMesh>,
-    pub(super) by_shape: HashMap<ShapeId, u32, foldhash::fast::FixedState>,
+pub(crate) struct Meshes {
+    pub(crate) stored: Slots<StoredMesh>,
+    pub(crate) by_shape: HashMap<ShapeId, u32, foldhash::fast::FixedState>,
     with_records: BTreeSet<u32>,
     /// How many records meshes may have.
     most_records: usize,
@@ -58,7 +67,7 @@ pub(super) struct Meshes {
 }
 
 impl Meshes {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             stored: Slots::new("mesh"),
             by_shape: HashMap::default(),
@@ -69,7 +78,7 @@ impl Meshes {
     }
 
     /// The surfaces of a mesh, finest first.
-    pub(super) fn surfaces<'a>(&'a self, contents: &'a Contents) -> Vec<&'a Surface> {
+    pub(crate) fn surfaces<'a>(&'a self, contents: &'a Contents) -> Vec<&'a Surface> {
         match contents {
             Contents::Surface(surface) => vec![surface],
             Contents::Variant(mesh, _) => self.surfaces(&self.stored[*mesh].contents),
@@ -127,7 +136,7 @@ impl Renderer {
         }
     }
 
-    pub(super) fn store_mesh(&mut self, contents: Contents) -> Result<Key, Error> {
+    pub(crate) fn store_mesh(&mut self, contents: Contents) -> Result<Key, Error> {
         let shape = self.culler.add_shape(&self.shape_of(&contents, &[], None)?)?;
         self.meshes.by_shape.insert(shape, self.meshes.stored.next_slot());
         Ok(self.meshes.stored.insert(StoredMesh {
@@ -140,7 +149,7 @@ impl Renderer {
     }
 
     /// Forgets a mesh whose shape is gone.
-    pub(super) fn forget_mesh(&mut self, slot: u32) -> Contents {
+    pub(crate) fn forget_mesh(&mut self, slot: u32) -> Contents {
         let mesh = self.meshes.stored.remove(slot);
         self.meshes.by_shape.remove(&mesh.shape);
         mesh.records.into_iter().for_each(|indices| self.vertices.remove_indices(indices));
@@ -182,7 +191,7 @@ impl Renderer {
     }
 
     /// Gives a surface other clusters, which the stream draws.
-    pub(super) fn use_detail(&mut self, slot: u32, outline: Outline) -> Result<(), Error> {
+    pub(crate) fn use_detail(&mut self, slot: u32, outline: Outline) -> Result<(), Error> {
         let swap = |renderer: &mut Self, outline| match &mut renderer.meshes.stored[slot].contents {
             Contents::Surface(surface) => std::mem::replace(&mut surface.outline, outline),
             _ => outline,
@@ -201,7 +210,7 @@ impl Renderer {
 
     /// Gives a mesh records if its instances now call for that. Either emitter draws it rightly, so a
     /// change that the device has no room for is let go.
-    pub(super) fn choose_emitter(&mut self, slot: u32) {
+    pub(crate) fn choose_emitter(&mut self, slot: u32) {
         let instances = |slot: u32| self.culler.users(self.meshes.stored[slot].shape).unwrap_or(0);
         let (count, mesh) = (instances(slot), &self.meshes.stored[slot]);
         if count < LEAST_INSTANCES || !count.is_power_of_two() || !mesh.records.is_empty() {
@@ -248,7 +257,7 @@ impl Renderer {
     }
 
     /// Closes the gaps in the vertex buffers, once they are mostly gaps. After an error it can be tried again.
-    pub(super) fn pack_vertices(&mut self) -> Result<(), Error> {
+    pub(crate) fn pack_vertices(&mut self) -> Result<(), Error> {
         if self.vertices.is_sparse() {
             let slots: Vec<_> = self.meshes.stored.iter().map(|(key, _)| key.slot).collect();
             let range = |&slot: &u32| match &self.meshes.stored[slot].contents {

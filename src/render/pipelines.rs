@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use wgpu::{ColorWrites, FrontFace, TextureFormat};
 
-use super::bins::Stage;
-use super::textures::set::Sampling;
-use super::vertices;
 use crate::core::camera::DepthOrder;
 use crate::core::topology::Topology;
 use crate::gpu::{bind, shader};
-use crate::render::lighting::Shading;
+use crate::render::bins::Stage;
+use crate::render::lights::lighting::Shading;
+use crate::render::materials::textures::set::Sampling;
+use crate::render::meshes::vertices;
 use crate::render::target::Target;
 
 /// What a pass draws into.

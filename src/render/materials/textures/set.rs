@@ -5,15 +5,15 @@ use std::collections::HashMap;
 use wgpu::{AddressMode, BindingResource, FilterMode, MipmapFilterMode};
 
 use crate::gpu::bind;
-use crate::render::material::Texture;
+use crate::render::materials::material::Texture;
 
-pub(in crate::render) const ROLES: usize = 6;
+pub(crate) const ROLES: usize = 6;
 /// Transmission is only ever in the atlas of data, which the other maps bind already.
 pub(super) const BOUND_ROLES: usize = ROLES - 1;
 
 /// What a texture is for. Described in `material.wgsl`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::render) enum Role {
+pub(crate) enum Role {
     BaseColor,
     Emissive,
     Normal,
@@ -23,7 +23,7 @@ pub(in crate::render) enum Role {
 }
 
 impl Role {
-    pub(in crate::render) const ALL: [Self; ROLES] =
+    pub(crate) const ALL: [Self; ROLES] =
         [Self::BaseColor, Self::Emissive, Self::Normal, Self::Finish, Self::Occlusion, Self::Transmission];
 
     pub(super) fn encoding(self) -> Encoding {
@@ -42,10 +42,10 @@ pub(super) enum Encoding {
 
 /// How a pipeline samples.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(in crate::render) struct Sampling {
-    pub(in crate::render) from_atlas: bool,
+pub(crate) struct Sampling {
+    pub(crate) from_atlas: bool,
     /// A bit for each role in use.
-    pub(in crate::render) roles: u8,
+    pub(crate) roles: u8,
 }
 
 impl Sampling {
@@ -54,7 +54,7 @@ impl Sampling {
     }
 
     /// Only what decides where a surface can be seen through.
-    pub(in crate::render) fn for_coverage(self) -> Self {
+    pub(crate) fn for_coverage(self) -> Self {
         Self { roles: self.roles & (1 << Role::BaseColor as u8 | 1 << Role::Transmission as u8), ..self }
     }
 }
@@ -75,7 +75,7 @@ pub(super) struct Set {
     pub(super) group: Option<wgpu::BindGroup>,
 }
 
-pub(in crate::render) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
+pub(crate) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
     let pair = [
         wgpu::BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: true },

@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use super::deformation::Deformation;
-use super::material::Material;
-use super::mesh::Mesh;
-use super::vertices::Packed;
 use crate::core::bounds::Aabb;
 use crate::core::clusters::Clusters;
 use crate::core::error::Error;
 use crate::core::proxy::ProxyMesh;
 use crate::core::proxy::split::split_mesh;
 use crate::cull::shape::Shape;
+use crate::render::materials::material::Material;
+use crate::render::meshes::mesh::Mesh;
+use crate::render::meshes::vertices::Packed;
+use crate::render::skinning::deformation::Deformation;
 
 /// How a mesh is prepared for culling.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -33,24 +33,24 @@ impl Default for MeshOptions {
 
 /// What the renderer keeps of a mesh to make shapes from.
 #[derive(Debug, Clone)]
-pub(super) struct Outline {
-    pub(super) clusters: Arc<Clusters>,
+pub(crate) struct Outline {
+    pub(crate) clusters: Arc<Clusters>,
     /// Whether those are generated levels of detail.
-    pub(super) is_detailed: bool,
-    pub(super) bounds: Aabb,
-    pub(super) triangles: usize,
-    pub(super) proxies: Vec<Shape>,
+    pub(crate) is_detailed: bool,
+    pub(crate) bounds: Aabb,
+    pub(crate) triangles: usize,
+    pub(crate) proxies: Vec<Shape>,
     /// Whether the proxies may rely on back faces being drawn.
-    pub(super) double_sided: bool,
-    pub(super) deformation: Option<Arc<Deformation>>,
+    pub(crate) double_sided: bool,
+    pub(crate) deformation: Option<Arc<Deformation>>,
 }
 
 /// A mesh with its clusters and proxies built, so that [`Renderer::add_prepared`](crate::Renderer::add_prepared)
 /// only copies it. Make it on any thread.
 #[derive(Debug, Clone)]
 pub struct PreparedMesh {
-    pub(super) vertices: Packed,
-    pub(super) outline: Outline,
+    pub(crate) vertices: Packed,
+    pub(crate) outline: Outline,
 }
 
 impl PreparedMesh {
@@ -63,7 +63,7 @@ impl PreparedMesh {
         Self::for_surface(mesh, material.is_solid(), material.double_sided, options)
     }
 
-    pub(super) fn for_surface(
+    pub(crate) fn for_surface(
         mesh: &Mesh,
         is_solid: bool,
         double_sided: bool,

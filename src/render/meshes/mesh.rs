@@ -26,7 +26,7 @@ impl MorphTarget {
         Self { positions, normals: Vec::new() }
     }
 
-    pub(super) fn changes(&self, vertex: usize) -> [Vec3; 2] {
+    pub(crate) fn changes(&self, vertex: usize) -> [Vec3; 2] {
         [&self.positions, &self.normals].map(|changes| changes.get(vertex).copied().unwrap_or_default())
     }
 }
@@ -134,7 +134,7 @@ impl Mesh {
     }
 
     /// The joints that move a vertex of a valid mesh, with weights that add up to 1.
-    pub(super) fn influences(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
+    pub(crate) fn influences(&self, vertex: usize) -> impl Iterator<Item = (usize, f32)> {
         let each = self.joints.len() / self.positions.len();
         let (joints, weights) =
             (&self.joints[vertex * each..][..each], &self.joint_weights[vertex * each..][..each]);
@@ -188,7 +188,7 @@ impl Mesh {
 }
 
 /// Refuses a pose for a mesh that needs so many joints.
-pub(super) fn check_pose(needed: usize, joints: &[Affine3A], weights: &[f32]) -> Result<(), Error> {
+pub(crate) fn check_pose(needed: usize, joints: &[Affine3A], weights: &[f32]) -> Result<(), Error> {
     if (1..needed).contains(&joints.len()) {
         return Err(Error::OutOfRange { what: "joint", index: needed as u64 - 1, len: joints.len() as u64 });
     }

@@ -1,38 +1,40 @@
 //! The sun's shadow map.
 
-use super::shadow_fit::{Extent, SIZE};
+pub(crate) mod fit;
+
 use crate::core::camera::{Camera, DepthOrder};
 use crate::cull::settings::Mode;
 use crate::gpu;
 use crate::gpu::owned::Owned;
 use crate::gpu::receipt::Receipt;
+use crate::render::shadows::fit::{Extent, SIZE};
 
-pub(super) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
+pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
 /// Everything that decides what the map holds, or how it was culled.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Contents {
-    pub(super) sun: Camera,
-    pub(super) texel: f32,
-    pub(super) revision: u64,
-    pub(super) mode: Mode,
+pub(crate) struct Contents {
+    pub(crate) sun: Camera,
+    pub(crate) texel: f32,
+    pub(crate) revision: u64,
+    pub(crate) mode: Mode,
     /// The player's camera, if levels of detail depend on it.
-    pub(super) detail: Option<Camera>,
-    pub(super) lod_bias: f32,
-    pub(super) error: f32,
-    pub(super) layers: u32,
+    pub(crate) detail: Option<Camera>,
+    pub(crate) lod_bias: f32,
+    pub(crate) error: f32,
+    pub(crate) layers: u32,
 }
 
-pub(super) struct Shadow {
+pub(crate) struct Shadow {
     /// Made when first needed.
     map: Option<(Owned<wgpu::Texture>, wgpu::TextureView)>,
     /// Bound in the map's place while there is none, or while it is being drawn.
-    pub(super) stand_in: (Owned<wgpu::Texture>, wgpu::TextureView),
-    pub(super) sampler: wgpu::Sampler,
-    pub(super) contents: Option<Contents>,
+    pub(crate) stand_in: (Owned<wgpu::Texture>, wgpu::TextureView),
+    pub(crate) sampler: wgpu::Sampler,
+    pub(crate) contents: Option<Contents>,
     /// Says when `contents` were never really drawn.
-    pub(super) receipt: Receipt,
-    pub(super) extent: Extent,
+    pub(crate) receipt: Receipt,
+    pub(crate) extent: Extent,
 }
 
 fn depth_map(device: &wgpu::Device, size: u32) -> (Owned<wgpu::Texture>, wgpu::TextureView) {
@@ -43,7 +45,7 @@ fn depth_map(device: &wgpu::Device, size: u32) -> (Owned<wgpu::Texture>, wgpu::T
 }
 
 impl Shadow {
-    pub(super) fn new(device: &wgpu::Device) -> Self {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
         let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -60,11 +62,11 @@ impl Shadow {
         }
     }
 
-    pub(super) fn map(&mut self, device: &wgpu::Device) -> wgpu::TextureView {
+    pub(crate) fn map(&mut self, device: &wgpu::Device) -> wgpu::TextureView {
         self.map.get_or_insert_with(|| depth_map(device, SIZE)).1.clone()
     }
 
-    pub(super) fn map_or_stand_in(&self) -> &wgpu::TextureView {
+    pub(crate) fn map_or_stand_in(&self) -> &wgpu::TextureView {
         &self.map.as_ref().unwrap_or(&self.stand_in).1
     }
 }

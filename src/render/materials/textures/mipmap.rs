@@ -13,7 +13,7 @@ use crate::core::error::Error;
 use crate::gpu::journal::Journal;
 use crate::gpu::owned::Owned;
 use crate::gpu::{self, bind, grow, shader};
-use crate::render::material::Image;
+use crate::render::materials::material::Image;
 
 /// The CPU makes the mipmaps of an image with no more texels than this, sooner than record a dispatch for each.
 const CPU_TEXELS: u32 = 64 * 64;

@@ -6,7 +6,7 @@ use glam::{DMat3, DMat4, Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
 use crate::core::camera::Camera;
 use crate::cull::view::View;
 
-pub(super) const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+pub(crate) const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 /// How much brighter the sky is on the side of a sun of 1 or more.
 const SUN_SIDE: f32 = 0.35;
 
@@ -84,11 +84,11 @@ impl Default for Lighting {
 }
 
 impl Lighting {
-    pub(super) fn shows_sky(&self) -> bool {
+    pub(crate) fn shows_sky(&self) -> bool {
         self.draw_sky && self.shading == Shading::Lit
     }
 
-    pub(super) fn sun(&self) -> Vec3 {
+    pub(crate) fn sun(&self) -> Vec3 {
         self.toward_sun.normalize_or(Vec3::Y)
     }
 
@@ -110,7 +110,7 @@ impl Lighting {
 /// Described in `light.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct LightUniform {
+pub(crate) struct LightUniform {
     clip_from_eye: Mat4,
     ray_from_ndc: Mat4,
     shadow_from_eye: Mat4,
@@ -132,7 +132,7 @@ pub(super) struct LightUniform {
 
 impl LightUniform {
     /// `shadow` is the sun's camera and the size of its texels.
-    pub(super) fn new(
+    pub(crate) fn new(
         camera: &Camera,
         lighting: &Lighting,
         shadow: Option<(Camera, f32)>,

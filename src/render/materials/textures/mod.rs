@@ -3,7 +3,7 @@
 
 mod mipmap;
 mod pool;
-pub(super) mod set;
+pub(crate) mod set;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Weak};
@@ -11,10 +11,10 @@ use std::sync::{Arc, Weak};
 use self::mipmap::{Mipmaps, Pixels, Place};
 use self::pool::Pool;
 use self::set::{BOUND_ROLES, Encoding, ROLES, Role, Samplers, Sampling, Set, SetKey, sampler_of};
-use super::material::{Image, Texture};
 use crate::core::error::Error;
 use crate::core::slots::Slots;
 use crate::gpu::journal::Journal;
+use crate::render::materials::material::{Image, Texture};
 
 /// An array holds no more bytes than this, unless one image does, so that growing it never copies much.
 const ARRAY_BYTES: u64 = 64 << 20;
@@ -26,14 +26,14 @@ const ATLASES: [u32; 2] = [Encoding::Color as u32, Encoding::Data as u32];
 
 /// What a bin binds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Binding {
+pub(crate) enum Binding {
     Nothing,
     Atlas,
     Array(u32),
 }
 
 impl Binding {
-    pub(super) fn number(self) -> u32 {
+    pub(crate) fn number(self) -> u32 {
         match self {
             Self::Nothing => 0,
             Self::Atlas => 1,
@@ -41,7 +41,7 @@ impl Binding {
         }
     }
 
-    pub(super) fn from_number(number: u32) -> Self {
+    pub(crate) fn from_number(number: u32) -> Self {
         match number {
             0 => Self::Nothing,
             1 => Self::Atlas,
@@ -75,9 +75,9 @@ impl StoredImage {
 
 /// What a material holds of the textures.
 #[derive(Clone, Copy)]
-pub(super) struct TextureUse {
+pub(crate) struct TextureUse {
     images: [Option<u32>; ROLES],
-    pub(super) binding: Binding,
+    pub(crate) binding: Binding,
     is_sorted: bool,
 }
 
@@ -98,10 +98,10 @@ impl Wanted<'_> {
     }
 }
 
-pub(super) struct Textures {
+pub(crate) struct Textures {
     device: wgpu::Device,
     limits: wgpu::Limits,
-    pub(super) layout: wgpu::BindGroupLayout,
+    pub(crate) layout: wgpu::BindGroupLayout,
     mipmaps: Mipmaps,
     images: Slots<StoredImage>,
     known: HashMap<ImageKey, u32>,
@@ -119,7 +119,7 @@ pub(super) struct Textures {
 }
 
 impl Textures {
-    pub(super) fn new(device: &wgpu::Device) -> Self {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
         let mut pools = Slots::new("pool");
         for encoding in [Encoding::Color, Encoding::Data] {
             pools.insert(Pool::new(None, encoding));
@@ -143,7 +143,7 @@ impl Textures {
     }
 
     /// Finds a material's textures their pools and a binding. Their pixels go up at the next flush.
-    pub(super) fn acquire(
+    pub(crate) fn acquire(
         &mut self,
         textures: [Option<&Texture>; ROLES],
         material: u32,
@@ -242,7 +242,7 @@ impl Textures {
             .clamp(1, u64::from(self.limits.max_texture_array_layers.min(1024)) - 1)
     }
 
-    pub(super) fn release(&mut self, used: TextureUse, material: u32) {
+    pub(crate) fn release(&mut self, used: TextureUse, material: u32) {
         if let Binding::Array(slot) = used.binding {
             self.sets[slot].users -= 1;
             if self.sets[slot].users == 0 {
@@ -279,7 +279,7 @@ impl Textures {
 
     /// Journals the uploads of waiting images until they come to `most` bytes, and says whether any are
     /// left. A pool's texture is made when its first image goes up, and each image's pixels are let go.
-    pub(super) fn upload(&mut self, journal: &mut Journal, most: u64) -> bool {
+    pub(crate) fn upload(&mut self, journal: &mut Journal, most: u64) -> bool {
         let mut bytes = 0;
         while bytes < most
             && let Some(&slot) = self.waiting.first()
@@ -303,7 +303,7 @@ impl Textures {
     }
 
     /// Journals the uploads, and calls `moved` with each material and role whose texture has a new layer, origin and size.
-    pub(super) fn flush(&mut self, journal: &mut Journal, mut moved: impl FnMut(u32, Role, [u32; 3])) {
+    pub(crate) fn flush(&mut self, journal: &mut Journal, mut moved: impl FnMut(u32, Role, [u32; 3])) {
         self.upload(journal, u64::MAX);
         let is_changed = !self.changed_pools.is_empty();
         for slot in std::mem::take(&mut self.changed_pools) {
@@ -371,7 +371,7 @@ impl Textures {
     }
 
     /// What a bin's pipeline must sample.
-    pub(super) fn sampling(&self, binding: Binding, is_sorted: bool) -> Sampling {
+    pub(crate) fn sampling(&self, binding: Binding, is_sorted: bool) -> Sampling {
         match binding {
             Binding::Nothing => Sampling::default(),
             Binding::Atlas => {
@@ -384,14 +384,14 @@ impl Textures {
     }
 
     /// The bind group of a binding, once it has been flushed. Bins that need none take the atlas's.
-    pub(super) fn group(&self, binding: Binding) -> Option<&wgpu::BindGroup> {
+    pub(crate) fn group(&self, binding: Binding) -> Option<&wgpu::BindGroup> {
         match binding {
             Binding::Array(slot) => self.sets.key(slot).and_then(|_| self.sets[slot].group.as_ref()),
             _ => self.atlas_group.as_ref(),
         }
     }
 
-    pub(super) fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         let textures = self.pools.iter().filter_map(|(_, pool)| pool.texture.as_ref());
         textures.map(|texture| texture.format().theoretical_memory_footprint(texture.size()) * 4 / 3).sum()
     }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 use wgpu::{BufferUsages, VertexStepMode};
 
-use super::mesh::Mesh;
 use crate::core::error::Error;
 use crate::core::topology::Topology;
 use crate::gpu::bind;
@@ -13,9 +12,10 @@ use crate::gpu::compat::VertexSlot;
 use crate::gpu::grow::{GrowBuffer, is_sparse};
 use crate::gpu::journal::Journal;
 use crate::gpu::ranges::Ranges;
+use crate::render::meshes::mesh::Mesh;
 
 /// The vertex buffer slot that takes instance ids.
-pub(super) const ID_SLOT: u32 = 1;
+pub(crate) const ID_SLOT: u32 = 1;
 /// A vertex has this many bytes in each of three buffers, so a pass reads only what it needs and no one
 /// buffer meets the device's limit early.
 const STRIDE: u64 = 12;
@@ -23,7 +23,7 @@ const STRIDE: u64 = 12;
 const NO_NORMAL: u32 = 0x8000_8000;
 
 /// Positions, ids, UVs and materials, then normals and colours.
-pub(super) fn layouts() -> [VertexSlot<'static>; 4] {
+pub(crate) fn layouts() -> [VertexSlot<'static>; 4] {
     [
         bind::vertex_buffer(
             STRIDE,
@@ -46,14 +46,14 @@ pub(super) fn layouts() -> [VertexSlot<'static>; 4] {
 
 /// A mesh's vertices as the buffers hold them, but for the material.
 #[derive(Debug, Clone)]
-pub(super) struct Packed {
+pub(crate) struct Packed {
     positions: Vec<Vec3>,
     uvs: Vec<Vec2>,
     looks: Vec<[u32; 3]>,
 }
 
 impl Packed {
-    pub(super) fn new(mesh: &Mesh) -> Self {
+    pub(crate) fn new(mesh: &Mesh) -> Self {
         // A zero normal is shaded by its face, which lines and points lack.
         let fallback = (mesh.topology != Topology::Triangles).then_some(Vec3::Y);
         let second_uvs = if mesh.is_colored() { &[][..] } else { &mesh.second_uvs };
@@ -83,16 +83,16 @@ fn fold(normal: Vec3) -> u32 {
     x | y << 16
 }
 
-pub(super) struct Vertices {
+pub(crate) struct Vertices {
     buffers: [GrowBuffer; 3],
     indices: GrowBuffer,
     vertex_ranges: Ranges,
     index_ranges: Ranges,
-    pub(super) uploaded: u64,
+    pub(crate) uploaded: u64,
 }
 
 impl Vertices {
-    pub(super) fn new(device: &wgpu::Device) -> Self {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
         let usage = BufferUsages::VERTEX | BufferUsages::STORAGE;
         Self {
             buffers: [(); 3].map(|()| GrowBuffer::new(device, "a vertex buffer, in bytes,", usage)),
@@ -103,16 +103,16 @@ impl Vertices {
         }
     }
 
-    pub(super) fn buffers(&self) -> [&wgpu::Buffer; 3] {
+    pub(crate) fn buffers(&self) -> [&wgpu::Buffer; 3] {
         self.buffers.each_ref().map(GrowBuffer::buffer)
     }
 
     /// Takes room for vertices that the GPU will write.
-    pub(super) fn reserve(&mut self, count: u64) -> Result<Range<u32>, Error> {
+    pub(crate) fn reserve(&mut self, count: u64) -> Result<Range<u32>, Error> {
         self.vertex_ranges.take_within(count, |end| self.buffers[0].check(end * STRIDE))
     }
 
-    pub(super) fn add(&mut self, packed: &Packed, material: u32) -> Result<Range<u32>, Error> {
+    pub(crate) fn add(&mut self, packed: &Packed, material: u32) -> Result<Range<u32>, Error> {
         let count = packed.positions.len();
         let range = self.reserve(count as u64)?;
         let uv = |vertex: usize| packed.uvs.get(vertex).copied().unwrap_or_default();
@@ -129,27 +129,27 @@ impl Vertices {
         Ok(range)
     }
 
-    pub(super) fn remove(&mut self, vertices: Range<u32>) {
+    pub(crate) fn remove(&mut self, vertices: Range<u32>) {
         self.vertex_ranges.give_back(vertices);
     }
 
-    pub(super) fn add_indices(&mut self, indices: &[u32]) -> Result<Range<u32>, Error> {
+    pub(crate) fn add_indices(&mut self, indices: &[u32]) -> Result<Range<u32>, Error> {
         let range = self.index_ranges.take_within(indices.len() as u64, |end| self.indices.check(end * 4))?;
         self.indices.write(u64::from(range.start) * 4, bytemuck::cast_slice(indices));
         Ok(range)
     }
 
-    pub(super) fn remove_indices(&mut self, indices: Range<u32>) {
+    pub(crate) fn remove_indices(&mut self, indices: Range<u32>) {
         self.index_ranges.give_back(indices);
     }
 
     /// Whether the vertices that are left lie far apart.
-    pub(super) fn is_sparse(&self) -> bool {
+    pub(crate) fn is_sparse(&self) -> bool {
         is_sparse(u64::from(self.vertex_ranges.used()) * STRIDE, u64::from(self.vertex_ranges.end()) * STRIDE)
     }
 
     /// Moves all the ranges that are in use to smaller buffers, end to end, and returns where each now is.
-    pub(super) fn pack(
+    pub(crate) fn pack(
         &mut self,
         device: &wgpu::Device,
         journal: &mut Journal,
@@ -169,7 +169,7 @@ impl Vertices {
         Ok(moved)
     }
 
-    pub(super) fn flush(&mut self, device: &wgpu::Device, journal: &mut Journal) -> Result<(), Error> {
+    pub(crate) fn flush(&mut self, device: &wgpu::Device, journal: &mut Journal) -> Result<(), Error> {
         for buffer in &mut self.buffers {
             self.uploaded += buffer.flush(device, journal, u64::from(self.vertex_ranges.end()) * STRIDE)?;
         }
@@ -178,7 +178,7 @@ impl Vertices {
     }
 
     /// Sets what records draw from.
-    pub(super) fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
+    pub(crate) fn bind(&self, pass: &mut wgpu::RenderPass<'_>) {
         [0, 2, 3]
             .into_iter()
             .zip(self.buffers())
@@ -186,7 +186,7 @@ impl Vertices {
         pass.set_index_buffer(self.indices.buffer().slice(..), wgpu::IndexFormat::Uint32);
     }
 
-    pub(super) fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         self.buffers.iter().chain([&self.indices]).map(|buffer| buffer.buffer().size()).sum()
     }
 }

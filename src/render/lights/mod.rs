@@ -1,17 +1,19 @@
 //! Point, spot and directional lights, and which of them a view is lit by.
 
+pub(crate) mod lighting;
+
 use std::f32::consts::{FRAC_1_PI, PI};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, DVec3, Vec3, Vec4};
 
-use super::Renderer;
-use super::lighting::LUMINANCE;
 use crate::core::bounds::Aabb;
 use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::core::slots::{Slots, handle};
 use crate::gpu;
+use crate::render::Renderer;
+use crate::render::lights::lighting::LUMINANCE;
 
 /// The most lights that one view is lit by.
 const MOST_LIGHTS: usize = 256;
@@ -139,15 +141,15 @@ impl Placed {
     }
 }
 
-pub(super) struct Lights {
+pub(crate) struct Lights {
     stored: Slots<Placed>,
     /// Those of the last view, kept for their memory.
     chosen: Vec<Punctual>,
-    pub(super) buffer: gpu::owned::Owned<wgpu::Buffer>,
+    pub(crate) buffer: gpu::owned::Owned<wgpu::Buffer>,
 }
 
 impl Lights {
-    pub(super) fn new(device: &wgpu::Device) -> Self {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
         let size = HEADER_BYTES + size_of::<[Punctual; MOST_LIGHTS]>() as u64;
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         Self {
@@ -159,7 +161,7 @@ impl Lights {
 
     /// Writes the lights that a camera needs, and says whether the scene has any. The choice follows the camera
     /// alone, so it is the same in every mode.
-    pub(super) fn write(
+    pub(crate) fn write(
         &mut self,
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,

@@ -1,27 +1,36 @@
 //! Materials as rows of one table, and the maps of those that have any as rows of another.
 
-use super::bins::{Look, Stage};
-use super::material::{Alpha, Material};
-use super::material_rows::{MAPS, MapRow, MaterialRow, maps_of};
-use super::textures::set::Role;
-use super::textures::{TextureUse, Textures};
+pub(crate) mod material;
+pub(crate) mod rows;
+pub(crate) mod textures;
+
 use crate::core::error::Error;
-use crate::core::slots::{Key, Slots};
+use crate::core::slots::{Key, Slots, handle};
 use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
 use crate::gpu::table::Table;
+use crate::render::bins::{Look, Stage};
+use crate::render::materials::material::{Alpha, Material};
+use crate::render::materials::rows::{MAPS, MapRow, MaterialRow, maps_of};
+use crate::render::materials::textures::set::Role;
+use crate::render::materials::textures::{TextureUse, Textures};
 
-pub(super) struct StoredMaterial {
-    pub(super) stage: Stage,
-    pub(super) double_sided: bool,
+handle! {
+    /// Names a [`Material`] in a renderer.
+    MaterialId;
+}
+
+pub(crate) struct StoredMaterial {
+    pub(crate) stage: Stage,
+    pub(crate) double_sided: bool,
     textures: TextureUse,
     map_slot: Option<u32>,
     /// Meshes and instances that use it.
-    pub(super) users: u32,
+    pub(crate) users: u32,
 }
 
 impl StoredMaterial {
-    pub(super) fn look(&self) -> Look {
+    pub(crate) fn look(&self) -> Look {
         Look { stage: self.stage, double_sided: self.double_sided, textures: self.textures.binding }
     }
 
@@ -30,20 +39,20 @@ impl StoredMaterial {
     }
 }
 
-pub(super) struct Materials {
-    pub(super) stored: Slots<StoredMaterial>,
-    pub(super) textures: Textures,
+pub(crate) struct Materials {
+    pub(crate) stored: Slots<StoredMaterial>,
+    pub(crate) textures: Textures,
     /// While there are none, the pipeline of sorted surfaces can cull back faces itself.
-    pub(super) sorted_from_both_sides: u32,
+    pub(crate) sorted_from_both_sides: u32,
     rows: Table<MaterialRow>,
     map_rows: Table<[MapRow; MAPS]>,
     map_slots: Slots<()>,
     scatter: Scatter,
-    pub(super) uploaded: u64,
+    pub(crate) uploaded: u64,
 }
 
 impl Materials {
-    pub(super) fn new(device: &wgpu::Device) -> Self {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
         Self {
             stored: Slots::new("material"),
             textures: Textures::new(device),
@@ -57,15 +66,15 @@ impl Materials {
     }
 
     /// The tables of materials and of maps.
-    pub(super) fn buffers(&self) -> [&wgpu::Buffer; 2] {
+    pub(crate) fn buffers(&self) -> [&wgpu::Buffer; 2] {
         [self.rows.buffer(), self.map_rows.buffer()]
     }
 
-    pub(super) fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         self.buffers().map(wgpu::Buffer::size).iter().sum::<u64>() + self.textures.bytes()
     }
 
-    pub(super) fn add(&mut self, material: &Material) -> Result<Key, Error> {
+    pub(crate) fn add(&mut self, material: &Material) -> Result<Key, Error> {
         let (maps, slot) = (maps_of(material), self.stored.next_slot());
         let map_slot = maps.iter().any(Option::is_some).then(|| self.map_slots.next_slot());
         let (row, map_rows) = (MaterialRow::new(material, map_slot)?, MapRow::all_of(material)?);
@@ -92,7 +101,7 @@ impl Materials {
         Ok(self.stored.insert(stored))
     }
 
-    pub(super) fn remove(&mut self, key: Key) -> Result<(), Error> {
+    pub(crate) fn remove(&mut self, key: Key) -> Result<(), Error> {
         if self.stored.get(key)?.users > 0 {
             return Err(Error::InUse("material"));
         }
@@ -103,7 +112,7 @@ impl Materials {
         Ok(())
     }
 
-    pub(super) fn flush(&mut self, device: &wgpu::Device, journal: &mut Journal) -> Result<(), Error> {
+    pub(crate) fn flush(&mut self, device: &wgpu::Device, journal: &mut Journal) -> Result<(), Error> {
         self.textures.flush(journal, |material, role, words| {
             let image = match self.stored[material].map_slot.filter(|_| role != Role::BaseColor) {
                 Some(slot) => &mut self.map_rows.edit(slot)[role as usize - 1].image,
