@@ -97,7 +97,7 @@ fn run(args: &Args) -> Outcome<()> {
     let (Some(scene), Some(path)) = (&args.scene, &args.path) else { return Ok(()) };
     let (model, gpu) = (import::load(scene)?, Gpu::new()?);
     let aspect = SIZE[0] as f32 / SIZE[1] as f32;
-    let cameras = (import::read_path(path)?.iter())
+    let cameras = (import::read_path(path, &model)?.iter())
         .map(|pose| Camera::look_at(pose.eye, pose.target, 60f32.to_radians(), aspect, 0.1))
         .collect::<Result<Vec<_>, _>>()?;
     let canvas = Canvas::new(&gpu, SIZE[0], SIZE[1])?;

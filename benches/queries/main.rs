@@ -112,7 +112,7 @@ fn load(scene: &Path) -> Outcome<Model> {
 
 fn run(scene: &Path, args: &Args) -> Outcome<()> {
     let poses = match &args.path {
-        Some(path) => import::read_path(path)?,
+        Some(path) => import::read_path(path, &load(scene)?)?,
         None => load(scene)?.tour,
     };
     if poses.is_empty() {

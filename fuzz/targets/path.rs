@@ -3,7 +3,7 @@
 
 use occlux::import::parse_path;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match parse_path(bytes) {
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| match parse_path(bytes, &Default::default()) {
     Ok(poses) => {
         assert!(!poses.is_empty());
         for pose in poses {

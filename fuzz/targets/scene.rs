@@ -53,10 +53,11 @@ fn save_and_reopen(bytes: &[u8], model: &Model) {
         }
     }
     std::fs::write(&source, bytes).unwrap();
+    let Ok(model) = &import::load(&source) else { return };
     let mut boxes = import::OccluderBox::all_in(model);
     boxes.pop();
     boxes.iter_mut().step_by(2).for_each(|edited| edited.position.x += 1.0);
-    if import::save_occluders(&source, &copy, &boxes).is_ok() {
+    if import::save_occluders(model, &copy, &boxes).is_ok() {
         let saved = import::from_bytes(&std::fs::read(&copy).unwrap(), None).unwrap();
         assert_eq!(import::OccluderBox::all_in(&saved).len(), boxes.len());
         assert_eq!(saved.placements.len(), model.placements.len());

@@ -20,7 +20,6 @@
 
 mod bits;
 mod boxes;
-pub(crate) mod fingerprint;
 mod fuse;
 mod gather;
 mod occluder;
@@ -38,9 +37,11 @@ use std::ops::ControlFlow;
 
 pub use options::BakeOptions;
 
+use crate::core::bounds::Aabb;
+use crate::core::cells::Bake;
 use crate::core::cells::error::BakeError;
-use crate::core::cells::{Bake, Shifted};
 use crate::model::Model;
+use crate::model::fingerprint::{self, Fit};
 
 /// Bakes a scene, on every core under the `parallel` feature. The result does not depend on how many
 /// there are.
@@ -62,18 +63,7 @@ pub fn bake(
     }
     let grid = plan::grid(model, options)?;
     let scene = gather::Scene::new(model, options, &grid);
-    let now = fingerprint::of(model);
-    let shifted =
-        model.shift().map(|origin| Shifted { origin, rounded: rounded(model, now).unwrap_or_default() });
-    Ok(Bake { shifted, ..table::fill(&scene, grid, now, options, progress)? })
-}
-
-/// The fingerprint of the same scene in its file's coordinates, if that is known.
-fn rounded(model: &Model, now: [u64; 3]) -> Option<[u64; 3]> {
-    if model.shift().is_none() {
-        return Some(now);
-    }
-    model.rounded.filter(|rounded| rounded.of == now).map(|rounded| rounded.fingerprint)
+    table::fill(&scene, grid, model, options, progress)
 }
 
 /// Checks that a bake was made from this scene. Only what bears on sight counts: new colours, names
@@ -82,22 +72,18 @@ fn rounded(model: &Model, now: [u64; 3]) -> Option<[u64; 3]> {
 /// # Errors
 /// [`BakeError::Foreign`] or [`BakeError::Stale`].
 pub fn verify(bake: &Bake, model: &Model) -> Result<(), BakeError> {
-    let now = fingerprint::of(model);
-    let (then, now) = match bake.shifted {
-        shifted if shifted.map(|shifted| shifted.origin) == model.shift() => (bake.fingerprint, now),
-        // They are measured from different points, so both are compared in the file's coordinates.
-        shifted => match rounded(model, now) {
-            Some(rounded) => (shifted.map_or(bake.fingerprint, |shifted| shifted.rounded), rounded),
-            None => return Err(BakeError::Stale("position")),
-        },
-    };
-    let [meshes, instances, markup] = [0, 1, 2].map(|part| now[part] != then[part]);
-    let (baked, found) = (bake.instances(), model.placements.len());
-    match (meshes, instances || baked != found, markup) {
-        (true, true, _) => Err(BakeError::Foreign { baked, found }),
-        (true, false, _) => Err(BakeError::Stale("meshes or materials")),
-        (false, true, _) => Err(BakeError::Stale("instances")),
-        (false, false, true) => Err(BakeError::Stale("markup or choice of meshes")),
-        (false, false, false) => Ok(()),
-    }
+    fingerprint::fit(bake, model).map(drop)
+}
+
+/// The options that bake the same cells again, if a stored bake can hide nothing in this model. That is so
+/// for a version 1 bake of a distant scene, which was made from walls that were rounded out of place.
+pub fn renewal(bake: &Bake, model: &Model) -> Option<BakeOptions> {
+    let Aabb { min, max } = bake.region();
+    let [min, max] = [min, max].map(|corner| (corner.as_dvec3() - model.origin).as_vec3());
+    (model.is_shifted && fingerprint::fit(bake, model) == Ok(Fit::Rounded)).then(|| BakeOptions {
+        cell_size: bake.cell_size(),
+        region: Some(Aabb::new(min, max)),
+        margin: Some(bake.grid.margin),
+        ..BakeOptions::default()
+    })
 }

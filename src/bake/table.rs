@@ -16,6 +16,7 @@ use crate::core::cells::error::BakeError;
 use crate::core::cells::grid::Grid;
 use crate::core::cells::{Bake, record};
 use crate::core::rooms::block::Block;
+use crate::model::{Model, fingerprint};
 
 /// The cells for each thread between two calls of the progress callback.
 const ROUND: u32 = 16;
@@ -23,7 +24,7 @@ const ROUND: u32 = 16;
 pub(super) fn fill(
     scene: &Scene,
     grid: Grid,
-    fingerprint: [u64; 3],
+    model: &Model,
     options: &BakeOptions,
     mut progress: impl FnMut(u64, u64) -> ControlFlow<()>,
 ) -> Result<Bake, BakeError> {
@@ -34,9 +35,8 @@ pub(super) fn fill(
     let mut surveyors: Vec<_> = (0..threads).map(|_| Surveyor::new(scene)).collect();
     let order = [&scene.targets.order[..], &scene.constant].concat();
     let mut bake = Bake {
-        fingerprint,
-        shifted: None,
-        viewed_from: glam::DVec3::ZERO,
+        fingerprint: fingerprint::of(model),
+        origin: model.origin,
         grid,
         order,
         solids: Vec::new(),

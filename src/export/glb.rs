@@ -10,7 +10,7 @@ use super::materials::PUNCTUAL;
 use super::rewrite::{Object, Rewrite, has_extension, raw};
 use super::writer::Writer;
 use super::{assets, nodes};
-use crate::import::atomic::write_atomically;
+use crate::import::atomic::{refuse_to_replace, write_atomically};
 use crate::import::container::{self, BIN, Container};
 use crate::import::error::{At, ImportError, Result, refuse};
 use crate::import::path;
@@ -25,19 +25,21 @@ use crate::model::{Model, Pose};
 /// meshes are written as [posed](Model::posed), rigid ones that generate no proxy.
 ///
 /// # Errors
-/// If the model has an index out of range or a number that is not finite, or the file cannot be written.
+/// If the model has an index out of range or a number that is not finite, or the file cannot be written or
+/// is one of the model's own buffers or images.
 pub fn export(model: &Model, destination: impl AsRef<Path>) -> Result<(), ImportError> {
     let destination = destination.as_ref();
     let in_named_form = |glb: Vec<u8>| match has_extension(destination, "gltf") {
-        true => Rewrite::new(&Container::split(&glb)?)?.finish(destination, destination),
+        true => Rewrite::new(&Container::split(&glb)?)?.finish(destination, |_| Ok(None)),
         false => Ok(glb),
     };
-    let bytes =
-        glb(&as_shown(model)).and_then(in_named_form).map_err(|fault| fault.in_file(Some(destination)))?;
+    let bytes = refuse_to_replace(destination, model.source.iter().flat_map(|source| &source.named))
+        .and_then(|()| in_named_form(glb(&as_shown(model))?))
+        .map_err(|fault| fault.in_file(Some(destination)))?;
     write_atomically(destination, &bytes)
 }
 
-fn glb(model: &Model) -> Result<Vec<u8>> {
+pub(super) fn glb(model: &Model) -> Result<Vec<u8>> {
     if !model.origin.is_finite() {
         refuse!("the model's origin is not finite");
     }

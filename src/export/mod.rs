@@ -5,8 +5,11 @@
 
 mod as_shown;
 mod assets;
+mod boxes;
+mod carry;
 pub(crate) mod glb;
 mod materials;
+mod merge;
 mod nodes;
 mod rewrite;
 pub(crate) mod save;

@@ -9,8 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::import::container::{self, BIN, Container};
 use crate::import::error::{At, Fault, Result};
-use crate::import::files::canonical;
-use crate::import::uri::{data_uri, folder_of, rebased};
+use crate::import::uri::data_uri;
 
 /// A JSON value as text.
 pub(super) type Raw = Box<RawValue>;
@@ -54,20 +53,22 @@ impl<'a> Rewrite<'a> {
         Ok(())
     }
 
-    /// The bytes of the file, as they must be for it to be read at `destination`.
-    pub fn finish(mut self, source: &Path, destination: &Path) -> Result<Vec<u8>> {
+    /// The bytes of the file, as they must be for it to be read at `destination`. `new_uri` gives what
+    /// stands in place of each buffer's or image's URI, or `None` to keep it.
+    pub fn finish(
+        mut self,
+        destination: &Path,
+        mut new_uri: impl FnMut(&str) -> Result<Option<String>>,
+    ) -> Result<Vec<u8>> {
         let as_glb =
             has_extension(destination, "glb") || self.container.is_glb && !has_extension(destination, "gltf");
-        let (from, to) =
-            (canonical(folder_of(source))?, canonical(folder_of(destination)).at("cannot write it")?);
-
         for name in ["buffers", "images"] {
             let mut list = self.list(name)?;
             for (index, entry) in list.iter_mut().enumerate() {
                 let mut entries = object(entry).at(format_args!("{name}[{index}]"))?;
                 let uri = entries.get("uri").and_then(|uri| serde_json::from_str::<String>(uri.get()).ok());
                 let changed = match uri {
-                    Some(uri) if from != to => rebased(&uri, &from, &to)?,
+                    Some(uri) => new_uri(&uri)?,
                     None if (name, index) == ("buffers", 0) && !as_glb => self.embedded(&entries),
                     _ => None,
                 };

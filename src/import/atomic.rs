@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use super::error::{At, ImportError};
+use super::error::{At, ImportError, Result, refuse};
 #[cfg(target_family = "wasm")]
 use super::files::write;
+use super::sandbox::resolved;
 
 /// Writes a file whole or not at all: the bytes go to a temporary file beside it, are synced, and
 /// then take its name. An existing file keeps its permissions, and a symbolic link is followed.
@@ -17,8 +18,20 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Impo
     write(path, bytes).at("cannot write it").map_err(|fault| fault.in_file(Some(path)))
 }
 
+/// Refuses a destination that is one of a scene's files, under any name.
+pub(crate) fn refuse_to_replace(
+    destination: &Path,
+    files: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    let destination = resolved(destination);
+    if files.into_iter().any(|file| resolved(file.as_ref()) == destination) {
+        refuse!("the scene uses this file, so it is not written over");
+    }
+    Ok(())
+}
+
 #[cfg(not(target_family = "wasm"))]
-fn write(path: &Path, bytes: &[u8]) -> super::error::Result<()> {
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     use std::io::Write;
 
     use super::error::Fault;

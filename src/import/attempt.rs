@@ -10,7 +10,7 @@ pub(super) fn is_attempt(value: &Value, words: &[&str], has_extents: bool) -> bo
         Value::Array(items) => has_extents && items.iter().any(|item| item.is_number() || item.is_array()),
         Value::String(text) => {
             let text = text.trim().to_ascii_lowercase();
-            words.iter().any(|word| is_slip(text.as_bytes(), word.as_bytes()))
+            words.iter().any(|word| is_slip(&text, word))
                 || has_extents && (text.split(':').next().is_some_and(names_extents) || lists_numbers(&text))
         }
         _ => false,
@@ -19,9 +19,7 @@ pub(super) fn is_attempt(value: &Value, words: &[&str], has_extents: bool) -> bo
 
 fn names_extents(key: &str) -> bool {
     let letters: String = key.chars().filter(char::is_ascii_alphabetic).collect();
-    ["halfextents", "halfextent", "extents"]
-        .iter()
-        .any(|name| is_slip(letters.to_ascii_lowercase().as_bytes(), name.as_bytes()))
+    ["halfextents", "halfextent", "extents"].iter().any(|name| is_slip(&letters.to_ascii_lowercase(), name))
 }
 
 /// Most of its fields are numbers, and more than one, which could be a room's.
@@ -32,12 +30,6 @@ fn lists_numbers(text: &str) -> bool {
 }
 
 /// The word itself, or the word with one letter added, dropped or changed, or two swapped.
-fn is_slip(typed: &[u8], word: &[u8]) -> bool {
-    let same = typed.iter().zip(word).take_while(|(a, b)| a == b).count();
-    match (&typed[same..], &word[same..]) {
-        ([a, b, rest @ ..], [c, d, other @ ..]) if (a, b, rest) == (d, c, other) => true,
-        (typed, word) => [(0, 0), (1, 0), (0, 1), (1, 1)]
-            .into_iter()
-            .any(|(a, b)| typed.get(a..).is_some_and(|rest| Some(rest) == word.get(b..))),
-    }
+fn is_slip(typed: &str, word: &str) -> bool {
+    strsim::osa_distance(typed, word) <= 1
 }

@@ -2,35 +2,35 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::path::Path;
 
 use super::error::{At, Result, refuse};
 use super::limits::{Budget, DATA_BYTES};
+use super::meshopt;
+use super::sandbox::Sandbox;
 use super::schema::{Document, Int};
-use super::{meshopt, uri};
 
 /// The binary data of a document.
 pub(super) struct Buffers<'a> {
     pub document: &'a Document<'a>,
     pub budget: Budget,
     bin: Option<&'a [u8]>,
-    folder: Option<&'a Path>,
+    sandbox: &'a Sandbox,
     loaded: Cache,
     decompressed: Cache,
     /// For accessors that are sparse or have no view.
     pub expanded: Cache,
 }
 
-/// Bytes that are made when first asked for, one slot for each entry of a list.
+/// Bytes that are made when first asked for, one cell for each entry of a list.
 pub(super) struct Cache(Vec<OnceCell<Vec<u8>>>);
 
 impl Cache {
-    fn new(slots: usize) -> Self {
-        Self(vec![OnceCell::new(); slots])
+    fn new(entries: usize) -> Self {
+        Self(vec![OnceCell::new(); entries])
     }
 
-    pub fn get(&self, slot: Int, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
-        let cell = &self.0[slot.index()];
+    pub fn get(&self, entry: Int, make: impl FnOnce() -> Result<Vec<u8>>) -> Result<&[u8]> {
+        let cell = &self.0[entry.index()];
         if let Some(bytes) = cell.get() {
             return Ok(bytes);
         }
@@ -40,12 +40,12 @@ impl Cache {
 }
 
 impl<'a> Buffers<'a> {
-    pub fn new(document: &'a Document<'a>, bin: Option<&'a [u8]>, folder: Option<&'a Path>) -> Self {
+    pub fn new(document: &'a Document<'a>, bin: Option<&'a [u8]>, sandbox: &'a Sandbox) -> Self {
         Self {
             document,
             budget: Budget::new(DATA_BYTES),
             bin,
-            folder,
+            sandbox,
             loaded: Cache::new(document.buffers.len()),
             decompressed: Cache::new(document.buffer_views.len()),
             expanded: Cache::new(document.accessors.len()),
@@ -74,7 +74,7 @@ impl<'a> Buffers<'a> {
                 let bytes = self.view(view)?.0;
                 budget.spend(bytes.len() as u64).map(|()| bytes.into())
             }
-            (None, Some(uri)) => Ok(uri::read(&uri.0, self.folder, budget)?.into()),
+            (None, Some(uri)) => Ok(self.sandbox.read(&uri.0, budget)?.into()),
             (None, None) => refuse!("it has neither a URI nor a buffer view"),
         }
     }
@@ -91,8 +91,7 @@ impl<'a> Buffers<'a> {
         let buffer = index.of(&self.document.buffers, "buffers")?;
         let (bytes, name) = match (&buffer.uri, self.bin) {
             (Some(uri), _) => {
-                let read =
-                    || uri::read(&uri.0, self.folder, &self.budget).at(format_args!("buffers[{index}]"));
+                let read = || self.sandbox.read(&uri.0, &self.budget).at(format_args!("buffers[{index}]"));
                 (
                     self.loaded.get(index, read)?,
                     if uri.0.starts_with("data:") { "the data URI" } else { &uri.0 },

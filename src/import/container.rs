@@ -1,10 +1,10 @@
 //! The two wrappings of a glTF document: plain JSON, and the chunks of a GLB.
 
 use std::borrow::Cow;
+use std::io::Read;
 
 use super::error::{Fault, Result, refuse};
 use super::limits::FILE_BYTES;
-use super::other_formats;
 
 const MAGIC: &[u8; 4] = b"glTF";
 const JSON: &[u8; 4] = b"JSON";
@@ -37,19 +37,21 @@ impl<'a> Container<'a> {
         match start.trim_start().chars().next() {
             None if text.len() <= 4096 => refuse!("the file is empty"),
             None | Some('{') => Ok(Self { json: encoding_rs::UTF_8.decode(text).0, chunks, is_glb }),
-            _ => match other_formats::advice(text) {
-                Some(advice) => Err(Fault::unsupported(advice)),
-                None => refuse!(
-                    "not a glTF or GLB file: it starts with {:?}",
-                    start.chars().take(16).collect::<String>()
-                ),
-            },
+            _ => refuse!(
+                "not a glTF or GLB file: it starts with {:?}",
+                start.chars().take(16).collect::<String>()
+            ),
         }
     }
 
     /// Some exporters pad the JSON with zeros, and some editors end a file with Ctrl-Z.
     pub fn text(&self) -> &str {
         self.json.trim_end_matches(['\0', '\x1a', ' '])
+    }
+
+    /// Tells this version of the document from another.
+    pub fn checksum(&self) -> u32 {
+        crc32fast::hash(self.text().as_bytes())
     }
 
     pub fn bin(&self) -> Option<&'a [u8]> {
@@ -63,6 +65,18 @@ pub(super) fn refuse_lfs_pointer(bytes: &[u8]) -> Result<()> {
         refuse!("this is a Git LFS pointer, not the file itself: run `git lfs pull`");
     }
     Ok(())
+}
+
+/// The JSON chunk of a GLB, with nothing after it read.
+pub(super) fn glb_json(mut file: impl Read) -> Result<Vec<u8>> {
+    let (mut header, mut json) = ([[0; 4]; 5], Vec::new());
+    file.read_exact(header.as_flattened_mut())?;
+    let [magic, _, _, size, kind] = header;
+    if (&magic, &kind) != (MAGIC, JSON) {
+        refuse!("it is not a GLB");
+    }
+    file.take(u32::from_le_bytes(size).into()).read_to_end(&mut json)?;
+    Ok(json)
 }
 
 fn glb_chunks(bytes: &[u8]) -> Result<Vec<Chunk<'_>>> {

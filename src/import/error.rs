@@ -17,6 +17,9 @@ pub enum ErrorKind {
     Unsupported,
     /// The contents pass one of the stated limits, or the memory that there is.
     Limit,
+    /// The scene needs a file outside its own folder. [`LoadOptions::assets`](super::LoadOptions::assets)
+    /// allows that.
+    Outside,
 }
 
 /// Why a file could not be read or written. It displays as one line that names the file, the location
@@ -25,6 +28,7 @@ pub enum ErrorKind {
 pub struct ImportError {
     path: Option<PathBuf>,
     fault: Fault,
+    pub(super) outside: Vec<PathBuf>,
 }
 
 impl ImportError {
@@ -36,6 +40,12 @@ impl ImportError {
     /// The file, unless the input was bytes.
     pub fn path(&self) -> Option<&Path> {
         self.path.as_deref()
+    }
+
+    /// For [`ErrorKind::Outside`], every file that the scene names and was not allowed to open, so that a
+    /// host can ask its user about them.
+    pub fn outside_files(&self) -> &[PathBuf] {
+        &self.outside
     }
 }
 
@@ -77,7 +87,7 @@ impl Fault {
     }
 
     pub fn in_file(self, path: Option<&Path>) -> ImportError {
-        ImportError { path: path.map(Path::to_owned), fault: self }
+        ImportError { path: path.map(Path::to_owned), fault: self, outside: Vec::new() }
     }
 }
 
@@ -90,6 +100,12 @@ impl Display for Fault {
 impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
         Self::new(ErrorKind::Io(error.kind()), error)
+    }
+}
+
+impl From<ImportError> for Fault {
+    fn from(error: ImportError) -> Self {
+        error.fault
     }
 }
 
@@ -154,7 +170,7 @@ pub(super) fn quoted(text: &str) -> String {
     format!("\"{}\"", shortened(text, 120))
 }
 
-/// Cuts out the middle, since the end of a message or of a path says as much as its start.
+/// Leaves out the middle, since the end of a message or of a path says as much as its start.
 fn shortened(text: &str, most: usize) -> String {
     if text.len() <= most {
         return text.to_owned();

@@ -3,7 +3,7 @@
 use basisu::{DecodeFlags, TargetFormat, Transcoder};
 
 use super::error::{Fault, Result, refuse};
-use super::limits::{IMAGE_SIDE, have_room};
+use super::limits::{IMAGE_SIDE, ensure_memory};
 use crate::render::materials::material::Image;
 
 /// Where the header has the format, the size, the counts of layers and faces, and the first level's inflated length.
@@ -40,7 +40,7 @@ pub(super) fn decoded_size(file: &[u8]) -> Result<u64> {
 
 pub(super) fn decode(file: &[u8]) -> Result<Image> {
     // Its inflated blocks take a quarter as much as its pixels.
-    have_room(decoded_size(file)? / 4 * 5)?;
+    ensure_memory(decoded_size(file)? / 4 * 5)?;
     let transcode = || {
         let transcoder = Transcoder::new(file).ok()?;
         let (width, height) = transcoder.base_dimensions();

@@ -20,6 +20,9 @@ pub(crate) const ENTRIES: Limit = Limit::scaled(10_000_000, "entries");
 pub(super) const FEW_ENTRIES: Limit = Limit::scaled(1_000_000, "entries");
 pub(super) const NESTING: Limit = Limit::new(10_000, "levels of nesting");
 pub(super) const INSTANCES: Limit = Limit::scaled(20_000_000, "instances");
+/// These two kinds of instance take twice the memory of the others.
+pub(super) const MOVING_INSTANCES: Limit = Limit::scaled(5_000_000, "animated, skinned or morphed instances");
+pub(super) const OCCLUDER_MESHES: Limit = Limit::scaled(5_000_000, "instances that are marked as occluders");
 pub(super) const VERTICES: Limit = Limit::scaled(100_000_000, "vertices");
 pub(super) const INDICES: Limit = Limit::scaled(600_000_000, "indices");
 /// Such an accessor costs the file nothing, whatever its count.
@@ -83,7 +86,7 @@ impl Budget {
     }
 }
 
-/// An empty vector with room for `count` items, or an error where the machine has no such room.
+/// An empty vector with capacity for `count` items, or an error if there is not that much memory.
 pub(super) fn reserved<T>(count: u64) -> Result<Vec<T>> {
     let mut items = Vec::new();
     items.try_reserve_exact(usize::try_from(count).unwrap_or(usize::MAX)).map_err(|_| {
@@ -94,11 +97,11 @@ pub(super) fn reserved<T>(count: u64) -> Result<Vec<T>> {
 }
 
 /// Refuses work that will take `bytes` in code that aborts when memory runs out.
-pub(super) fn have_room(bytes: u64) -> Result<()> {
+pub(super) fn ensure_memory(bytes: u64) -> Result<()> {
     /// For the small allocations on the way.
     const SPARE: u64 = 16 << 20;
     // An allocation that nothing looks at may be optimised away.
-    reserved::<u8>(bytes.saturating_add(SPARE)).map(|room| drop(std::hint::black_box(room)))
+    reserved::<u8>(bytes.saturating_add(SPARE)).map(|memory| drop(std::hint::black_box(memory)))
 }
 
 /// `collect`, with an error where memory runs out.

@@ -7,10 +7,11 @@ use glam::Vec3;
 
 use super::buffers::Buffers;
 use super::error::{At, Fault, Result, Warnings};
+use super::markup::Markup;
 use super::material::{self, UvSource};
 use super::optimize::optimize;
 use super::primitive;
-use super::schema::{self, Int};
+use super::schema::{Int, Node};
 use super::texture::Textures;
 use crate::model::{Model, Primitive};
 use crate::render::materials::material::{Alpha, Material};
@@ -21,6 +22,12 @@ use crate::render::materials::material::{Alpha, Material};
 pub(super) struct MeshUse {
     pub mesh: usize,
     pub depth_test: bool,
+}
+
+impl MeshUse {
+    pub fn of(node: &Node<'_>, markup: Markup) -> Option<Self> {
+        Some(Self { mesh: node.mesh?.index(), depth_test: markup.depth_test.unwrap_or(true) })
+    }
 }
 
 pub(super) struct MeshReader<'a> {
@@ -65,7 +72,7 @@ impl<'a> MeshReader<'a> {
             optimize(&mut mesh, model.materials[material].alpha == Alpha::Blend || !used.depth_test);
             let listed =
                 partial.then(|| self.listed(source.attributes["POSITION"])).transpose().at(location)?;
-            model.primitives.push(Primitive { mesh, material, deforms: deforms(source), listed });
+            model.primitives.push(Primitive { mesh, material, deforms: primitive::deforms(source), listed });
         }
         Ok(())
     }
@@ -102,8 +109,4 @@ impl<'a> MeshReader<'a> {
         model.materials.push(Material { depth_test, ..material });
         Ok(*self.materials.entry(key).or_insert((model.materials.len() - 1, uv_source)))
     }
-}
-
-fn deforms(primitive: &schema::Primitive) -> bool {
-    !primitive.targets.is_empty() || primitive.attributes.contains_key("JOINTS_0")
 }

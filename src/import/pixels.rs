@@ -8,7 +8,7 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageReader};
 
 use super::error::{At, ErrorKind, Fault, Result, Warnings};
 use super::ktx2;
-use super::limits::{IMAGE_SIDE, have_room};
+use super::limits::{IMAGE_SIDE, ensure_memory};
 use crate::model::Model;
 use crate::render::materials::material::Image;
 
@@ -28,7 +28,7 @@ fn unreadable(error: ImageError) -> Fault {
 
 fn decoder(file: &[u8]) -> Result<impl ImageDecoder> {
     // The JPEG and WebP decoders copy the file.
-    have_room(2 * file.len() as u64)?;
+    ensure_memory(2 * file.len() as u64)?;
     let decoder =
         ImageReader::new(Cursor::new(file)).with_guessed_format()?.into_decoder().map_err(unreadable)?;
     let (width, height) = decoder.dimensions();
@@ -59,7 +59,7 @@ pub(super) fn decode(file: &[u8]) -> Result<Image> {
     let decoder = decoder(file)?;
     // The decoders abort when memory runs out. A progressive JPEG takes the most: its pixels, and
     // twice as much for its coefficients.
-    have_room(decoder.total_bytes() + rgba_bytes(&decoder).max(2 * decoder.total_bytes()))?;
+    ensure_memory(decoder.total_bytes() + rgba_bytes(&decoder).max(2 * decoder.total_bytes()))?;
     let ((width, height), color) = (decoder.dimensions(), decoder.color_type());
     if !matches!(color, ColorType::Rgb8 | ColorType::Rgba8) {
         let rgba = DynamicImage::from_decoder(decoder).map_err(unreadable)?.into_rgba8();
@@ -80,12 +80,12 @@ pub(super) fn decode(file: &[u8]) -> Result<Image> {
     Ok(Image::new(width, height, rgba))
 }
 
-/// Room for pixels in memory that goes back to the system when they are dropped, if they would not get such anyway.
+/// A vector for pixels, in memory that goes back to the system when they are dropped, if they would not get such anyway.
 /// glibc keeps freed blocks of up to 32 MiB for reuse, but maps a larger one apart, and leaves it so when it shrinks.
 fn own_pages(bytes: usize) -> Option<Vec<u8>> {
     const POOLED: Range<usize> = 256 << 10..33 << 20;
-    let mut room = Vec::new();
-    (POOLED.contains(&bytes) && room.try_reserve_exact(POOLED.end).is_ok()).then_some(room)
+    let mut pixels = Vec::new();
+    (POOLED.contains(&bytes) && pixels.try_reserve_exact(POOLED.end).is_ok()).then_some(pixels)
 }
 
 fn in_own_pages(pixels: Vec<u8>) -> Vec<u8> {

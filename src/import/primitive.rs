@@ -31,6 +31,14 @@ pub(crate) fn size(primitive: &Primitive, document: &Document<'_>) -> Result<(u6
     Ok((vertices.min(indices), indices * growth))
 }
 
+pub(super) fn has_triangles(primitive: &Primitive) -> bool {
+    primitive.mode.is_none_or(|mode| mode.0 >= TRIANGLES)
+}
+
+pub(super) fn deforms(primitive: &Primitive) -> bool {
+    !primitive.targets.is_empty() || primitive.attributes.contains_key("JOINTS_0")
+}
+
 /// The primitive's geometry and whether it leaves any vertex out, or `None` if it has none. `warn`
 /// hears of what was mended.
 pub(super) fn read(

@@ -7,20 +7,21 @@ use std::sync::Arc;
 use glam::{DAffine3, Vec4};
 
 use super::buffers::Buffers;
+use super::census::Census;
 use super::error::{At, Fault, Result, Warnings, refuse};
 use super::hierarchy::{Hierarchy, Visit, usable};
-use super::limits::{Budget, INDICES, INSTANCES, VERTICES, reserved};
+use super::limits::{ensure_memory, reserved};
 use super::markup::{KEYS, Markup, MarkupReader, Occluder};
 use super::meshes::{MeshReader, MeshUse};
 use super::origin::Shift;
 use super::pixels::Deferred;
 use super::rig::RigReader;
-use super::schema::{Document, Node};
-use super::{animation, camera, instancing, lights, loose_rooms, primitive, switched_off};
-use crate::bake::fingerprint;
+use super::{animation, camera, instancing, lights, loose_rooms, switched_off};
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::topology::Topology;
-use crate::model::{Model, OccluderMark, OccluderShape, Placement, PortalMark, RoomMark, Rounded};
+use crate::model::capacity::Capacity;
+use crate::model::rig::Rig;
+use crate::model::{Model, OccluderMark, OccluderShape, Placement, PortalMark, RoomMark};
 
 /// A model that lacks only its deferred images and its warnings.
 pub(super) struct Built {
@@ -40,13 +41,13 @@ impl Built {
 pub(super) fn build(
     buffers: &Buffers<'_>,
     file: Option<&[u8]>,
-    near_origin: bool,
+    capacity: Option<Capacity>,
     progress: &mut dyn FnMut(f32),
 ) -> Result<Built> {
     let document = buffers.document;
     let hierarchy = Hierarchy::new(document)?;
     let mut markups = MarkupReader::new(document);
-    let census = Census::take(document, &hierarchy, &mut markups)?;
+    let census = Census::take(document, &hierarchy, &mut markups, capacity)?;
 
     let (mut model, mut warnings) = (Model::default(), Warnings::default());
     if let (Some(scene), count @ 2..) = (hierarchy.scene, document.scenes.len()) {
@@ -65,11 +66,15 @@ pub(super) fn build(
     progress(0.9);
 
     model.placements = reserved(census.instances)?;
-    let rig = RigReader::new(buffers, &hierarchy);
+    model.occluders = reserved(census.occluders)?;
+    let mut rig = RigReader::new(buffers, &hierarchy);
+    rig.rig.bindings = reserved(census.moving)?;
+    // Choosing an origin sorts one number for each instance.
+    ensure_memory(census.instances * 8)?;
     let mut placer =
         Placer { buffers, meshes, rig, model, shift: Shift::default(), gaps: Vec::new(), warnings };
     placer.place(&hierarchy, &mut markups)?;
-    if near_origin && let Some(shift) = Shift::choose(&placer.model, &hierarchy)? {
+    if let Some(shift) = Shift::choose(&placer.model, &hierarchy)? {
         placer.place_again(shift, &hierarchy, &mut markups)?;
     }
 
@@ -78,45 +83,6 @@ pub(super) fn build(
     model.tour =
         hierarchy.scene.map_or(Ok(Vec::new()), |scene| camera::tour(document, scene, model.origin))?;
     Ok(Built { model, warnings, deferred: reader.textures.deferred })
-}
-
-/// What the scene will come to, found from counts alone and held to the limits.
-struct Census {
-    /// The meshes in use, with how many indices each has.
-    meshes: BTreeMap<MeshUse, u64>,
-    indices: u64,
-    instances: u64,
-}
-
-impl Census {
-    fn take(
-        document: &Document<'_>,
-        hierarchy: &Hierarchy<'_>,
-        markups: &mut MarkupReader<'_>,
-    ) -> Result<Self> {
-        let [instances, vertices, indices] = [INSTANCES, VERTICES, INDICES].map(Budget::new);
-        let mut meshes = BTreeMap::new();
-        hierarchy.walk(|Visit { node, may_show, .. }| {
-            let Some(used) = mesh_use(node, markups.of(node)?).filter(|_| may_show) else { return Ok(()) };
-            meshes.insert(used, 0);
-            let copies =
-                instancing::of(node).map_or(Ok(1), |attributes| instancing::count(attributes, document))?;
-            instances.spend(copies * document.meshes[used.mesh].primitives.len().max(1) as u64)
-        })?;
-        for (used, total) in &mut meshes {
-            for (index, source) in document.meshes[used.mesh].primitives.iter().enumerate() {
-                let location = format_args!("meshes[{}].primitives[{index}]", used.mesh);
-                let size = primitive::size(source, document).at(location)?;
-                vertices.spend(size.0).and(indices.spend(size.1)).at(location)?;
-                *total += size.1;
-            }
-        }
-        Ok(Self { meshes, indices: indices.spent(), instances: instances.spent() })
-    }
-}
-
-fn mesh_use(node: &Node<'_>, markup: Markup) -> Option<MeshUse> {
-    Some(MeshUse { mesh: node.mesh?.index(), depth_test: markup.depth_test.unwrap_or(true) })
 }
 
 struct Placer<'a> {
@@ -177,8 +143,9 @@ impl Placer<'_> {
         }
         reader.rig.origin = self.shift.origin;
         reader.rig.rest = reader.rig.posture(&[], 0.0);
-        let (mut rig, mut joints) = (reader.rig.clone(), Vec::new());
-        reader.rig.bindings.clear();
+        // The reader keeps its nodes and skins, in case the scene is placed again.
+        let bindings = std::mem::take(&mut reader.rig.bindings);
+        let (mut rig, mut joints) = (Rig { bindings, ..reader.rig.clone() }, Vec::new());
         for placed in &mut model.placements {
             let Some(binding) = placed.binding.map(|index| rig.bindings[index as usize]) else { continue };
             if binding.skin.is_some() {
@@ -204,22 +171,24 @@ impl Placer<'_> {
         hierarchy: &Hierarchy<'_>,
         markups: &mut MarkupReader<'_>,
     ) -> Result<()> {
-        let (rounded, model) = (fingerprint::of(&self.model), &mut self.model);
+        let model = &mut self.model;
         shift.move_vertices(model);
         model.placements.clear();
         model.lights.clear();
-        (model.occluders, model.rooms, model.portals, model.cameras) = Default::default();
-        (model.origin, self.shift) = (shift.origin, shift);
+        model.occluders.clear();
+        (model.rooms, model.portals, model.cameras) = Default::default();
+        self.rig.rig.bindings = Arc::unwrap_or_clone(std::mem::take(&mut model.rig)).bindings;
+        self.rig.rig.bindings.clear();
+        (model.origin, model.is_shifted, self.shift) = (shift.origin, true, shift);
         let told = std::mem::take(&mut self.warnings);
         self.place(hierarchy, markups)?;
         self.warnings = told;
-        self.model.rounded = Some(Rounded { fingerprint: rounded, of: fingerprint::of(&self.model) });
         Ok(())
     }
 
     fn node(&mut self, visit: Visit<'_>, written: Markup) -> Result<()> {
         let markup = switched_off::in_force(written, visit);
-        let used = mesh_use(visit.node, markup).filter(|_| visit.may_show);
+        let used = MeshUse::of(visit.node, markup).filter(|_| visit.may_show);
         let mesh = used.map(|used| self.meshes[&used].1);
         self.gaps.extend(switched_off::gaps(written, markup, visit.switched_on.as_affine3a(), mesh));
         let (node, moves) = (visit.index, visit.body.is_some());

@@ -7,7 +7,7 @@ use wgpu::{AddressMode, FilterMode};
 
 use super::buffers::Buffers;
 use super::error::{At, Result, Warnings};
-use super::limits::{TEXTURE_BYTES, have_room};
+use super::limits::{TEXTURE_BYTES, ensure_memory};
 use super::pixels::{self, Deferred, FALLBACK, forgiven};
 use super::schema::{Int, Sampler};
 use crate::render::materials::material::{Image, Texture};
@@ -42,7 +42,7 @@ impl<'a> Textures<'a> {
             all += forgiven(self.read(Int(index), true, pixels::decoded_size), &mut unheard)?.unwrap_or(0);
         }
         let location = format_args!("its {} images", images.len());
-        TEXTURE_BYTES.check(all).and_then(|()| have_room(all)).at(location)
+        TEXTURE_BYTES.check(all).and_then(|()| ensure_memory(all)).at(location)
     }
 
     /// A texture, or `None` with a warning if its image cannot be read.

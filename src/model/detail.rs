@@ -1,12 +1,11 @@
 //! Generated levels of detail for all of a model's meshes.
 
 use super::Model;
+use super::capacity::LEAST_SIMPLIFIED;
 use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
 use crate::simplify::map_all;
 
-/// A mesh with no more triangles than this is a handful already.
-const LEAST_TRIANGLES: usize = 16;
 /// Meshes are simplified side by side, about this many triangles at a time. A larger one has every core to itself.
 const BATCH_TRIANGLES: usize = 1 << 17;
 
@@ -21,7 +20,7 @@ impl Model {
         for placed in &self.placements {
             let (primitive, _) = self.primitive(placed.primitive)?;
             let triangles = primitive.mesh.triangles();
-            if triangles > LEAST_TRIANGLES && !primitive.deforms && primitive.mesh.is_rigid() {
+            if triangles > LEAST_SIMPLIFIED && !primitive.deforms && primitive.mesh.is_rigid() {
                 sizes[placed.primitive] = triangles;
             }
         }

@@ -2,17 +2,25 @@
 //! baking and the renderer take.
 
 pub(crate) mod camera;
+pub(crate) mod capacity;
 pub(crate) mod clip;
 mod colors;
 #[cfg(feature = "detail")]
 mod detail;
 mod extent;
+pub(crate) mod fingerprint;
+#[cfg(feature = "import")]
+pub(crate) mod occluder_box;
 mod parts;
 mod player;
 pub(crate) mod rig;
+#[cfg(feature = "import")]
+pub(crate) mod source;
 mod stage;
+mod staged_bake;
 
 pub use camera::CameraMark;
+pub use capacity::Capacity;
 pub use clip::Clip;
 pub use stage::{Proxies, Staged};
 
@@ -59,20 +67,15 @@ pub struct Model {
     pub parents: BTreeMap<u32, u32>,
     /// What was left out or stood in for while loading.
     pub warnings: Vec<String>,
-    /// The point of the file that everything here is measured from. It is zero unless the host asks
-    /// the importer to bring a distant scene near the origin.
+    /// The point of the file that everything here is measured from. It is zero unless the scene lies so far
+    /// from its file's origin that single precision would round its positions coarsely.
     pub origin: DVec3,
-    pub(crate) rounded: Option<Rounded>,
+    /// The importer has measured positions or vertices from another point than the file's origin.
+    pub(crate) is_shifted: bool,
     pub(crate) rig: Arc<Rig>,
-}
-
-/// What a model that was brought near the origin is when read in its file's coordinates, so that a
-/// bake of either is known for a bake of the same scene.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Rounded {
-    pub fingerprint: [u64; 3],
-    /// The fingerprint of the model as it was loaded. Once that has changed, this says nothing.
-    pub of: [u64; 3],
+    /// `None` unless it was imported.
+    #[cfg(feature = "import")]
+    pub(crate) source: Option<Arc<source::Source>>,
 }
 
 /// A mesh with its material.
@@ -292,11 +295,6 @@ impl Model {
     /// A position of the model in its file's coordinates: with [`Self::origin`] added.
     pub fn in_file(&self, position: Vec3) -> DVec3 {
         crate::core::origin::in_file(position, self.origin)
-    }
-
-    /// The origin, unless the model's numbers are those of its file.
-    pub(crate) fn shift(&self) -> Option<DVec3> {
-        (self.origin != DVec3::ZERO || self.rounded.is_some()).then_some(self.origin)
     }
 
     pub(crate) fn primitive(&self, index: usize) -> Result<(&Primitive, &Material), Error> {

@@ -3,16 +3,15 @@
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
 
 use glam::Affine3A;
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
+use super::capacity::Capacity;
 use super::clip::Clip;
 use super::player::{Handles, Player};
 use super::{Model, OccluderShape, Primitive, colors, item, parts};
-use crate::core::cells::Bake;
 use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
 use crate::core::proxy::ProxyMesh;
@@ -73,10 +72,30 @@ pub struct Staged {
     pub lights: Vec<LightId>,
     /// Where [`Self::play`] takes the model to be, if the host has moved it. It starts as the identity.
     pub world_from_model: Affine3A,
+    /// One for each placement, as it was staged.
+    pub(super) appearances: Vec<Appearance>,
     player: Player,
     materials: Vec<MaterialId>,
     meshes: HashMap<usize, MeshId>,
     proxy_shapes: HashMap<usize, ShapeId>,
+}
+
+/// What decides how much an instance hides, and what hides it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Appearance {
+    /// The culler's shape. It changes with the mesh, and with a material that blends, masks, culls faces or
+    /// tests depth in another way.
+    pub shape: ShapeId,
+    /// The model's primitive, and the flags of its material that bear on sight.
+    pub in_model: (u32, [bool; 3]),
+}
+
+impl Appearance {
+    pub fn of(model: &Model, placed: &super::Placement, shape: ShapeId) -> Result<Self, Error> {
+        let material = model.primitive(placed.primitive)?.1;
+        let flags = [material.is_solid(), material.double_sided, material.depth_test];
+        Ok(Self { shape, in_model: (placed.primitive as u32, flags) })
+    }
 }
 
 impl Model {
@@ -85,6 +104,7 @@ impl Model {
     /// # Errors
     /// If the renderer refuses any of it. It is then left as it was.
     pub fn stage(&self, renderer: &mut Renderer, proxies: Proxies) -> Result<Staged, Error> {
+        Capacity::new(&renderer.device.limits()).check(self)?;
         let mut staged = Staged::default();
         match staged.fill(self, renderer, proxies) {
             Ok(()) => Ok(staged),
@@ -156,6 +176,11 @@ impl Staged {
         self.player.cast(model, &self.instances, &self.materials, renderer)?;
         colors::apply(model, &self.instances, renderer, &mut self.materials)?;
         for (index, placed) in model.placements.iter().enumerate() {
+            self.appearances.push(Appearance::of(
+                model,
+                placed,
+                renderer.culler().shape(self.instances[index])?,
+            )?);
             owners.entry(placed.node).and_modify(|placements| placements.push(index));
         }
 
@@ -247,48 +272,6 @@ impl Staged {
         rig.pose(*item(&rig.bindings, "binding", binding as usize)?, posture, mesh).map(|(mesh, _)| mesh)
     }
 
-    /// Starts using a bake of the same model. [`bake::verify`](crate::bake::verify) says whether it is.
-    ///
-    /// The model may since have been moved as a whole, but not turned.
-    ///
-    /// # Errors
-    /// If the bake has another number of instances, or one of them has been removed or moved apart from the rest.
-    pub fn set_bake(&self, model: &Model, renderer: &mut Renderer, bake: Arc<Bake>) -> Result<(), Error> {
-        // Rounding to the file's coordinates moves walls by more than the bake allowed for.
-        let holds = bake.shifted.is_none() || model.shift().is_some();
-        if !holds {
-            log::warn!("the bake hides nothing unless its scene is loaded with `LoadOptions::near_origin`");
-        }
-        let bake = match bake.viewed_from == model.origin {
-            true => bake,
-            false => Arc::new(Arc::unwrap_or_clone(bake).relative_to(model.origin)),
-        };
-        let pairs = model.placements.iter().zip(&self.instances);
-        let is_still = |placed: &super::Placement| {
-            !placed.moves && model.primitives.get(placed.primitive).is_some_and(|it| !it.deforms)
-        };
-        let mut offset = None;
-        for (placed, &id) in pairs.clone().filter(|(placed, _)| is_still(placed)) {
-            let (then, now) = (placed.transform, renderer.culler().transform(id)?);
-            let step = now.translation - then.translation;
-            // Each step is rounded to the size of the coordinates that it came from.
-            let rounding = (now.translation.abs() + then.translation.abs()) * 4.0 * f32::EPSILON;
-            let (first, first_rounding) = *offset.get_or_insert((step, rounding));
-            if now.matrix3 != then.matrix3 || (step - first).abs().cmpgt(rounding + first_rounding).any() {
-                return Err(Error::Invalid(format!(
-                    "node {} has moved apart from the rest, so the bake may hide too much",
-                    placed.node
-                )));
-            }
-        }
-        let still = pairs.map(|(placed, &id)| (holds && is_still(placed)).then_some(id));
-        renderer.culler_mut().set_bake_at(
-            bake,
-            still,
-            offset.map_or(glam::Vec3::ZERO, |(step, _)| step.into()),
-        )
-    }
-
     /// Takes the model out of its renderer, except for what the host has since removed or still uses.
     pub fn remove(self, renderer: &mut Renderer) {
         let culler = renderer.culler_mut();
@@ -303,7 +286,7 @@ impl Staged {
     }
 }
 
-/// The order of removal decides which slots are reused, and so the order of later draws.
+/// The order of removal decides which indices are reused, and so the order of later draws.
 fn sorted<T: Ord>(handles: HashMap<usize, T>) -> impl Iterator<Item = T> {
     handles.into_values().collect::<std::collections::BTreeSet<_>>().into_iter()
 }

@@ -33,7 +33,7 @@ use crate::render::lights::lighting::Lighting;
 ///
 /// It records into the host's encoder, and never submits, blocks or waits. See the [guide](crate::guide).
 pub struct Renderer {
-    device: wgpu::Device,
+    pub(crate) device: wgpu::Device,
     culler: Culler,
     lighting: Lighting,
     lights: lights::Lights,

@@ -2,6 +2,7 @@
 #![cfg(feature = "import")]
 
 mod atomic;
+mod capacity;
 mod conformance;
 mod distant;
 mod export;
@@ -14,6 +15,9 @@ mod materials;
 mod nodes;
 mod paths;
 mod poses;
+mod sandbox;
 mod save;
+mod save_changed;
+mod save_elsewhere;
 mod switched_off;
 mod uris;

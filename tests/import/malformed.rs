@@ -34,7 +34,7 @@ fn other_kinds_of_file() {
 }
 
 #[test]
-fn a_file_cut_at_any_byte() {
+fn a_file_truncated_at_any_byte() {
     for whole in [std::fs::read(fixture("markup.glb")).unwrap(), File::triangle().text().into_bytes()] {
         for end in 4..whole.len() {
             refused(from_bytes(&whole[..end], None), Invalid, &["truncated"]);
@@ -184,7 +184,7 @@ fn too_many_entries_and_too_many_bytes() {
         let text = format!(r#"{{"asset": {{"version": "2.0"}}, "{list}": [{}{{}}]}}"#, "{},".repeat(most));
         refused(from_bytes(text.as_bytes(), None), Limit, &[list, &format!("limit is {most}")]);
     }
-    // The file is sparse, so it takes no room.
+    // The file is sparse, so it takes no space.
     if cfg!(unix) {
         let huge = tempfile::NamedTempFile::new().unwrap();
         huge.as_file().set_len(1 << 32).unwrap();
@@ -210,20 +210,16 @@ fn text_from_a_file_cannot_drive_a_terminal_or_flood_it() {
 }
 
 #[test]
-fn another_format_is_named_with_a_converter() {
-    let comments = format!("\u{feff}{}v 0 1.5 -2e3\r\n", "# a licence\r\n".repeat(1000));
-    let stl = [&[b' '; 80][..], &[1, 0, 0, 0], &[0; 50]].concat();
-    let files: [(&[u8], _); 8] = [
-        (b"mtllib town.mtl\no town\n", ["OBJ", "obj2gltf"]),
-        (comments.as_bytes(), ["OBJ", "obj2gltf"]),
-        (b"Kaydara FBX Binary  \0\x1a\0\xe8\x1c", ["FBX", "FBX2glTF"]),
-        (b"; FBX 7.4.0 project file\n", ["FBX", "FBX2glTF"]),
-        (b"ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('IFC4'));", ["IFC", "IfcConvert"]),
-        (b"PK\x03\x04\x14\0house.ifc", ["IFC", "IfcConvert"]),
-        (b"ISO-10303-21;\nHEADER;\nFILE_SCHEMA(('AUTOMOTIVE_DESIGN'));", ["STEP", "FreeCAD"]),
-        (&stl, ["STL", "Blender"]),
-    ];
-    for (bytes, words) in files {
-        refused(from_bytes(bytes, None), Unsupported, &words);
+fn another_format_is_refused_with_its_converter() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, words) in [
+        ("town.obj", ["OBJ", "obj2gltf"]),
+        ("town.FBX", ["FBX", "FBX2glTF"]),
+        ("house.ifczip", ["IFC", "IfcConvert"]),
+        ("part.stp", ["STEP", "FreeCAD"]),
+        ("part.stl", ["STL", "Blender"]),
+    ] {
+        refused(import::load(write(folder.path(), name, b"not glTF")), Unsupported, &words);
+        assert_eq!(import::load(File::triangle().write(folder.path(), name)).unwrap().triangles(), 1);
     }
 }

@@ -115,7 +115,7 @@ fn a_camera_looks_along_its_negative_z_even_far_from_the_origin() {
 #[test]
 fn progress_rises_from_zero_to_one() {
     let mut heard = Vec::new();
-    import::load_with_progress(fixture("markup.glb"), &mut |share| heard.push(share)).unwrap();
+    import::LoadOptions::default().load(fixture("markup.glb"), &mut |share| heard.push(share)).unwrap();
     assert!(heard.len() > 3 && heard.is_sorted() && heard[0] == 0.0 && heard.ends_with(&[1.0]), "{heard:?}");
 }
 

@@ -1,8 +1,8 @@
 //! Camera paths as people type and export them.
 
 use occlux::glam::Vec3;
-use occlux::import::{ErrorKind, parse_path, read_path, write_path};
-use occlux::model::Pose;
+use occlux::import::{self, ErrorKind, ImportError, read_path, write_path};
+use occlux::model::{Model, Pose};
 
 use crate::file::{refused, write};
 
@@ -10,6 +10,10 @@ const POSES: [Pose; 2] = [
     Pose { eye: Vec3::new(-1.5, 2.0, 3.0), target: Vec3::new(4.0, 5.0, 6.125) },
     Pose { eye: Vec3::new(0.0, 9.0, 0.0), target: Vec3::ZERO },
 ];
+
+fn parse_path(text: impl AsRef<[u8]>) -> Result<Vec<Pose>, ImportError> {
+    import::parse_path(text, &Model::default())
+}
 
 #[test]
 fn every_form_gives_the_clean_files_poses() {
@@ -70,13 +74,17 @@ fn a_written_path_reads_back_bit_for_bit() {
     let mut point = || Vec3::from_array([(); 3].map(|()| (rng.f32() - 0.5) * 10f32.powi(rng.i32(-20..20))));
     let poses: Vec<Pose> = (0..500).map(|_| Pose { eye: point(), target: point() }).collect();
     let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("tour.path");
-    write_path(&path, &poses).unwrap();
+    let (path, model) = (folder.path().join("tour.path"), Model::default());
+    write_path(&path, &poses, &model).unwrap();
     refused(
-        write_path(&path, &[Pose { eye: Vec3::NAN, target: Vec3::X }]),
+        write_path(&path, &[Pose { eye: Vec3::NAN, target: Vec3::X }], &model),
         ErrorKind::Invalid,
         &["tour.path", "not finite"],
     );
-    assert_eq!(read_path(&path).unwrap(), poses);
-    refused(read_path(write(folder.path(), "bad.path", b"1 2")), ErrorKind::Invalid, &["bad.path: line 1"]);
+    assert_eq!(read_path(&path, &model).unwrap(), poses);
+    refused(
+        read_path(write(folder.path(), "bad.path", b"1 2"), &model),
+        ErrorKind::Invalid,
+        &["bad.path: line 1"],
+    );
 }

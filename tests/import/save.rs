@@ -6,10 +6,10 @@ use occlux::glam::{Quat, Vec3};
 use occlux::import::{self, ErrorKind, OccluderBox, save_occluders};
 use serde_json::{Value, json};
 
-use crate::file::{File, fixture, png, refused, write};
+use crate::file::{File, fixture, refused, write};
 
 /// Boxes on a mesh under a scaled, turned parent, on an empty root, and on a root with a child.
-fn scene() -> File {
+pub fn scene() -> File {
     let nodes = json!([
         { "children": [1], "rotation": [0, 0.6, 0, 0.8], "scale": [2, -2, 2] },
         { "mesh": 0, "name": "wall", "translation": [1, 2, 3], "extras": { "occluder": "1, 2, 3", "cost": 7 } },
@@ -29,29 +29,27 @@ fn saved(file: &File, edit: impl Fn(&mut Vec<OccluderBox>)) -> (Value, Vec<u32>)
     let (source, copy) = (file.write(folder.path(), "source.gltf"), folder.path().join("copy.gltf"));
     let mut boxes = OccluderBox::all_in(&file.load());
     edit(&mut boxes);
-    let nodes = save_occluders(source, &copy, &boxes).unwrap();
-    reopens_to(&copy, &boxes, &nodes);
+    assert_eq!(save_occluders(&import::load(source).unwrap(), &copy, &boxes).unwrap(), [""; 0]);
+    let nodes = reopens_to(&copy, &boxes);
     (serde_json::from_slice(&std::fs::read(copy).unwrap()).unwrap(), nodes)
 }
 
-fn reopens_to(path: &Path, boxes: &[OccluderBox], nodes: &[u32]) {
-    let found = OccluderBox::all_in(&import::load(path).unwrap());
-    assert_eq!(found.len(), boxes.len());
-    for (wanted, &node) in boxes.iter().zip(nodes) {
-        let found = found.iter().find(|found| found.node == Some(node)).unwrap();
-        assert_eq!(
-            (found.position, found.half_extents, &found.name),
-            (wanted.position, wanted.half_extents, &wanted.name)
-        );
-        assert!(
-            found
-                .bounds()
-                .corners()
-                .iter()
-                .zip(wanted.bounds().corners())
-                .all(|(a, b)| a.abs_diff_eq(b, 1e-5))
-        );
-    }
+/// Claims that the file has exactly these boxes, and gives the node of each.
+#[track_caller]
+pub fn reopens_to(path: &Path, boxes: &[OccluderBox]) -> Vec<u32> {
+    let mut found = OccluderBox::all_in(&import::load(path).unwrap());
+    assert_eq!(found.len(), boxes.len(), "{found:?}");
+    let node = |wanted: &OccluderBox| {
+        let is_it = |found: &OccluderBox| {
+            let mut corners = found.bounds().corners().into_iter().zip(wanted.bounds().corners());
+            (found.position, found.half_extents, &found.name)
+                == (wanted.position, wanted.half_extents, &wanted.name)
+                && corners.all(|(a, b)| a.abs_diff_eq(b, 1e-5))
+        };
+        let at = found.iter().position(is_it).unwrap_or_else(|| panic!("{wanted:?} is not in {found:?}"));
+        found.remove(at).node.unwrap()
+    };
+    boxes.iter().map(node).collect()
 }
 
 fn json_of(file: File) -> Value {
@@ -109,27 +107,9 @@ fn numbers_keep_every_digit() {
         "a.gltf",
         scene().text().replace("\"cost\":7", &format!("\"cost\":{digits}")).as_bytes(),
     );
-    save_occluders(&path, &path, &[]).unwrap();
+    save_occluders(&import::load(&path).unwrap(), &path, &[]).unwrap();
     assert!(std::fs::read_to_string(&path).unwrap().contains(digits));
-    reopens_to(&path, &[], &[]);
-}
-
-#[test]
-fn uris_still_resolve_from_another_folder() {
-    let folder = tempfile::tempdir().unwrap();
-    let file = scene().textured("maps\\wood%20é.png").with("/buffers/0/uri", json!("mesh.bin"));
-    write(folder.path(), "my scenes/mesh.bin", &file.bin);
-    write(folder.path(), "my scenes/maps/wood é.png", &png(&[[9; 4]]));
-    let source = file.write(folder.path(), "my scenes/a.gltf");
-    let original = import::load(&source).unwrap();
-    for name in ["b.gltf", "far/away/b.glb", "my scenes/maps/b.gltf"] {
-        let copy = write(folder.path(), name, b"old");
-        save_occluders(&source, &copy, &[]).unwrap();
-        let model = import::load(&copy).unwrap();
-        assert!(model.materials[0].texture.is_some() && model.materials == original.materials, "{name}");
-    }
-    let text = std::fs::read_to_string(folder.path().join("b.gltf")).unwrap();
-    assert!(text.contains("\"my%20scenes/maps/wood%20%C3%A9.png\""), "{text}");
+    reopens_to(&path, &[]);
 }
 
 #[test]
@@ -139,7 +119,8 @@ fn a_glb_keeps_its_compressed_data_in_either_form() {
     let original = import::load(fixture("meshopt-jpeg.glb")).unwrap();
     for (name, start) in [("a.GLB", b'g'), ("a.gltf", b'{'), ("a", b'g')] {
         let copy = folder.path().join(name);
-        reopens_to(&copy, &boxes, &save_occluders(fixture("meshopt-jpeg.glb"), &copy, &boxes).unwrap());
+        save_occluders(&original, &copy, &boxes).unwrap();
+        reopens_to(&copy, &boxes);
         assert_eq!(std::fs::read(&copy).unwrap()[0], start);
         assert_eq!(import::load(&copy).unwrap().primitives[0].mesh, original.primitives[0].mesh);
     }
@@ -153,12 +134,11 @@ fn a_refused_save_leaves_the_destination_as_it_was() {
         OccluderBox::new(Vec3::NAN, Quat::IDENTITY, Vec3::ONE),
         OccluderBox::new(Vec3::X, Quat::IDENTITY, -Vec3::ONE),
     ] {
-        refused(save_occluders(fixture("markup.glb"), &copy, &[bad]), ErrorKind::Invalid, &["box 0"]);
+        refused(
+            save_occluders(&import::load(fixture("markup.glb")).unwrap(), &copy, &[bad]),
+            ErrorKind::Invalid,
+            &["box 0"],
+        );
     }
-    refused(
-        save_occluders(write(folder.path(), "bad.glb", b"glTF"), &copy, &[]),
-        ErrorKind::Invalid,
-        &["bad.glb"],
-    );
     assert_eq!(std::fs::read(copy).unwrap(), b"old");
 }

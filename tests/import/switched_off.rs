@@ -59,7 +59,7 @@ fn saving_keeps_a_box_that_the_editor_never_had() {
         (TempDir::new().unwrap(), under(json!({ "scale": [0, 0, 0] }), json!({ "occluder": [6, 6, 1] })));
     let (path, boxes) = (file.write(folder.path(), "scene.gltf"), OccluderBox::all_in(&file.load()));
     assert_eq!(boxes, []);
-    import::save_occluders(&path, &path, &boxes).unwrap();
+    import::save_occluders(&import::load(&path).unwrap(), &path, &boxes).unwrap();
     let saved: Value = serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap();
     assert_eq!(saved["nodes"], file.json["nodes"]);
 }

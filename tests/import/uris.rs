@@ -18,7 +18,7 @@ fn names_may_be_encoded_or_not_and_use_backslashes() {
         ("%C3%A9.bin", "scene/é.bin"),
         ("100%41.bin", "scene/100%41.bin"),
         (".\\data\\mesh.bin", "scene/data/mesh.bin"),
-        ("../up.bin", "up.bin"),
+        ("../scene/round.bin", "scene/round.bin"),
     ] {
         write(folder.path(), name, &File::triangle().bin);
         let model = import::load(with_buffer(uri).write(folder.path(), "scene/A.GLTF")).unwrap();

@@ -135,7 +135,8 @@ fn built_in_scenes_open_where_much_is_hidden() {
     // The train is light enough for its first frame, which has no history, to draw nearly all at once.
     for (scene, frames, least) in [("city", 1, 5.0), ("offices", 1, 5.0), ("train", 3, 2.0)] {
         let first = occlux::scenes::by_name(scene).unwrap().tour[0];
-        import::write_path(folder.path().join("first.txt"), &vec![first; frames]).unwrap();
+        import::write_path(folder.path().join("first.txt"), &vec![first; frames], &Default::default())
+            .unwrap();
         occlux(
             folder.path(),
             &format!("render {scene} --out . --path first.txt --size 640x360 --shading flat"),

@@ -10,11 +10,13 @@ use tempfile::TempDir;
 
 use crate::{command, finish, occlux};
 
-const VIEW: &str = "--path walk.txt --size 97x55 --shading flat";
+/// It clears a terminal twice over, and then writes from right to left.
+const NAME: &str = "wall\u{1b}[2J\u{9b}2J\u{202e}";
+pub const VIEW: &str = "--path walk.txt --size 97x55 --shading flat";
 
 /// A folder with `scene.glb`: a wall whose occluder is `swell` times its width, a prop behind it, and
 /// a prop to its side.
-fn folder(swell: f32) -> TempDir {
+pub fn folder(swell: f32) -> TempDir {
     let (folder, mut model) = (TempDir::new().unwrap(), Model::default());
     model.materials.push(Material::default());
     model.primitives.push(Primitive::new(Mesh::cuboid(Vec3::ONE), 0));
@@ -35,7 +37,7 @@ fn folder(swell: f32) -> TempDir {
         model.placements[0].transform,
         OccluderShape::Box(vec3(3.0 * swell, 3.0, 0.25)),
     ));
-    model.names.insert(0, "wall\u{1b}[2J".into());
+    model.names.insert(0, NAME.into());
     import::export(&model, folder.path().join("scene.glb")).unwrap();
     fs::write(folder.path().join("walk.txt"), "0 0 10 0 0 0\n0.1 0 10 0.1 0 0\n").unwrap();
     folder
@@ -101,10 +103,12 @@ fn check_names_the_node_and_keeps_its_name_as_text() {
     let fault = occlux(folder.path(), "check scene.glb --json").json(1)["faults"][0].take();
     assert_eq!(
         [&fault["node"], &fault["name"], &fault["kind"]],
-        [&json!(0), &json!("wall\u{1b}[2J"), &json!("sticks-out")]
+        [&json!(0), &json!(NAME), &json!("sticks-out")]
     );
-    let text = occlux(folder.path(), "check scene.glb").stdout;
-    assert!(text.contains("wall") && !text.contains('\u{1b}'), "{text}");
+    for command in ["check scene.glb", "check scene.glb --json"] {
+        let text = occlux(folder.path(), command).stdout;
+        assert!(text.contains("wall") && !text.contains(['\u{1b}', '\u{9b}', '\u{202e}']), "{text:?}");
+    }
 }
 
 #[test]
@@ -127,14 +131,14 @@ fn a_bake_culls_its_own_scene_and_is_refused_for_another_or_when_damaged() {
 #[test]
 fn bad_input_gets_status_2_and_a_message_with_the_file_and_cause() {
     let folder = folder(1.0);
-    fs::write(folder.path().join("cut.glb"), &fs::read(folder.path().join("scene.glb")).unwrap()[..200])
+    fs::write(folder.path().join("half.glb"), &fs::read(folder.path().join("scene.glb")).unwrap()[..200])
         .unwrap();
     fs::write(folder.path().join("short.txt"), "0 0 10 0 0\n").unwrap();
     for (arguments, words) in [
         ("info gone.glb", &["gone.glb"][..]),
         ("gone.glb", &["gone.glb"]),
         ("rendr", &["rendr", "city"]),
-        ("render cut.glb --out out", &["cut.glb"]),
+        ("render half.glb --out out", &["half.glb"]),
         ("render scene.glb --out out --path short.txt", &["short.txt", "line 1"]),
         ("render scene.glb --out walk.txt", &["walk.txt"]),
         ("render scene.glb --out out --size 0x9", &["--size"]),

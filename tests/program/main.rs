@@ -3,10 +3,13 @@
 mod answer;
 mod commands;
 mod exact;
+mod files;
+mod memory;
 mod motion;
 mod real_scenes;
 mod report;
 mod stage;
+mod stale_bakes;
 mod twins;
 
 use std::path::Path;

@@ -44,17 +44,17 @@ fn a_bake_repeats_and_survives_its_file() {
 }
 
 #[test]
-fn a_cut_changed_or_alien_file_is_refused_with_the_cause() {
+fn a_truncated_changed_or_alien_file_is_refused_with_the_cause() {
     for len in 1..VERSION_1.len() {
         assert!(matches!(Bake::from_bytes(&VERSION_1[..len]), Err(BakeError::Truncated { .. })), "at {len}");
     }
     let changed = |at: usize| {
         let mut bytes = VERSION_1.to_vec();
-        bytes[at] ^= 2;
+        bytes[at] ^= 8;
         Bake::from_bytes(&bytes)
     };
     assert_eq!(changed(0), Err(BakeError::NotABake));
-    assert_eq!(changed(8), Err(BakeError::Version(3)));
+    assert_eq!(changed(8), Err(BakeError::Version(9)));
     assert!(
         (20..VERSION_1.len()).all(|at| changed(at) == Err(BakeError::Damaged("its checksum does not match")))
     );

@@ -13,7 +13,7 @@ use crate::import::YARD;
 const SHIPPED: &[u8] = include_bytes!("yard.bake");
 
 /// Each side of the wall sees the wall and its own crate.
-fn assert_the_wall_divides(table: &Bake) {
+pub fn assert_the_wall_divides(table: &Bake) {
     for (z, expected) in [(14.0, [0, 1]), (-14.0, [0, 2])] {
         let camera = Camera::look_at(vec3(1.0, 1.0, z), Vec3::ZERO, 1.0, 1.0, 0.05).unwrap();
         let mut seen: Vec<u32> = table.visible_from(&camera).unwrap().collect();

@@ -16,7 +16,7 @@ fn a_level_is_read_edited_and_exported() -> Result<(), ImportError> {
     let (edited, exported) = (folder.path().join("edited.gltf"), folder.path().join("exported.glb"));
     let mut boxes = OccluderBox::all_in(&model);
     boxes.push(OccluderBox::new(Vec3::Z * 9.0, Quat::IDENTITY, Vec3::splat(0.4)));
-    import::save_occluders(YARD, &edited, &boxes)?;
+    import::save_occluders(&model, &edited, &boxes)?;
     import::export(&import::load(&edited)?, &exported)?;
     let again = import::load(&exported)?;
     assert_eq!((again.placements.len(), again.occluders.len()), (3, 2));
@@ -26,7 +26,7 @@ fn a_level_is_read_edited_and_exported() -> Result<(), ImportError> {
 
 #[test]
 fn a_camera_path_is_read_and_a_damaged_scene_is_refused() -> Result<(), ImportError> {
-    let poses = import::parse_path("0 1 2 0 1 0\n3 4 5 0 1 0\n")?;
+    let poses = import::parse_path("0 1 2 0 1 0\n3 4 5 0 1 0\n", &import::load(YARD)?)?;
     assert_eq!((poses.len(), poses[1].eye), (2, Vec3::new(3.0, 4.0, 5.0)));
     assert_eq!(
         import::from_bytes(b"{\"asset\":", None).err().map(|error| error.kind()),

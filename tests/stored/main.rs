@@ -3,4 +3,6 @@
 #![cfg(feature = "import")]
 
 mod bake;
+mod detail;
+mod distant;
 mod import;

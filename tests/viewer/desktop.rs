@@ -70,8 +70,13 @@ impl Desktop {
     /// Launches the viewer, and gives it the keyboard once it has drawn a frame.
     pub fn open(&mut self, arguments: &str) {
         self.launch(arguments);
+        self.focus("drawn.*Occlux");
+    }
+
+    /// Waits for a window whose title matches, and gives it the keyboard.
+    pub fn focus(&mut self, title: &str) {
         self.wait_for("a window", |desktop| {
-            desktop.window = desktop.xdotool("search --onlyvisible --name drawn.*Occlux");
+            desktop.window = desktop.xdotool(&format!("search --onlyvisible --name {title}"));
             !desktop.window.is_empty()
         });
         self.xdotool("windowfocus --sync WINDOW");

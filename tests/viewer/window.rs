@@ -8,19 +8,19 @@ use occlux::{Material, Mesh, import};
 
 use crate::desktop::{Desktop, SCREEN};
 
-const OPTIONS: &str = "--size 700x500 --shading flat --always-cull --proxies authored --path eye.txt";
+pub const OPTIONS: &str = "--size 700x500 --shading flat --always-cull --proxies authored --path eye.txt";
 const PANEL: Range<usize> = 0..295;
-const PICTURE: Range<usize> = 305..700;
+pub const PICTURE: Range<usize> = 305..700;
 
-const WALL: [u8; 3] = [0, 0, 255];
+pub const WALL: [u8; 3] = [0, 0, 255];
 const CRATE: [u8; 3] = [255, 0, 0];
 const FRUSTUM: [u8; 3] = [255, 225, 90];
-const PICKED: [u8; 3] = [255, 255, 255];
+pub const PICKED: [u8; 3] = [255, 255, 255];
 const ON: [u8; 3] = [84, 214, 160];
 const OFF: [u8; 3] = [245, 176, 88];
 const BAD: [u8; 3] = [255, 92, 120];
 
-fn desktop() -> Desktop {
+pub fn desktop() -> Desktop {
     let mut model = Model::default();
     model.materials = vec![Material::new([0.0, 0.0, 1.0, 1.0]), Material::new([1.0, 0.0, 0.0, 1.0])];
     let cuboid = |half_extents, material| Primitive::new(Mesh::cuboid(half_extents), material);
@@ -39,7 +39,7 @@ fn desktop() -> Desktop {
     desktop
 }
 
-fn wait_to_see(desktop: &mut Desktop, what: &str, columns: Range<usize>, color: [u8; 3], pixels: usize) {
+pub fn wait_to_see(desktop: &mut Desktop, what: &str, columns: Range<usize>, color: [u8; 3], pixels: usize) {
     desktop.wait_for(what, |desktop| desktop.count(columns.clone(), color) >= pixels);
 }
 
@@ -179,7 +179,7 @@ fn comparing_marks_what_an_occluder_in_the_open_hides() {
     let mut desktop = desktop();
     let (scene, copy) = (desktop.folder().join("yard.glb"), desktop.folder().join("wrong.glb"));
     let in_the_open = import::OccluderBox::new(Vec3::Z * -2.0, Default::default(), Vec3::new(3.0, 3.0, 0.1));
-    import::save_occluders(scene, copy, &[in_the_open]).unwrap();
+    import::save_occluders(&import::load(scene).unwrap(), copy, &[in_the_open]).unwrap();
     desktop.open(&format!("wrong.glb --cull proxy {OPTIONS}"));
     desktop.wait_for_title("wrong - proxy - 0 of 26 drawn");
     assert_eq!(desktop.count(PICTURE, BAD), 0);

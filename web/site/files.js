@@ -1,6 +1,9 @@
-// The files that a user drops or chooses. They are read where they lie, and never sent anywhere.
+// The files that a user drops or chooses. They are never sent anywhere.
 
 /** @import { Choice } from "./messages.js" */
+
+/** The program cannot load a larger file. */
+const MOST_BYTES = 2 ** 31;
 
 /** @param {string} path */
 const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1).normalize().toLowerCase();
@@ -19,17 +22,34 @@ export function find(files, path) {
 /**
  * Which of some files to open. A single file of any kind is tried, and the viewer says what is wrong with it.
  * @param {Map<string, File>} files
- * @returns {Choice | string} or why none
+ * @param {number} number
+ * @returns {Promise<Choice | string>} or why none
  */
-export function choose(files) {
+export async function choose(files, number) {
   const paths = [...files.keys()];
   const scenes = paths.length === 1 ? paths : paths.filter((path) => /\.(glb|gltf)$/i.test(path));
   const [path] = scenes;
   if (path === undefined) return "None of those files is a .glb or .gltf";
   if (scenes.length > 1) return `Those files hold ${scenes.length} scenes. Choose one, with the files that it needs`;
   // A file that is merely called `city` is not the built-in scene.
-  return { path: path.includes(".") ? path.slice(1) : path, files };
+  const [original, kept] = [files.get(path), new Map(files)];
+  if (original) kept.set(path, await copyOf(original));
+  return { number, path: path.includes(".") ? path.slice(1) : path, files: kept, original };
 }
+
+/**
+ * A browser cannot read a file that has changed since it was chosen, and a save has to read the scene again.
+ * The browser keeps this copy outside the program's memory.
+ * @param {File} file
+ */
+async function copyOf(file) {
+  if (file.size > MOST_BYTES) return file;
+  const copied = new Response(file.stream()).blob();
+  return copied.then((blob) => new File([blob], file.name), () => file);
+}
+
+/** @param {File} file */
+export const hasChanged = (file) => file.slice(0, 1).arrayBuffer().then(() => false, () => true);
 
 /**
  * @param {Iterable<File>} files
@@ -62,4 +82,13 @@ export async function dropped(transfer) {
     }
   }
   return files;
+}
+
+/**
+ * Lets go of the choices that came before the one on show.
+ * @param {Map<number, Choice>} choices
+ * @param {number | null} shown
+ */
+export function forgetBefore(choices, shown) {
+  for (const number of choices.keys()) if (shown !== null && number < shown) choices.delete(number);
 }

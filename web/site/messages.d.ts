@@ -9,15 +9,20 @@ export interface Link {
 
 /** Files that were chosen together, by their paths, and the one of them to open. */
 export interface Choice {
+  /** Later choices have higher numbers. */
+  number: number;
   path: string;
   files: Map<string, File>;
+  /** The scene's file on the disk. The one in `files` is a copy of it as it was when it was chosen. */
+  original?: File;
 }
 
 export interface Status {
   link: Link | null;
-  /** Changes when the scene does. */
-  scene: number;
-  isFile: boolean;
+  /** The number of the choice that the scene on show came from, unless it is built in. */
+  files: number | null;
+  /** The edited boxes, in a form that only the program reads. */
+  edits: object | null;
   isLoading: boolean;
   isUnsaved: boolean;
   warning: string | null;

@@ -1,7 +1,7 @@
 // The page round the viewer: starts its worker, and shows what the canvas cannot.
 
 /** @import { Choice, Status, ToPage, ToWorker, ViewerEvent } from "./messages.js" */
-import { byName, choose, dropped } from "./files.js";
+import { byName, choose, dropped, forgetBefore, hasChanged } from "./files.js";
 import { forwardInput } from "./input.js";
 import { readLink, watchLink, writeLink } from "./link.js";
 
@@ -15,12 +15,17 @@ const picker = /** @type {HTMLInputElement} */ (element("files"));
 
 /** @type {Worker | undefined} */
 let worker;
-/** @type {Status | undefined} */
-let status;
 /** The files that were chosen last, and those of the scene that shows. @type {Choice | undefined} */
 let offered;
 /** @type {Choice | undefined} */
 let shown;
+/** Every choice from the one on show onward. @type {Map<number, Choice>} */
+const choices = new Map();
+let lastNumber = 0;
+/** Each choice is copied before it is opened, and they must open in the order that they were made. */
+let opening = Promise.resolve();
+/** The edits are kept here, since the worker may end at any time. @type {Pick<Status, "edits" | "isUnsaved">} */
+let kept = { edits: null, isUnsaved: false };
 
 /** @param {ToWorker} message @param {Transferable[]} [moved] */
 const send = (message, moved = []) => worker?.postMessage(message, moved);
@@ -39,15 +44,17 @@ function showProgress(task, share) {
 function stop(cause) {
   worker?.terminate();
   worker = undefined;
-  element("cause").textContent = cause;
+  element("cause").textContent = kept.isUnsaved ? `${cause}. Try again to go on with your edits` : cause;
   element("failure").hidden = false;
   element("loading").hidden = element("open").hidden = true;
 }
 
 /** @param {Status} now @param {number} memory */
 function showStatus(now, memory) {
-  if (now.scene !== status?.scene) shown = now.isFile ? offered : undefined;
-  status = now;
+  // A worker that has just started shows nothing until its scene has loaded.
+  if (now.link) shown = choices.get(now.files ?? 0);
+  forgetBefore(choices, now.files);
+  kept = now;
   if (now.link && !now.isLoading) writeLink(now.link);
   element("loading").hidden = !now.isLoading;
   element("open").hidden = false;
@@ -79,6 +86,7 @@ function receive(message) {
     case "download": {
       const href = URL.createObjectURL(message.file);
       Object.assign(document.createElement("a"), { href, download: message.name }).click();
+      void warnIfOutdated(message.name);
       return void setTimeout(() => URL.revokeObjectURL(href), 60_000);
     }
     case "stop":
@@ -91,7 +99,7 @@ function receive(message) {
 /** Starts the viewer on the last scene that showed, or on what the address names. */
 async function start() {
   worker?.terminate();
-  [worker, status, offered] = [undefined, undefined, shown];
+  [worker, offered] = [undefined, shown];
   element("failure").hidden = true;
   showProgress("Starting Occlux…");
   const gpu = /** @type {{ gpu?: { requestAdapter(): Promise<unknown> } }} */ (navigator).gpu;
@@ -106,16 +114,27 @@ async function start() {
   const offscreen = canvas.transferControlToOffscreen();
   send({ type: "view", canvas: offscreen }, [offscreen]);
   forwardInput(canvas, sendEvent);
+  if (kept.edits) sendEvent({ type: "restore", edits: kept.edits });
   sendEvent({ type: "link", ...readLink() });
   if (shown) send({ type: "open", choice: shown });
 }
 
 /** @param {Map<string, File>} files */
 function open(files) {
-  const choice = choose(files);
-  if (typeof choice === "string") return sendEvent({ type: "warn", text: choice });
-  send({ type: "open", choice: (offered = choice) });
-  element("canvas").focus();
+  opening = opening.then(async () => {
+    const choice = await choose(files, ++lastNumber);
+    if (typeof choice === "string") return sendEvent({ type: "warn", text: choice });
+    choices.set(choice.number, (offered = choice));
+    send({ type: "open", choice });
+    element("canvas").focus();
+  });
+}
+
+/** @param {string} name a download */
+async function warnIfOutdated(name) {
+  if (!/\.(glb|gltf)$/i.test(name) || !shown?.original || !(await hasChanged(shown.original))) return;
+  const text = `Saved ${name}, but ${shown.path} has changed since it was opened. The copy is of the older version`;
+  sendEvent({ type: "warn", text });
 }
 
 element("open").onclick = () => picker.click();
@@ -130,6 +149,6 @@ document.addEventListener("drop", (event) => {
   if (!event.dataTransfer?.types.includes("Files")) return;
   dropped(event.dataTransfer).then(open, (error) => sendEvent({ type: "warn", text: String(error) }));
 });
-addEventListener("beforeunload", (event) => worker && status?.isUnsaved && event.preventDefault());
+addEventListener("beforeunload", (event) => kept.isUnsaved && event.preventDefault());
 watchLink((link) => sendEvent({ type: "link", ...link }));
 await start();

@@ -1,7 +1,7 @@
 // Runs the program, so that the page stays alive while it loads a scene. Implements `Page` of `cli/page.rs`.
 
 /** @import { Choice, Status, ToPage, ToWorker, ViewerEvent } from "./messages.js" */
-import { find } from "./files.js";
+import { find, forgetBefore } from "./files.js";
 import start, { soak, view } from "./occlux.js";
 
 /** @param {ToPage} message */
@@ -11,11 +11,10 @@ const send = (message) => self.postMessage(message);
 const events = [];
 /** @type {Choice[]} */
 const choices = [];
-/** The files that were chosen last, and those of the scene that shows. */
-let offered = /** @type {Map<string, File>} */ (new Map());
-let shown = offered;
+/** The choices that the program may still read, by their numbers. @type {Map<number, Choice>} */
+const opened = new Map();
+let inUse = 0;
 let isLoading = false;
-let scene = 0;
 let lastStatus = "";
 /** @type {WebAssembly.Memory | undefined} */
 let memory;
@@ -39,8 +38,9 @@ const page = {
     await new Promise(requestAnimationFrame);
     const choice = isLoading ? undefined : choices.shift();
     if (choice) {
-      [offered, isLoading, lastStatus] = [choice.files, true, ""];
-      events.push({ type: "open", path: choice.path });
+      [isLoading, lastStatus] = [true, ""];
+      opened.set(choice.number, choice);
+      events.push({ type: "open", path: choice.path, files: choice.number });
     }
     return JSON.stringify(events.splice(0));
   },
@@ -49,13 +49,15 @@ const page = {
   status(text) {
     if (text === lastStatus) return;
     const status = /** @type {Status} */ (JSON.parse(text));
-    if (status.scene !== scene) shown = offered;
-    [scene, isLoading, lastStatus] = [status.scene, status.isLoading, text];
+    forgetBefore(opened, status.files);
+    [isLoading, lastStatus] = [status.isLoading, text];
     send({ type: "status", status, memory: memory?.buffer.byteLength ?? 0 });
   },
 
+  /** @param {number} number */
+  useFiles: (number) => void (inUse = number),
   /** @param {string} path */
-  file: (path) => find(isLoading ? offered : shown, path),
+  file: (path) => find(opened.get(inUse)?.files ?? new Map(), path),
   /** @param {string} path */
   fileSize: (path) => page.file(path)?.size,
 

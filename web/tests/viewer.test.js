@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import { withPage } from "./browser.js";
@@ -50,10 +52,7 @@ test("the tree, section planes and the views of clusters and overdraw work", () 
 test("an occluder is placed, downloaded and opened again", () =>
   withPage(`${LIGHT}&mode=proxy`, {}, async (tab) => {
     await openYard(tab, { occluder: false });
-    await tab.title(/^yard - proxy - 26 of 26 drawn/);
-    await tab.page.mouse.click(460, 180);
-    await tab.sees("the wall's outline", (...channels) => channels.every((channel) => channel === 255), 300);
-    await tab.press("n", /^yard\* - proxy - 1 of 26 drawn/);
+    await editYard(tab);
     const [download] = await Promise.all([tab.page.waitForEvent("download"), tab.press("Control+s", /^yard - /)]);
     assert.equal(download.suggestedFilename(), "yard-occluders.gltf");
     await tab.drop({ "saved.gltf": await readFile(await download.path()), "the yard.bin": yard()["the yard.bin"] });
@@ -93,3 +92,60 @@ test("an address gives its scene, mode and camera, and a phone steers by touch",
     await tab.title(/^offices - frustum/);
   });
 });
+
+/** Gives the wall of the yard a box, which is not saved. */
+async function editYard(tab) {
+  await tab.title(/^yard - proxy - 26 of 26 drawn/);
+  await tab.page.mouse.click(460, 180);
+  await tab.sees("the wall's outline", (...channels) => channels.every((channel) => channel === 255), 300);
+  await tab.press("n", /^yard\* - proxy - 1 of 26 drawn/);
+}
+
+/** Presses a key, and claims that it downloads the yard with one box. */
+async function savesYard(tab, key) {
+  const [download] = await Promise.all([tab.page.waitForEvent("download"), tab.page.keyboard.press(key)]);
+  const { nodes } = JSON.parse(await readFile(await download.path(), "utf8"));
+  assert.deepEqual([nodes.length, "halfExtents" in nodes.at(-1).extras.occluder], [27, true]);
+}
+
+test("edits are saved after the file has changed, and while other files wait", (context) =>
+  withPage(`${LIGHT}&mode=proxy`, {}, async (tab) => {
+    const [folder, files] = [await mkdtemp(join(tmpdir(), "occlux-")), yard({ occluder: false })];
+    context.after(() => rm(folder, { recursive: true }));
+    for (const [name, contents] of Object.entries(files)) await writeFile(join(folder, name), contents);
+    await tab.title(/drawn/);
+    await tab.page.setInputFiles("#files", Object.keys(files).map((name) => join(folder, name)));
+    await editYard(tab);
+
+    await writeFile(join(folder, "yard.gltf"), "{}");
+    await savesYard(tab, "Control+s");
+    await tab.warning(/yard\.gltf has changed since it was opened/);
+
+    await tab.press("Control+z", /^yard\* - proxy - 26 of 26/);
+    await tab.press("n", /^yard\* - proxy - 1 of 26 drawn/);
+    const empty = '{"asset": {"version": "2.0"}}';
+    await tab.drop({ "second.gltf": empty });
+    await tab.title(/save\?/);
+    await tab.drop({ "third.gltf": empty });
+    await tab.page.locator("#loading").waitFor();
+    await savesYard(tab, "Enter");
+    await tab.title(/^third/);
+  }));
+
+test("edits outlive a program that runs out of memory", () =>
+  withPage(`${LIGHT}&mode=proxy`, { allows: /unreachable/ }, async (tab) => {
+    await openYard(tab, { occluder: false });
+    await editYard(tab);
+    // Running out of memory traps, as this does.
+    await tab.worker.evaluate(() => {
+      GPUDevice.prototype.pushErrorScope = () => {
+        throw new WebAssembly.RuntimeError("unreachable");
+      };
+    });
+    const first = tab.worker;
+    await tab.drop({ "vast.gltf": '{"asset": {"version": "2.0"}}' });
+    await tab.until("another worker", () => tab.worker && tab.worker !== first);
+    await tab.page.evaluate(() => (document.title = ""));
+    await tab.title(/^yard\* - proxy - 1 of 26 drawn/);
+    await savesYard(tab, "Control+s");
+  }));

@@ -11,7 +11,7 @@ pub enum BakeError {
     #[error("the bake is in format version {0}, which this release of Occlux cannot read")]
     Version(u32),
     /// The end of the bake is missing.
-    #[error("the bake is cut short: it has {found} bytes and needs {expected}")]
+    #[error("the bake is truncated: it has {found} bytes and needs {expected}")]
     Truncated {
         /// How many bytes there are.
         found: u64,

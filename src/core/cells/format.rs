@@ -2,17 +2,16 @@
 
 use glam::{DVec3, UVec3, Vec3};
 
+use super::Bake;
 use super::error::BakeError;
 use super::grid::Grid;
 use super::record::{Reader, write_number};
-use super::{Bake, Shifted};
 use crate::core::bounds::Aabb;
 use crate::core::rooms::block::Block;
 
 const MAGIC: [u8; 8] = *b"OCCLUXBK";
-/// The version of a bake in its file's own coordinates, and of one that adds a [`Shifted`].
-const PLAIN: u32 = 1;
-const SHIFTED: u32 = 2;
+/// The version that is written. The earlier ones differ only in what [`read_origin`] reads.
+const VERSION: u32 = 3;
 /// The magic, the version and the length.
 const HEADER: usize = 20;
 const CHECKSUM: usize = 4;
@@ -21,12 +20,8 @@ const SOLID: usize = 48;
 impl Bake {
     /// The bake as a file holds it. The same bake always gives the same bytes.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let version = if self.shifted.is_some() { SHIFTED } else { PLAIN };
-        let mut bytes = [&MAGIC[..], &version.to_le_bytes(), &[0; 8]].concat();
-        if let Some(Shifted { origin, rounded }) = self.shifted {
-            bytes.extend(origin.to_array().into_iter().flat_map(f64::to_le_bytes));
-            bytes.extend(rounded.into_iter().flat_map(u64::to_le_bytes));
-        }
+        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &[0; 8]].concat();
+        bytes.extend(self.origin.to_array().into_iter().flat_map(f64::to_le_bytes));
         bytes.extend(self.fingerprint.into_iter().flat_map(u64::to_le_bytes));
         let Grid { region, cell_size, margin, counts } = self.grid;
         let floats = |vector: Vec3| vector.to_array().into_iter().flat_map(f32::to_le_bytes);
@@ -52,13 +47,11 @@ impl Bake {
     /// bake fits a scene.
     ///
     /// # Errors
-    /// If the bytes are not a bake, are from a later release, or are cut short or damaged.
+    /// If the bytes are not a bake, are from a later release, or are truncated or damaged.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BakeError> {
         let (version, mut body) = unwrap(bytes)?;
         let damaged = BakeError::Damaged;
-        let shifted =
-            (version == SHIFTED).then(|| read_shift(&mut body).ok_or(damaged("its origin is impossible")));
-        let shifted = shifted.transpose()?;
+        let origin = read_origin(&mut body, version).ok_or(damaged("its origin is impossible"))?;
         let (fingerprint, grid, [instances, solids]) =
             read_head(&mut body).ok_or(damaged("its header is incomplete"))?;
         let sized =
@@ -83,16 +76,7 @@ impl Bake {
         if !body.0.is_empty() {
             return Err(damaged("it holds more than it counts"));
         }
-        Ok(Self {
-            fingerprint,
-            shifted,
-            viewed_from: DVec3::ZERO,
-            grid,
-            order,
-            solids,
-            records: records.to_vec(),
-            starts,
-        })
+        Ok(Self { fingerprint, origin, grid, order, solids, records: records.to_vec(), starts })
     }
 }
 
@@ -106,7 +90,7 @@ fn unwrap(bytes: &[u8]) -> Result<(u32, Reader<'_>), BakeError> {
     let (checked, checksum) = bytes.split_last_chunk::<CHECKSUM>().ok_or_else(short)?;
     let mut reader = Reader(checked.get(MAGIC.len()..).ok_or_else(short)?);
     let version = u32::from_le_bytes(reader.take().ok_or_else(short)?);
-    if ![PLAIN, SHIFTED].contains(&version) {
+    if !(1..=VERSION).contains(&version) {
         return Err(BakeError::Version(version));
     }
     let expected = u64::from_le_bytes(reader.take().ok_or_else(short)?);
@@ -121,10 +105,16 @@ fn unwrap(bytes: &[u8]) -> Result<(u32, Reader<'_>), BakeError> {
     }
 }
 
-fn read_shift(body: &mut Reader) -> Option<Shifted> {
+fn read_origin(body: &mut Reader, version: u32) -> Option<DVec3> {
+    if version == 1 {
+        return Some(DVec3::ZERO);
+    }
     let origin = DVec3::from([body.take()?, body.take()?, body.take()?].map(f64::from_le_bytes));
-    let rounded = [body.take()?, body.take()?, body.take()?].map(u64::from_le_bytes);
-    origin.is_finite().then_some(Shifted { origin, rounded })
+    if version == 2 {
+        // The fingerprints of the scene rounded to its file's coordinates, which no model now is.
+        body.take::<24>()?;
+    }
+    origin.is_finite().then_some(origin)
 }
 
 fn read_head(body: &mut Reader) -> Option<([u64; 3], Grid, [u32; 2])> {

@@ -7,7 +7,7 @@ pub(crate) mod record;
 
 use std::fmt;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
 use super::rooms::block::Block;
 use crate::core::bounds::Aabb;
@@ -19,15 +19,14 @@ use record::Reader;
 /// makes one.
 ///
 /// It knows instances by their index in [`Model::placements`](crate::model::Model::placements). Its
-/// boxes and cameras are in the coordinates of the scene's file, unless it is made [relative](Self::relative_to).
+/// boxes and cameras are in that model's coordinates.
 #[doc(alias("PVS", "potentially visible set"))]
 #[derive(Clone, PartialEq)]
 pub struct Bake {
     /// Hashes of the scene's meshes, instances and markup.
     pub(crate) fingerprint: [u64; 3],
-    pub(crate) shifted: Option<Shifted>,
-    /// The point of the file that callers measure from. It is not stored.
-    pub(crate) viewed_from: DVec3,
+    /// The baked model's origin in its file.
+    pub(crate) origin: DVec3,
     pub(crate) grid: Grid,
     /// The instances, sorted by position so that a visible set is a few long runs.
     pub(crate) order: Vec<u32>,
@@ -39,34 +38,7 @@ pub struct Bake {
     pub(crate) starts: Vec<usize>,
 }
 
-/// What a bake adds if its scene was brought near the origin.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Shifted {
-    /// The point of the file that the grid and the solids are measured from.
-    pub origin: DVec3,
-    /// The scene's fingerprint when it is read in the file's coordinates.
-    pub rounded: [u64; 3],
-}
-
 impl Bake {
-    /// The same table, with its boxes and cameras measured from a point of the file, such as
-    /// [`Model::origin`](crate::model::Model::origin). Its bytes do not change.
-    /// [`Staged::set_bake`](crate::model::Staged::set_bake) does this itself.
-    #[must_use]
-    pub fn relative_to(self, origin: DVec3) -> Self {
-        Self { viewed_from: origin, ..self }
-    }
-
-    /// From the caller's coordinates to the table's.
-    fn offset(&self) -> DVec3 {
-        self.viewed_from - self.shifted.map_or(DVec3::ZERO, |shifted| shifted.origin)
-    }
-
-    fn for_caller(&self, bounds: Aabb) -> Aabb {
-        let [min, max] = [bounds.min, bounds.max].map(|corner| (corner.as_dvec3() - self.offset()).as_vec3());
-        Aabb::new(min, max)
-    }
-
     /// How many instances the scene had.
     pub fn instances(&self) -> usize {
         self.order.len()
@@ -74,7 +46,7 @@ impl Bake {
 
     /// The box that the cells fill.
     pub fn region(&self) -> Aabb {
-        self.for_caller(self.grid.region)
+        self.grid.region
     }
 
     /// The side of a cell. The last cell along each axis ends with the region.
@@ -89,7 +61,7 @@ impl Bake {
 
     /// The box of the cell whose set the camera would use, or `None` where it skips the table.
     pub fn cell_bounds(&self, camera: &Camera) -> Option<Aabb> {
-        self.cell(camera).map(|cell| self.for_caller(self.grid.bounds(cell)))
+        self.cell(camera).map(|cell| self.grid.bounds(cell))
     }
 
     /// The instances that the camera may see, in no set order, or `None` where it skips the table:
@@ -102,13 +74,8 @@ impl Bake {
     /// The cell whose set holds everything that the camera can see.
     pub(crate) fn cell(&self, camera: &Camera) -> Option<u32> {
         // Every ray starts on the near rectangle, whatever the projection, so only that matters.
-        let moved = |point: Vec3| (point.as_dvec3() + self.offset()).as_vec3();
-        let mut near = Block::near(camera)?;
-        if self.offset() != DVec3::ZERO {
-            near.center = moved(near.center);
-            near = near.grown(near.rounding());
-        }
-        let eye = Block::from(Aabb::from_points([moved(camera.eye())]));
+        let near = Block::near(camera)?;
+        let eye = Block::from(Aabb::from_points([camera.eye()]));
         if !self.grid.region.intersects(eye.grown(near.rounding()).aabb()) {
             return None;
         }

@@ -51,7 +51,7 @@ impl Reader<'_> {
         None
     }
 
-    /// Steps over a record. `None` if it is cut short or refers to something that does not exist.
+    /// Steps over a record. `None` if it is truncated or refers to something that does not exist.
     pub fn check_record(&mut self, solids: usize, instances: usize) -> Option<()> {
         for _ in 0..self.number()? {
             self.number().filter(|&solid| (solid as usize) < solids)?;

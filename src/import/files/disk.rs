@@ -25,6 +25,10 @@ pub(crate) fn exists(path: &Path) -> bool {
     path.exists()
 }
 
+pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(path)
+}
+
 pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize()
 }

@@ -52,6 +52,11 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     Ok(files()?.write(&canonical(path)?, bytes)?)
 }
 
+/// A host's files have folders only in their paths.
+pub(crate) fn create_folder(_: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 pub(crate) fn canonical(path: &Path) -> io::Result<PathBuf> {
     let mut whole = PathBuf::from("/");
     for part in path.components() {

@@ -6,8 +6,8 @@ mod disk;
 mod hosted;
 
 #[cfg(not(target_family = "wasm"))]
-pub(crate) use disk::{canonical, exists, open, size};
+pub(crate) use disk::{canonical, create_folder, exists, open, size};
 #[cfg(target_family = "wasm")]
 pub use hosted::{FileSystem, set_file_system};
 #[cfg(target_family = "wasm")]
-pub(crate) use hosted::{canonical, exists, open, size, write};
+pub(crate) use hosted::{canonical, create_folder, exists, open, size, write};

@@ -1,27 +1,19 @@
 //! Files in a browser: those that the user chose are read in place, and what is written is a download.
 
-use std::cell::RefCell;
-use std::io::{self, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, Read};
+use std::path::Path;
 
 use occlux::import::FileSystem;
 
-use crate::cli::page::{self, SCRATCH_FOLDER};
+use crate::cli::page;
 
 /// The browser's copy of what is read is never larger than this.
 const SLICE_BYTES: usize = 16 << 20;
 
-#[derive(Default)]
-pub struct Files {
-    /// The one file in [`SCRATCH_FOLDER`], until the next is written.
-    scratch: RefCell<Option<(PathBuf, Vec<u8>)>>,
-}
+pub struct Files;
 
 impl FileSystem for Files {
     fn open(&self, path: &Path) -> io::Result<(u64, Box<dyn Read>)> {
-        if let Some((_, bytes)) = self.scratch.borrow().as_ref().filter(|(name, _)| name == path) {
-            return Ok((bytes.len() as u64, Box::new(Cursor::new(bytes.clone()))));
-        }
         let path = path.to_string_lossy().into_owned();
         let size = page::with(|page| page.file_size(&path)).ok_or_else(|| {
             io::Error::new(io::ErrorKind::NotFound, "it is not among the files that were chosen")
@@ -30,11 +22,7 @@ impl FileSystem for Files {
     }
 
     fn write(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
-        let is_scratch = path.starts_with(SCRATCH_FOLDER);
-        self.scratch.replace(is_scratch.then(|| (path.to_owned(), bytes.to_vec())));
-        if !is_scratch {
-            page::with(|page| page.download(&path.file_name().unwrap_or_default().to_string_lossy(), bytes));
-        }
+        page::with(|page| page.download(&path.file_name().unwrap_or_default().to_string_lossy(), bytes));
         Ok(())
     }
 }

@@ -21,7 +21,7 @@ pub fn report_panics() {
 #[wasm_bindgen]
 pub async fn view(page: Page, canvas: web_sys::OffscreenCanvas) -> String {
     page::connect(page);
-    occlux::import::set_file_system(files::Files::default());
+    occlux::import::set_file_system(files::Files);
     let Err(failure) = crate::viewer::browser::run(canvas).await;
     failure.to_string()
 }

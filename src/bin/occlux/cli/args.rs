@@ -1,11 +1,12 @@
 //! The options that commands share, and how their values are read.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use occlux::glam::DVec3;
-use occlux::model::Proxies;
-use occlux::{Settings, Shading};
+use occlux::import::LoadOptions;
+use occlux::model::{Capacity, Proxies};
+use occlux::{Settings, Shading, wgpu};
 
 /// The longest side of a picture. Devices may allow less.
 const MAX_SIDE: u32 = 16384;
@@ -26,16 +27,34 @@ pub struct ViewArgs {
     pub options: DrawOptions,
 }
 
+/// The option of every command that opens a scene.
+#[derive(clap::Args, Clone)]
+pub struct Assets {
+    /// The scene may name files under this folder, as well as under its own. It can be given more than once
+    #[arg(long = "assets", value_name = "DIR")]
+    pub folders: Vec<PathBuf>,
+}
+
+impl Assets {
+    pub fn load_options(&self) -> LoadOptions {
+        let mut options = LoadOptions::default();
+        options.assets.clone_from(&self.folders);
+        options
+    }
+}
+
 /// The options that the viewer, `render` and `compare` share.
 #[derive(clap::Args, Clone)]
 pub struct DrawOptions {
+    #[command(flatten)]
+    pub assets: Assets,
     /// Camera path, one frame a line: eye x y z, target x y z [default: the scene's tour, or else its camera or a view of the whole. For those two, compare generates a tour, which `occlux tour` saves]
     #[arg(long, value_name = "FILE")]
     pub path: Option<PathBuf>,
     /// Picture size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
-    /// Flat shows each base colour alone, with no light or textures except for cut-outs
+    /// Flat shows each base colour alone, with no light or textures except for alpha cut-outs
     #[arg(long, value_enum, default_value = "lit")]
     pub shading: ShadingArg,
     /// Which proxies to use. Both generates them for the meshes that have no authored one
@@ -77,6 +96,20 @@ pub struct DrawOptions {
 }
 
 impl DrawOptions {
+    /// For a scene that a device with these limits will draw.
+    pub fn load_options(&self, limits: &wgpu::Limits) -> LoadOptions {
+        let mut options = self.assets.load_options();
+        options.capacity =
+            Some(Capacity::new(limits).with_detail(self.detail.is_some_and(|error| error > 0.0)));
+        options
+    }
+
+    /// The files that these options name, each with what to call it.
+    pub fn inputs(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let named = [("the camera path", &self.path), ("the bake", &self.baked)];
+        named.into_iter().filter_map(|(what, file)| Some((what, file.as_deref()?)))
+    }
+
     /// A mode's settings with these options applied.
     pub fn settings(&self, mut settings: Settings) -> Settings {
         settings.always_cull = self.always_cull;

@@ -1,7 +1,7 @@
 //! Why the program stops, and with which status.
 
 use std::fmt::{self, Display};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use occlux::import::escaped;
 
@@ -14,11 +14,13 @@ const NO_DEVICE: u8 = 3;
 pub struct Failure {
     pub status: u8,
     message: String,
+    /// The files outside its folder that a scene was refused for naming.
+    pub outside_files: Vec<PathBuf>,
 }
 
 impl Failure {
     pub fn input(message: impl Display) -> Self {
-        Self { status: BAD_INPUT, message: message.to_string() }
+        Self { status: BAD_INPUT, message: message.to_string(), outside_files: Vec::new() }
     }
 
     pub fn in_file(path: impl AsRef<Path>, cause: impl Display) -> Self {
@@ -26,7 +28,7 @@ impl Failure {
     }
 
     pub fn device(message: impl Display) -> Self {
-        Self { status: NO_DEVICE, message: message.to_string() }
+        Self { status: NO_DEVICE, message: message.to_string(), outside_files: Vec::new() }
     }
 
     /// Names the scene, unless the device is at fault.
@@ -54,6 +56,6 @@ impl From<occlux::Error> for Failure {
 
 impl From<occlux::import::ImportError> for Failure {
     fn from(error: occlux::import::ImportError) -> Self {
-        Self::input(error)
+        Self { outside_files: error.outside_files().to_vec(), ..Self::input(error) }
     }
 }

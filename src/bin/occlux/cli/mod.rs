@@ -5,7 +5,7 @@ pub mod failure;
 #[cfg(not(target_family = "wasm"))]
 pub mod interrupt;
 pub mod lens;
-mod memory;
+pub mod memory;
 pub mod names;
 pub mod output;
 #[cfg(target_family = "wasm")]

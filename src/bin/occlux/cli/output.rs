@@ -2,11 +2,13 @@
 
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use image::ImageEncoder;
 use occlux::headless::Picture;
+use occlux::import::escaped;
 use web_time::{Duration, Instant};
 
 use super::failure::Failure;
@@ -30,20 +32,15 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     Ok(occlux::import::write_atomically(path, bytes)?)
 }
 
-/// Refuses, before long work, a file that cannot be written or that is one of the named inputs.
-pub fn check_writable(path: &Path, inputs: &[(&str, Option<&Path>)]) -> Result<(), Failure> {
+/// Refuses, before long work, a file that cannot be written.
+pub fn check_writable(path: &Path) -> Result<(), Failure> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
     tempfile::tempfile_in(folder)
         .map_err(|error| Failure::in_file(path, format!("cannot be written: {}", error.kind())))?;
     if path.is_dir() {
         return Err(Failure::in_file(path, "is a folder"));
     }
-    let Ok(out) = path.canonicalize() else { return Ok(()) };
-    let is_out = |input: &Path| input.canonicalize().is_ok_and(|input| input == out);
-    match inputs.iter().find(|(_, input)| input.is_some_and(is_out)) {
-        Some((what, _)) => Err(Failure::in_file(path, format!("is {what} itself"))),
-        None => Ok(()),
-    }
+    Ok(())
 }
 
 pub fn write_png(path: &Path, picture: &Picture) -> Result<(), Failure> {
@@ -57,8 +54,9 @@ pub fn write_png(path: &Path, picture: &Picture) -> Result<(), Failure> {
 
 /// Prints a line of results. A reader that has gone away is no fault.
 pub fn print(line: impl Display) -> Result<(), Failure> {
+    let line = inert(&line.to_string());
     #[cfg(target_family = "wasm")]
-    super::page::with(|page| page.print(&line.to_string()));
+    super::page::with(|page| page.print(&line));
     match writeln!(std::io::stdout(), "{line}") {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(Failure::in_file("standard output", error))
@@ -69,9 +67,20 @@ pub fn print(line: impl Display) -> Result<(), Failure> {
 
 /// Prints a line for the person watching, on standard error.
 pub fn note(line: impl Display) {
+    let line = inert(&line.to_string());
     #[cfg(target_family = "wasm")]
-    super::page::with(|page| page.note(&line.to_string()));
+    super::page::with(|page| page.note(&line));
     _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// Text that a terminal only shows. Each character that it might obey, line breaks aside, is spelled as JSON
+/// would spell it, so a JSON document keeps its value.
+fn inert(text: &str) -> String {
+    let spell = |c: char| {
+        let plain = c.to_string();
+        if c == '\n' || escaped(&plain) == plain { plain } else { format!("\\u{:04x}", u32::from(c)) }
+    };
+    text.chars().map(spell).collect()
 }
 
 /// Prints why the program stops, and returns its exit status.
@@ -108,6 +117,12 @@ impl Progress {
             self.next_line = Instant::now() + Self::LINE_EVERY;
             note(format_args!("{}: {:.0}%", self.bar.message(), share * 100.0));
         }
+    }
+
+    /// For the library's callbacks that count steps and could cancel.
+    pub fn step(&mut self, done: u64, all: u64) -> ControlFlow<()> {
+        self.set(done as f32 / all.max(1) as f32);
+        ControlFlow::Continue(())
     }
 
     /// Runs through a list, showing how far it has got.

@@ -4,9 +4,6 @@ use std::cell::OnceCell;
 
 use wasm_bindgen::prelude::*;
 
-/// What is written here is kept, and not downloaded.
-pub const SCRATCH_FOLDER: &str = "/.scratch";
-
 #[wasm_bindgen]
 extern "C" {
     #[derive(Clone)]
@@ -34,6 +31,9 @@ extern "C" {
     /// Opens the browser's dialog. The files come as an event.
     #[wasm_bindgen(method)]
     pub fn choose(this: &Page);
+    /// Says which of the user's choices of files the next two calls read from.
+    #[wasm_bindgen(method, js_name = useFiles)]
+    pub fn use_files(this: &Page, set: u32);
     #[wasm_bindgen(method, js_name = fileSize)]
     pub fn file_size(this: &Page, path: &str) -> Option<f64>;
     #[wasm_bindgen(method, catch)]

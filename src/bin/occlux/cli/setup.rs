@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use occlux::glam::Affine3A;
 use occlux::headless::Gpu;
 use occlux::import::escaped;
-use occlux::model::{Clip, Model, Staged};
-use occlux::{Bake, Detail, Material, Mesh, RenderView, Renderer, Settings, wgpu};
+use occlux::model::{Clip, Model, Proxies, Staged};
+use occlux::{Bake, Detail, Material, Mesh, RenderView, Renderer, Settings, bake, wgpu};
 
 use super::args::{DrawOptions, ShadingArg};
 use super::failure::Failure;
@@ -37,8 +37,31 @@ pub fn gpu(baseline: bool) -> Result<Gpu, Failure> {
     pollster::block_on(request_gpu(baseline))
 }
 
+/// Opens a device and then a scene, so that one which is too large for the device is refused from its counts.
+/// If both fail, the fault of the scene is the one that is reported.
+pub fn open(scene: &Path, options: &DrawOptions, baseline: bool) -> Result<(Gpu, Source), Failure> {
+    let gpu = gpu(baseline);
+    let load =
+        gpu.as_ref().map_or(options.assets.load_options(), |gpu| options.load_options(&gpu.device.limits()));
+    let source = Source::open(scene, &load)?;
+    Ok((gpu?, source))
+}
+
+/// Stops a scene that loads on another thread from submitting work, for as long as this is held. wgpu
+/// refuses to reconfigure a window's surface if work arrives meanwhile.
+pub fn hold_uploads() -> MutexGuard<'static, ()> {
+    static UPLOADS: Mutex<()> = Mutex::new(());
+    UPLOADS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Submits a loading scene's work, once no other thread [holds it back](hold_uploads).
+pub fn submit(gpu: &Gpu, encoder: wgpu::CommandEncoder) {
+    let (commands, _turn) = (encoder.finish(), hold_uploads());
+    gpu.queue.submit([commands]);
+}
+
 pub async fn request_gpu(baseline: bool) -> Result<Gpu, Failure> {
-    memory::ensure(memory::DRIVER, "the graphics driver").map_err(Failure::device)?;
+    memory::ensure_for_driver()?;
     let gpu = if baseline {
         Gpu::request_with(wgpu::Features::empty(), wgpu::Limits::default()).await
     } else {
@@ -70,10 +93,18 @@ pub fn device_fault(error: &wgpu::Error) -> Failure {
 pub fn read_bake(source: &Source, options: &DrawOptions) -> Result<Option<Arc<Bake>>, Failure> {
     let Some(path) = options.baked.as_deref() else { return Ok(None) };
     let bake = Bake::from_bytes(&read_bounded(path).map_err(|error| Failure::in_file(path, error))?);
-    let verified = bake.and_then(|bake| {
-        occlux::bake::verify(&bake, &source.model).map(|()| bake.relative_to(source.model.origin))
-    });
-    Ok(Some(Arc::new(verified.map_err(|error| Failure::in_file(path, error))?)))
+    let about = |error| Failure::in_file(path, error);
+    let bake = bake.and_then(|bake| bake::verify(&bake, &source.model).map(|()| bake)).map_err(about)?;
+    let Some(mut renewal) = bake::renewal(&bake, &source.model) else { return Ok(Some(Arc::new(bake))) };
+    output::note(escaped(&format!(
+        "occlux: warning: {} was made from rounded coordinates, so its cells are baked again. Run `occlux bake` \
+         to store the result",
+        path.display()
+    )));
+    let (proxies, mut progress) = (Proxies::from(options.proxies), output::Progress::new("baking"));
+    (renewal.authored_proxies, renewal.generated_proxies) = (proxies.authored(), proxies.generated());
+    let renewed = bake::bake(&source.model, &renewal, |done, all| progress.step(done, all));
+    Ok(Some(Arc::new(renewed.map_err(about)?)))
 }
 
 fn read_bounded(path: &Path) -> std::io::Result<Vec<u8>> {
@@ -134,6 +165,10 @@ impl Setup {
         options: &DrawOptions,
         bake: Option<Arc<Bake>>,
     ) -> Result<Self, Failure> {
+        if let Some(capacity) = options.load_options(&gpu.device.limits()).capacity {
+            capacity.check(&source.model).map_err(|error| Failure::in_file(&source.name, error))?;
+        }
+        memory::ensure_for_meshes(&source.model).map_err(|cause| Failure::in_file(&source.name, cause))?;
         let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
         if options.shading == ShadingArg::Flat && source.file.is_some() {
             source.model.materials.iter_mut().for_each(drop_maps);
@@ -144,8 +179,8 @@ impl Setup {
             staged.set_bake(&source.model, &mut renderer, bake).map_err(about)?;
         }
         if gpu.is_software() {
-            let room = memory::ensure(memory::for_textures(&source.model), "its textures and frames");
-            room.map_err(|cause| Failure::in_file(&source.name, cause))?;
+            memory::ensure_for_textures(&source.model)
+                .map_err(|cause| Failure::in_file(&source.name, cause))?;
         }
         // A built-in scene keeps its few images, since the editor saves it from the model.
         if source.file.is_some() {
@@ -155,7 +190,8 @@ impl Setup {
         while more {
             let mut encoder = gpu.encoder();
             more = renderer.upload_textures(&mut encoder);
-            gpu.finish(encoder)?;
+            submit(gpu, encoder);
+            gpu.wait()?;
         }
         let lighting = renderer.lighting_mut();
         lighting.shading = options.shading.into();

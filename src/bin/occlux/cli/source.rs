@@ -1,9 +1,10 @@
 //! A scene as the user names it, and the poses to show it from.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use occlux::glam::Vec3;
-use occlux::import::escaped;
+use occlux::import::{LoadOptions, escaped};
 use occlux::model::{Model, Pose};
 use occlux::{Aabb, Camera, import, scenes};
 
@@ -21,13 +22,14 @@ pub struct Source {
     pub bounds: Aabb,
     /// The median radius of an instance.
     pub typical_radius: f32,
+    options: LoadOptions,
 }
 
 impl Source {
     /// Loads a scene, showing progress and warnings on standard error.
-    pub fn open(scene: &Path) -> Result<Self, Failure> {
+    pub fn open(scene: &Path, options: &LoadOptions) -> Result<Self, Failure> {
         let mut progress = Progress::new("loading");
-        let source = Self::load(scene, &mut |share| progress.set(share))?;
+        let source = Self::load(scene, options, &mut |share| progress.set(share))?;
         drop(progress);
         for warning in &source.model.warnings {
             output::note(escaped(&format!("occlux: warning: {}: {warning}", source.name)));
@@ -35,7 +37,7 @@ impl Source {
         Ok(source)
     }
 
-    pub fn load(scene: &Path, progress: &mut dyn FnMut(f32)) -> Result<Self, Failure> {
+    pub fn load(scene: &Path, options: &LoadOptions, progress: &mut dyn FnMut(f32)) -> Result<Self, Failure> {
         let name = scene.display().to_string();
         let (model, file) = match scenes::by_name(&name) {
             Some(model) => (model, None),
@@ -45,28 +47,50 @@ impl Source {
                     format!("no such file, command or built-in scene ({})", scenes::NAMES.join(", ")),
                 ));
             }
-            None => {
-                let mut options = import::LoadOptions::default();
-                options.near_origin = true;
-                (options.load(scene, progress)?, Some(scene.to_owned()))
-            }
+            None => (options.load(scene, progress)?, Some(scene.to_owned())),
         };
         let bounds = Some(model.bounds())
             .filter(|bounds| !bounds.is_empty())
             .unwrap_or(Aabb::from_center(Vec3::ZERO, Vec3::ONE));
-        Ok(Self { name, file, typical_radius: typical_radius(&model), model, bounds })
+        Ok(Self {
+            name,
+            file,
+            typical_radius: typical_radius(&model),
+            model,
+            bounds,
+            options: options.clone(),
+        })
     }
 
     /// The same scene, with the images that a [`Setup`](super::setup::Setup) has taken from this one.
     pub fn reloaded(&self) -> Result<Self, Failure> {
-        Self::load(self.file.as_deref().unwrap_or(self.name.as_ref()), &mut |_| {})
+        Self::load(self.file.as_deref().unwrap_or(self.name.as_ref()), &self.options, &mut |_| {})
+    }
+
+    /// Refuses to write any of `outputs` over a file that the scene uses, or over one of the other inputs.
+    pub fn protect<'a>(
+        &'a self,
+        outputs: impl IntoIterator<Item = impl AsRef<Path>>,
+        others: impl IntoIterator<Item = (&'static str, &'a Path)>,
+    ) -> Result<(), Failure> {
+        let own = self.file.as_deref().map(|file| ("the scene itself", file));
+        let named = self.model.files().map(|file| ("a buffer or an image of the scene", file));
+        let inputs: HashMap<_, _> = (named.chain(own).chain(others))
+            .filter_map(|(what, file)| Some((file.canonicalize().ok()?, what)))
+            .collect();
+        for output in outputs {
+            if let Some(what) = output.as_ref().canonicalize().ok().and_then(|file| inputs.get(&file)) {
+                return Err(Failure::in_file(output, format!("is {what}, so it is not written over")));
+            }
+        }
+        Ok(())
     }
 
     /// The path that the options name, or else the scene's tour, its camera, or a view of the whole.
     pub fn poses(&self, options: &DrawOptions) -> Result<(Vec<Pose>, Lens), Failure> {
         let lens = Lens::new(options);
         Ok(match (&options.path, self.model.cameras.first()) {
-            (Some(path), _) => (import::read_path_relative(path, self.model.origin)?, lens),
+            (Some(path), _) => (import::read_path(path, &self.model)?, lens),
             (None, _) if !self.model.tour.is_empty() => (self.model.tour.clone(), lens),
             (None, Some(camera)) => (vec![camera.pose], lens.of_file(camera)),
             (None, None) => (vec![self.whole(lens.fov_y, options.size)], lens.within(self.radius() / 8.0)),
@@ -114,7 +138,7 @@ impl Source {
 
 fn typical_radius(model: &Model) -> f32 {
     const SAMPLES: usize = 1024;
-    let mut local = std::collections::HashMap::new();
+    let mut local = HashMap::new();
     let sample = model.placements.iter().step_by(model.placements.len() / SAMPLES + 1);
     let mut radii: Vec<f32> = sample
         .map(|placed| {

@@ -1,6 +1,5 @@
 //! `occlux bake`: the table from cell to visible set.
 
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
@@ -11,7 +10,7 @@ use occlux::glam::DVec3;
 use occlux::import::escaped;
 use occlux::model::Proxies;
 
-use crate::cli::args::{self, ProxiesArg, SCENE_HELP};
+use crate::cli::args::{self, Assets, ProxiesArg, SCENE_HELP};
 use crate::cli::failure::Failure;
 use crate::cli::output::{self, Progress, count};
 use crate::cli::source::Source;
@@ -20,6 +19,8 @@ use crate::cli::source::Source;
 pub struct BakeArgs {
     #[arg(help = SCENE_HELP)]
     scene: PathBuf,
+    #[command(flatten)]
+    assets: Assets,
     /// The file to write
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
@@ -36,8 +37,9 @@ pub struct BakeArgs {
 
 pub fn run(args: &BakeArgs) -> Result<ExitCode, Failure> {
     // A bake can take minutes, so a place that cannot be written is refused first.
-    output::check_writable(&args.out, &[("the scene", Some(&args.scene))])?;
-    let source = Source::open(&args.scene)?;
+    output::check_writable(&args.out)?;
+    let source = Source::open(&args.scene, &args.assets.load_options())?;
+    source.protect([&args.out], [])?;
     let (mut options, proxies) = (BakeOptions::default(), Proxies::from(args.proxies));
     let in_model = |corner: DVec3| (corner - source.model.origin).as_vec3();
     options.region = args.region.map(|corners| Aabb::from_points(corners.map(in_model)));
@@ -45,10 +47,7 @@ pub fn run(args: &BakeArgs) -> Result<ExitCode, Failure> {
     (options.authored_proxies, options.generated_proxies) = (proxies.authored(), proxies.generated());
 
     let (start, mut progress) = (Instant::now(), Progress::new("baking"));
-    let table = bake(&source.model, &options, |done, all| {
-        progress.set(done as f32 / all.max(1) as f32);
-        ControlFlow::Continue(())
-    });
+    let table = bake(&source.model, &options, |done, all| progress.step(done, all));
     drop(progress);
     let table = table.map_err(|error| Failure::in_file(&source.name, error))?;
     let (bytes, [x, y, z]) = (table.to_bytes(), table.cells());

@@ -7,7 +7,7 @@ use occlux::check::{Fault, check};
 use occlux::model::Model;
 use serde_json::json;
 
-use crate::cli::args::SCENE_HELP;
+use crate::cli::args::{Assets, SCENE_HELP};
 use crate::cli::failure::{FOUND_FAULTS, Failure};
 use crate::cli::output::{self, Progress, count};
 use crate::cli::source::Source;
@@ -16,13 +16,15 @@ use crate::cli::source::Source;
 pub struct CheckArgs {
     #[arg(help = SCENE_HELP)]
     scene: PathBuf,
+    #[command(flatten)]
+    assets: Assets,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: &CheckArgs) -> Result<ExitCode, Failure> {
-    let model = Source::open(&args.scene)?.model;
+    let model = Source::open(&args.scene, &args.assets.load_options())?.model;
     let mut progress = Progress::new("checking");
     let report = check(&model, &mut |share| progress.set(share));
     drop(progress);

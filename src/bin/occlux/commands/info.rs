@@ -7,7 +7,7 @@ use occlux::Aabb;
 use occlux::glam::Vec3;
 use occlux::import::escaped;
 
-use crate::cli::args::SCENE_HELP;
+use crate::cli::args::{Assets, SCENE_HELP};
 use crate::cli::failure::Failure;
 use crate::cli::output::{self, count};
 use crate::cli::source::Source;
@@ -16,13 +16,15 @@ use crate::cli::source::Source;
 pub struct InfoArgs {
     #[arg(help = SCENE_HELP)]
     scene: PathBuf,
+    #[command(flatten)]
+    assets: Assets,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
 }
 
 pub fn run(args: &InfoArgs) -> Result<ExitCode, Failure> {
-    let Source { model, name, .. } = Source::open(&args.scene)?;
+    let Source { model, name, .. } = Source::open(&args.scene, &args.assets.load_options())?;
     let Aabb { min, max } = Some(model.exact_bounds())
         .filter(|bounds| !bounds.is_empty())
         .unwrap_or(Aabb::new(Vec3::ZERO, Vec3::ZERO));

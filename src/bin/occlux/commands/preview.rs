@@ -12,12 +12,11 @@ use crate::cli::failure::Failure;
 use crate::cli::names::{stem, unused_name};
 use crate::cli::output;
 use crate::cli::setup::{self, Setup};
-use crate::cli::source::Source;
 
 /// Writes a picture of the first pose, and compares the mode with the frustum alone.
 pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     let start = Instant::now();
-    let mut source = Source::open(&args.scene)?;
+    let (gpu, mut source) = setup::open(&args.scene, &args.options, false)?;
     let (cameras, bake) = (source.cameras(&args.options)?, setup::read_bake(&source, &args.options)?);
     setup::check_filters(&source, &args.options, &args.cull)?;
     output::note(format_args!(
@@ -26,7 +25,6 @@ pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
 
     let mut options = args.options.clone();
     options.shadows.get_or_insert(true);
-    let gpu = setup::gpu(false)?;
     let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
     let mut setup = Setup::new(&gpu, &mut source, &options, bake)?;
     let (mut view, mut encoder) = (setup.view(options.settings(args.cull)), gpu.encoder());
@@ -36,5 +34,5 @@ pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     output::note(format_args!("Wrote {}", escaped(&name.to_string_lossy())));
     drop((setup, view, canvas));
 
-    compare::compare(&CompareArgs::of_view(args), &mut source.reloaded()?, start)
+    compare::compare(&CompareArgs::of_view(args), &gpu, &mut source.reloaded()?, start)
 }

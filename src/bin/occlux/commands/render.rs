@@ -30,10 +30,15 @@ pub struct RenderArgs {
 }
 
 pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
-    let (options, mut source) = (&args.options, Source::open(&args.scene)?);
+    let options = &args.options;
+    let (gpu, mut source) = setup::open(&args.scene, options, false)?;
     let (cameras, bake) = (source.cameras(options)?, setup::read_bake(&source, options)?);
     setup::check_filters(&source, options, &args.cull)?;
-    let gpu = setup::gpu(false)?;
+    let extensions = if args.raw { &["png", "depth", "ids"][..] } else { &["png"] };
+    let file = |frame: usize, extension: &str| args.out.join(format!("{frame:04}.{extension}"));
+    let frames = (0..cameras.len()).flat_map(|frame| extensions.iter().map(move |it| file(frame, it)));
+    let stats_file = args.out.join("stats.jsonl");
+    source.protect(frames.chain([stats_file.clone()]), options.inputs())?;
     let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
     let mut setup = Setup::new(&gpu, &mut source, options, bake)?;
     let mut view = setup.view(options.settings(args.cull));
@@ -48,15 +53,14 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
         let picture = canvas.read(encoder)?;
         stats += &stats_line(&super::measure::counters(&mut view)?);
 
-        let file = |extension| args.out.join(format!("{frame:04}.{extension}"));
-        output::write_png(&file("png"), &picture)?;
+        output::write_png(&file(frame, "png"), &picture)?;
         if args.raw {
             let depth: Vec<_> = picture.samples.iter().map(|sample| sample.depth.to_le_bytes()).collect();
-            output::write(&file("depth"), depth.as_flattened())?;
-            output::write(&file("ids"), node_ids(&picture, &source, &setup).as_flattened())?;
+            output::write(&file(frame, "depth"), depth.as_flattened())?;
+            output::write(&file(frame, "ids"), node_ids(&picture, &source, &setup).as_flattened())?;
         }
     }
-    output::write(&args.out.join("stats.jsonl"), stats.as_bytes())?;
+    output::write(&stats_file, stats.as_bytes())?;
     let (frames, folder) = (cameras.len(), escaped(&args.out.display().to_string()));
     output::note(format_args!("Wrote {frames} frame{} to {folder}", if frames == 1 { "" } else { "s" }));
     Ok(ExitCode::SUCCESS)

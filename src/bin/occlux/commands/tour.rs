@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use occlux::import::{escaped, write_path_relative};
+use occlux::import::{escaped, write_path};
 
-use crate::cli::args::SCENE_HELP;
+use crate::cli::args::{Assets, SCENE_HELP};
 use crate::cli::failure::Failure;
 use crate::cli::output;
 use crate::cli::route::Route;
@@ -15,17 +15,20 @@ use crate::cli::source::Source;
 pub struct TourArgs {
     #[arg(help = SCENE_HELP)]
     scene: PathBuf,
+    #[command(flatten)]
+    assets: Assets,
     /// The camera path to write, for --path
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
 }
 
 pub fn run(args: &TourArgs) -> Result<ExitCode, Failure> {
-    output::check_writable(&args.out, &[("the scene", Some(&args.scene))])?;
-    let source = Source::open(&args.scene)?;
+    output::check_writable(&args.out)?;
+    let source = Source::open(&args.scene, &args.assets.load_options())?;
+    source.protect([&args.out], [])?;
     let route = Route::tour(&source.model);
     let busy = output::writing();
-    write_path_relative(&args.out, &route.poses, source.model.origin)?;
+    write_path(&args.out, &route.poses, &source.model)?;
     drop(busy);
     let name = escaped(&args.out.to_string_lossy());
     output::print(format_args!("Wrote {} poses to {name}: {}.", route.poses.len(), route.kind))?;

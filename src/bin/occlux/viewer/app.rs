@@ -15,14 +15,18 @@ use super::notices::Notices;
 use super::overlay::Layers;
 use super::scene::Scene;
 use super::screens::Screens;
-use super::system::{self, Task};
+use super::system::{self, FileSet, Task};
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
 
-/// What waits for a decision about unsaved edits.
+/// What waits for the user's decision.
 pub enum Question {
+    /// Whether to save the edits before quitting.
     Quit,
-    Show(Box<Scene>),
+    /// Whether to save them before showing this scene, which was loaded with these arguments.
+    Show(Box<(Scene, ViewArgs)>),
+    /// Whether a scene may open these files, which are outside its folder.
+    Allow { args: Box<ViewArgs>, files: Vec<PathBuf> },
 }
 
 /// What a file is being chosen for.
@@ -36,6 +40,10 @@ pub struct App {
     args: ViewArgs,
     pub scene: Option<Scene>,
     pub loader: Option<Loader>,
+    /// Why the last scene did not load, while the user may still allow its files.
+    refusal: Option<Failure>,
+    /// The files that were chosen last.
+    pub offered: FileSet,
     /// The system's dialog, while one is open.
     dialog: Option<(Purpose, Task<Option<PathBuf>>)>,
     pub choices: Choices,
@@ -67,6 +75,8 @@ impl App {
             args: args.clone(),
             scene: None,
             loader: None,
+            refusal: None,
+            offered: FileSet::default(),
             dialog: None,
             choices,
             layers: Layers::default(),
@@ -87,7 +97,8 @@ impl App {
         if let Some(scene) = &mut self.scene
             && path.extension().is_some_and(|extension| is_path(extension.to_ascii_lowercase()))
         {
-            return match import::read_path_relative(path, scene.source.model.origin) {
+            system::use_files(self.offered);
+            return match import::read_path(path, &scene.source.model) {
                 Ok(poses) => scene.track.play_path(poses),
                 Err(error) => self.notices.warn(error),
             };
@@ -99,7 +110,7 @@ impl App {
             // Both belong to the scene that the command line named.
             (args.options.path, args.options.baked) = (None, None);
         }
-        self.loader = Some(Loader::start(&self.gpu, args));
+        self.loader = Some(Loader::start(&self.gpu, args, self.offered));
     }
 
     pub fn choose_scene(&mut self) {
@@ -135,14 +146,37 @@ impl App {
 
     /// Shows the scene that has finished loading, or first asks about unsaved edits.
     pub fn take_loaded(&mut self) -> Result<(), Failure> {
-        let is_free = self.question.is_none();
-        let Some(loader) = self.loader.take_if(|loader| is_free && loader.is_done()) else { return Ok(()) };
+        if self.question.is_some() {
+            return Ok(());
+        }
+        let Some(loader) = self.loader.take_if(|loader| loader.is_done()) else {
+            let has_nothing = self.scene.is_none() && self.loader.is_none();
+            return self.refusal.take().filter(|_| has_nothing).map_or(Ok(()), Err);
+        };
+        let args = loader.args.clone();
         match loader.finish() {
-            Ok(scene) => self.ask(Question::Show(Box::new(scene))),
+            Ok(scene) => self.ask(Question::Show(Box::new((scene, args)))),
+            Err(failure) if !failure.outside_files.is_empty() => {
+                self.question =
+                    Some(Question::Allow { args: args.into(), files: failure.outside_files.clone() });
+                self.refusal = Some(failure);
+            }
             Err(failure) if self.scene.is_none() => return Err(failure),
             Err(failure) => self.notices.warn(failure),
         }
         Ok(())
+    }
+
+    /// Answers a [`Question::Allow`]. The scene is loaded again if it may open the files.
+    pub fn allow(&mut self, is_allowed: bool) {
+        let Some(Question::Allow { mut args, files }) = self.question.take() else { return };
+        if is_allowed {
+            args.options.assets.folders.extend(files);
+            self.loader = Some(Loader::start(&self.gpu, *args, self.offered));
+        } else if let Some(failure) = self.refusal.as_ref().filter(|_| self.scene.is_some()) {
+            self.notices.warn(failure);
+        }
+        self.refusal.take_if(|_| is_allowed);
     }
 
     /// A page ends only with its tab.
@@ -162,18 +196,23 @@ impl App {
 
     /// Does what the question was about. Edits that are still unsaved are given up.
     pub fn go_ahead(&mut self) {
-        let Some(question) = self.question.take() else { return };
+        let is_about_edits = |question: &mut Question| !matches!(question, Question::Allow { .. });
+        let Some(question) = self.question.take_if(is_about_edits) else { return };
         if let Some(scene) = &mut self.scene {
             scene.editor.boxes.mark_saved();
             scene.end_recording(&mut self.notices);
         }
         match question {
             Question::Quit => self.has_quit = true,
-            Question::Show(scene) => {
+            Question::Allow { .. } => {}
+            Question::Show(loaded) => {
+                let (scene, args) = *loaded;
+                let files = scene.source.model.outside_files().to_vec();
+                self.question = (!files.is_empty()).then(|| Question::Allow { args: args.into(), files });
                 self.choices.culling.baked &= scene.setup.renderer.culler().bake().is_some();
                 // A name that is being chosen was for the other scene.
                 self.dialog.take_if(|(purpose, _)| matches!(purpose, Purpose::Save));
-                self.scene = Some(*scene);
+                self.scene = Some(scene);
             }
         }
     }

@@ -16,7 +16,7 @@ use super::frame;
 use super::loader::Loader;
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
-use crate::cli::{interrupt, output};
+use crate::cli::{interrupt, memory, output};
 
 /// How long to rest when there is nothing to draw, or nowhere to show it.
 const REST: Duration = Duration::from_millis(50);
@@ -56,6 +56,7 @@ struct Desktop {
 
 impl Desktop {
     fn open(events: &ActiveEventLoop, [width, height]: [u32; 2]) -> Result<Display<Self>, Failure> {
+        memory::ensure_for_driver()?;
         let attributes = winit::window::Window::default_attributes()
             .with_title("Occlux")
             .with_inner_size(LogicalSize::new(width, height));
@@ -129,7 +130,7 @@ impl ApplicationHandler for Handler<'_> {
             match Desktop::open(events, self.args.options.size) {
                 Ok(display) => {
                     let mut app = App::new(&display.gpu, self.args);
-                    app.loader = Some(Loader::start(&display.gpu, self.args.clone()));
+                    app.loader = Some(Loader::start(&display.gpu, self.args.clone(), app.offered));
                     self.running = Some((app, display));
                 }
                 Err(failure) => self.stop(events, Err(failure)),

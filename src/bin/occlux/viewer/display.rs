@@ -152,6 +152,7 @@ impl<W: Window> Display<W> {
         let size = self.window.size().map(|side| side.clamp(1, limit));
         if std::mem::take(&mut self.is_outdated) || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
+            let _paused = setup::hold_uploads();
             surface.configure(&self.gpu.device, &self.config);
         }
         self.fault()?;

@@ -4,7 +4,7 @@ use occlux::import::escaped;
 use web_time::Instant;
 
 use super::action::Action;
-use super::app::App;
+use super::app::{App, Question};
 use super::display::{Display, Window};
 use super::overlay::SURFACES;
 use super::ray::Ray;
@@ -23,7 +23,13 @@ pub async fn show(app: &mut App, display: &mut Display<impl Window>) -> Result<b
     app.take_loaded()?;
     let layout = display.lay_out(|ui| ui::show(ui, app, elapsed.as_secs_f32().min(LONGEST_STEP)));
     if let Some(scene) = &mut app.scene {
-        scene.levels.update(app.choices.detail > 0.0, &scene.source, &mut scene.setup, &mut app.notices);
+        scene.levels.update(
+            app.choices.detail > 0.0,
+            &app.gpu,
+            &scene.source,
+            &mut scene.setup,
+            &mut app.notices,
+        );
         scene.editor.update(scene.setup.renderer.culler_mut(), &mut app.notices);
         app.screens.draw(&app.gpu, &mut display.painter, scene, &app.choices, &app.layers).await?;
     }
@@ -35,7 +41,7 @@ pub async fn show(app: &mut App, display: &mut Display<impl Window>) -> Result<b
             app.notices.warn(failure);
         }
     }
-    Ok(is_shown && app.scene.is_some())
+    Ok(is_shown && (app.scene.is_some() || app.question.is_some()))
 }
 
 /// Call this after the scene is drawn: some actions draw the same frame again.
@@ -99,7 +105,13 @@ async fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
 }
 
 fn title(app: &App) -> String {
-    let Some(scene) = &app.scene else { return "Occlux".into() };
+    let asked = app.question.as_ref().map(|question| match question {
+        Question::Allow { .. } => "allow?",
+        Question::Quit | Question::Show(..) => "save?",
+    });
+    let Some(scene) = &app.scene else {
+        return asked.map_or("Occlux".into(), |asked| format!("{asked} - Occlux"));
+    };
     let unsaved = if scene.editor.boxes.is_unsaved() { "*" } else { "" };
     let mut parts = vec![format!("{}{unsaved}", escaped(&stem(&scene.source.name)))];
     parts.push(scene.view.settings().to_string());
@@ -114,6 +126,6 @@ fn title(app: &App) -> String {
     parts.extend(
         scene.comparison.as_ref().map(|found| format!("{} wrong", output::count(found.difference.wrong))),
     );
-    parts.extend(app.question.is_some().then(|| "save?".into()));
+    parts.extend(asked.map(String::from));
     parts.join(" - ") + " - Occlux"
 }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use occlux::headless::Gpu;
+use occlux::model::Capacity;
 use occlux::{Detail, Error};
 
 use super::notices::Notices;
@@ -24,11 +26,15 @@ impl Levels {
     pub fn update(
         &mut self,
         is_wanted: bool,
+        gpu: &Gpu,
         source: &Arc<Source>,
         setup: &mut Setup,
         notices: &mut Notices,
     ) {
         if is_wanted && !std::mem::replace(&mut self.is_begun, true) {
+            if let Err(error) = Capacity::new(&gpu.device.limits()).with_detail(true).check(&source.model) {
+                return notices.warn(format_args!("There are no levels of detail: {error}"));
+            }
             let (source, progress) = (source.clone(), self.progress.clone());
             self.task = Some(Task::start(async move || {
                 source.model.generate_detail(&mut |share| {

@@ -4,12 +4,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use occlux::headless::Gpu;
+use occlux::wgpu::ErrorFilter;
 
 use super::scene::Scene;
-use super::system::{self, Task};
+use super::system::{self, FileSet, Task};
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
 use crate::cli::names::stem;
+use crate::cli::setup::device_fault;
 use crate::cli::source::Source;
 
 /// The share of the bar that reading the file takes. Proxies and uploads take the rest.
@@ -17,32 +19,29 @@ const READING: f32 = 0.7;
 
 pub struct Loader {
     pub name: String,
+    pub args: ViewArgs,
     /// The bits of the share done.
     progress: Arc<AtomicU32>,
     task: Task<Result<Scene, Failure>>,
 }
 
 impl Loader {
-    pub fn start(gpu: &Gpu, args: ViewArgs) -> Self {
+    pub fn start(gpu: &Gpu, args: ViewArgs, files: FileSet) -> Self {
         let (name, progress) = (stem(&args.scene), Arc::new(AtomicU32::new(0)));
-        let (gpu, shared) = (gpu.clone(), progress.clone());
+        let (gpu, shared, own_args) = (gpu.clone(), progress.clone(), args.clone());
         let task = Task::start(async move || {
             let mut report = |share: f32| {
                 shared.store((share * READING).to_bits(), Ordering::Relaxed);
                 system::show_progress(&args.scene, share * READING);
             };
             report(0.0);
-            let source = Source::load(&args.scene, &mut report)?;
+            system::use_files(files);
+            let source =
+                Source::load(&args.scene, &args.options.load_options(&gpu.device.limits()), &mut report)?;
             report(1.0);
-            // A scene that is too large for the device must not take the current one with it.
-            let scope = gpu.device.push_error_scope(occlux::wgpu::ErrorFilter::OutOfMemory);
-            let scene = Scene::new(&gpu, source, &args);
-            match scope.pop().await {
-                Some(error) => Err(crate::cli::setup::device_fault(&error)),
-                None => scene,
-            }
+            upload(&gpu, source, &args, files).await
         });
-        Self { name, progress, task }
+        Self { name, args: own_args, progress, task }
     }
 
     pub fn progress(&self) -> f32 {
@@ -58,4 +57,19 @@ impl Loader {
             .finish()
             .unwrap_or_else(|| Err(Failure::in_file(self.name, "loading stopped on an internal error")))
     }
+}
+
+/// Puts all of a scene on the device. A fault there ends this load alone, and the current scene stays.
+async fn upload(gpu: &Gpu, source: Source, args: &ViewArgs, files: FileSet) -> Result<Scene, Failure> {
+    // Each use of something that found no memory is a validation error, so those are caught too.
+    let filters = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory];
+    let scopes = filters.map(|filter| gpu.device.push_error_scope(filter));
+    let scene = Scene::new(gpu, source, args, files).and_then(|mut scene| scene.upload(gpu).map(|()| scene));
+    let faults: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
+    for fault in faults {
+        if let Some(error) = fault.await {
+            return Err(Failure::device(format!("{}: {}", args.scene.display(), device_fault(&error))));
+        }
+    }
+    scene
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use occlux::glam::{Affine3A, Vec3};
-use occlux::headless::Gpu;
+use occlux::headless::{Canvas, Gpu};
 use occlux::model::Pose;
 use occlux::{Aabb, Camera, Method, RenderView, Target};
 use web_time::Instant;
@@ -20,7 +20,7 @@ use super::playback::Playback;
 use super::ride::Ride;
 use super::rig::Rig;
 use super::screen::Resolution;
-use super::system::Task;
+use super::system::{FileSet, Task};
 use super::track::Track;
 use super::tree::Tree;
 use crate::cli::args::ViewArgs;
@@ -65,7 +65,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(gpu: &Gpu, mut source: Source, args: &ViewArgs) -> Result<Self, Failure> {
+    pub fn new(gpu: &Gpu, mut source: Source, args: &ViewArgs, files: FileSet) -> Result<Self, Failure> {
         let options = &args.options;
         setup::check_filters(&source, options, &args.cull)?;
         let ((poses, lens), camera) = (source.poses(options)?, source.cameras(options)?[0]);
@@ -86,7 +86,7 @@ impl Scene {
         Ok(Self {
             playback: Playback::new(&source.model.clips, options.fps),
             view: RenderView::new(&setup.renderer, args.cull),
-            editor: Editor::new(&source, &setup.staged, options.proxies.into(), is_moving),
+            editor: Editor::new(&source, &setup.staged, options.proxies.into(), is_moving, files),
             cutaway: Cutaway::new(source.model.placements.len()),
             reach,
             source,
@@ -108,6 +108,16 @@ impl Scene {
             picked: None,
             comparison: None,
         })
+    }
+
+    /// Draws a frame of nothing. Meshes and instances take their GPU memory in the first frame that is drawn.
+    pub fn upload(&mut self, gpu: &Gpu) -> Result<(), Failure> {
+        let (canvas, mut encoder) = (Canvas::new(gpu, 1, 1)?, gpu.encoder());
+        let mut view = RenderView::new(&self.setup.renderer, occlux::Mode::Frustum);
+        view.set_layers(0);
+        self.setup.renderer.render(&mut encoder, &mut view, &self.camera, &canvas.target())?;
+        setup::submit(gpu, encoder);
+        Ok(())
     }
 
     /// The camera that decides what is drawn.
@@ -273,7 +283,7 @@ impl Scene {
         let Some(poses) = self.track.end_recording() else { return };
         let path = unused_name(&format!("occlux-{}-path", stem(&self.source.name)), "txt");
         let _busy = crate::cli::output::writing();
-        match occlux::import::write_path_relative(&path, poses, self.source.model.origin) {
+        match occlux::import::write_path(&path, poses, &self.source.model) {
             Ok(()) => notices.tell(format_args!("Wrote {} poses to {}", poses.len(), path.display())),
             Err(error) => notices.warn(error),
         }

@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use occlux::Mode;
-use occlux::headless::Canvas;
+use occlux::headless::{Canvas, Gpu};
 use occlux::import::escaped;
 
 use self::exhibits::Exhibits;
@@ -84,19 +84,20 @@ impl CompareArgs {
 }
 
 pub fn run(args: &CompareArgs) -> Result<ExitCode, Failure> {
-    if let Some(report) = &args.report {
-        let (path, bake) = (args.options.path.as_deref(), args.options.baked.as_deref());
-        output::check_writable(
-            report,
-            &[("the scene", Some(&args.scene)), ("the path", path), ("the bake", bake)],
-        )?;
-    }
+    args.report.as_deref().map_or(Ok(()), output::check_writable)?;
     let start = Instant::now();
-    compare(args, &mut Source::open(&args.scene)?, start)
+    let (gpu, mut source) = setup::open(&args.scene, &args.options, args.baseline)?;
+    source.protect(&args.report, args.options.inputs())?;
+    compare(args, &gpu, &mut source, start)
 }
 
 /// `start` is when loading began.
-pub fn compare(args: &CompareArgs, source: &mut Source, start: Instant) -> Result<ExitCode, Failure> {
+pub fn compare(
+    args: &CompareArgs,
+    gpu: &Gpu,
+    source: &mut Source,
+    start: Instant,
+) -> Result<ExitCode, Failure> {
     let (options, contenders, before_route) = (&args.options, args.contenders(), Instant::now());
     let (route, cameras) = Route::with_cameras(source, options)?;
     let route_time = before_route.elapsed();
@@ -110,11 +111,10 @@ pub fn compare(args: &CompareArgs, source: &mut Source, start: Instant) -> Resul
             "ideal draws what the checked pictures show, so it goes with neither --no-check nor shadows",
         ));
     }
-    let gpu = setup::gpu(args.baseline)?;
-    let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
+    let canvas = Canvas::new(gpu, options.size[0], options.size[1])?;
     let bench = |source: &mut Source, bake| {
-        Setup::new(&gpu, source, options, bake).map(|setup| Bench {
-            gpu: &gpu,
+        Setup::new(gpu, source, options, bake).map(|setup| Bench {
+            gpu,
             canvas: &canvas,
             setup,
             cameras: &cameras,

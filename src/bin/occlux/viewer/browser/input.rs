@@ -4,13 +4,16 @@ use egui::{Key, Modifiers, MouseWheelUnit, PointerButton, RawInput, Rect, TouchP
 use serde::Deserialize;
 use web_time::Instant;
 
+use super::edits::Edits;
 use super::link::Link;
+use crate::viewer::system::FileSet;
 
 /// Positions are in CSS pixels, which are egui's points.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Event {
-    Open { path: String },
+    Open { path: String, files: FileSet },
+    Restore { edits: Edits },
     Link(Link),
     Warn { text: String },
     Size { width: u32, height: u32, scale: f32 },

@@ -2,7 +2,7 @@
 
 use occlux::glam::Vec3;
 use occlux::import::parse_path;
-use occlux::model::Pose;
+use occlux::model::{Model, Pose};
 use occlux::{Mode, Settings, scenes};
 use serde::{Deserialize, Serialize};
 
@@ -58,7 +58,8 @@ impl Link {
             Some(Err(error)) => app.notices.warn(format_args!("The mode in the address: {error}")),
             None => {}
         }
-        let poses = parse_path(&self.camera?);
+        // An address names only built-in scenes, and those lie at the origin.
+        let poses = parse_path(&self.camera?, &Model::default());
         poses
             .map_err(|error| app.notices.warn(format_args!("The camera in the address: {error}")))
             .ok()?

@@ -1,15 +1,16 @@
 //! The viewer on a page's canvas.
 
+mod edits;
 mod input;
 mod link;
 
 use std::convert::Infallible;
-use std::sync::Arc;
 
 use clap::Parser;
 use occlux::wgpu;
 use web_sys::OffscreenCanvas;
 
+use self::edits::Edits;
 use self::input::{Event, Input};
 use self::link::Link;
 use super::app::App;
@@ -62,17 +63,19 @@ pub async fn run(canvas: OffscreenCanvas) -> Result<Infallible, Failure> {
     let window = Canvas { canvas, input: Input::default(), cursor: Default::default() };
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let mut display = Display::open(window, instance, context).await?;
-    let mut app = App::new(&display.gpu, &Defaults::parse_from(["occlux"]).args);
-    let mut pose = None;
+    // The only files that there are are those that the user chose, so a scene may open them all.
+    let mut app = App::new(&display.gpu, &Defaults::parse_from(["occlux", "--assets", "/"]).args);
+    let (mut pose, mut rescued) = (None, None);
     loop {
         let events = page.events().await.as_string().unwrap_or_default();
         for event in serde_json::from_str(&events).map_err(Failure::input).map(Vec::<Event>::into_iter)? {
             match event {
-                Event::Open { path } => {
-                    pose = None;
+                Event::Open { path, files } => {
+                    (pose, app.offered) = (None, files);
                     app.open(path.as_ref());
                 }
                 Event::Link(link) => pose = link.follow(&mut app),
+                Event::Restore { edits } => rescued = Some(edits),
                 Event::Warn { text } => app.notices.warn(text),
                 event => display.window.input.add(event),
             }
@@ -84,24 +87,25 @@ pub async fn run(canvas: OffscreenCanvas) -> Result<Infallible, Failure> {
         }
         if let Some(scene) = app.scene.as_mut().filter(|_| app.loader.is_none() && app.question.is_none()) {
             pose.take().into_iter().for_each(|pose| scene.jump(pose));
+            rescued.take_if(|edits| edits.are_of(scene)).into_iter().for_each(|edits| edits.restore(scene));
         }
         // A fault of the device is the cause of whatever else went wrong.
         let outcome = frame::show(&mut app, &mut display).await;
         display.fault().and(outcome)?;
-        page.status(&status(&app, display.window.cursor).to_string());
+        page.status(&status(&app, rescued.as_ref(), display.window.cursor).to_string());
     }
 }
 
-fn status(app: &App, cursor: egui::CursorIcon) -> serde_json::Value {
+/// `rescued` holds the edits of an earlier program, until their scene shows again.
+fn status(app: &App, rescued: Option<&Edits>, cursor: egui::CursorIcon) -> serde_json::Value {
     use egui::CursorIcon as Icon;
     let scene = app.scene.as_ref();
     serde_json::json!({
         "link": scene.map(|scene| Link::to(scene, &app.choices)),
-        // A new scene is made while the old one lives, so this changes with the scene.
-        "scene": scene.map_or(0, |scene| Arc::as_ptr(&scene.source).addr()),
-        "isFile": scene.is_some_and(|scene| scene.source.file.is_some()),
+        "files": scene.filter(|scene| scene.source.file.is_some()).map(|scene| scene.editor.files),
+        "edits": scene.and_then(Edits::of).or(rescued.cloned()),
         "isLoading": app.loader.is_some(),
-        "isUnsaved": scene.is_some_and(|scene| scene.editor.boxes.is_unsaved()),
+        "isUnsaved": rescued.is_some() || scene.is_some_and(|scene| scene.editor.boxes.is_unsaved()),
         "warning": app.notices.warning(),
         "cursor": match cursor {
             Icon::Text => "text",

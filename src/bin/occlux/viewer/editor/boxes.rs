@@ -94,6 +94,13 @@ impl Boxes {
         (0..self.slots()).any(|slot| self.get(slot) != self.saved.get(slot).and_then(Option::as_ref))
     }
 
+    /// Each box that an edit in the history has changed, as it now is.
+    #[cfg(target_family = "wasm")]
+    pub fn edited(&self) -> impl Iterator<Item = (usize, Option<&OccluderBox>)> {
+        let touched: std::collections::BTreeSet<_> = self.undo.iter().map(|step| step.0).collect();
+        touched.into_iter().map(|slot| (slot, self.get(slot)))
+    }
+
     pub fn mark_saved(&mut self) {
         self.saved.clone_from(&self.slots);
     }

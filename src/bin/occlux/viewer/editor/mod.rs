@@ -22,6 +22,7 @@ use super::notices::Notices;
 use super::picked::Picked;
 use super::projection::apparent_size;
 use super::ray::Ray;
+use super::system::FileSet;
 use super::theme;
 use crate::cli::failure::Failure;
 use crate::cli::source::Source;
@@ -52,6 +53,8 @@ pub enum Command {
 
 pub struct Editor {
     source: Arc<Source>,
+    /// Where a save finds the scene's file.
+    pub files: FileSet,
     pub boxes: Boxes,
     /// The culler's occluder for each slot of `boxes`.
     live: Vec<Option<OccluderId>>,
@@ -65,7 +68,13 @@ pub struct Editor {
 }
 
 impl Editor {
-    pub fn new(source: &Arc<Source>, staged: &Staged, proxies: Proxies, is_moving: bool) -> Self {
+    pub fn new(
+        source: &Arc<Source>,
+        staged: &Staged,
+        proxies: Proxies,
+        is_moving: bool,
+        files: FileSet,
+    ) -> Self {
         let marks = source.model.occluders.iter().zip(&staged.occluders);
         let refusal = if is_moving {
             Some("This scene is animated, so its occluders cannot be edited.")
@@ -74,6 +83,7 @@ impl Editor {
         };
         Self {
             source: source.clone(),
+            files,
             boxes: Boxes::new(OccluderBox::all_in(&source.model)),
             live: marks
                 .filter(|(mark, _)| matches!(mark.shape, OccluderShape::Box(_)))

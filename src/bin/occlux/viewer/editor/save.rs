@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use occlux::import;
-use occlux::import::escaped;
+use occlux::import::{ImportError, escaped};
 
 use super::Editor;
 use crate::cli::failure::Failure;
@@ -31,28 +31,30 @@ impl Editor {
         self.saved_to.clone().unwrap_or_else(|| beside(&self.source))
     }
 
-    pub fn save(&mut self, destination: PathBuf, notices: &mut Notices) -> Result<(), Failure> {
-        self.write(&destination)?;
+    pub fn save(&mut self, mut destination: PathBuf, notices: &mut Notices) -> Result<(), Failure> {
+        let warnings = match self.write(&destination) {
+            // The scene's file is gone or damaged, and what stands in for it may not replace a better copy.
+            Err(error) if error.path().is_some_and(|file| self.source.model.files().next() == Some(file)) => {
+                destination = in_folder(&self.source, destination.parent().unwrap_or("".as_ref()));
+                self.write(&destination)
+            }
+            written => written,
+        }?;
         self.boxes.mark_saved();
         notices.clear_warning();
         notices.tell(format_args!("Saved {}", destination.display()));
+        if !warnings.is_empty() {
+            notices.warn(format_args!("Saved {}, but {}", destination.display(), warnings.join("; and ")));
+        }
         self.saved_to = Some(destination);
         Ok(())
     }
 
-    fn write(&self, destination: &Path) -> Result<(), Failure> {
+    fn write(&self, destination: &Path) -> Result<Vec<String>, ImportError> {
         let boxes: Vec<_> = self.boxes.iter().map(|(_, each)| each.clone()).collect();
         let _busy = output::writing();
-        if let Some(file) = &self.source.file {
-            import::save_occluders_relative(file, destination, &boxes, self.source.model.origin)?;
-        } else {
-            system::with_scratch_file("scene.glb", |file| {
-                import::export(&self.source.model, file)?;
-                import::save_occluders(file, destination, &boxes)?;
-                Ok(())
-            })?;
-        }
-        Ok(())
+        system::use_files(self.files);
+        import::save_occluders(&self.source.model, destination, &boxes)
     }
 }
 
@@ -64,7 +66,8 @@ impl Drop for Editor {
         }
         for path in [beside(&self.source), in_folder(&self.source, &system::spare_folder())] {
             match self.write(&path) {
-                Ok(()) => {
+                Ok(warnings) => {
+                    warnings.iter().for_each(|warning| output::note(format_args!("occlux: {warning}")));
                     return output::note(escaped(&format!(
                         "occlux: unsaved edits are in {}",
                         path.display()

@@ -4,9 +4,8 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::cli::failure::Failure;
 use crate::cli::names::stem;
-use crate::cli::page::{self, SCRATCH_FOLDER};
+use crate::cli::page;
 
 /// Work that is done when the frame next waits.
 pub struct Task<T>(Rc<RefCell<Option<T>>>);
@@ -48,6 +47,7 @@ pub fn spare_folder() -> PathBuf {
     PathBuf::new()
 }
 
-pub fn with_scratch_file(name: &str, work: impl FnOnce(&Path) -> Result<(), Failure>) -> Result<(), Failure> {
-    work(&Path::new(SCRATCH_FOLDER).join(name))
+/// Makes paths mean the files of this set.
+pub fn use_files(set: super::FileSet) {
+    page::with(|page| page.use_files(set));
 }

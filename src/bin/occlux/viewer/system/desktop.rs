@@ -1,11 +1,9 @@
-//! Threads, the system's dialogs and temporary files.
+//! Threads, the system's dialogs and its temporary folder.
 
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 
 use rfd::AsyncFileDialog;
-
-use crate::cli::failure::Failure;
 
 /// Work that goes on beside the frames.
 pub struct Task<T>(JoinHandle<T>);
@@ -58,7 +56,5 @@ pub fn spare_folder() -> PathBuf {
     std::env::temp_dir()
 }
 
-pub fn with_scratch_file(name: &str, work: impl FnOnce(&Path) -> Result<(), Failure>) -> Result<(), Failure> {
-    let folder = tempfile::tempdir().map_err(|error| Failure::in_file(spare_folder(), error))?;
-    work(&folder.path().join(name))
-}
+/// A desktop has one set of files.
+pub fn use_files(_: super::FileSet) {}

@@ -6,9 +6,13 @@ mod browser;
 mod desktop;
 
 #[cfg(target_family = "wasm")]
-pub use browser::{Task, choose_destination, choose_scene, show_progress, spare_folder, with_scratch_file};
+pub use browser::{Task, choose_destination, choose_scene, show_progress, spare_folder, use_files};
 #[cfg(not(target_family = "wasm"))]
-pub use desktop::{Task, choose_destination, choose_scene, show_progress, spare_folder, with_scratch_file};
+pub use desktop::{Task, choose_destination, choose_scene, show_progress, spare_folder, use_files};
+
+/// The number of a set of files that the user chose together. In a browser, two sets may have files of the
+/// same name.
+pub type FileSet = u32;
 
 /// Whether the user can say where a file goes. A browser decides that itself.
 pub const NAMES_FILES: bool = !cfg!(target_family = "wasm");

@@ -1,4 +1,6 @@
-//! Cards over the picture, the key help and the question about unsaved edits.
+//! Cards over the picture, the key help and the questions about unsaved edits and outside files.
+
+use std::path::{Path, PathBuf};
 
 use egui::{Align2, Context, Id, Key, Rect, RichText, Ui};
 use occlux::import::escaped;
@@ -6,7 +8,7 @@ use occlux::import::escaped;
 use super::inspect;
 use super::picture::GAP;
 use crate::cli::output::count;
-use crate::viewer::app::App;
+use crate::viewer::app::{App, Question};
 use crate::viewer::comparison::Comparison;
 use crate::viewer::keys::SHORTCUTS;
 use crate::viewer::overlay::SURFACES;
@@ -47,7 +49,15 @@ pub fn show(context: &Context, app: &mut App, picture: Rect) {
         stack("help", Align2::CENTER_CENTER, &mut |ui| card(ui, help));
     }
     if app.question.is_some() {
-        egui::Modal::new(Id::unique("question")).show(context, |ui| question(ui, app));
+        egui::Modal::new(Id::unique("question")).show(context, |ui| {
+            ui.set_width(ui.ctx().content_rect().width().min(420.0) - 40.0);
+            match &app.question {
+                Some(Question::Allow { args, files }) => {
+                    ask_to_allow(ui, &args.scene, files).into_iter().for_each(|answer| app.allow(answer));
+                }
+                _ => ask_to_save(ui, app),
+            }
+        });
     }
 }
 
@@ -118,20 +128,32 @@ fn help(ui: &mut Ui) {
     });
 }
 
-fn question(ui: &mut Ui, app: &mut App) {
+fn is_pressed(ui: &Ui, key: Key) -> bool {
+    let is_fresh = |event: &egui::Event| matches!(*event, egui::Event::Key { key: pressed, pressed: true, repeat: false, .. } if pressed == key);
+    ui.input(|input| input.events.iter().any(is_fresh))
+}
+
+/// The answer, once there is one. Enter gives none, so that habit cannot allow a stranger's file.
+fn ask_to_allow(ui: &mut Ui, scene: &Path, files: &[PathBuf]) -> Option<bool> {
+    ui.label(RichText::new("Open files outside the scene's folder?").size(17.0).strong());
+    ui.label(format!("{} names these. Allow them only if you trust it.", escaped(&scene.to_string_lossy())));
+    egui::ScrollArea::vertical().max_height(140.0).show(ui, |ui| {
+        files.iter().for_each(|file| _ = ui.colored_label(theme::OFF, escaped(&file.to_string_lossy())));
+    });
+    let [allow, refuse] =
+        ui.horizontal(|ui| ["Allow (Y)", "Refuse (Esc)"].map(|text| ui.button(text).clicked())).inner;
+    let (allow, refuse) = (allow || is_pressed(ui, Key::Y), refuse || is_pressed(ui, Key::Escape));
+    (allow || refuse).then_some(!refuse)
+}
+
+fn ask_to_save(ui: &mut Ui, app: &mut App) {
     let Some(scene) = &app.scene else { return };
-    ui.set_width(ui.ctx().content_rect().width().min(420.0) - 40.0);
     ui.label(RichText::new("Save the edited occluders?").size(17.0).strong());
     ui.label(format!("They go in a copy: {}", escaped(&scene.editor.destination().to_string_lossy())));
     app.notices.warning().iter().for_each(|&warning| _ = ui.colored_label(theme::BAD, warning));
     // Enter belongs to a button that has the focus.
     let is_free = ui.memory(|memory| memory.focused().is_none());
-    let [enter, escape] = [Key::Enter, Key::Escape].map(|key| {
-        let is_fresh = |event: &egui::Event| {
-            matches!(*event, egui::Event::Key { key: pressed, pressed: true, repeat: false, .. } if pressed == key)
-        };
-        ui.input(|input| input.events.iter().any(is_fresh))
-    });
+    let [enter, escape] = [Key::Enter, Key::Escape].map(|key| is_pressed(ui, key));
     let offered = [("Save", true), ("Save as…", system::NAMES_FILES), ("Discard", true), ("Cancel", true)];
     let [save, save_as, discard, cancel] =
         ui.horizontal(|ui| offered.map(|(text, is_offered)| is_offered && ui.button(text).clicked())).inner;

@@ -1,9 +1,44 @@
 //! Hashes of all in a scene that bears on sight. They are stored in bakes, so they must never change.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DVec3, Vec3};
 
+use super::{Model, OccluderShape, Primitive};
+use crate::core::bounds::Aabb;
+use crate::core::cells::Bake;
+use crate::core::cells::error::BakeError;
 use crate::core::topology::Topology;
-use crate::model::{Model, OccluderShape, Primitive};
+
+/// How a bake suits a model.
+#[derive(PartialEq)]
+pub(crate) enum Fit {
+    /// It was made from this model.
+    Exact,
+    /// It is of a distant scene that was read in its file's coordinates, as version 1 of the format allowed.
+    /// Rounding may have closed gaps between walls that this model has open, so it must hide nothing.
+    Rounded,
+}
+
+pub(crate) fn fit(bake: &Bake, model: &Model) -> Result<Fit, BakeError> {
+    let (now, baked, found) = (of(model), bake.instances(), model.placements.len());
+    let [meshes, instances, markup] = [0, 1, 2].map(|part| now[part] != bake.fingerprint[part]);
+    let has_moved = bake.origin != model.origin;
+    if !(meshes || instances || markup || has_moved) && baked == found {
+        return Ok(Fit::Exact);
+    }
+    if model.is_shifted && bake.origin == DVec3::ZERO && baked == found {
+        let Aabb { min, max } = model.bounds();
+        if bake.region().intersects(Aabb::new(model.in_file(min).as_vec3(), model.in_file(max).as_vec3())) {
+            return Ok(Fit::Rounded);
+        }
+    }
+    Err(match (meshes, instances || baked != found) {
+        (true, true) => BakeError::Foreign { baked, found },
+        (true, false) => BakeError::Stale("meshes or materials"),
+        _ if has_moved => BakeError::Stale("position"),
+        (false, true) => BakeError::Stale("instances"),
+        (false, false) => BakeError::Stale("markup or choice of meshes"),
+    })
+}
 
 /// The hashes of the meshes, of the instances, and of the markup with each instance's mesh.
 pub(crate) fn of(model: &Model) -> [u64; 3] {
