@@ -1,12 +1,12 @@
-//! Cuts boxes into smaller boxes.
+//! Splits boxes into smaller boxes.
 
 use crate::core::bounds::Aabb;
 use crate::core::rooms::block::Block;
 
-/// Cuts from each box the part that lies in the block, where that part is itself a box and spans
-/// `least_span` of the box's cross-section. Says whether anything was cut.
+/// Removes from each box the part that lies in the block, where that part is itself a box and spans
+/// `least_span` of the box's cross-section. Says whether anything was removed.
 pub(super) fn subtract(boxes: &mut Vec<Aabb>, block: &Block, least_span: f32) -> bool {
-    let mut cut = false;
+    let mut has_changed = false;
     let outer = block.obb().aabb();
     let forgiving = block.grown(2.0 * block.rounding());
     for mut rest in std::mem::take(boxes) {
@@ -17,7 +17,7 @@ pub(super) fn subtract(boxes: &mut Vec<Aabb>, block: &Block, least_span: f32) ->
             boxes.push(rest);
             continue;
         }
-        cut = true;
+        has_changed = true;
         // The thinnest way first, which leaves the largest boxes on the two sides of a wall.
         let mut axes = [0, 1, 2];
         axes.sort_by(|&a, &b| share[a].total_cmp(&share[b]));
@@ -28,10 +28,10 @@ pub(super) fn subtract(boxes: &mut Vec<Aabb>, block: &Block, least_span: f32) ->
             (rest.min[axis], rest.max[axis]) = (inner.min[axis], inner.max[axis]);
         }
     }
-    cut
+    has_changed
 }
 
-/// The two halves of a box, cut across its longest side.
+/// The two halves of a box, split across its longest side.
 pub(super) fn halves(bounds: Aabb) -> [Aabb; 2] {
     let axis = bounds.half_extents().max_position();
     let (mut low, mut high) = (bounds, bounds);

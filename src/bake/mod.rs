@@ -18,7 +18,6 @@
 
 #![doc(alias("PVS", "precomputed visibility"))]
 
-mod bits;
 mod boxes;
 mod fuse;
 mod gather;
@@ -28,6 +27,7 @@ mod options;
 mod plan;
 mod polygons;
 mod portals;
+mod ranks;
 mod strips;
 mod survey;
 mod table;

@@ -13,9 +13,9 @@ use super::occluder::{Convex, Hit};
 use crate::core::bounds::Aabb;
 use crate::core::rooms::block::Block;
 
-/// A solid is cut out of a source only if it spans this share of the source's cross-section.
+/// A solid is subtracted from a source only if it spans this share of the source's cross-section.
 const LEAST_SPAN: f32 = 0.3;
-/// Cutting stops at this many sources.
+/// Subtracting stops at this many sources.
 const MOST_SOURCES: usize = 24;
 
 #[derive(Debug, Default)]
@@ -23,7 +23,7 @@ pub(super) struct OpenSpace {
     pub sources: Vec<Aabb>,
     /// The occluders that a camera must not touch, with their solids grown by the clearance.
     pub solids: Vec<(u32, Block)>,
-    /// The parts that are within a mesh or behind its only side, or that solids cut off from the region.
+    /// The parts that are within a mesh or behind its only side, or that solids separate from the region.
     pub buried: Vec<Aabb>,
 }
 
@@ -39,8 +39,8 @@ impl OpenSpace {
 
         let mut sources = vec![reach];
         solids.retain(|(index, solid)| {
-            let cut = sources.len() < MOST_SOURCES && subtract(&mut sources, solid, LEAST_SPAN);
-            cut || matches!(scene.occluders[*index as usize].convex, Convex::Box { .. })
+            let is_subtracted = sources.len() < MOST_SOURCES && subtract(&mut sources, solid, LEAST_SPAN);
+            is_subtracted || matches!(scene.occluders[*index as usize].convex, Convex::Box { .. })
         });
         // No eye is in the margin beyond the region's last wall. From the edge of the roof there, no one
         // occluder hides anything, so every wall of the building would be tried and then kept.

@@ -7,8 +7,8 @@
 
 use glam::{Vec3, Vec3Swizzles, Vec4};
 
-use super::bits::Bits;
 use super::boxes::{halves, subtract};
+use super::ranks::Ranks;
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::rooms::block::Block;
 use crate::core::rooms::flood::{Flood, Rays, WHOLE, overlap};
@@ -26,7 +26,7 @@ const MOST_STEPS: u32 = 64;
 pub(super) struct Interior {
     graph: RoomGraph,
     /// The targets that the outside may see other than through a portal.
-    outdoors: Bits,
+    outdoors: Ranks,
 }
 
 impl Interior {
@@ -48,7 +48,7 @@ impl Interior {
         unsure.into_iter().for_each(|slot| graph.set_room(slot, None));
         graph.settle();
 
-        let (mut outdoors, mut rooms) = (Bits::new(targets.len()), Vec::new());
+        let (mut outdoors, mut rooms) = (Ranks::new(targets.len()), Vec::new());
         for (rank, bounds) in (0..).zip(targets) {
             graph.rooms_near(bounds.aabb(), &mut rooms);
             if !graph.is_indoors(&rooms, bounds) {
@@ -65,7 +65,7 @@ impl Interior {
         solids: &[(u32, Block)],
         source: Aabb,
         flood: &mut Flood,
-        possible: &mut Bits,
+        possible: &mut Ranks,
     ) {
         let block = Block::from(source);
         let mut starts = Vec::new();
@@ -115,7 +115,7 @@ impl Interior {
         (portal, passage): (u32, Block),
         row: &mut Row,
         flood: &mut Flood,
-        possible: &mut Bits,
+        possible: &mut Ranks,
     ) {
         flood.cross(&self.graph, space, portal, rect, row);
         let beyond: Vec<_> = flood.reached().collect();
@@ -144,7 +144,7 @@ impl Interior {
     }
 
     /// Spreads the flood, adds the targets that it reaches to `possible`, and clears it.
-    fn follow(&self, targets: &Tree, rays: &Directions, flood: &mut Flood, possible: &mut Bits) {
+    fn follow(&self, targets: &Tree, rays: &Directions, flood: &mut Flood, possible: &mut Ranks) {
         if !flood.spread(&self.graph, rays) {
             possible.insert(0..targets.order.len() as u32);
         }

@@ -7,10 +7,10 @@ use std::ops::{ControlFlow, Range};
 
 use glam::{Vec3, Vec3A};
 
-use super::bits::Bits;
 use super::boxes::halves;
 use super::gather::Scene;
 use super::open::OpenSpace;
+use super::ranks::Ranks;
 use super::umbra::{Cover, Target, Umbra};
 use crate::core::bounds::Aabb;
 use crate::core::rooms::flood::Flood;
@@ -32,9 +32,9 @@ const NEARBY: usize = 8;
 pub(super) struct Surveyor<'a> {
     scene: &'a Scene,
     /// The cell's set so far.
-    seen: Bits,
+    seen: Ranks,
     /// The targets that portals leave to the source.
-    possible: Bits,
+    possible: Ranks,
     flood: Flood,
     source: Aabb,
     /// The occluders that have been tried from the source, with their umbrae.
@@ -60,7 +60,7 @@ enum Probe {
 impl<'a> Surveyor<'a> {
     pub fn new(scene: &'a Scene) -> Self {
         let targets = scene.targets.order.len();
-        let seen = Bits::new(targets + scene.constant.len());
+        let seen = Ranks::new(targets + scene.constant.len());
         let mut possible = seen.clone();
         possible.insert(0..targets as u32);
         Self {

@@ -75,7 +75,7 @@ impl Umbra {
         (builder.umbra.len > 0 && sound).then_some(builder.umbra)
     }
 
-    /// Tests the target. Where just one plane cuts it, it shrinks to the box round the part that may
+    /// Tests the target. Where just one plane crosses it, it shrinks to the box round the part that may
     /// show, so that another occluder can finish the proof.
     #[inline]
     pub fn cover(&self, target: &mut Target) -> Cover {
@@ -88,15 +88,15 @@ impl Umbra {
             inside |= height.cmpge(reach).bitmask() << (4 * index);
             outside |= height.cmplt(-reach).bitmask();
         }
-        let cutting = inside ^ ((1 << (4 * VECTORS)) - 1);
+        let crossing = inside ^ ((1 << (4 * VECTORS)) - 1);
         if outside != 0 {
             return Cover::None;
         }
-        if cutting == 0 {
+        if crossing == 0 {
             return Cover::All;
         }
-        if cutting.is_power_of_two() {
-            self.trim(cutting.trailing_zeros() as usize, target);
+        if crossing.is_power_of_two() {
+            self.trim(crossing.trailing_zeros() as usize, target);
         }
         Cover::Part
     }

@@ -132,7 +132,7 @@ impl Checker {
             self.mesh_overhang(primitive, mark).map(|overhang| Fault::sticks_out(model, mark.node, overhang))
         } else if material.is_some_and(|material| !material.is_solid()) {
             let message =
-                "the occluder's mesh is blended, cut out or drawn with no depth test, so it hides nothing";
+                "the occluder's mesh is blended, masked or drawn with no depth test, so it hides nothing";
             Some(fault(FaultKind::SeeThrough, message))
         } else {
             None

@@ -1,4 +1,4 @@
-//! Cuts a flat facet wherever the geometry by it begins or ends.
+//! Splits a flat facet wherever the geometry by it begins or ends.
 //!
 //! Nothing changes from solid to air within one of the pieces, so one point stands for each, and a
 //! narrow slit is found as surely as an arch.
@@ -64,7 +64,7 @@ impl Facet {
     }
 
     /// Where surfaces cross the facet, and the outlines of those that face it from within `depth`.
-    pub fn cuts(&self, survey: &Survey, depth: Range<f64>, tolerance: f64) -> Vec<Segment> {
+    pub fn dividers(&self, survey: &Survey, depth: Range<f64>, tolerance: f64) -> Vec<Segment> {
         let min = self.outline.iter().fold(DVec2::INFINITY, |min, &corner| min.min(corner));
         let max = self.outline.iter().fold(DVec2::NEG_INFINITY, |max, &corner| max.max(corner));
         let zone = Zone {
@@ -72,7 +72,7 @@ impl Facet {
             min: min.extend(depth.start),
             max: max.extend(depth.end),
         };
-        let mut cuts = Vec::new();
+        let mut dividers = Vec::new();
         let mut outlines = BTreeMap::new();
         survey.triangles(&zone, |[a, b, c]| {
             let edges = [[a, b], [b, c], [c, a]];
@@ -80,7 +80,7 @@ impl Facet {
             let mut crossings = (edges.iter().filter(|[from, to]| (from.z < 0.0) != (to.z < 0.0)))
                 .map(|&[from, to]| from.lerp(to, from.z / (from.z - to.z)).xy());
             if let (false, Some(from), Some(to)) = (flush, crossings.next(), crossings.next()) {
-                cuts.push([from, to]);
+                dividers.push([from, to]);
             }
             let facing = (b - a).cross(c - a).normalize_or_zero().z;
             if facing.abs() > 0.5 {
@@ -95,34 +95,35 @@ impl Facet {
                 }
             }
         });
-        cuts.extend(outlines.into_values());
-        cuts
+        dividers.extend(outlines.into_values());
+        dividers
     }
 
-    /// The pieces that `cuts` leave, except those narrower than `tolerance`.
-    pub fn pieces(&self, mut cuts: Vec<Segment>, tolerance: f64) -> impl Iterator<Item = Piece> {
+    /// The pieces that `dividers` leave, except those narrower than `tolerance`.
+    pub fn pieces(&self, mut dividers: Vec<Segment>, tolerance: f64) -> impl Iterator<Item = Piece> {
         let slack = tolerance / 8.0;
         for edge in edges(&self.outline) {
-            cuts = cuts.into_iter().filter_map(|cut| left_part(cut, edge, slack)).collect();
+            dividers = dividers.into_iter().filter_map(|divider| left_part(divider, edge, slack)).collect();
         }
-        // In random order, a cut splits few of the others.
+        // In random order, a divider splits few of the others.
         let mut random = fastrand::Rng::with_seed(0);
-        (1..cuts.len()).for_each(|last| cuts.swap(last, random.u64(..=last as u64) as usize));
-        let mut pending = vec![(self.outline.clone(), cuts)];
+        (1..dividers.len()).for_each(|last| dividers.swap(last, random.u64(..=last as u64) as usize));
+        let mut pending = vec![(self.outline.clone(), dividers)];
         std::iter::from_fn(move || {
             loop {
-                let (outline, mut cuts) = pending.pop()?;
+                let (outline, mut dividers) = pending.pop()?;
                 let area: f64 = edges(&outline).map(|[a, b]| (a - outline[0]).perp_dot(b - a) / 2.0).sum();
                 if area * 2.0 <= tolerance * edges(&outline).map(|[a, b]| a.distance(b)).sum::<f64>() {
                     continue;
                 }
-                let Some([from, to]) = cuts.pop() else {
+                let Some([from, to]) = dividers.pop() else {
                     let world = |corner: &DVec2| self.world_from_facet.transform_point3(corner.extend(0.0));
                     let center = world(&(outline.iter().sum::<DVec2>() / outline.len() as f64));
                     return Some(Piece { corners: outline.iter().map(world).collect(), center, area });
                 };
                 for line in [[from, to], [to, from]] {
-                    let rest = cuts.iter().filter_map(|&cut| left_part(cut, line, slack)).collect();
+                    let rest =
+                        dividers.iter().filter_map(|&divider| left_part(divider, line, slack)).collect();
                     pending.push((left_polygon(&outline, line), rest));
                 }
             }

@@ -69,8 +69,8 @@ impl<'a> Trial<'a> {
 
     /// The pieces of a facet that are in the open, largest first, each with a point that shows it.
     fn exposed(&self, facet: &Facet) -> impl Iterator<Item = (Piece, DVec3)> {
-        let cuts = facet.cuts(self.survey, -2.0 * self.tolerance..self.margin, self.tolerance);
-        let mut pieces: Vec<Piece> = facet.pieces(cuts, self.tolerance).collect();
+        let dividers = facet.dividers(self.survey, -2.0 * self.tolerance..self.margin, self.tolerance);
+        let mut pieces: Vec<Piece> = facet.pieces(dividers, self.tolerance).collect();
         pieces.sort_by(|a, b| b.area.total_cmp(&a.area));
         let flush = facet.normal() * 2.0 * self.tolerance;
         pieces.into_iter().filter_map(move |piece| self.open_point(&piece, flush).map(|open| (piece, open)))

@@ -128,12 +128,12 @@ struct Shell<'a> {
 impl Shell<'_> {
     fn open_pieces(&self, side: &Facet) -> Vec<Piece> {
         let tolerance = self.zone.tolerance();
-        let mut cuts = side.cuts(&self.survey, -self.wall..self.wall, tolerance);
-        cuts.extend(self.portals.iter().flat_map(|portal| outline(portal, side)));
+        let mut dividers = side.dividers(&self.survey, -self.wall..self.wall, tolerance);
+        dividers.extend(self.portals.iter().flat_map(|portal| outline(portal, side)));
         let open = |piece: &Piece| {
             !self.has_portal(piece.center, side.normal()) && !self.is_walled(piece.center, side.normal())
         };
-        side.pieces(cuts, 2.0 * tolerance).filter(open).collect()
+        side.pieces(dividers, 2.0 * tolerance).filter(open).collect()
     }
 
     /// Whether a line through `point` along `way` passes through a portal, near enough to count.

@@ -13,7 +13,7 @@ use super::{assets, nodes};
 use crate::import::atomic::{refuse_to_replace, write_atomically};
 use crate::import::container::{self, BIN, Container};
 use crate::import::error::{At, ImportError, Result, refuse};
-use crate::import::path;
+use crate::import::{path, path_text};
 use crate::model::{Model, Pose};
 
 /// Writes a model with its markup, atomically, as a GLB, or as plain JSON if the name ends in
@@ -53,7 +53,7 @@ pub(super) fn glb(model: &Model) -> Result<Vec<u8>> {
     }
     if !model.tour.is_empty() {
         let numbers = |Pose { eye, target }: &Pose| [eye.x, eye.y, eye.z, target.x, target.y, target.z];
-        model.tour.iter().try_for_each(|pose| path::pose(numbers(pose)).map(drop)).at("the tour")?;
+        model.tour.iter().try_for_each(|pose| path_text::pose(numbers(pose)).map(drop)).at("the tour")?;
         let tour: Vec<_> = model.tour.iter().map(|&pose| path::numbers_of(pose, model.origin)).collect();
         scene.insert("extras".into(), raw(&BTreeMap::from([("occluxTour", tour)]))?);
     }

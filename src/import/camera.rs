@@ -72,7 +72,7 @@ pub(super) fn tour(document: &Document<'_>, scene: usize, origin: DVec3) -> Resu
         };
         let poses = poses.map_err(Fault::invalid)?;
         POSES.check(poses.len() as u64)?;
-        poses.into_iter().map(super::path::pose).collect::<Result<_>>()
+        poses.into_iter().map(super::path_text::pose).collect::<Result<_>>()
     };
     read().at(format_args!("scenes[{scene}].extras.occluxTour"))
 }

@@ -19,7 +19,7 @@ pub(super) fn is_ktx2(file: &[u8]) -> bool {
 fn pair(file: &[u8], at: usize) -> Result<[u32; 2]> {
     match file.get(at..at + 8).map(<[u8]>::as_chunks) {
         Some((&[first, second], _)) => Ok([first, second].map(u32::from_le_bytes)),
-        _ => refuse!("the KTX2 image is damaged: its header is cut short"),
+        _ => refuse!("the KTX2 image is damaged: its header is truncated"),
     }
 }
 

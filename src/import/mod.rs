@@ -44,6 +44,7 @@ mod optimize;
 mod origin;
 mod other_formats;
 pub(crate) mod path;
+pub(crate) mod path_text;
 mod pixels;
 pub(crate) mod primitive;
 mod rig;

@@ -1,5 +1,7 @@
 //! Tells from counts alone that a scene cannot fit a device, before the long work of preparing its meshes.
 
+use fixedbitset::FixedBitSet;
+
 use super::Model;
 use crate::core::error::Error;
 use crate::gpu::grow::size_limit;
@@ -62,10 +64,10 @@ impl Capacity {
     /// [`Error::Limit`], in instances, triangles or vertices.
     pub fn check(self, model: &Model) -> Result<(), Error> {
         let mut demand = Demand { instances: model.placements.len() as u64, ..Demand::default() };
-        let mut is_counted = vec![false; model.primitives.len()];
+        let mut counted = FixedBitSet::with_capacity(model.primitives.len());
         for placed in &model.placements {
             let (primitive, _) = model.primitive(placed.primitive)?;
-            if !std::mem::replace(&mut is_counted[placed.primitive], true) {
+            if !counted.put(placed.primitive) {
                 demand.add_mesh(primitive.mesh.triangles() as u64, primitive.deforms);
                 demand.vertices += primitive.mesh.positions.len() as u64;
             }

@@ -13,6 +13,7 @@ pub(crate) mod fingerprint;
 pub(crate) mod occluder_box;
 mod parts;
 mod player;
+pub(crate) mod ray;
 pub(crate) mod rig;
 #[cfg(feature = "import")]
 pub(crate) mod source;
@@ -22,6 +23,9 @@ mod staged_bake;
 pub use camera::CameraMark;
 pub use capacity::Capacity;
 pub use clip::Clip;
+// For the viewer, which is a crate of its own.
+#[doc(hidden)]
+pub use ray::Ray;
 pub use stage::{Proxies, Staged};
 
 use std::borrow::Cow;

@@ -1,6 +1,6 @@
 //! Generates levels of detail, after Cignoni and others, "Batched Multi Triangulation", 2005.
 //!
-//! Neighbouring clusters are gathered into groups. Each group is simplified with its border locked, and cut into
+//! Neighbouring clusters are gathered into groups. Each group is simplified with its border locked, and split into
 //! new clusters. The next round gathers those afresh, so the old borders come to lie inside groups.
 
 mod distance;
@@ -58,12 +58,12 @@ impl Detail {
             ));
         }
         let (origin, surface) = (Origin::of(&mesh.positions, &mesh.indices), Surface::new(mesh));
-        let (mut cut, mut replaced) = (finest(&surface, origin.bounds), Vec::new());
+        let (mut coarsest, mut replaced) = (finest(&surface, origin.bounds), Vec::new());
         // Finding the finest clusters is about a quarter of the work, and all rounds take twice the triangles.
         let (mut group_clusters, mut done) = (GROUP_CLUSTERS, 0);
-        while triangles(&cut) > FEWEST_TRIANGLES {
+        while triangles(&coarsest) > FEWEST_TRIANGLES {
             let (before, groups) =
-                (triangles(&cut), surface.gather(std::mem::take(&mut cut), group_clusters));
+                (triangles(&coarsest), surface.gather(std::mem::take(&mut coarsest), group_clusters));
             let locked = surface.borders(&groups);
             let mut outcomes = Vec::new();
             for batch in groups.chunks(BATCH) {
@@ -74,24 +74,25 @@ impl Detail {
             let is_last = groups.len() == 1;
             for (group, outcome) in groups.into_iter().zip(outcomes) {
                 let Some(coarse) = outcome else {
-                    cut.extend(group);
+                    coarsest.extend(group);
                     continue;
                 };
                 replaced.extend(group.into_iter().map(|patch| Patch { coarser: coarse[0].own, ..patch }));
-                cut.extend(coarse);
+                coarsest.extend(coarse);
             }
-            if triangles(&cut) == before && is_last {
+            if triangles(&coarsest) == before && is_last {
                 break;
-            } else if triangles(&cut) > before / 4 * 3 {
+            } else if triangles(&coarsest) > before / 4 * 3 {
                 group_clusters = group_clusters.saturating_mul(2);
             }
         }
-        cut.append(&mut replaced);
-        let parts = arrange(&mut cut);
+        let mut all = coarsest;
+        all.append(&mut replaced);
+        let parts = arrange(&mut all);
         let detail = Self::assemble(
             &mesh.positions,
             origin,
-            &parts.into_iter().map(|part| &cut[part]).collect::<Vec<_>>(),
+            &parts.into_iter().map(|part| &all[part]).collect::<Vec<_>>(),
         );
         progress(1.0);
         Ok(detail)
@@ -110,7 +111,7 @@ fn patch(triangles: &[[u32; 3]], level: u8, own: Deviation) -> Patch {
 fn finest(surface: &Surface<'_>, whole: Aabb) -> Vec<Patch> {
     let (positions, mut indices) = (&surface.mesh.positions[..], surface.welded_indices());
     let parts = split_mesh(positions, &mut indices, PART_PRIMITIVES * 4);
-    let cut_up = |part: &Range<u32>| {
+    let cluster_part = |part: &Range<u32>| {
         let (own, mut patches) = (indices[part.start as usize..part.end as usize].as_chunks().0, Vec::new());
         partition(positions, own, MOST_PRIMITIVES, whole, |triangles| {
             let points = triangles.as_flattened().iter().map(|&index| positions[index as usize]);
@@ -118,7 +119,7 @@ fn finest(surface: &Surface<'_>, whole: Aabb) -> Vec<Patch> {
         });
         patches
     };
-    map_all(&parts, cut_up).into_iter().flatten().collect()
+    map_all(&parts, cluster_part).into_iter().flatten().collect()
 }
 
 /// The clusters that replace a group, if it can be simplified. There is at least one.

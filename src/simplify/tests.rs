@@ -42,7 +42,7 @@ fn generate(mesh: &Mesh) -> Detail {
 }
 
 /// The triangles that are chosen where this much error is allowed for each unit of distance from the eye.
-fn cut(detail: &Detail, eye: Vec3, allowed: f32) -> Vec<[u32; 3]> {
+fn selection(detail: &Detail, eye: Vec3, allowed: f32) -> Vec<[u32; 3]> {
     let is_fine = |Deviation { extent, error }| {
         error <= allowed * ((extent.center - eye).abs() - extent.half).max(Vec3::ZERO).length()
     };
@@ -56,14 +56,14 @@ fn area(mesh: &Mesh, triangles: &[[u32; 3]]) -> f32 {
 }
 
 #[test]
-fn no_cut_through_a_closed_mesh_has_a_crack() {
+fn no_selection_from_a_closed_mesh_has_a_crack() {
     let mut random = Rng::with_seed(2);
     for mesh in [ball(32), soup(&ball(20), 0.0)] {
         let (detail, mut sizes) = (generate(&mesh), std::collections::BTreeSet::new());
         for _ in 0..60 {
             let eye = (vec3(random.f32(), random.f32(), random.f32()) - 0.5).normalize()
                 * 10f32.powf(random.f32() * 1.5);
-            let triangles = cut(&detail, eye, 10f32.powf(random.f32() * -3.0 - 0.5));
+            let triangles = selection(&detail, eye, 10f32.powf(random.f32() * -3.0 - 0.5));
             let mut unmatched = HashMap::<_, i32>::new();
             for corners in &triangles {
                 let [a, b, c] =
@@ -91,12 +91,12 @@ fn it_goes_from_the_mesh_itself_to_a_handful_of_triangles() {
             all.sort_unstable();
             all
         };
-        assert_eq!(sorted(&cut(&detail, Vec3::Z * 9.0, 0.0)), sorted(mesh.indices.as_chunks().0));
-        assert!((1..=12).contains(&cut(&detail, Vec3::Z * 1e4, 1.0).len()));
+        assert_eq!(sorted(&selection(&detail, Vec3::Z * 9.0, 0.0)), sorted(mesh.indices.as_chunks().0));
+        assert!((1..=12).contains(&selection(&detail, Vec3::Z * 1e4, 1.0).len()));
         assert!(detail.indices().count() < mesh.indices.len() * 5 / 2);
 
         // A surface of loose triangles must not thin out.
-        let middling = cut(&detail, Vec3::Z * 100.0, 0.002);
+        let middling = selection(&detail, Vec3::Z * 100.0, 0.002);
         let kept = area(&mesh, &middling) / area(&mesh, mesh.indices.as_chunks().0);
         assert!(middling.len() < mesh.triangles() / 3 && kept > 0.75, "{} triangles, {kept}", middling.len());
     }
@@ -106,7 +106,7 @@ fn it_goes_from_the_mesh_itself_to_a_handful_of_triangles() {
 fn no_triangle_crosses_a_seam_until_the_mesh_is_a_few_pixels_wide() {
     let mesh = ball(24);
     // The ball's radius is 10 times the error that is allowed.
-    let triangles = cut(&generate(&mesh), Vec3::Z * 1000.0, 1e-4);
+    let triangles = selection(&generate(&mesh), Vec3::Z * 1000.0, 1e-4);
     assert!(triangles.len() < mesh.triangles() / 4, "{}", triangles.len());
     let color = |index: u32| mesh.colors[index as usize];
     assert!(triangles.iter().all(|&[a, b, c]| color(a) == color(b) && color(a) == color(c)));
@@ -121,7 +121,7 @@ fn odd_meshes_are_simplified_or_refused() {
     let one_place = Mesh::new(vec![Vec3::ONE; 3], [0, 1, 2].repeat(500));
     for mesh in [scaled(1e-30), scaled(1e17), scaled(0.0), one_place, Mesh::cuboid(Vec3::X), odd.clone()] {
         let detail = generate(&mesh);
-        assert_eq!(cut(&detail, Vec3::ZERO, 0.0).len(), mesh.triangles());
+        assert_eq!(selection(&detail, Vec3::ZERO, 0.0).len(), mesh.triangles());
         Detail::from_bytes(&detail.to_bytes(), &mesh.positions, &mesh.indices).unwrap();
     }
     let lines = Mesh { topology: Topology::Lines, ..ball(2) };

@@ -49,7 +49,7 @@ pub struct Tour {
     pub poses: Vec<Pose>,
     /// How it shows the model.
     pub kind: TourKind,
-    /// A near plane that cuts nothing along it: 0.1, or less in a tiny model.
+    /// A near plane that clips nothing along it: 0.1, or less in a tiny model.
     pub near: f32,
 }
 

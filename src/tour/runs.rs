@@ -2,10 +2,9 @@
 //!
 //! Items are sorted by size and then along a Morton curve, and each leaf holds a run of them.
 
-use glam::{Vec3, Vec3A};
-
 use crate::core::bounds::Aabb;
 use crate::core::tree::Tree;
+use crate::model::ray::Ray;
 
 const MORTON_BITS: u32 = 19;
 
@@ -76,42 +75,4 @@ fn key(item: Aabb, whole: Aabb) -> u64 {
     (0..MORTON_BITS).rev().fold(class.into(), |key, bit| {
         key << 3 | u64::from((cell.x >> bit & 1) << 2 | (cell.y >> bit & 1) << 1 | cell.z >> bit & 1)
     })
-}
-
-/// Distances along it are in lengths of `direction`.
-pub(super) struct Ray {
-    pub origin: Vec3A,
-    pub direction: Vec3A,
-    slope: Vec3A,
-}
-
-impl Ray {
-    pub fn new(origin: Vec3, direction: Vec3) -> Self {
-        let direction = Vec3A::from(direction);
-        Self { origin: origin.into(), direction, slope: direction.recip().clamp(Vec3A::MIN, Vec3A::MAX) }
-    }
-
-    /// How far it goes before it is in the box. Infinite if it never is.
-    pub fn entry(&self, min: Vec3A, max: Vec3A) -> f32 {
-        let (a, b) = ((min - self.origin) * self.slope, (max - self.origin) * self.slope);
-        let entry = a.min(b).max_element().max(0.0);
-        if entry <= a.max(b).min_element() * 1.000_01 { entry } else { f32::INFINITY }
-    }
-
-    /// How far it goes before it has left the box behind.
-    pub fn exit(&self, bounds: Aabb) -> f32 {
-        let [a, b] = [bounds.min, bounds.max].map(|corner| (Vec3A::from(corner) - self.origin) * self.slope);
-        a.max(b).min_element().max(0.0)
-    }
-
-    /// Where it meets a triangle from either side, after Möller and Trumbore. The triangle is a little
-    /// grown, so that no ray slips between two.
-    pub fn meets(&self, [a, b, c]: [Vec3A; 3]) -> Option<f32> {
-        const SEAM: f32 = 1e-4;
-        let (ab, ac, from) = (b - a, c - a, self.origin - a);
-        let (p, q) = (self.direction.cross(ac), from.cross(ab));
-        let scale = ab.dot(p).recip();
-        let (u, v, distance) = (from.dot(p) * scale, self.direction.dot(q) * scale, ac.dot(q) * scale);
-        (u >= -SEAM && v >= -SEAM && u + v <= 1.0 + SEAM && distance >= 0.0).then_some(distance)
-    }
 }

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 
 use glam::{Mat3A, Vec3, Vec3A};
 
-use super::runs::{Ray, Runs};
+use super::runs::Runs;
 use crate::core::bounds::Aabb;
+use crate::model::ray::{Ray, corners};
 use crate::model::{Model, Placement};
 use crate::render::meshes::mesh::Mesh;
 
@@ -60,12 +61,6 @@ pub(super) struct Space<'a> {
     /// For each primitive, made when a ray first comes near it.
     triangles: Vec<OnceCell<Runs>>,
     run_length: usize,
-}
-
-/// A triangle's corners, unless it is malformed.
-pub(super) fn corners(mesh: &Mesh, triangle: usize) -> Option<[Vec3A; 3]> {
-    let corner = |k: usize| mesh.positions.get(mesh.indices[triangle * 3 + k] as usize).copied();
-    Some([corner(0)?.into(), corner(1)?.into(), corner(2)?.into()])
 }
 
 impl<'a> Space<'a> {

@@ -48,7 +48,7 @@ impl Leg {
     }
 }
 
-/// `None` if there is no room to walk.
+/// `None` if there is no space to walk.
 pub(super) fn walk(Survey { walker, places }: &Survey<'_>) -> Option<Vec<Pose>> {
     let size = walker.space.bounds.half_extents().with_y(0.0).length() * 2.0;
     let stride = (walker.height * LONGEST_STRIDE).min(size / 40.0);

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use fastrand::Rng;
 use glam::{Mat3A, Vec3, Vec3A};
 
-use super::space::{Space, corners};
+use super::space::Space;
+use crate::model::ray::corners;
 use crate::render::meshes::mesh::Mesh;
 
 /// A surface whose unit normal has more than this along Y is no wall. That leaves out hillsides.

@@ -79,7 +79,7 @@ fn ktx2_is_decoded_from_either_codec() {
 }
 
 #[test]
-fn a_ktx2_image_that_is_cut_short_or_has_any_byte_changed_does_not_panic() {
+fn a_ktx2_image_that_is_truncated_or_has_any_byte_changed_does_not_panic() {
     for name in ["etc1s.ktx2", "uastc-zstd.ktx2"] {
         let whole = std::fs::read(fixture(name)).unwrap();
         warns(&with_ktx2(&whole[..whole.len() - 2]).load(), &["images[0]", "KTX2", "damaged"]);

@@ -124,17 +124,17 @@ fn the_systems_dialogs_name_what_is_saved_and_opened() {
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
-fn hiding_isolating_and_cutting_show_what_the_wall_hid() {
+fn hiding_isolating_and_a_section_show_what_the_wall_hid() {
     let mut desktop = desktop();
     desktop.open(&format!("yard.glb {OPTIONS}"));
     desktop.wait_for_title("yard - hybrid - 1 of 26 drawn");
     desktop.xdotool("mousemove 520 262 click 1");
     wait_to_see(&mut desktop, "the wall's outline", PICTURE, PICKED, 600);
     desktop.xdotool("key y");
-    desktop.wait_for("a section", |desktop| desktop.title().ends_with("drawn - cut - Occlux"));
-    wait_to_see(&mut desktop, "crates over the cut wall", PICTURE, CRATE, 50);
+    desktop.wait_for("a section", |desktop| desktop.title().ends_with("drawn - section - Occlux"));
+    wait_to_see(&mut desktop, "crates over the lowered wall", PICTURE, CRATE, 50);
     desktop.xdotool("key k");
-    desktop.wait_for("a comparison", |desktop| desktop.title().ends_with("cut - 0 wrong - Occlux"));
+    desktop.wait_for("a comparison", |desktop| desktop.title().ends_with("section - 0 wrong - Occlux"));
     desktop.xdotool("key k");
     desktop.press("0", "yard - hybrid - 1 of 26 drawn");
 

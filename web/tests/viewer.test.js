@@ -38,8 +38,8 @@ test("the tree, section planes and the views of clusters and overdraw work", () 
     await tab.sees("the wall", isWall, 20_000);
     await tab.page.mouse.click(460, 190);
     await tab.sees("the wall's outline", (...channels) => channels.every((channel) => channel === 255), 300);
-    await tab.press("y", /drawn - cut - Occlux/);
-    await tab.press("Minus", /1 hidden - cut/);
+    await tab.press("y", /drawn - section - Occlux/);
+    await tab.press("Minus", /1 hidden - section/);
     await tab.until("the wall to go", async () => (await tab.count(isWall))[0] === 0);
     await tab.press("0", /drawn - Occlux/);
     await tab.sees("the wall again", isWall, 20_000);

@@ -1,5 +1,6 @@
 //! The bake file, as `docs/baking.md` lays it out. Every version that was released must stay readable.
 
+use fixedbitset::FixedBitSet;
 use glam::{DVec3, UVec3, Vec3};
 
 use super::Bake;
@@ -139,11 +140,11 @@ fn read_solid(body: &mut Reader) -> Option<Block> {
 }
 
 fn read_order(body: &mut Reader, instances: u32) -> Option<Vec<u32>> {
-    let mut listed = vec![false; instances as usize];
+    let mut listed = FixedBitSet::with_capacity(instances as usize);
     let mut order = Vec::with_capacity(listed.len());
     for _ in 0..instances {
         let instance = body.number()?;
-        if std::mem::replace(listed.get_mut(instance as usize)?, true) {
+        if instance >= instances || listed.put(instance as usize) {
             return None;
         }
         order.push(instance);

@@ -11,7 +11,7 @@ const HEADER: usize = 16;
 extern "C" fn _Znwm(size: usize) -> *mut u8 {
     let layout =
         Layout::from_size_align(size.saturating_add(HEADER), HEADER).expect("the block is too large");
-    // SAFETY: the layout is not empty, and a block of it starts with aligned room for a `usize`.
+    // SAFETY: the layout is not empty, and a block of it starts with aligned space for a `usize`.
     unsafe {
         let block = alloc::alloc(layout);
         if block.is_null() {

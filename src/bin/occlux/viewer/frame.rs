@@ -7,8 +7,7 @@ use super::action::Action;
 use super::app::{App, Question};
 use super::display::{Display, Window};
 use super::overlay::SURFACES;
-use super::ray::Ray;
-use super::{probe, ui};
+use super::{pointer, probe, ui};
 use crate::cli::failure::Failure;
 use crate::cli::names::stem;
 use crate::cli::output;
@@ -69,8 +68,8 @@ async fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
         (Action::Isolate, Some(scene)) => scene.hide_selection(true, notices),
         (Action::Section, Some(scene)) => scene.toggle_top_section(),
         (Action::ShowAll, Some(scene)) => {
-            scene.cutaway.show_all();
-            scene.cutaway.sections = Default::default();
+            scene.reveal.show_all();
+            scene.reveal.sections = Default::default();
         }
         (Action::NextLevel, Some(scene)) => {
             let next = layers.level.map_or(0, |level| level + 1);
@@ -94,7 +93,7 @@ async fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
             scene.picked = probe::pick(&app.gpu, scene, at, culled).await?;
             (scene.tree.to_reveal, scene.tree.chosen) =
                 (scene.picked.as_ref().map(|picked| picked.placement), None);
-            let ray = Ray::through(&scene.camera, at);
+            let ray = pointer::ray(&scene.camera, at);
             scene.editor.click(ray, scene.picked.as_ref());
         }
         (Action::Edit(command), Some(scene)) => {
@@ -119,9 +118,9 @@ fn title(app: &App) -> String {
         format!("{} of {} drawn", output::count(counters.drawn), output::count(counters.instances))
     }));
     parts.extend((scene.view.detail() > 0.0).then(|| format!("detail {}", scene.view.detail())));
-    let hidden = scene.cutaway.hidden_count();
+    let hidden = scene.reveal.hidden_count();
     parts.extend((hidden > 0).then(|| format!("{} hidden", output::count(hidden))));
-    parts.extend(scene.cutaway.sections.any().then(|| "cut".into()));
+    parts.extend(scene.reveal.sections.any().then(|| "section".into()));
     parts.extend(scene.frozen.is_some().then(|| "frozen".into()));
     parts.extend(
         scene.comparison.as_ref().map(|found| format!("{} wrong", output::count(found.difference.wrong))),

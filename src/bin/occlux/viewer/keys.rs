@@ -44,7 +44,7 @@ pub const SHORTCUTS: &[Shortcut] = &[
     plain(Key::Slash, Action::Search, "Search the scene tree"),
     plain(Key::Minus, Action::Hide, "Hide the object"),
     plain(Key::Period, Action::Isolate, "Isolate the object"),
-    plain(Key::Y, Action::Section, "Cut off all above the click"),
+    plain(Key::Y, Action::Section, "Section at the height of the click"),
     plain(Key::Num0, Action::ShowAll, "Show all again"),
     plain(Key::O, Action::Orbit, "Orbit or fly"),
     plain(Key::C, Action::NextCamera, "The scene's next camera"),

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use occlux::{Camera, Counters};
 
 use super::choices::Choices;
-use super::cutaway::Sections;
+use super::reveal::Sections;
 use super::screen::Resolution;
 
 /// Frames in the plot.
@@ -20,8 +20,8 @@ pub struct Sample {
     pub cpu: f32,
     pub counters: Counters,
     pub camera: Camera,
-    /// What was [taken away](super::cutaway::Cutaway::stamp).
-    pub cutaway: (u64, Sections),
+    /// What was [taken away](super::reveal::Reveal::stamp).
+    pub reveal: (u64, Sections),
     pub resolution: Resolution,
     pub choices: Choices,
 }
@@ -66,6 +66,6 @@ impl Meter {
     /// How many times faster occlusion is, and whether both sides were measured from the same view.
     pub fn speed_up(&self) -> Option<(f32, bool)> {
         let (on, off) = self.side(true).zip(self.side(false))?;
-        Some((off.frame / on.frame, (on.camera, on.cutaway) == (off.camera, off.cutaway)))
+        Some((off.frame / on.frame, (on.camera, on.reveal) == (off.camera, off.reveal)))
     }
 }

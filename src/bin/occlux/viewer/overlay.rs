@@ -4,8 +4,8 @@ use occlux::debug::{Lines, Surfaces, reason_color};
 use occlux::glam::{Affine3A, Vec2, Vec3};
 use occlux::{Aabb, Obb, ProxyMesh, Reason, Window};
 
+use super::pointer;
 use super::projection::apparent_size;
-use super::ray::Ray;
 use super::scene::Scene;
 
 /// How many bounds, and how many proxies, are outlined: those that look largest.
@@ -38,7 +38,7 @@ pub struct Layers {
     pub rooms: bool,
     pub map: bool,
     /// The map leaves out all that is above the eye, such as roofs.
-    pub cuts_map: bool,
+    pub sections_map: bool,
     pub level: Option<usize>,
     /// Which of the [`SURFACES`].
     pub surfaces: usize,
@@ -76,7 +76,7 @@ impl Overlay {
         }
         let chosen =
             scene.tree.chosen_placements().iter().take(MOST_OUTLINED).filter(|_| scene.picked.is_none());
-        for &placement in chosen.filter(|&&placement| !scene.cutaway.is_hidden(placement)) {
+        for &placement in chosen.filter(|&&placement| !scene.reveal.is_hidden(placement)) {
             if let Ok(bounds) = culler.bounds(scene.setup.staged.instances[placement]) {
                 self.lines.on_top(PICKED).bounds(bounds);
             }
@@ -183,7 +183,7 @@ impl Overlay {
 pub fn wedge(lines: &mut Lines, scene: &Scene, height: f32) {
     let camera = scene.culling_camera();
     for corner in [Vec2::new(-1.0, 0.0), Vec2::new(1.0, 0.0)] {
-        let end = Ray::through(&camera, corner).at(scene.reach * 4.0);
+        let end = pointer::ray(&camera, corner).at(scene.reach * 4.0);
         lines.on_top(FRUSTUM).line(camera.eye().with_y(height), end.with_y(height));
     }
 }

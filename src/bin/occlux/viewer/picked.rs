@@ -1,9 +1,8 @@
 //! What a click in the picture found.
 
 use occlux::glam::Vec3;
+use occlux::model::Ray;
 use occlux::{InstanceId, Obb};
-
-use super::ray::Ray;
 
 /// An instance that was clicked.
 pub struct Picked {

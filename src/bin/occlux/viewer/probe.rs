@@ -10,7 +10,7 @@ use occlux::{Camera, Mode, RenderView};
 
 use super::comparison::Comparison;
 use super::picked::Picked;
-use super::ray::Ray;
+use super::pointer;
 use super::scene::Scene;
 use super::screen::{DEPTH_FORMAT, Resolution};
 use super::theme;
@@ -58,13 +58,13 @@ pub async fn pick(gpu: &Gpu, scene: &mut Scene, at: Vec2, culled: bool) -> Resul
     let narrow = Camera::new(camera.view_from_world(), pixel_from_clip * lens, camera.depth_order())?;
     let sample = redraw(gpu, scene, narrow, &Canvas::new(gpu, 1, 1)?).await?.samples[0];
 
-    let (culler, ray) = (scene.setup.renderer.culler(), Ray::through(&camera, at));
-    let distance = Ray::distance_to(&camera, at, sample.depth);
+    let (culler, ray) = (scene.setup.renderer.culler(), pointer::ray(&camera, at));
+    let distance = pointer::distance_to(&camera, at, sample.depth);
     let surface = sample.instance().and_then(|index| culler.instance_at(index)).filter(|_| !culled);
     let found = surface.map(|id| (id, distance)).or_else(|| {
         let hidden = culler.instances().filter(|&id| {
             let is_taken_away =
-                scene.setup.placement(id.index()).is_some_and(|at| scene.cutaway.is_hidden(at));
+                scene.setup.placement(id.index()).is_some_and(|at| scene.reveal.is_hidden(at));
             scene.view.visibility(culler, id).is_hidden() && !is_taken_away
         });
         let met = hidden.filter_map(|id| Some((id, ray.enters(culler.bounds(id).ok()?)?)));
@@ -80,7 +80,7 @@ pub async fn compare(gpu: &Gpu, scene: &mut Scene) -> Result<Comparison, Failure
     let (camera, canvas) = (scene.culling_camera(), canvas(gpu, scene.resolution)?);
     let picture = redraw(gpu, scene, camera, &canvas).await?;
     let (mut off, mut encoder) = (RenderView::new(&scene.setup.renderer, Mode::Off), gpu.encoder());
-    scene.cutaway.restrict(&mut off)?;
+    scene.reveal.restrict(&mut off)?;
     off.set_detail(scene.view.detail())?;
     scene.setup.renderer.render(&mut encoder, &mut off, &camera, &canvas.target_with_ids())?;
     let reference = read(gpu, &canvas, encoder).await?;

@@ -10,13 +10,13 @@ use web_time::Instant;
 
 use super::choices::Choices;
 use super::comparison::Comparison;
-use super::cutaway::Cutaway;
 use super::editor::Editor;
 use super::levels::Levels;
 use super::meter::{Meter, Sample};
 use super::notices::Notices;
 use super::picked::Picked;
 use super::playback::Playback;
+use super::reveal::Reveal;
 use super::ride::Ride;
 use super::rig::Rig;
 use super::screen::Resolution;
@@ -58,7 +58,7 @@ pub struct Scene {
     pub rescued: u32,
     pub levels: Levels,
     pub tree: Tree,
-    pub cutaway: Cutaway,
+    pub reveal: Reveal,
     pub editor: Editor,
     pub picked: Option<Picked>,
     pub comparison: Option<Comparison>,
@@ -87,7 +87,7 @@ impl Scene {
             playback: Playback::new(&source.model.clips, options.fps),
             view: RenderView::new(&setup.renderer, args.cull),
             editor: Editor::new(&source, &setup.staged, options.proxies.into(), is_moving, files),
-            cutaway: Cutaway::new(source.model.placements.len()),
+            reveal: Reveal::new(source.model.placements.len()),
             reach,
             source,
             setup,
@@ -155,12 +155,12 @@ impl Scene {
     /// interface nor a wait for the display.
     pub async fn render(&mut self, gpu: &Gpu, choices: &Choices, target: &Target<'_>) -> Result<(), Failure> {
         let camera = self.culling_camera();
-        // What a section plane cuts away would still shade what it lays open.
-        let choices = Choices { shadows: choices.shadows && !self.cutaway.sections.any(), ..*choices };
+        // What a section plane removes would still shade what it lays open.
+        let choices = Choices { shadows: choices.shadows && !self.reveal.sections.any(), ..*choices };
         let choices =
             Choices { detail: if self.setup.details.is_some() { choices.detail } else { 0.0 }, ..choices };
         self.view.set_detail(choices.detail)?;
-        self.cutaway.apply(&mut self.setup, &mut self.view)?;
+        self.reveal.apply(&mut self.setup, &mut self.view)?;
         *self.view.settings_mut() = choices.settings();
         self.setup.renderer.lighting_mut().shadow_distance =
             choices.shadows.then(|| setup::shadow_distance(&self.source));
@@ -179,8 +179,8 @@ impl Scene {
 
         self.view.poll();
         let Some(counters) = self.view.counters() else { return Ok(()) };
-        let (resolution, cutaway) = (self.resolution, self.cutaway.stamp());
-        self.meter.add(Sample { frame, cpu, counters, camera, cutaway, resolution, choices });
+        let (resolution, reveal) = (self.resolution, self.reveal.stamp());
+        self.meter.add(Sample { frame, cpu, counters, camera, reveal, resolution, choices });
         if counters.method == Method::PredictFromProxies {
             self.rescued = counters.rescued;
             // A rescue may mean an occluder that is too big. Only the checker can say.
@@ -227,9 +227,9 @@ impl Scene {
         self.picked.as_ref().map_or(self.source.bounds.center(), |picked| picked.point)
     }
 
-    /// Cuts off all that is above the [focus](Self::focus), or puts it back.
+    /// Removes all that is above the [focus](Self::focus), or puts it back.
     pub fn toggle_top_section(&mut self) {
-        let (height, [top, ..]) = (self.focus().y, &mut self.cutaway.sections.cuts);
+        let (height, [top, ..]) = (self.focus().y, &mut self.reveal.sections.offsets);
         *top = top.xor(Some(height));
     }
 
@@ -237,9 +237,9 @@ impl Scene {
     pub fn hide_selection(&mut self, isolates: bool, notices: &mut Notices) {
         match self.tree.selection(&self.source.model) {
             None => notices.tell("Click an object first"),
-            Some(placements) if isolates => self.cutaway.isolate(&placements),
+            Some(placements) if isolates => self.reveal.isolate(&placements),
             Some(placements) => {
-                self.cutaway.set_hidden(&placements, true);
+                self.reveal.set_hidden(&placements, true);
                 self.picked = None;
             }
         }

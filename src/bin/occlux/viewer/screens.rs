@@ -47,7 +47,7 @@ impl Screens {
         main.draw_lines(gpu, &mut encoder, self.overlay.build(scene, layers), &camera);
 
         let (width, size) = (self.inset_width.max(1), scene.resolution.size);
-        if let Some(above) = layers.map.then(|| camera_above(scene, layers.cuts_map)).flatten() {
+        if let Some(above) = layers.map.then(|| camera_above(scene, layers.sections_map)).flatten() {
             let map =
                 Screen::fit(&mut self.map, gpu, egui, Resolution { size: [width; 2], ..scene.resolution });
             draw_kept(&mut encoder, scene, &above, map)?;
@@ -87,10 +87,10 @@ fn draw_kept(
 }
 
 /// Looks straight down on what lies ahead of the culling camera, which faces up the picture.
-fn camera_above(scene: &Scene, cuts: bool) -> Option<Camera> {
+fn camera_above(scene: &Scene, is_sectioned: bool) -> Option<Camera> {
     let (culling, bounds, half) = (scene.culling_camera(), scene.source.bounds, scene.reach * 0.6);
     let ahead = culling.forward().with_y(0.0).normalize_or(Vec3::NEG_Z);
-    let top = if cuts { culling.eye().y } else { bounds.max.y + half };
+    let top = if is_sectioned { culling.eye().y } else { bounds.max.y + half };
     let depth = (top - bounds.min.y).abs() + half;
     let eye = (culling.eye() + ahead * half * 0.8).with_y(top);
     Camera::new(

@@ -1,26 +1,26 @@
-//! The boxes being edited, with their history. A box keeps its slot for good.
+//! The boxes being edited, with their history. A box keeps its number for good.
 
 use occlux::import::OccluderBox;
 
-/// A slot, and what to put back in it.
+/// A number, and what to put back in it.
 type Step = (usize, Option<OccluderBox>);
 
 pub struct Boxes {
-    slots: Vec<Option<OccluderBox>>,
+    numbered: Vec<Option<OccluderBox>>,
     saved: Vec<Option<OccluderBox>>,
     undo: Vec<Step>,
     redo: Vec<Step>,
-    /// The slot that the gesture in progress is changing.
+    /// The number that the gesture in progress is changing.
     dragged: Option<usize>,
     changed: Vec<usize>,
 }
 
 impl Boxes {
     pub fn new(boxes: Vec<OccluderBox>) -> Self {
-        let slots: Vec<_> = boxes.into_iter().map(Some).collect();
+        let numbered: Vec<_> = boxes.into_iter().map(Some).collect();
         Self {
-            saved: slots.clone(),
-            slots,
+            saved: numbered.clone(),
+            numbered,
             undo: Vec::new(),
             redo: Vec::new(),
             dragged: None,
@@ -28,43 +28,43 @@ impl Boxes {
         }
     }
 
-    pub fn slots(&self) -> usize {
-        self.slots.len()
+    pub fn numbered(&self) -> usize {
+        self.numbered.len()
     }
 
-    pub fn get(&self, slot: usize) -> Option<&OccluderBox> {
-        self.slots.get(slot)?.as_ref()
+    pub fn get(&self, number: usize) -> Option<&OccluderBox> {
+        self.numbered.get(number)?.as_ref()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (usize, &OccluderBox)> {
-        self.slots.iter().enumerate().filter_map(|(slot, each)| Some((slot, each.as_ref()?)))
+        self.numbered.iter().enumerate().filter_map(|(number, each)| Some((number, each.as_ref()?)))
     }
 
-    /// One step of history. The slot after the last adds a box.
-    pub fn edit(&mut self, slot: usize, new: Option<OccluderBox>) {
+    /// One step of history. The number after the last adds a box.
+    pub fn edit(&mut self, number: usize, new: Option<OccluderBox>) {
         self.end_gesture();
-        if self.get(slot) != new.as_ref() {
-            let step = self.swap((slot, new));
+        if self.get(number) != new.as_ref() {
+            let step = self.swap((number, new));
             self.undo.push(step);
             self.redo.clear();
         }
     }
 
     /// Replaces a box wherever the history has it, as if it had always been `new`.
-    pub fn amend(&mut self, slot: usize, old: &OccluderBox, new: &OccluderBox) {
-        let steps = self.undo.iter_mut().chain(&mut self.redo).filter(|step| step.0 == slot);
-        let versions = steps.map(|step| &mut step.1).chain(self.slots.get_mut(slot)).flatten();
+    pub fn amend(&mut self, number: usize, old: &OccluderBox, new: &OccluderBox) {
+        let steps = self.undo.iter_mut().chain(&mut self.redo).filter(|step| step.0 == number);
+        let versions = steps.map(|step| &mut step.1).chain(self.numbered.get_mut(number)).flatten();
         versions.filter(|version| *version == old).for_each(|version| version.clone_from(new));
-        self.changed.push(slot);
+        self.changed.push(number);
     }
 
     /// Changes a box, as one step of history with the rest of the gesture.
-    pub fn drag(&mut self, slot: usize, new: OccluderBox) {
-        if self.dragged == Some(slot) {
-            self.swap((slot, Some(new)));
-        } else if self.get(slot) != Some(&new) {
-            self.edit(slot, Some(new));
-            self.dragged = Some(slot);
+    pub fn drag(&mut self, number: usize, new: OccluderBox) {
+        if self.dragged == Some(number) {
+            self.swap((number, Some(new)));
+        } else if self.get(number) != Some(&new) {
+            self.edit(number, Some(new));
+            self.dragged = Some(number);
         }
     }
 
@@ -72,7 +72,7 @@ impl Boxes {
         self.dragged = None;
     }
 
-    /// Returns the slot that changed.
+    /// Returns the number that changed.
     pub fn undo(&mut self) -> Option<usize> {
         self.end_gesture();
         let step = self.undo.pop().map(|step| self.swap(step))?;
@@ -91,28 +91,28 @@ impl Boxes {
     }
 
     pub fn is_unsaved(&self) -> bool {
-        (0..self.slots()).any(|slot| self.get(slot) != self.saved.get(slot).and_then(Option::as_ref))
+        (0..self.numbered()).any(|number| self.get(number) != self.saved.get(number).and_then(Option::as_ref))
     }
 
     /// Each box that an edit in the history has changed, as it now is.
     #[cfg(target_family = "wasm")]
     pub fn edited(&self) -> impl Iterator<Item = (usize, Option<&OccluderBox>)> {
         let touched: std::collections::BTreeSet<_> = self.undo.iter().map(|step| step.0).collect();
-        touched.into_iter().map(|slot| (slot, self.get(slot)))
+        touched.into_iter().map(|number| (number, self.get(number)))
     }
 
     pub fn mark_saved(&mut self) {
-        self.saved.clone_from(&self.slots);
+        self.saved.clone_from(&self.numbered);
     }
 
     pub fn take_changed(&mut self) -> Option<usize> {
         self.changed.pop()
     }
 
-    fn swap(&mut self, (slot, new): Step) -> Step {
-        self.slots.resize(self.slots().max(slot + 1), None);
-        self.changed.push(slot);
-        (slot, std::mem::replace(&mut self.slots[slot], new))
+    fn swap(&mut self, (number, new): Step) -> Step {
+        self.numbered.resize(self.numbered().max(number + 1), None);
+        self.changed.push(number);
+        (number, std::mem::replace(&mut self.numbered[number], new))
     }
 }
 

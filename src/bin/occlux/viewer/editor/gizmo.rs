@@ -16,7 +16,7 @@ const ARM: f32 = 0.14;
 const KNOB: f32 = 6.0;
 
 pub fn show(ui: &mut Ui, editor: &mut Editor, projection: &Projection) {
-    let Some((slot, current)) = editor.current() else { return };
+    let Some((number, current)) = editor.current() else { return };
     let (mut new, center) = (current.clone(), current.position);
     let arm = center.distance(projection.camera.eye()) * ARM;
     let axes = Vec3::AXES.map(|axis| current.rotation * axis);
@@ -48,7 +48,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, projection: &Projection) {
             }
         }
     }
-    editor.boxes.drag(slot, new);
+    editor.boxes.drag(number, new);
 }
 
 struct Handle<'a> {

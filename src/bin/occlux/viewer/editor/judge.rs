@@ -16,7 +16,7 @@ use crate::viewer::system::Task;
 /// Boxes checked at a time, when all are.
 const BATCH: usize = 128;
 
-/// The answer about a slot's box as it was when asked.
+/// The answer about a number's box as it was when asked.
 enum Answer {
     Checked(usize, Obb, Option<Overhang>),
     Fitted(Fit, Option<Obb>),
@@ -24,7 +24,7 @@ enum Answer {
 
 /// A box to shrink into solid geometry.
 pub struct Fit {
-    pub slot: usize,
+    pub number: usize,
     pub asked: OccluderBox,
     /// Fitting is then part of the step that added it.
     pub is_new: bool,
@@ -47,9 +47,9 @@ impl Judge {
         Self { source, checker, working: None, to_fit: Vec::new(), verdicts, checks_all: false }
     }
 
-    /// The latest verdict on a slot, which during a drag is a frame or two old.
-    pub fn verdict(&self, slot: usize) -> Option<Option<Overhang>> {
-        self.verdicts.get(&slot).map(|&(_, overhang)| overhang)
+    /// The latest verdict on a number, which during a drag is a frame or two old.
+    pub fn verdict(&self, number: usize) -> Option<Option<Overhang>> {
+        self.verdicts.get(&number).map(|&(_, overhang)| overhang)
     }
 
     pub fn is_busy(&self) -> bool {
@@ -64,16 +64,18 @@ impl Judge {
         let answers = self.working.take_if(|task| task.is_done()).and_then(Task::finish);
         for answer in answers.into_iter().flatten() {
             match answer {
-                Answer::Checked(slot, bounds, overhang) => _ = self.verdicts.insert(slot, (bounds, overhang)),
+                Answer::Checked(number, bounds, overhang) => {
+                    _ = self.verdicts.insert(number, (bounds, overhang))
+                }
                 Answer::Fitted(.., None) => {
                     notices.tell("No useful part of the box is inside solid geometry")
                 }
-                Answer::Fitted(Fit { slot, asked, is_new }, Some(fitted)) => {
+                Answer::Fitted(Fit { number, asked, is_new }, Some(fitted)) => {
                     let new = if fitted == asked.bounds() { continue } else { resized(&asked, fitted) };
                     if is_new {
-                        boxes.amend(slot, &asked, &new);
-                    } else if boxes.get(slot) == Some(&asked) {
-                        boxes.edit(slot, Some(new));
+                        boxes.amend(number, &asked, &new);
+                    } else if boxes.get(number) == Some(&asked) {
+                        boxes.edit(number, Some(new));
                     }
                 }
             }
@@ -84,10 +86,10 @@ impl Judge {
     }
 
     fn start(&mut self, boxes: &Boxes, selected: Option<usize>) {
-        let others = (0..boxes.slots()).take_while(|_| self.checks_all);
-        let stale = |slot| {
-            let bounds = boxes.get(slot)?.bounds();
-            self.verdicts.get(&slot).is_none_or(|&(judged, _)| judged != bounds).then_some((slot, bounds))
+        let others = (0..boxes.numbered()).take_while(|_| self.checks_all);
+        let stale = |number| {
+            let bounds = boxes.get(number)?.bounds();
+            self.verdicts.get(&number).is_none_or(|&(judged, _)| judged != bounds).then_some((number, bounds))
         };
         let to_check: Vec<_> = selected.into_iter().chain(others).filter_map(stale).take(BATCH).collect();
         let to_fit = std::mem::take(&mut self.to_fit);
@@ -97,7 +99,7 @@ impl Judge {
         let (source, checker) = (self.source.clone(), self.checker.clone());
         self.working = Some(Task::start(async move || {
             let checker = checker.get_or_init(|| Checker::new(&source.model));
-            let check = |(slot, bounds)| Answer::Checked(slot, bounds, checker.check_box(bounds));
+            let check = |(number, bounds)| Answer::Checked(number, bounds, checker.check_box(bounds));
             let fit = |fit: Fit| {
                 let fitted = checker.fit(fit.asked.bounds());
                 Answer::Fitted(fit, fitted)

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use occlux::debug::Lines;
 use occlux::glam::Affine3A;
 use occlux::import::OccluderBox;
-use occlux::model::{OccluderShape, Proxies, Staged};
+use occlux::model::{OccluderShape, Proxies, Ray, Staged};
 use occlux::{Camera, Culler, Occluder, OccluderId};
 
 use self::boxes::Boxes;
@@ -21,7 +21,6 @@ use self::judge::{Fit, Judge};
 use super::notices::Notices;
 use super::picked::Picked;
 use super::projection::apparent_size;
-use super::ray::Ray;
 use super::system::FileSet;
 use super::theme;
 use crate::cli::failure::Failure;
@@ -56,7 +55,7 @@ pub struct Editor {
     /// Where a save finds the scene's file.
     pub files: FileSet,
     pub boxes: Boxes,
-    /// The culler's occluder for each slot of `boxes`.
+    /// The culler's occluder for each number of `boxes`.
     live: Vec<Option<OccluderId>>,
     pub judge: Judge,
     /// Why this scene cannot be edited, if it cannot.
@@ -98,10 +97,10 @@ impl Editor {
         }
     }
 
-    /// The selected box and its slot, while the editor is open.
+    /// The selected box and its number, while the editor is open.
     pub fn current(&self) -> Option<(usize, &OccluderBox)> {
-        let slot = self.selected.filter(|_| self.is_open && self.refusal.is_none())?;
-        Some((slot, self.boxes.get(slot)?))
+        let number = self.selected.filter(|_| self.is_open && self.refusal.is_none())?;
+        Some((number, self.boxes.get(number)?))
     }
 
     pub fn perform(
@@ -113,14 +112,14 @@ impl Editor {
         if let Some(refusal) = self.refusal.filter(|_| command != Command::Toggle) {
             return Err(Failure::input(refusal));
         }
-        match (command, self.current().map(|(slot, current)| (slot, current.clone())), picked) {
+        match (command, self.current().map(|(number, current)| (number, current.clone())), picked) {
             (Command::Toggle, ..) => self.is_open ^= true,
             (Command::Use(tool), ..) => self.tool = tool,
             (Command::FillObject, _, Some(picked)) => self.add(new_box::filling(picked.bounds)),
             (Command::AddAtClick, _, Some(picked)) => self.add(new_box::in_wall(&self.source.model, picked)),
             (Command::FillObject | Command::AddAtClick, _, None) => notices.tell("Click a wall first"),
-            (Command::Fit, Some((slot, asked)), _) => self.judge.fit(Fit { slot, asked, is_new: false }),
-            (Command::Delete, Some((slot, _)), _) => self.boxes.edit(slot, None),
+            (Command::Fit, Some((number, asked)), _) => self.judge.fit(Fit { number, asked, is_new: false }),
+            (Command::Delete, Some((number, _)), _) => self.boxes.edit(number, None),
             (Command::Fit | Command::Delete, None, _) => {}
             (Command::Undo, ..) => self.selected = self.boxes.undo().or(self.selected),
             (Command::Redo, ..) => self.selected = self.boxes.redo().or(self.selected),
@@ -130,39 +129,39 @@ impl Editor {
     }
 
     fn add(&mut self, mut new: OccluderBox) {
-        let slot = self.boxes.slots();
-        new.name = format!("occluder {}", slot + 1);
-        self.judge.fit(Fit { slot, asked: new.clone(), is_new: true });
-        self.boxes.edit(slot, Some(new));
-        (self.selected, self.is_open) = (Some(slot), true);
+        let number = self.boxes.numbered();
+        new.name = format!("occluder {}", number + 1);
+        self.judge.fit(Fit { number, asked: new.clone(), is_new: true });
+        self.boxes.edit(number, Some(new));
+        (self.selected, self.is_open) = (Some(number), true);
     }
 
     /// Selects the nearest box under the pointer that is in front of the clicked object or inside it.
     pub fn click(&mut self, ray: Ray, picked: Option<&Picked>) {
-        let entries = self.boxes.iter().filter_map(|(slot, each)| {
+        let entries = self.boxes.iter().filter_map(|(number, each)| {
             let distance = ray.enters(each.bounds())?;
             let is_near = |picked: &Picked| {
-                distance <= picked.point.distance(ray.origin)
+                distance <= picked.point.distance(ray.at(0.0))
                     || picked.bounds.aabb().intersects(each.bounds().aabb())
             };
-            picked.is_none_or(is_near).then_some((slot, distance))
+            picked.is_none_or(is_near).then_some((number, distance))
         });
-        self.selected = entries.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(slot, _)| slot);
+        self.selected = entries.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(number, _)| number);
     }
 
     /// Takes in the checker's answers, and gives the culler the boxes that have changed.
     pub fn update(&mut self, culler: &mut Culler, notices: &mut Notices) {
-        let current = self.current().map(|(slot, _)| slot);
+        let current = self.current().map(|(number, _)| number);
         self.judge.update(&mut self.boxes, current, notices);
-        self.live.resize(self.boxes.slots(), None);
-        while let Some(slot) = self.boxes.take_changed() {
-            let removed = self.live[slot].take().map_or(Ok(()), |id| culler.remove_occluder(id));
-            let added = self.boxes.get(slot).map(|each| {
+        self.live.resize(self.boxes.numbered(), None);
+        while let Some(number) = self.boxes.take_changed() {
+            let removed = self.live[number].take().map_or(Ok(()), |id| culler.remove_occluder(id));
+            let added = self.boxes.get(number).map(|each| {
                 let transform = Affine3A::from_rotation_translation(each.rotation.normalize(), each.position);
                 culler.add_occluder(Occluder::Box(each.half_extents), transform)
             });
             match removed.and(added.transpose()) {
-                Ok(id) => self.live[slot] = id,
+                Ok(id) => self.live[number] = id,
                 Err(error) => notices.warn(error),
             }
         }
@@ -172,11 +171,12 @@ impl Editor {
         if !self.is_open || self.refusal.is_some() {
             return;
         }
-        for (slot, each) in self.boxes.iter() {
-            let (overhang, bounds) = (self.judge.verdict(slot).flatten(), each.bounds());
-            let verdict = self.judge.verdict(slot).map(|overhang| overhang.map_or(theme::ON, |_| theme::BAD));
+        for (number, each) in self.boxes.iter() {
+            let (overhang, bounds) = (self.judge.verdict(number).flatten(), each.bounds());
+            let verdict =
+                self.judge.verdict(number).map(|overhang| overhang.map_or(theme::ON, |_| theme::BAD));
             let [r, g, b, _] = verdict.unwrap_or(UNCHECKED).to_array();
-            if self.selected == Some(slot) {
+            if self.selected == Some(number) {
                 lines.on_top([r, g, b, 255]).bounds(bounds);
                 if let Some(overhang) = overhang {
                     let radius = overhang.position.distance(camera.eye()) * 0.012;
@@ -190,6 +190,6 @@ impl Editor {
 
     /// A box that the checker has found to stick out.
     pub fn first_too_big(&self) -> Option<(usize, &OccluderBox)> {
-        self.boxes.iter().find(|&(slot, _)| self.judge.verdict(slot).flatten().is_some())
+        self.boxes.iter().find(|&(number, _)| self.judge.verdict(number).flatten().is_some())
     }
 }

@@ -3,10 +3,9 @@
 use occlux::Obb;
 use occlux::glam::{Mat3, Quat, Vec3};
 use occlux::import::OccluderBox;
-use occlux::model::Model;
+use occlux::model::{Model, Ray};
 
 use crate::viewer::picked::Picked;
-use crate::viewer::ray::Ray;
 
 /// A box's half width, as a share of its distance from the eye.
 const WIDTH: f32 = 0.15;
@@ -22,12 +21,13 @@ pub fn filling(bounds: Obb) -> OccluderBox {
 pub fn in_wall(model: &Model, picked: &Picked) -> OccluderBox {
     let placed = &model.placements[picked.placement];
     let mesh = &model.primitives[placed.primitive].mesh;
-    let Some((distance, normal)) = picked.ray.meets(mesh, placed.transform, 0.0) else {
+    let Some((distance, normal)) = picked.ray.meets_mesh(mesh, placed.transform, 0.0) else {
         return filling(picked.bounds);
     };
-    let (inward, half) = (Ray { origin: picked.ray.at(distance), direction: -normal }, distance * WIDTH);
-    let thickness =
-        inward.meets(mesh, placed.transform, distance * 1e-4).map_or(half / 4.0, |(far_side, _)| far_side);
+    let (inward, half) = (Ray::new(picked.ray.at(distance), -normal), distance * WIDTH);
+    let thickness = inward
+        .meets_mesh(mesh, placed.transform, distance * 1e-4)
+        .map_or(half / 4.0, |(far_side, _)| far_side);
     let up = if normal.y.abs() < 0.9 { Vec3::Y } else { picked.bounds.half_axes[2] };
     OccluderBox::new(inward.at(thickness / 2.0), facing(normal, up), Vec3::new(half, half, thickness * 0.45))
 }

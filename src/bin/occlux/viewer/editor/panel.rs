@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, has_picked: bool, actions: &mut Ve
         button(ui, has_picked, "Fill the object", Command::FillObject);
         button(ui, has_picked, "Add at the click", Command::AddAtClick);
     });
-    if let Some((slot, mut new)) = editor.current().map(|(slot, current)| (slot, current.clone())) {
+    if let Some((number, mut new)) = editor.current().map(|(number, current)| (number, current.clone())) {
         ui.horizontal(|ui| {
             for (tool, name) in [(Tool::Move, "Move"), (Tool::Turn, "Turn"), (Tool::Size, "Size")] {
                 ui.selectable_value(&mut editor.tool, tool, name);
@@ -32,8 +32,8 @@ pub fn show(ui: &mut Ui, editor: &mut Editor, has_picked: bool, actions: &mut Ve
             button(ui, true, "Delete", Command::Delete);
         });
         numbers(ui, &mut new, editor.source.model.origin);
-        editor.boxes.drag(slot, new);
-        match editor.judge.verdict(slot) {
+        editor.boxes.drag(number, new);
+        match editor.judge.verdict(number) {
             None => ui.weak("Checking…"),
             Some(None) => ui.colored_label(theme::ON, "The box is inside solid geometry."),
             Some(Some(overhang)) => ui.colored_label(theme::BAD, format!("The box {overhang}.")),

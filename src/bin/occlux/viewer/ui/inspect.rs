@@ -42,7 +42,7 @@ pub fn layers(ui: &mut Ui, layers: &mut Layers, scene: &mut Scene, actions: &mut
     ui.checkbox(&mut layers.rooms, "Rooms, baked cells and windows");
     ui.horizontal(|ui| {
         ui.checkbox(&mut layers.map, "From above");
-        ui.add_enabled(layers.map, egui::Checkbox::new(&mut layers.cuts_map, "Cut at eye height"));
+        ui.add_enabled(layers.map, egui::Checkbox::new(&mut layers.sections_map, "Section at eye height"));
     });
     ui.horizontal(|ui| {
         let mut is_shown = layers.level.is_some();

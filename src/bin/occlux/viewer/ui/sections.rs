@@ -2,20 +2,20 @@
 
 use egui::{DragValue, Grid, Slider, SliderClamping, Ui};
 
-use crate::viewer::cutaway::SIDES;
+use crate::viewer::reveal::SIDES;
 use crate::viewer::scene::Scene;
 
 pub fn show(ui: &mut Ui, scene: &mut Scene) {
     let (bounds, origin, through) = (scene.source.bounds, scene.source.model.origin, scene.focus());
-    let sections = &mut scene.cutaway.sections;
+    let sections = &mut scene.reveal.sections;
     Grid::new("sections").show(ui, |ui| {
         for (side, (name, _)) in SIDES.into_iter().enumerate() {
             let (axis, [low, high]) = (sections.axis(side), sections.range(side, bounds));
-            let mut cuts = sections.cuts[side].is_some();
-            ui.checkbox(&mut cuts, name);
+            let mut is_used = sections.offsets[side].is_some();
+            ui.checkbox(&mut is_used, name);
             // The numbers are the file's.
             let shift = origin.dot(axis.as_dvec3());
-            let before = f64::from(sections.cuts[side].unwrap_or(through.dot(axis))) + shift;
+            let before = f64::from(sections.offsets[side].unwrap_or(through.dot(axis))) + shift;
             let mut at = before;
             let decimals = (3.5 - (high - low).max(1e-6).log10()).max(1.0) as usize;
             let slider = Slider::new(&mut at, f64::from(low) + shift..=f64::from(high) + shift);
@@ -24,9 +24,9 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
                 .smart_aim(false)
                 .drag_value_speed(f64::from(scene.rig.speed) / 100.0);
             let is_moved = ui.add(slider.custom_formatter(|at, _| format!("{at:.decimals$}"))).changed();
-            if is_moved || cuts != sections.cuts[side].is_some() {
-                sections.cuts[side] =
-                    Some((at - shift) as f32).filter(|at| (cuts || is_moved) && at.is_finite());
+            if is_moved || is_used != sections.offsets[side].is_some() {
+                sections.offsets[side] =
+                    Some((at - shift) as f32).filter(|at| (is_used || is_moved) && at.is_finite());
             }
             ui.end_row();
         }

@@ -5,8 +5,8 @@ use egui::{
 };
 
 use crate::cli::output::count;
-use crate::viewer::cutaway::Cutaway;
 use crate::viewer::outline::Outline;
+use crate::viewer::reveal::Reveal;
 use crate::viewer::scene::Scene;
 
 /// In points.
@@ -24,7 +24,7 @@ enum Asked {
 }
 
 pub fn show(ui: &mut Ui, scene: &mut Scene) {
-    let Scene { tree, cutaway, source, .. } = scene;
+    let Scene { tree, reveal, source, .. } = scene;
     let field = TextEdit::singleline(&mut tree.words).hint_text("Search names. Enter isolates");
     let field = ui.add(field.id_salt("search").desired_width(f32::INFINITY));
     if std::mem::take(&mut tree.wants_keyboard) {
@@ -46,7 +46,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
     }
 
     let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-    buttons(ui, outline, cutaway, chosen, is_entered);
+    buttons(ui, outline, reveal, chosen, is_entered);
     let mut asked = None;
     ui.scope(|ui| {
         ui.spacing_mut().item_spacing = vec2(3.0, 0.0);
@@ -55,7 +55,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
             for &entry in &outline.rows[rows] {
                 let layout = Layout::left_to_right(Align::Center);
                 let contents = |ui: &mut Ui| {
-                    ui.push_id(entry, |ui| row(ui, outline, cutaway, entry, chosen == Some(entry))).inner
+                    ui.push_id(entry, |ui| row(ui, outline, reveal, entry, chosen == Some(entry))).inner
                 };
                 let answer =
                     ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW), layout, contents).inner;
@@ -79,20 +79,20 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
 }
 
 /// They act on the chosen entry, or else on all that the search found.
-fn buttons(ui: &mut Ui, outline: &Outline, cutaway: &mut Cutaway, chosen: Option<usize>, is_entered: bool) {
+fn buttons(ui: &mut Ui, outline: &Outline, reveal: &mut Reveal, chosen: Option<usize>, is_entered: bool) {
     let entries = if chosen.is_some() { chosen.as_slice() } else { outline.matches().unwrap_or_default() };
     let placements =
         || entries.iter().flat_map(|&entry| outline.placements_of(entry)).copied().collect::<Vec<_>>();
     ui.horizontal(|ui| {
         let has_any = !entries.is_empty();
         if ui.add_enabled(has_any, Button::new("Hide")).clicked() {
-            cutaway.set_hidden(&placements(), true);
+            reveal.set_hidden(&placements(), true);
         }
         if ui.add_enabled(has_any, Button::new("Isolate")).clicked() || has_any && is_entered {
-            cutaway.isolate(&placements());
+            reveal.isolate(&placements());
         }
-        if ui.add_enabled(cutaway.hidden_count() > 0, Button::new("Show all")).clicked() {
-            cutaway.show_all();
+        if ui.add_enabled(reveal.hidden_count() > 0, Button::new("Show all")).clicked() {
+            reveal.show_all();
         }
         if let Some(matches) = outline.matches() {
             ui.label(RichText::new(format!("{} found", count(matches.len()))).small().weak());
@@ -100,13 +100,7 @@ fn buttons(ui: &mut Ui, outline: &Outline, cutaway: &mut Cutaway, chosen: Option
     });
 }
 
-fn row(
-    ui: &mut Ui,
-    outline: &Outline,
-    cutaway: &mut Cutaway,
-    index: usize,
-    is_chosen: bool,
-) -> Option<Asked> {
+fn row(ui: &mut Ui, outline: &Outline, reveal: &mut Reveal, index: usize, is_chosen: bool) -> Option<Asked> {
     let (entry, placements) = (&outline.entries[index], outline.placements_of(index));
     // Each match starts at the margin.
     let top = outline
@@ -124,13 +118,13 @@ fn row(
             Stroke::NONE,
         ));
     }
-    let hidden = placements.iter().filter(|&&placement| cutaway.is_hidden(placement)).count();
+    let hidden = placements.iter().filter(|&&placement| reveal.is_hidden(placement)).count();
     let mut is_shown = hidden == 0;
     if ui
         .add(Checkbox::without_text(&mut is_shown).indeterminate(0 < hidden && hidden < placements.len()))
         .changed()
     {
-        cutaway.set_hidden(placements, !is_shown);
+        reveal.set_hidden(placements, !is_shown);
     }
     let text = RichText::new(&entry.label);
     let label = ui.add(

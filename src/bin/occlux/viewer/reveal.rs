@@ -9,7 +9,7 @@ use crate::cli::setup::Setup;
 /// that rooms, bakes and occluders with no instance of their own stand aside: their walls may be gone.
 const SHOWN: u32 = 2;
 
-/// The sides of the section box, each with the direction in which it cuts away.
+/// The sides of the section box, each with the direction in which it removes things.
 pub const SIDES: [(&str, Vec3); View::MAX_CLIP_PLANES] = [
     ("Top", Vec3::Y),
     ("Bottom", Vec3::NEG_Y),
@@ -21,8 +21,8 @@ pub const SIDES: [(&str, Vec3); View::MAX_CLIP_PLANES] = [
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Sections {
-    /// For each of the [`SIDES`] that cuts, where it is along its [axis](Self::axis).
-    pub cuts: [Option<f32>; SIDES.len()],
+    /// For each of the [`SIDES`] that is in use, where it is along its [axis](Self::axis).
+    pub offsets: [Option<f32>; SIDES.len()],
     /// About Y, in degrees, for a building that does not lie along the axes.
     pub turn: f32,
 }
@@ -42,23 +42,24 @@ impl Sections {
     pub fn turn_about(&mut self, pivot: Vec3, turn: f32) {
         let before = std::mem::replace(self, Self { turn, ..*self });
         for side in 0..SIDES.len() {
-            self.cuts[side] = before.cuts[side].map(|at| at + pivot.dot(self.axis(side) - before.axis(side)));
+            self.offsets[side] =
+                before.offsets[side].map(|at| at + pivot.dot(self.axis(side) - before.axis(side)));
         }
     }
 
     pub fn planes(&self) -> Vec<Vec4> {
         let plane =
-            |side: usize| Some((-self.axis(side)).extend(self.cuts[side]?) * SIDES[side].1.element_sum());
+            |side: usize| Some((-self.axis(side)).extend(self.offsets[side]?) * SIDES[side].1.element_sum());
         (0..SIDES.len()).filter_map(plane).collect()
     }
 
     pub fn any(&self) -> bool {
-        self.cuts.iter().any(Option::is_some)
+        self.offsets.iter().any(Option::is_some)
     }
 }
 
 #[derive(Default)]
-pub struct Cutaway {
+pub struct Reveal {
     pub sections: Sections,
     /// For each placement.
     hidden: Vec<bool>,
@@ -67,7 +68,7 @@ pub struct Cutaway {
     edits: [u64; 2],
 }
 
-impl Cutaway {
+impl Reveal {
     pub fn new(placements: usize) -> Self {
         Self { hidden: vec![false; placements], ..Self::default() }
     }
@@ -124,10 +125,10 @@ impl Cutaway {
 
 #[cfg(test)]
 #[test]
-fn each_side_cuts_away_what_lies_beyond_it_however_the_box_is_turned() {
+fn each_side_removes_what_lies_beyond_it_however_the_box_is_turned() {
     for (side, (_, outward)) in SIDES.into_iter().enumerate() {
         let mut sections = Sections { turn: 30.0, ..Sections::default() };
-        sections.cuts[side] = Some(5.0);
+        sections.offsets[side] = Some(5.0);
         let (on_plane, outward) =
             (sections.axis(side) * 5.0, Quat::from_rotation_y(30f32.to_radians()) * outward);
         let [beyond, within] =
