@@ -40,7 +40,7 @@ impl Painter<'_, '_> {
             bin.textures = Binding::Nothing;
         }
         if self.textures != Some(bin.textures) {
-            let Some(group) = self.materials.textures.group(bin.textures) else { return false };
+            let Some(group) = self.materials.textures.bind_group(bin.textures) else { return false };
             self.pass.set_bind_group(1, group, &[]);
             self.textures = Some(bin.textures);
         }

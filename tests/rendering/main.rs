@@ -8,3 +8,4 @@ mod look;
 mod poses;
 mod shading;
 mod shadows;
+mod textures;

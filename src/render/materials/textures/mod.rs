@@ -1,27 +1,34 @@
-//! Every material's textures, in a few array textures. WebGPU has no bindless textures, so each *set* of arrays
-//! and samplers that a material needs is a bin of its own. Sorted surfaces must share one bin, and use the atlases.
+//! Every material's textures, in a few array textures.
+//!
+//! WebGPU has no bindless textures, so each *set* of arrays and samplers that a material needs is a bin of its own.
+//! Sorted surfaces must all share one bin, so their images go in two atlases, one of colours and one of data.
 
+mod array;
+mod limits;
 mod mipmap;
-mod pool;
+mod packing;
 pub(crate) mod set;
+mod strip;
+mod upload;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Weak};
 
-use self::mipmap::{Mipmaps, Pixels, Place};
-use self::pool::Pool;
+use self::array::{Footprint, Layout, TextureArray};
+use self::limits::TextureLimits;
+use self::mipmap::Mipmaps;
+use self::packing::{Rectangles, area};
 use self::set::{BOUND_ROLES, Encoding, ROLES, Role, Samplers, Sampling, Set, SetKey, sampler_of};
+use self::upload::{Pixels, Place, Uploads};
 use crate::core::error::Error;
 use crate::core::slots::Slots;
 use crate::gpu::journal::Journal;
 use crate::render::materials::material::{Image, Texture};
 
-/// An array holds no more bytes than this, unless one image does, so that growing it never copies much.
-const ARRAY_BYTES: u64 = 64 << 20;
 /// With this many sets bound, further materials of small images go to the atlases, and with the second number all do.
 const MOST_BINDINGS: [u32; 2] = [24, 96];
 const SMALL_TEXELS: u64 = 512 * 512;
-/// The slots of the atlases among the pools.
+/// The slots of the atlases among the arrays.
 const ATLASES: [u32; 2] = [Encoding::Color as u32, Encoding::Data as u32];
 
 /// What a bin binds.
@@ -55,21 +62,18 @@ struct StoredImage {
     source: Weak<Image>,
     /// Its pixels, until they are uploaded.
     waiting: Option<Pixels>,
+    /// The size of its finest level, as the shader sees it.
     size: [u32; 2],
-    pool: u32,
+    footprint: Footprint,
+    array: u32,
     origin: Option<wgpu::Origin3d>,
     /// The materials that have it, and as what.
     users: BTreeSet<(u32, Role)>,
 }
 
 impl StoredImage {
-    fn place(&self, pool: &Pool) -> Option<Place> {
-        Some(Place {
-            texture: pool.texture.clone()?,
-            origin: self.origin?,
-            size: self.size,
-            levels: pool.levels_of(self.size),
-        })
+    fn place(&self, array: &TextureArray) -> Option<Place> {
+        Some(Place { texture: array.texture.clone()?, origin: self.origin?, footprint: self.footprint })
     }
 }
 
@@ -100,49 +104,49 @@ impl Wanted<'_> {
 
 pub(crate) struct Textures {
     device: wgpu::Device,
-    limits: wgpu::Limits,
+    limits: TextureLimits,
     pub(crate) layout: wgpu::BindGroupLayout,
     mipmaps: Mipmaps,
     images: Slots<StoredImage>,
     known: HashMap<ImageKey, u32>,
-    pools: Slots<Pool>,
-    changed_pools: BTreeSet<u32>,
+    arrays: Slots<TextureArray>,
+    changed_arrays: BTreeSet<u32>,
     /// The images that have not been uploaded.
     waiting: BTreeSet<u32>,
     /// The images whose materials have not been told where they are.
     placed: BTreeSet<u32>,
     sets: Slots<Set>,
     samplers: Samplers,
-    atlas_group: Option<wgpu::BindGroup>,
+    atlas_bind_group: Option<wgpu::BindGroup>,
     /// How many materials take each role from the atlases: of those that are not sorted, and of those that are.
     atlas_users: [[u32; ROLES]; 2],
 }
 
 impl Textures {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
-        let mut pools = Slots::new("pool");
+        let mut arrays = Slots::new("array");
         for encoding in [Encoding::Color, Encoding::Data] {
-            pools.insert(Pool::new(None, encoding));
+            arrays.insert(TextureArray::new(Layout::Atlas(Rectangles::default()), encoding));
         }
         Self {
             device: device.clone(),
-            limits: device.limits(),
+            limits: TextureLimits::new(&device.limits(), device.adapter_info().backend),
             layout: set::layout(device),
             mipmaps: Mipmaps::new(device),
             images: Slots::new("image"),
             known: HashMap::new(),
-            pools,
-            changed_pools: ATLASES.into(),
+            arrays,
+            changed_arrays: ATLASES.into(),
             waiting: BTreeSet::new(),
             placed: BTreeSet::new(),
             sets: Slots::new("binding"),
             samplers: Samplers::default(),
-            atlas_group: None,
+            atlas_bind_group: None,
             atlas_users: Default::default(),
         }
     }
 
-    /// Finds a material's textures their pools and a binding. Their pixels go up at the next flush.
+    /// Finds a material's textures their arrays and a binding. Their pixels go up at the next flush.
     pub(crate) fn acquire(
         &mut self,
         textures: [Option<&Texture>; ROLES],
@@ -156,21 +160,20 @@ impl Textures {
                 return Err(Error::Invalid("a texture cannot clamp to a border".into()));
             }
             wanted[role as usize] =
-                Some(Wanted { texture, role, size: mipmap::stored_size(&texture.image, &self.limits)? });
+                Some(Wanted { texture, role, size: upload::stored_size(&texture.image, self.limits)? });
         }
-        let Some(texels) =
-            wanted.iter().flatten().map(|it| u64::from(it.size[0]) * u64::from(it.size[1])).max()
-        else {
+        let Some(texels) = wanted.iter().flatten().map(|it| area(it.size)).max() else {
             return Ok(TextureUse { images: [None; ROLES], binding: Binding::Nothing, is_sorted });
         };
         let key = |textures: &Self| -> SetKey {
             wanted.map(|it| it.map(|it| (textures.array_for(it).unwrap_or(u32::MAX), sampler_of(it.texture))))
         };
         let is_full = self.sets.len() >= MOST_BINDINGS[usize::from(texels > SMALL_TEXELS)];
-        let in_atlas = is_sorted || is_full && self.set_of(&key(self)).is_none();
-        if in_atlas {
-            self.check_atlases(&wanted)?;
-        }
+        // A surface that is not sorted can always have a set of its own, so a full atlas does not refuse it.
+        let in_atlas = match is_sorted {
+            true => self.reserve_in_atlases(&wanted).map(|()| true)?,
+            false => is_full && self.set_of(&key(self)).is_none() && self.reserve_in_atlases(&wanted).is_ok(),
+        };
 
         let images = wanted.map(|it| it.map(|it| self.store(it, material, in_atlas)));
         let binding = if in_atlas {
@@ -181,65 +184,69 @@ impl Textures {
             let key = key(self);
             let slot = self
                 .set_of(&key)
-                .unwrap_or_else(|| self.sets.insert(Set { key, users: 0, group: None }).slot);
+                .unwrap_or_else(|| self.sets.insert(Set { key, users: 0, bind_group: None }).slot);
             self.sets[slot].users += 1;
             Binding::Array(slot)
         };
         Ok(TextureUse { images, binding, is_sorted })
     }
 
-    /// The array that has an image, or else one with room for it.
+    /// The array of whole layers that has an image, or else one with a layer for it.
     fn array_for(&self, it: Wanted<'_>) -> Option<u32> {
-        let has_room = |pool: &Pool| {
-            (pool.image_size, pool.encoding) == (Some(it.size), it.role.encoding())
-                && pool.needed < self.most_layers(it.size)
-        };
-        (self.known.get(&it.key(false)).map(|&image| self.images[image].pool))
-            .or_else(|| self.pools.iter().find(|(_, pool)| has_room(pool)).map(|(key, _)| key.slot))
+        let has_layer = |array: &TextureArray| array.has_layer_for(it.size, it.role.encoding(), self.limits);
+        (self.known.get(&it.key(false)).map(|&image| self.images[image].array))
+            .or_else(|| self.arrays.iter().find(|(_, array)| has_layer(array)).map(|(key, _)| key.slot))
     }
 
     fn set_of(&self, key: &SetKey) -> Option<u32> {
         self.sets.iter().find(|(_, set)| set.key == *key).map(|(key, _)| key.slot)
     }
 
-    fn check_atlases(&self, wanted: &[Option<Wanted<'_>>]) -> Result<(), Error> {
-        let side = 1u64 << self.limits.max_texture_dimension_2d.ilog2();
-        // However badly cells fit together, they fill a quarter of their layers.
-        let limit = side * side * u64::from(self.limits.max_texture_array_layers - 1) / 4;
-        let mut needed = ATLASES.map(|atlas| self.pools[atlas].needed);
-        for it in wanted.iter().flatten().filter(|it| !self.known.contains_key(&it.key(true))) {
-            let atlas = it.role.encoding() as u32;
-            needed[atlas as usize] += self.pools[atlas].room_for(it.size);
+    /// Makes sure of space in the atlases for the images that they lack, or changes nothing.
+    fn reserve_in_atlases(&mut self, wanted: &[Option<Wanted<'_>>]) -> Result<(), Error> {
+        let lacking: HashMap<_, _> = (wanted.iter().flatten())
+            .map(|it| (it.key(true), Footprint::new(it.size, true).size))
+            .filter(|(key, _)| !self.known.contains_key(key))
+            .collect();
+        let mut grown = Vec::new();
+        for atlas in ATLASES {
+            let array = &self.arrays[atlas];
+            let sizes = lacking.iter().filter(|((_, encoding, _), _)| *encoding == array.encoding);
+            if let Layout::Atlas(rectangles) = &array.layout {
+                grown.push((atlas, rectangles.with(sizes.map(|(_, &size)| size), self.limits)?));
+            }
         }
-        let too_many = needed.into_iter().find(|&needed| needed > limit);
-        too_many.map_or(Ok(()), |needed| Err(Error::Limit { what: "the atlas, in texels,", needed, limit }))
+        grown.into_iter().for_each(|(atlas, all)| self.arrays[atlas].layout = Layout::Atlas(all));
+        Ok(())
     }
 
     fn store(&mut self, it: Wanted<'_>, material: u32, in_atlas: bool) -> u32 {
         let (Wanted { texture, role, size }, encoding) = (it, it.role.encoding());
-        let pool = if in_atlas { Some(encoding as u32) } else { self.array_for(it) };
-        let pool = pool.unwrap_or_else(|| self.pools.insert(Pool::new(Some(size), encoding)).slot);
+        let array = if in_atlas { Some(encoding as u32) } else { self.array_for(it) };
+        let array = array
+            .unwrap_or_else(|| self.arrays.insert(TextureArray::new(Layout::Layers(size), encoding)).slot);
         let image = *self.known.entry(it.key(in_atlas)).or_insert_with(|| {
-            let (source, waiting) =
-                (Arc::downgrade(&texture.image), Some(Pixels::new(texture.image.clone())));
-            let image = StoredImage { source, waiting, size, pool, origin: None, users: BTreeSet::new() };
-            let (slot, pool) = (self.images.insert(image).slot, &mut self.pools[pool]);
-            pool.images.insert(slot);
-            pool.needed += pool.room_for(size);
+            let footprint = Footprint::new(size, in_atlas);
+            let image = StoredImage {
+                source: Arc::downgrade(&texture.image),
+                waiting: Some(Pixels::new(texture.image.clone())),
+                size,
+                footprint,
+                array,
+                origin: None,
+                users: BTreeSet::new(),
+            };
+            let (slot, array) = (self.images.insert(image).slot, &mut self.arrays[array]);
+            array.images.insert(slot);
+            array.texels += area(footprint.size);
             self.waiting.insert(slot);
             slot
         });
         self.images[image].users.insert((material, role));
         // It may have gone up long ago, for another material.
         self.placed.insert(image);
-        self.changed_pools.insert(pool);
+        self.changed_arrays.insert(array);
         image
-    }
-
-    /// One is kept back for the spare layer that GL may need.
-    fn most_layers(&self, [width, height]: [u32; 2]) -> u64 {
-        (ARRAY_BYTES / (u64::from(width) * u64::from(height) * 4))
-            .clamp(1, u64::from(self.limits.max_texture_array_layers.min(1024)) - 1)
     }
 
     pub(crate) fn release(&mut self, used: TextureUse, material: u32) {
@@ -262,57 +269,56 @@ impl Textures {
 
     fn forget(&mut self, slot: u32, encoding: Encoding) {
         let image = self.images.remove(slot);
-        let in_atlas = ATLASES.contains(&image.pool);
+        let in_atlas = ATLASES.contains(&image.array);
         self.known.remove(&(image.source.as_ptr() as usize, encoding, in_atlas));
         self.waiting.remove(&slot);
         self.placed.remove(&slot);
-        let pool = &mut self.pools[image.pool];
-        pool.images.remove(&slot);
-        pool.needed -= pool.room_for(image.size);
-        image.origin.into_iter().for_each(|origin| pool.give_back(image.size, origin));
-        self.changed_pools.insert(image.pool);
-        if pool.images.is_empty() && !in_atlas {
-            self.pools.remove(image.pool);
-            self.changed_pools.remove(&image.pool);
+        let array = &mut self.arrays[image.array];
+        array.remove(slot, image.footprint.size, image.origin);
+        self.changed_arrays.insert(image.array);
+        if array.images.is_empty() && !in_atlas {
+            self.arrays.remove(image.array);
+            self.changed_arrays.remove(&image.array);
         }
     }
 
     /// Journals the uploads of waiting images until they come to `most` bytes, and says whether any are
-    /// left. A pool's texture is made when its first image goes up, and each image's pixels are let go.
+    /// left. An array's texture is made when its first image goes up, and each image's pixels are let go.
     pub(crate) fn upload(&mut self, journal: &mut Journal, most: u64) -> bool {
-        let mut bytes = 0;
-        while bytes < most
+        let mut uploads = Uploads::default();
+        while uploads.bytes < most
             && let Some(&slot) = self.waiting.first()
         {
             let image = &mut self.images[slot];
-            let pool = image.pool;
-            image.origin = image.origin.or_else(|| self.pools[pool].take(image.size));
+            let array = image.array;
+            image.origin = image.origin.or_else(|| self.arrays[array].take(image.footprint.size));
             if image.origin.is_none() {
-                self.repack(journal, pool, true);
+                self.repack(&mut uploads, array, true);
             }
             let image = &mut self.images[slot];
-            if let (Some(place), Some(mut pixels)) = (image.place(&self.pools[pool]), image.waiting.take()) {
-                bytes += self.mipmaps.upload(journal, &mut pixels, &place, most < u64::MAX);
+            if let (Some(place), Some(mut pixels)) = (image.place(&self.arrays[array]), image.waiting.take())
+            {
+                uploads.add(&self.mipmaps, &mut pixels, image.size, &place, most < u64::MAX);
                 image.waiting = Some(pixels).filter(|pixels| !pixels.are_sent());
             }
             if image.waiting.is_none() {
                 self.waiting.remove(&slot);
             }
         }
+        uploads.journal(&self.mipmaps, journal);
         !self.waiting.is_empty()
     }
 
     /// Journals the uploads, and calls `moved` with each material and role whose texture has a new layer, origin and size.
     pub(crate) fn flush(&mut self, journal: &mut Journal, mut moved: impl FnMut(u32, Role, [u32; 3])) {
         self.upload(journal, u64::MAX);
-        let is_changed = !self.changed_pools.is_empty();
-        for slot in std::mem::take(&mut self.changed_pools) {
-            let pool = &self.pools[slot];
-            let is_sparse = pool.needed.max(1) * 4 < pool.capacity;
-            if pool.texture.is_none() || is_sparse {
-                self.repack(journal, slot, !is_sparse);
+        let (is_changed, mut moves) = (!self.changed_arrays.is_empty(), Uploads::default());
+        for slot in std::mem::take(&mut self.changed_arrays) {
+            if self.arrays[slot].texture.is_none() || self.arrays[slot].is_sparse() {
+                self.repack(&mut moves, slot, false);
             }
         }
+        moves.journal(&self.mipmaps, journal);
         if is_changed {
             self.bind();
         }
@@ -324,50 +330,51 @@ impl Textures {
         }
     }
 
-    /// Moves a pool's images to a new texture, with no gaps. One that has grown before gets room to spare.
-    fn repack(&mut self, journal: &mut Journal, slot: u32, grows: bool) {
-        let most = self.pools[slot].image_size.map_or(u64::MAX, |size| self.most_layers(size));
-        let pool = &mut self.pools[slot];
+    /// Moves an array's images to a new texture, with no gaps. One that has grown before gets space to spare.
+    fn repack(&mut self, uploads: &mut Uploads, slot: u32, grows: bool) {
+        let array = &mut self.arrays[slot];
         let uploaded = |image: &StoredImage| {
-            image.place(pool).filter(|_| image.waiting.as_ref().is_none_or(Pixels::are_begun))
+            image.place(array).filter(|_| image.waiting.as_ref().is_none_or(Pixels::are_begun))
         };
-        let mut images: Vec<_> = pool
-            .images
-            .iter()
-            .map(|&image| (self.images[image].size, image, uploaded(&self.images[image])))
+        let mut images: Vec<_> = (array.images.iter())
+            .map(|&image| (self.images[image].footprint.size, image, uploaded(&self.images[image])))
             .collect();
         images.sort_by_key(|&([width, height], ..)| std::cmp::Reverse([height, width]));
-        let spare = if grows && images.iter().any(|(.., from)| from.is_some()) { pool.needed / 2 } else { 0 };
-        let sizes: Vec<_> = images.iter().map(|&(size, ..)| size).collect();
-        pool.replace(&self.device, &sizes, (pool.needed + spare).min(most));
+        let spare =
+            if grows && images.iter().any(|(.., from)| from.is_some()) { array.texels / 2 } else { 0 };
+        array.replace(&self.device, self.limits, spare);
         for (size, image, from) in images {
             let image = &mut self.images[image];
-            image.origin = pool.take(size);
-            if let Some((from, to)) = from.zip(image.place(pool)) {
-                mipmap::copy(journal, from, to);
+            image.origin = array.take(size);
+            if let Some((from, to)) = from.zip(image.place(array)) {
+                uploads.relocate(from, to);
             }
         }
-        self.placed.extend(&pool.images);
-        self.atlas_group.take_if(|_| ATLASES.contains(&slot));
+        self.placed.extend(&array.images);
+        self.atlas_bind_group.take_if(|_| ATLASES.contains(&slot));
         for set in self.sets.values_mut() {
-            set.group.take_if(|_| set.key.iter().flatten().any(|&(pool, _)| pool == slot));
+            set.bind_group.take_if(|_| set.key.iter().flatten().any(|&(array, _)| array == slot));
         }
     }
 
     /// Makes the bind groups that are lacking. A role that is not in use is bound to one that is.
     fn bind(&mut self) {
-        let mut group = |key: SetKey| {
+        let mut bind_group = |key: SetKey| {
             let spare = key.into_iter().flatten().next()?;
             let pairs = key[..BOUND_ROLES].iter().map(|bound| bound.unwrap_or(spare));
-            let pairs: Option<Vec<_>> =
-                pairs.map(|(pool, sampler)| Some((self.pools[pool].texture.as_deref()?, sampler))).collect();
-            Some(self.samplers.group(&self.device, &self.layout, &pairs?))
+            let pairs: Option<Vec<_>> = pairs
+                .map(|(array, sampler)| Some((self.arrays[array].texture.as_deref()?, sampler)))
+                .collect();
+            Some(self.samplers.bind_group(&self.device, &self.layout, &pairs?))
         };
-        if self.atlas_group.is_none() {
-            self.atlas_group =
-                group(Role::ALL.map(|role| Some((role.encoding() as u32, Default::default()))));
+        if self.atlas_bind_group.is_none() {
+            self.atlas_bind_group =
+                bind_group(Role::ALL.map(|role| Some((role.encoding() as u32, Default::default()))));
         }
-        self.sets.values_mut().filter(|set| set.group.is_none()).for_each(|set| set.group = group(set.key));
+        self.sets
+            .values_mut()
+            .filter(|set| set.bind_group.is_none())
+            .for_each(|set| set.bind_group = bind_group(set.key));
     }
 
     /// What a bin's pipeline must sample.
@@ -384,15 +391,15 @@ impl Textures {
     }
 
     /// The bind group of a binding, once it has been flushed. Bins that need none take the atlas's.
-    pub(crate) fn group(&self, binding: Binding) -> Option<&wgpu::BindGroup> {
+    pub(crate) fn bind_group(&self, binding: Binding) -> Option<&wgpu::BindGroup> {
         match binding {
-            Binding::Array(slot) => self.sets.key(slot).and_then(|_| self.sets[slot].group.as_ref()),
-            _ => self.atlas_group.as_ref(),
+            Binding::Array(slot) => self.sets.key(slot).and_then(|_| self.sets[slot].bind_group.as_ref()),
+            _ => self.atlas_bind_group.as_ref(),
         }
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        let textures = self.pools.iter().filter_map(|(_, pool)| pool.texture.as_ref());
+        let textures = self.arrays.iter().filter_map(|(_, array)| array.texture.as_ref());
         textures.map(|texture| texture.format().theoretical_memory_footprint(texture.size()) * 4 / 3).sum()
     }
 }

@@ -31,7 +31,7 @@ impl Role {
     }
 }
 
-/// What an image's bytes mean. Each has an atlas, whose slot among the pools is its number.
+/// What an image's bytes mean. Each has an atlas, whose slot among the arrays is its number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Encoding {
     /// sRGB, with alpha for coverage.
@@ -65,14 +65,14 @@ pub(super) fn sampler_of(texture: &Texture) -> SamplerKey {
     (texture.wrap, texture.mag_filter, texture.min_filter)
 }
 
-/// The pool and sampler of each role in use.
+/// The array and sampler of each role in use.
 pub(super) type SetKey = [Option<(u32, SamplerKey)>; ROLES];
 
 pub(super) struct Set {
     pub(super) key: SetKey,
     pub(super) users: u32,
-    /// Made again whenever one of its pools has a new texture.
-    pub(super) group: Option<wgpu::BindGroup>,
+    /// Made again whenever one of its arrays has a new texture.
+    pub(super) bind_group: Option<wgpu::BindGroup>,
 }
 
 pub(crate) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
@@ -92,7 +92,7 @@ pub(crate) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
 pub(super) struct Samplers(HashMap<SamplerKey, wgpu::Sampler>);
 
 impl Samplers {
-    pub(super) fn group(
+    pub(super) fn bind_group(
         &mut self,
         device: &wgpu::Device,
         layout: &wgpu::BindGroupLayout,
