@@ -26,7 +26,7 @@ pub fn of(findings: &Findings<'_>) -> Value {
 
 fn mode(row: &Row) -> Value {
     let passes: Map<_, _> =
-        row.run.passes.iter().map(|(&(_, name), &time)| (name.to_owned(), time.into())).collect();
+        row.run.passes.means().map(|(name, time)| (name.to_owned(), time.into())).collect();
     json!({
         "median_ms": row.run.median_ms(),
         "max_ms": row.run.worst_ms(),
@@ -42,6 +42,7 @@ fn mode(row: &Row) -> Value {
         "view_bytes": row.run.memory.map(|memory| memory.for_scene),
         "pixel_bytes": row.run.memory.map(|memory| memory.for_pixels),
         "pass_ms": passes,
+        "pass_frames": row.run.passes.frames(),
         "frame_ms": row.run.frame_ms,
     })
 }

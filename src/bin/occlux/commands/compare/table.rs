@@ -92,7 +92,7 @@ pub fn print(findings: &Findings<'_>) -> Result<(), Failure> {
     lines.push(line(COLUMNS.map(|(name, _)| name.into())));
     for row in &findings.rows {
         lines.push(line(cells(findings, row)));
-        lines.extend(row.run.passes.iter().map(|(&(_, pass), time)| format!("  {pass:18}{time:>10.2} mean")));
+        lines.extend(row.run.passes.means().map(|(pass, time)| format!("  {pass:18}{time:>10.2} mean")));
     }
     lines.push(String::new());
     lines.extend(notes(findings));

@@ -1,13 +1,15 @@
 //! Times a mode along a path, and checks its pictures against the frustum's.
 
-use std::collections::BTreeMap;
+mod pass_times;
+
 use std::time::{Duration, Instant};
 
 use occlux::headless::{Canvas, Difference, Gpu, Picture, keep_only_owners};
 use occlux::model::Model;
 use occlux::{Camera, Counters, Error, Mode, RenderView, Settings, Target, ViewMemory};
 
-use crate::cli::output::Progress;
+use self::pass_times::PassTimes;
+use crate::cli::output::{self, Progress};
 use crate::cli::setup::Setup;
 use crate::cli::source::Source;
 
@@ -33,8 +35,7 @@ pub struct Run {
     pub draw_records: u32,
     pub dispatches: Vec<f64>,
     pub memory: Option<ViewMemory>,
-    /// The mean milliseconds of each GPU pass, in the order that they run.
-    pub passes: BTreeMap<(usize, &'static str), f64>,
+    pub passes: PassTimes,
 }
 
 impl Run {
@@ -189,17 +190,21 @@ impl Bench<'_> {
     pub fn time_passes(&mut self, mut settings: Settings, run: &mut Run) -> Result<(), Error> {
         settings.timing = true;
         let (mut view, target) = (self.warm_view(settings)?, self.canvas.target());
+        let first = view.next_frame();
         // A frame's timestamps come back with the next, so the last pose is drawn twice.
         let cameras: Vec<_> = self.cameras.iter().chain(self.cameras.last()).collect();
         for (frame, camera) in Progress::over(format!("timing {settings} by pass"), &cameras) {
             self.setup.play(frame)?;
             self.frame(&mut view, camera, &target)?;
-            for (pass, milliseconds) in
-                view.timings().filter(|_| frame > 0).iter().flat_map(occlux::Timings::passes)
-            {
-                *run.passes.entry((pass as usize, pass.name())).or_default() +=
-                    f64::from(milliseconds) / self.cameras.len() as f64;
+            if let Some(timings) = view.timings().filter(|timings| timings.frame() >= first) {
+                run.passes.add(timings.frame(), timings.passes());
             }
+        }
+        let (timed, all) = (run.passes.frames(), self.cameras.len());
+        if (timed as usize) < all {
+            output::note(format_args!(
+                "The adapter gave timestamps for {timed} of the {all} frames of {settings}"
+            ));
         }
         Ok(())
     }
