@@ -100,7 +100,7 @@ fn the_report_counts_the_triangles_that_did_not_show_and_keeps_names_as_text() {
         occlux(folder.path(), &arguments).assert_ok();
         let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
         assert!(!page.contains("<img src=x") && !page.contains("<script") && !page.contains("://"));
-        page.split_once("&lt;img src=x").map(|(_, rest)| {
+        page.split_once("&#60;img src=x").map(|(_, rest)| {
             rest.split("<td>")
                 .skip(1)
                 .take(4)

@@ -1,5 +1,6 @@
 //! The page's drawings, as SVG: frame time along the tour, and the tour over a plan.
 
+use askama::Template;
 use occlux::Mode;
 use occlux::glam::{Vec2, Vec3Swizzles, vec2};
 
@@ -34,29 +35,57 @@ fn round_up(value: f64) -> f64 {
     [1.0, 2.0, 5.0].map(|step| step * power).into_iter().find(|&step| step >= value).unwrap_or(power * 10.0)
 }
 
-fn points(points: impl Iterator<Item = Vec2>) -> String {
-    points.map(|at| format!("{:.1},{:.1} ", at.x, at.y)).collect()
+/// Shapes in the coordinates of an SVG. `templates/drawing.html` writes them.
+#[derive(Default, Template)]
+#[template(path = "drawing.html")]
+pub struct Drawing {
+    lines: Vec<Line>,
+    /// The corners of each.
+    arrows: Vec<String>,
+    labels: Vec<Label>,
+    tooltips: Vec<Tooltip>,
+    /// The letters that stand for pictures, each in a disc.
+    badges: Vec<(Vec2, char)>,
 }
 
-fn text(at: Vec2, anchor: &str, words: impl std::fmt::Display) -> String {
-    format!(r#"<text x="{:.1}" y="{:.1}" text-anchor="{anchor}">{words}</text>"#, at.x, at.y)
+struct Line {
+    class: &'static str,
+    color: Option<&'static str>,
+    points: String,
 }
 
-fn line(class: &str, ends: [Vec2; 2]) -> String {
-    format!(r#"<polyline class="{class}" points="{}"/>"#, points(ends.into_iter()))
+struct Label {
+    at: Vec2,
+    anchor: &'static str,
+    text: String,
 }
 
-/// The letter that stands for a picture, in a disc.
-fn badge(at: Vec2, index: usize) -> String {
-    let letter = text(at + vec2(0.0, 4.0), "middle", letter(index));
-    format!(r#"<g class="badge"><circle cx="{:.1}" cy="{:.1}" r="10"/>{letter}</g>"#, at.x, at.y)
+/// A rectangle that shows its text when it is pointed at.
+struct Tooltip {
+    corner: Vec2,
+    size: Vec2,
+    text: String,
+}
+
+impl Drawing {
+    fn line(&mut self, class: &'static str, through: impl IntoIterator<Item = Vec2>) {
+        self.lines.push(Line { class, color: None, points: points(through) });
+    }
+
+    fn label(&mut self, at: Vec2, anchor: &'static str, text: impl ToString) {
+        self.labels.push(Label { at, anchor, text: text.to_string() });
+    }
+}
+
+fn points(points: impl IntoIterator<Item = Vec2>) -> String {
+    points.into_iter().map(|at| format!("{:.1},{:.1} ", at.x, at.y)).collect()
 }
 
 pub fn letter(index: usize) -> char {
     (b'A' + index as u8) as char
 }
 
-pub fn frame_times(findings: &Findings<'_>, shots: &[Shot]) -> String {
+pub fn frame_times(findings: &Findings<'_>, shots: &[Shot]) -> Drawing {
     let (rows, frames) = (&findings.rows, findings.route.poses.len());
     let worst = rows.iter().map(|row| row.run.worst_ms()).fold(1e-3, f64::max);
     let step = round_up(worst / 5.0);
@@ -64,80 +93,57 @@ pub fn frame_times(findings: &Findings<'_>, shots: &[Shot]) -> String {
     let at = |frame: f32, time: f64| {
         LOW + (HIGH - LOW) * vec2((frame + 0.5) / frames as f32, (time / step / ticks) as f32)
     };
-    let mut svg = String::from(
-        r#"<svg id="times" viewBox="0 0 960 272" role="img" aria-label="Frame time along the tour">"#,
-    );
+    let mut drawing = Drawing::default();
     for time in (0..=ticks as u32).map(|tick| f64::from(tick) * step) {
         let (y, decimals) = (at(0.0, time).y, (-step.log10()).ceil() as usize);
-        svg += &line("grid", [LOW.with_y(y), HIGH.with_y(y)]);
-        svg += &text(vec2(LOW.x - 8.0, y + 4.0), "end", format!("{time:.decimals$} ms"));
+        drawing.line("grid", [LOW.with_y(y), HIGH.with_y(y)]);
+        drawing.label(vec2(LOW.x - 8.0, y + 4.0), "end", format!("{time:.decimals$} ms"));
     }
     for frame in (0..frames).step_by(round_up(frames as f64 / 12.0).max(1.0) as usize) {
-        svg += &text(at(frame as f32, 0.0) + vec2(0.0, 17.0), "middle", frame);
+        drawing.label(at(frame as f32, 0.0) + vec2(0.0, 17.0), "middle", frame);
     }
-    svg += &text(vec2(LOW.x.midpoint(HIGH.x), LOW.y + 35.0), "middle", "frame");
+    drawing.label(vec2(LOW.x.midpoint(HIGH.x), LOW.y + 35.0), "middle", "frame");
     for leg in plan::legs(&findings.route.poses).iter().skip(1) {
         let x = at(leg.start as f32 - 0.5, 0.0).x;
-        svg += &line("cut", [LOW.with_x(x), HIGH.with_x(x)]);
+        drawing.line("cut", [LOW.with_x(x), HIGH.with_x(x)]);
     }
     for row in rows {
+        let times = row.run.frame_ms.iter().enumerate().map(|(frame, &time)| at(frame as f32, time));
         // Twice over, the one point of a path with one pose shows as a dot.
-        let times = row
-            .run
-            .frame_ms
-            .iter()
-            .enumerate()
-            .flat_map(|time| std::iter::repeat_n(time, 1 + usize::from(frames == 1)));
-        svg += &format!(
-            r#"<polyline class="mode" stroke="{}" points="{}"/>"#,
-            color(findings, row),
-            points(times.map(|(frame, &time)| at(frame as f32, time)))
-        );
+        let points = points(times.cycle().take(frames.max(2)));
+        drawing.lines.push(Line { class: "mode", color: Some(color(findings, row)), points });
     }
-    // Pointing at a frame gives its times.
-    let width = (HIGH.x - LOW.x) / frames as f32;
-    for frame in (0..frames).filter(|_| width >= 2.0) {
-        let time = |row: &Row| {
-            format!("\n{}: {}", html_escape::encode_text(row.name()), milliseconds(row.run.frame_ms[frame]))
-        };
-        svg += &format!(
-            r#"<rect x="{:.1}" y="{}" width="{width:.1}" height="{}"><title>Frame {frame}{}</title></rect>"#,
-            at(frame as f32 - 0.5, 0.0).x,
-            HIGH.y,
-            LOW.y - HIGH.y,
-            rows.iter().map(time).collect::<String>()
-        );
+    let size = vec2((HIGH.x - LOW.x) / frames as f32, LOW.y - HIGH.y);
+    for frame in (0..frames).filter(|_| size.x >= 2.0) {
+        let time = |row: &Row| format!("\n{}: {}", row.name(), milliseconds(row.run.frame_ms[frame]));
+        let text = format!("Frame {frame}{}", rows.iter().map(time).collect::<String>());
+        drawing.tooltips.push(Tooltip { corner: at(frame as f32 - 0.5, 0.0).with_y(HIGH.y), size, text });
     }
-    svg.extend(
-        shots.iter().enumerate().map(|(index, shot)| badge(at(shot.frame as f32, 0.0).with_y(11.0), index)),
-    );
-    svg + "</svg>"
+    for (index, shot) in shots.iter().enumerate() {
+        drawing.badges.push((at(shot.frame as f32, 0.0).with_y(11.0), letter(index)));
+    }
+    drawing
 }
 
-/// `image` is the address of the plan's picture.
-pub fn tour(findings: &Findings<'_>, plan: &Plan, image: &str, shots: &[Shot]) -> String {
-    let (poses, [width, height]) = (&findings.route.poses, plan::SIZE);
-    let mut svg = format!(
-        r#"<svg class="plan" viewBox="0 0 {width} {height}" role="img" aria-label="The tour on a plan"><image width="{width}" height="{height}" href="{image}"/>"#
-    );
+pub fn tour(findings: &Findings<'_>, plan: &Plan, shots: &[Shot]) -> Drawing {
+    let (poses, mut drawing) = (&findings.route.poses, Drawing::default());
     for leg in &plan.legs {
-        let eyes = poses[leg.clone()].iter().map(|pose| plan.place(pose.eye));
-        svg += &format!(r#"<polyline class="way" points="{}"/>"#, points(eyes));
+        drawing.line("way", poses[leg.clone()].iter().map(|pose| plan.place(pose.eye)));
         for pose in poses[leg.clone()].iter().step_by(poses.len() / 20 + 1) {
             let (at, ahead) = (plan.place(pose.eye), (pose.target - pose.eye).xz().normalize_or(Vec2::NEG_Y));
             let corners = [ahead * 11.0, ahead.perp() * 4.5 - ahead * 3.0, ahead.perp() * -4.5 - ahead * 3.0];
-            svg +=
-                &format!(r#"<polygon points="{}"/>"#, points(corners.into_iter().map(|corner| at + corner)));
+            drawing.arrows.push(points(corners.map(|corner| at + corner)));
         }
-        svg += &text(plan.place(poses[leg.start].eye) + vec2(0.0, 22.0), "middle", leg.start);
+        drawing.label(plan.place(poses[leg.start].eye) + vec2(0.0, 22.0), "middle", leg.start);
     }
-    for (index, shot) in
-        shots.iter().enumerate().filter(|(_, shot)| plan.legs.iter().any(|leg| leg.contains(&shot.frame)))
-    {
-        svg += &badge(plan.place(poses[shot.frame].eye) - vec2(0.0, 16.0), index);
+    for (index, shot) in shots.iter().enumerate() {
+        if plan.legs.iter().any(|leg| leg.contains(&shot.frame)) {
+            drawing.badges.push((plan.place(poses[shot.frame].eye) - vec2(0.0, 16.0), letter(index)));
+        }
     }
-    let (length, start) = (round_up(f64::from(plan.scale) * 60.0) as f32, vec2(16.0, height as f32 - 16.0));
-    svg += &line("scale", [start, start + Vec2::X * length / plan.scale]);
-    svg += &text(start - vec2(0.0, 8.0), "start", format!("{length} units"));
-    svg + "</svg>"
+    let length = round_up(f64::from(plan.scale) * 60.0) as f32;
+    let start = vec2(16.0, plan::SIZE[1] as f32 - 16.0);
+    drawing.line("scale", [start, start + Vec2::X * length / plan.scale]);
+    drawing.label(start - vec2(0.0, 8.0), "start", format!("{length} units"));
+    drawing
 }

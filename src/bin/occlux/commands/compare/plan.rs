@@ -1,4 +1,4 @@
-//! The scene from above, cut at eye height as an architect would: one plan for each storey of the tour.
+//! The scene from above, in section at eye height as an architect would draw it: one plan for each storey of the tour.
 
 use std::ops::Range;
 
@@ -20,7 +20,7 @@ const INK: Rgb<u8> = Rgb([34, 39, 48]);
 
 pub struct Plan {
     pub image: RgbImage,
-    /// The height of the cut, unless it is above everything.
+    /// The height of the section, unless it is above everything.
     pub height: Option<f32>,
     /// The runs of frames between cuts that are on this storey.
     pub legs: Vec<Range<usize>>,
@@ -104,7 +104,7 @@ fn typical_step(poses: &[Pose]) -> f32 {
     median(&steps.collect::<Vec<_>>()) as f32
 }
 
-/// Groups the legs by height, parting them at the widest gaps. Each group comes with its height.
+/// Sorts the legs into storeys, parting them at the widest gaps in height. Each storey comes with its height.
 fn storeys(poses: &[Pose], width: f32) -> Vec<(f32, Vec<Range<usize>>)> {
     let height = |leg: &Range<usize>| poses[leg.start + leg.len() / 2].eye.y;
     let mut legs = legs(poses);
@@ -113,8 +113,8 @@ fn storeys(poses: &[Pose], width: f32) -> Vec<(f32, Vec<Range<usize>>)> {
     gaps.sort_by(|a, b| b.total_cmp(a));
     let least =
         (width * 0.05).min(typical_step(poses) * 3.0).max(gaps.get(MOST_PLANS - 1).copied().unwrap_or(0.0));
-    let groups = legs.chunk_by(|a, b| height(b) - height(a) <= least);
-    groups.map(|legs| (height(&legs[legs.len() / 2]), legs.to_vec())).collect()
+    let storeys = legs.chunk_by(|a, b| height(b) - height(a) <= least);
+    storeys.map(|legs| (height(&legs[legs.len() / 2]), legs.to_vec())).collect()
 }
 
 pub fn draw(bench: &mut Bench<'_>, findings: &Findings<'_>) -> Result<Vec<Plan>, Error> {
