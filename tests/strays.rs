@@ -71,7 +71,12 @@ impl Yard {
     fn judge(&self, picture: &Picture, reference: &Picture) -> (u64, u64) {
         let (cube, culler) = (Mesh::cuboid(Vec3::ONE), self.renderer.culler());
         let geometry = |index| culler.instance_at(index).map(|id| (&cube, culler.transform(id).unwrap()));
-        let found = picture.compare_excusing_strays(reference, &self.camera, self.format, geometry);
+        let found = picture.compare(reference).excuse_strays(
+            [picture, reference],
+            &self.camera,
+            self.format,
+            geometry,
+        );
         (found.wrong, found.strays)
     }
 

@@ -122,8 +122,8 @@ impl Canvas {
         let depth = gpu::layer_view(&self.depth, 0, wgpu::TextureAspect::DepthOnly);
         let ids = self.ids.create_view(&Default::default());
         let sample_row = u64::from(width * samples) * size_of::<Sample>() as u64;
-        let room = BAND_BYTES.min(gpu::grow::size_limit(&device.limits(), BufferUsages::STORAGE));
-        let band_rows = (room / sample_row.max(color_row(width).into())).max(1) as u32;
+        let capacity = BAND_BYTES.min(gpu::grow::size_limit(&device.limits(), BufferUsages::STORAGE));
+        let band_rows = (capacity / sample_row.max(color_row(width).into())).max(1) as u32;
 
         owned::in_use_by(encoder);
         let band = |top: u32| {

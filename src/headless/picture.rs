@@ -51,7 +51,7 @@ pub struct Difference {
     /// Pixels that are [`Mismatch::Tie`]. Only `hybrid` may have any.
     pub ties: u64,
     /// Pixels where the rasteriser drew the reference nearer than its triangles are. Only
-    /// [`Picture::compare_excusing_strays`] tells them from wrong ones.
+    /// [`Self::excuse_strays`] tells them from wrong ones.
     pub strays: u64,
 }
 

@@ -16,33 +16,35 @@ use crate::render::meshes::mesh::Mesh;
 /// A bound on the relative rounding of the few single-precision steps from a vertex to its depth.
 const ROUNDING: f64 = 16.0 * f32::EPSILON as f64;
 
-impl Picture {
-    /// Like [`Self::compare`], but counts strays apart from wrong pixels.
+impl Difference {
+    /// Moves the pixels that are the rasteriser's fault from `wrong` to `strays`, in what [`Picture::compare`]
+    /// found for this picture and its reference.
     ///
     /// Both pictures fill the camera's viewport, and have ids and a depth buffer of this format.
     /// `geometry` gives, for an instance's index, each mesh that it may have been drawn with, posed, and its
     /// transform. An instance that has none, or has lines or points, makes no stray.
-    pub fn compare_excusing_strays<M: Borrow<Mesh>, I: IntoIterator<Item = (M, Affine3A)>>(
-        &self,
-        reference: &Self,
+    #[must_use]
+    pub fn excuse_strays<M: Borrow<Mesh>, I: IntoIterator<Item = (M, Affine3A)>>(
+        self,
+        [picture, reference]: [&Picture; 2],
         camera: &Camera,
         depth_format: wgpu::TextureFormat,
         geometry: impl Fn(u32) -> I,
-    ) -> Difference {
-        let difference = self.compare(reference);
-        if difference.wrong == 0
-            || (self.width, self.samples.len()) != (reference.width, reference.samples.len())
+    ) -> Self {
+        if self.wrong == 0
+            || (picture.width, picture.samples.len()) != (reference.width, reference.samples.len())
         {
-            return difference;
+            return self;
         }
-        let each = self.samples.len() / self.color.len();
+        let each = picture.samples.len() / picture.color.len();
         let differing = |pixel: usize| {
             let differs =
-                |&at: &usize| self.samples[at].depth.to_bits() != reference.samples[at].depth.to_bits();
+                |&at: &usize| picture.samples[at].depth.to_bits() != reference.samples[at].depth.to_bits();
             (pixel * each..(pixel + 1) * each).filter(differs)
         };
-        let wrong =
-            || self.mismatches(reference).filter(|&(_, how)| how == Mismatch::Wrong).map(|(pixel, _)| pixel);
+        let wrong = || {
+            picture.mismatches(reference).filter(|&(_, how)| how == Mismatch::Wrong).map(|(pixel, _)| pixel)
+        };
 
         let mut suspects = BTreeMap::<u32, BTreeSet<usize>>::new();
         for sample in wrong().flat_map(differing) {
@@ -64,7 +66,7 @@ impl Picture {
         let is_stray =
             |&pixel: &usize| differing(pixel).count() > 0 && differing(pixel).all(|at| strays.contains(&at));
         let strays = wrong().filter(is_stray).count() as u64;
-        Difference { wrong: difference.wrong - strays, strays, ..difference }
+        Difference { wrong: self.wrong.saturating_sub(strays), strays, ..self }
     }
 }
 

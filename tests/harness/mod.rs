@@ -252,7 +252,7 @@ impl Scene {
         // SwiftShader takes a sample's depth at another place than its coverage.
         let geometry = |index| self.placed.get(&index).map(|(mesh, transform)| (mesh, *transform));
         let difference = match self.multisampled {
-            Some(format) => picture.compare_excusing_strays(truth, camera, format, geometry),
+            Some(format) => picture.compare(truth).excuse_strays([&picture, truth], camera, format, geometry),
             None => picture.compare(truth),
         };
         let counters = view.counters().unwrap();

@@ -229,7 +229,11 @@ impl Bench<'_> {
                 if view.settings().to_string() != reference_view.settings().to_string() {
                     let picture = self.picture(view, camera)?;
                     let geometry = |index| self.setup.geometry(model, self.setup.placement(index)?);
-                    add(sum, picture.compare_excusing_strays(&reference, camera, DEPTH_FORMAT, geometry));
+                    let difference = picture.compare(&reference);
+                    add(
+                        sum,
+                        difference.excuse_strays([&picture, &reference], camera, DEPTH_FORMAT, geometry),
+                    );
                 }
             }
             if !see_through.is_empty() {

@@ -280,8 +280,12 @@ impl Rig {
         };
         for (view, (capture, settings, frame)) in self.views.iter_mut().zip(shot.views) {
             let picture = crop(capture.picture().await?, shot.viewport);
-            let difference =
-                picture.compare_excusing_strays(&reference, &shot.camera, self.target.0, geometry);
+            let difference = picture.compare(&reference).excuse_strays(
+                [&picture, &reference],
+                &shot.camera,
+                self.target.0,
+                geometry,
+            );
             // What shows only as a stray is rightly hidden, so then the view's own picture is the judge.
             let own = (difference.strays > 0).then(|| shown_in(&picture));
             let stands_in =
