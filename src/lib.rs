@@ -82,7 +82,7 @@ pub use render::materials::MaterialId;
 pub use render::materials::material::{Alpha, Image, Map, Material, Texture};
 pub use render::meshes::MeshId;
 pub use render::meshes::mesh::{Mesh, MorphTarget};
-pub use render::meshes::prepared::{MeshOptions, PreparedMesh};
+pub use render::meshes::prepared::{Emitter, MeshOptions, PreparedMesh};
 pub use render::pick::Pick;
 pub use render::target::Target;
 pub use render::{RenderView, Renderer};

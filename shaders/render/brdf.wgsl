@@ -1,3 +1,5 @@
+// Uses: render/globals.wgsl
+//
 // The light that a surface sends to the eye, by glTF's metallic-roughness model: Lambert under GGX.
 // Light is counted so that a white, matte surface which faces a light of 1 sends back 1.
 
@@ -25,7 +27,7 @@ struct PunctualLights {
 
 @group(0) @binding(8) var<uniform> punctual: PunctualLights;
 
-// Always 0. As with `at_run_time` in `frame.wgsl`, it keeps older lavapipes from compiling for each count of lights.
+// Always 0. It keeps older lavapipes from compiling for each count of lights.
 var<private> hidden_zero: u32;
 
 struct Brdf {
@@ -74,7 +76,7 @@ fn from_direction(b: Brdf, toward_light: vec3f) -> vec3f {
 }
 
 fn irradiance(normal: vec3f) -> vec3f {
-    return light.irradiance[0].rgb + (light.irradiance[1].rgb + light.irradiance[2].rgb * normal.y) * normal.y;
+    return globals.irradiance[0].rgb + (globals.irradiance[1].rgb + globals.irradiance[2].rgb * normal.y) * normal.y;
 }
 
 // Image-based light. The sky is a formula, so it is blurred by one too: the horizon softens as the lobe widens,
@@ -83,10 +85,10 @@ fn from_sky(b: Brdf) -> vec3f {
     let alpha = b.roughness * b.roughness;
     // A rough lobe leans toward the normal.
     let reflected = mix(2.0 * b.facing_eye * b.normal - b.toward_eye, b.normal, alpha);
-    let above = sky_gradient(light.surroundings[0].rgb, light.surroundings[1].rgb, reflected.y);
-    let sharp = mix(light.surroundings[2].rgb, above, saturate(0.5 + reflected.y / (0.05 + 3.0 * alpha)));
-    return b.diffuse * irradiance(b.normal) * (1.0 + dot(b.normal, light.sun_side))
-        + b.mirrored * mix(sharp, irradiance(reflected), b.roughness) * (1.0 + dot(reflected, light.sun_side));
+    let above = sky_gradient(globals.surroundings[0].rgb, globals.surroundings[1].rgb, reflected.y);
+    let sharp = mix(globals.surroundings[2].rgb, above, saturate(0.5 + reflected.y / (0.05 + 3.0 * alpha)));
+    return b.diffuse * irradiance(b.normal) * (1.0 + dot(b.normal, globals.sun_side))
+        + b.mirrored * mix(sharp, irradiance(reflected), b.roughness) * (1.0 + dot(reflected, globals.sun_side));
 }
 
 // The falloff and cone of `KHR_lights_punctual`.

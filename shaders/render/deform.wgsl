@@ -57,7 +57,7 @@ struct Pose {
 @group(0) @binding(4) var<storage, read_write> queue: Queue;
 @group(0) @binding(5) var<storage, read_write> positions: array<f32>;
 @group(0) @binding(6) var<storage, read_write> uvs: array<u32>;
-@group(0) @binding(7) var<storage, read_write> looks: array<u32>;
+@group(0) @binding(7) var<storage, read_write> normals_and_colors: array<u32>;
 
 fn pose_at(at: u32) -> Pose {
     let a = poses[at];
@@ -108,8 +108,8 @@ fn folded(normal: vec3f) -> u32 {
 }
 
 @compute @workgroup_size(CHUNK)
-fn deform(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let place = group.x + group.y * queue.row;
+fn deform(@builtin(workgroup_id) workgroup: vec3u, @builtin(local_invocation_index) lane: u32) {
+    let place = workgroup.x + workgroup.y * queue.row;
     if place >= atomicLoad(&queue.queued) {
         return;
     }
@@ -123,7 +123,7 @@ fn deform(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     let source = (pose.source + vertex) * 3u;
     let own = pose.deformation + vertex * pose.stride;
     var position = vec3f(positions[source], positions[source + 1u], positions[source + 2u]);
-    var normal = unfolded(looks[source]);
+    var normal = unfolded(normals_and_colors[source]);
 
     // The count of targets bounds the loop even in a frame that lacks a lost upload.
     let deltas = min((deformations[own + pose.stride] - deformations[own]) / DELTA_WORDS, pose.targets);
@@ -158,7 +158,7 @@ fn deform(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) 
     positions[copy] = position.x;
     positions[copy + 1u] = position.y;
     positions[copy + 2u] = position.z;
-    looks[copy] = select(folded(normal), NO_NORMAL, looks[source] == NO_NORMAL);
-    looks[copy + 1u] = looks[source + 1u];
-    looks[copy + 2u] = looks[source + 2u];
+    normals_and_colors[copy] = select(folded(normal), NO_NORMAL, normals_and_colors[source] == NO_NORMAL);
+    normals_and_colors[copy + 1u] = normals_and_colors[source + 1u];
+    normals_and_colors[copy + 2u] = normals_and_colors[source + 2u];
 }

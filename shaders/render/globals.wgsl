@@ -4,7 +4,7 @@
 override ENCODE_SRGB = false;
 override TONE_MAPS = false;
 
-struct Light {
+struct Globals {
     clip_from_eye: mat4x4f,
     // Takes (x, y, 1, 0) on screen to the line of sight there.
     ray_from_ndc: mat4x4f,
@@ -32,7 +32,7 @@ struct Light {
     clip_planes: array<vec4f, 6>,
 }
 
-@group(0) @binding(0) var<uniform> light: Light;
+@group(0) @binding(0) var<uniform> globals: Globals;
 
 fn sky_gradient(overhead: vec3f, horizon: vec3f, height: f32) -> vec3f {
     let low = 1.0 - saturate(height);
@@ -41,7 +41,7 @@ fn sky_gradient(overhead: vec3f, horizon: vec3f, height: f32) -> vec3f {
 
 // Exposes light and maps it by the Khronos PBR Neutral curve, which keeps a base colour's hue under white light.
 fn displayed(radiance: vec3f) -> vec3f {
-    let exposed = clamp(radiance * light.exposure, vec3f(), vec3f(65000.0));
+    let exposed = clamp(radiance * globals.exposure, vec3f(), vec3f(65000.0));
     if !TONE_MAPS {
         return exposed;
     }

@@ -1,3 +1,5 @@
+// Uses: render/atlas.wgsl
+//
 // Samples a material's textures. Either each is a whole layer of an array of its size, or all are in an atlas.
 
 override FROM_ATLAS = false;
@@ -16,11 +18,13 @@ const TRANSMISSION = 5u;
 const UNLIT = 1u;
 const DOUBLE_SIDED = 2u;
 const BLENDS = 256u;
-const CUTS = 512u;
+const MASKED = 512u;
 const HAS_MAPS = 1024u;
-// On a map, that it takes the second UVs. The vertex shader sets it on a material if the mesh has them.
+// The vertex shader adds this one if the mesh has second UVs.
+const HAS_SECOND_UVS = 8192u;
+
+// Flags of a map: it takes the second UVs, and it holds specular colour and glossiness.
 const SECOND_UVS = 2048u;
-// On a map, that it holds specular colour and glossiness.
 const GLOSSY = 4096u;
 
 // Any texture but the base colour's.
@@ -87,10 +91,10 @@ fn scattered(cell: vec2i) -> vec2f {
     return vec2f(v >> vec2u(8u)) / 16777216.0;
 }
 
-// The alpha that a cut-out is tested by. Mipmaps average thin wires to below any cut-off, so each cell of about a
-// pixel takes one point of the finest level instead, which keeps coverage whatever the cut-off. The cells are fixed
+// The alpha that a mask is tested by. Mipmaps average thin wires to below any threshold, so each cell of about a
+// pixel takes one point of the finest level instead, which keeps coverage whatever the threshold. The cells are fixed
 // in the texture, so they do not crawl.
-fn cut_alpha(image: vec4u, at: Coordinates, filtered: f32) -> f32 {
+fn masked_alpha(image: vec4u, at: Coordinates, filtered: f32) -> f32 {
     let size = vec2f(halves_of(image.w));
     let footprint = max(abs(at.across.xy), abs(at.down.xy)) * size;
     if !is_bound(BASE_COLOR) || filtered == 0.0 || filtered == 1.0 || all(footprint <= vec2f(1.0)) {
@@ -116,7 +120,7 @@ fn sample_map(textures: texture_2d_array<f32>, by: sampler, role: u32, flags: u3
     let is_second = (map.image.x & SECOND_UVS) != 0u;
     let uv = turn * select(at.uv.xy, at.uv.zw, is_second) + map.offset;
     // Where the mesh lacks the map's UVs, a step of the whole texture gives its mean.
-    let is_lacking = is_second && (flags & SECOND_UVS) == 0u;
+    let is_lacking = is_second && (flags & HAS_SECOND_UVS) == 0u;
     let across = select(turn * select(at.across.xy, at.across.zw, is_second), vec2f(1.0), is_lacking);
     let down = select(turn * select(at.down.xy, at.down.zw, is_second), vec2f(1.0), is_lacking);
     if FROM_ATLAS {

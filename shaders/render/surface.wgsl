@@ -1,3 +1,5 @@
+// Uses: render/globals.wgsl, render/brdf.wgsl, render/material.wgsl, render/vertex.wgsl
+//
 // The main pass's pixels. What discards has entry points of its own, since that costs early depth tests.
 
 override SHADOWS = false;
@@ -21,12 +23,12 @@ fn coordinates(in: Full) -> Coordinates {
     return Coordinates(in.uv, dpdx(in.uv), dpdy(in.uv));
 }
 
-// The colour and alpha of a surface that may be cut out.
-fn cut_albedo(in: Full, at: Coordinates) -> vec4f {
+// The colour and alpha of a surface that may have an alpha mask.
+fn masked_albedo(in: Full, at: Coordinates) -> vec4f {
     let texel = base_texel(in.image, at);
     var alpha = select(texel.a, 1.0, FLAT);
-    if (in.image.x & CUTS) != 0u {
-        alpha = cut_alpha(in.image, at, texel.a);
+    if (in.image.x & MASKED) != 0u {
+        alpha = masked_alpha(in.image, at, texel.a);
     }
     return in.color * vec4f(select(texel.rgb, vec3f(1.0), FLAT), alpha);
 }
@@ -36,8 +38,8 @@ fn sunlight(position: vec3f, normal: vec3f) -> f32 {
         return 1.0;
     }
     // Stepping off the surface keeps it from shadowing itself.
-    let lifted = position + (normal * 1.5 + light.toward_sun) * light.shadow_texel;
-    let at = (light.shadow_from_eye * vec4f(lifted, 1.0)).xyz;
+    let lifted = position + (normal * 1.5 + globals.toward_sun) * globals.shadow_texel;
+    let at = (globals.shadow_from_eye * vec4f(lifted, 1.0)).xyz;
     let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy * vec2f(0.5, -0.5) + 0.5, at.z);
     let beyond = saturate(max(abs(at.x), abs(at.y)) * 10.0 - 9.0);
     return max(lit, select(beyond, 1.0, at.z < 0.0));
@@ -50,7 +52,7 @@ fn shade(in: Full, at: Coordinates, front: bool, base: vec3f) -> vec3f {
     if FLAT || (flags & UNLIT) != 0u {
         return base;
     }
-    let toward_eye = -unit_or(select(in.from_eye, light.parallel, any(light.parallel != vec3f())), vec3f(0.0, 0.0, 1.0));
+    let toward_eye = -unit_or(select(in.from_eye, globals.parallel, any(globals.parallel != vec3f())), vec3f(0.0, 0.0, 1.0));
     let side = select(-1.0, 1.0, front);
     let face = cross(across, down);
     let unbent = unit_or(select(faceForward(face, -toward_eye, face), in.normal * side, any(in.normal != vec3f())), toward_eye);
@@ -88,11 +90,11 @@ fn shade(in: Full, at: Coordinates, front: bool, base: vec3f) -> vec3f {
     }
 
     let brdf = brdf_of(normal, toward_eye, base, specular, metallic, roughness);
-    var color = emissive + from_sky(brdf) * open + from_direction(brdf, light.toward_sun) * light.sun_color * sunlight(in.from_eye, unbent);
+    var color = emissive + from_sky(brdf) * open + from_direction(brdf, globals.toward_sun) * globals.sun_color * sunlight(in.from_eye, unbent);
     if PUNCTUAL {
         color += from_punctual(brdf, in.from_eye);
     }
-    return displayed(mix(light.horizon_color, color, exp(light.haze * dot(in.from_eye, toward_eye))));
+    return displayed(mix(globals.horizon_color, color, exp(globals.haze * dot(in.from_eye, toward_eye))));
 }
 
 @fragment
@@ -116,15 +118,15 @@ fn solid(in: Full, @builtin(front_facing) front: bool) -> Pixel {
 // not do: llvmpipe takes it from the samples that pass the depth test, and those depend on the order of drawing.
 fn is_clipped(in: Full) -> bool {
     let least = min(heights(in.from_eye, 0u), heights(in.from_eye, 3u));
-    let is_wholly_cut = any(in.kept == vec3f()) || any(in.kept_and_cut.xyz == vec3f());
-    return CLIPS && in.kept_and_cut.w != 0.0 && (is_wholly_cut || any(least < vec3f()));
+    let is_wholly_clipped = any(in.kept == vec3f()) || any(in.kept_and_clipped.xyz == vec3f());
+    return CLIPS && in.kept_and_clipped.w != 0.0 && (is_wholly_clipped || any(least < vec3f()));
 }
 
 // Sorted surfaces all share a pipeline, so one that is one-sided may have to cull its own back.
 @fragment
 fn see_through(in: Full, @builtin(front_facing) front: bool) -> Pixel {
     let at = coordinates(in);
-    let base = cut_albedo(in, at);
+    let base = masked_albedo(in, at);
     let color = shade(in, at, front, base.rgb);
     if base.a < in.emissive_and_cutoff.a || (!front && (in.image.x & DOUBLE_SIDED) == 0u) || is_clipped(in) {
         discard;
@@ -139,8 +141,8 @@ fn see_through(in: Full, @builtin(front_facing) front: bool) -> Pixel {
 }
 
 @fragment
-fn shadow_cutout(in: Full) {
-    if cut_albedo(in, coordinates(in)).a < in.emissive_and_cutoff.a {
+fn shadow_masked(in: Full) {
+    if masked_albedo(in, coordinates(in)).a < in.emissive_and_cutoff.a {
         discard;
     }
 }

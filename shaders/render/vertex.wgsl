@@ -1,9 +1,11 @@
+// Uses: instance.wgsl, stream.wgsl, render/globals.wgsl, render/material.wgsl
+//
 // The main pass's vertices. Records take theirs from vertex buffers, and the stream pulls the same
 // bytes from the same buffers. Both then go the same way, so a mesh looks alike by either.
 
 const STREAM_GROUP = 2u;
 
-// Colours come from the material alone, and textures only cut out.
+// Colours come from the material alone, and textures only mask.
 override FLAT = false;
 // Whether the view has clip planes.
 override CLIPS = false;
@@ -23,7 +25,7 @@ struct Material {
 // Three words for each vertex in each: its position; its UV and material; its normal and colour.
 @group(0) @binding(3) var<storage, read> positions: array<f32>;
 @group(0) @binding(4) var<storage, read> uvs: array<f32>;
-@group(0) @binding(5) var<storage, read> looks: array<u32>;
+@group(0) @binding(5) var<storage, read> normals_and_colors: array<u32>;
 
 struct Plain {
     @builtin(position) @invariant position: vec4f,
@@ -50,7 +52,7 @@ struct Full {
     @location(7) @interpolate(flat, either) finish: vec4u,
     // At a vertex: 1 for each of the six clip planes that keeps it, and then 1 if any does not.
     @location(8) kept: vec3f,
-    @location(9) kept_and_cut: vec4f,
+    @location(9) kept_and_clipped: vec4f,
 }
 
 struct Vertex {
@@ -61,10 +63,10 @@ struct Vertex {
     clip: vec4f,
 }
 
-fn vertex_at(local: vec3f, slot: u32, material: u32, id: u32) -> Vertex {
-    let position = from_eye(instances[slot].row_x, instances[slot].row_y, instances[slot].row_z, light.eye, local);
-    let own = instances[slot].data.x;
-    return Vertex(slot, select(own - 1u, material, own == 0u), id, position, light.clip_from_eye * vec4f(position, 1.0));
+fn vertex_at(local: vec3f, instance: u32, material: u32, id: u32) -> Vertex {
+    let position = from_eye(instances[instance].row_x, instances[instance].row_y, instances[instance].row_z, globals.eye, local);
+    let own = instances[instance].data.x;
+    return Vertex(instance, select(own - 1u, material, own == 0u), id, position, globals.clip_from_eye * vec4f(position, 1.0));
 }
 
 fn pulled(corner: StreamVertex) -> Vertex {
@@ -90,21 +92,21 @@ fn normal_of(word: u32) -> vec3f {
 
 // How far a point is on the kept side of three clip planes, from `first` on.
 fn heights(position: vec3f, first: u32) -> vec3f {
-    return vec4f(position, 1.0) * mat3x4f(light.clip_planes[first], light.clip_planes[first + 1u], light.clip_planes[first + 2u]);
+    return vec4f(position, 1.0) * mat3x4f(globals.clip_planes[first], globals.clip_planes[first + 1u], globals.clip_planes[first + 2u]);
 }
 
-fn full(v: Vertex, uv: vec2f, look: vec3u) -> Full {
+fn full(v: Vertex, uv: vec2f, normal_and_color: vec3u) -> Full {
     let x = instances[v.instance].row_x.xyz;
     let y = instances[v.instance].row_y.xyz;
     let z = instances[v.instance].row_z.xyz;
     // The cofactors keep normals square to the surface under any scale, but turn them in a mirror.
-    let turned = normal_of(look.x) * mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * sign(dot(x, cross(y, z)));
+    let turned = normal_of(normal_and_color.x) * mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * sign(dot(x, cross(y, z)));
     let material = materials[v.material];
     // With its lowest bit clear, the colour is white and its words hold the second UVs.
-    let has_color = (look.z & 1u) != 0u;
-    var color = select(vec4f(1.0), vec4f(unpack2x16unorm(look.y), unpack2x16unorm(look.z)), has_color);
+    let has_color = (normal_and_color.z & 1u) != 0u;
+    var color = select(vec4f(1.0), vec4f(unpack2x16unorm(normal_and_color.y), unpack2x16unorm(normal_and_color.z)), has_color);
     if FLAT {
-        color = vec4f(1.0, 1.0, 1.0, select(1.0, color.a, (material.image.x & CUTS) != 0u));
+        color = vec4f(1.0, 1.0, 1.0, select(1.0, color.a, (material.image.x & MASKED) != 0u));
     }
     var kept = mat2x3f();
     if CLIPS {
@@ -115,9 +117,9 @@ fn full(v: Vertex, uv: vec2f, look: vec3u) -> Full {
         vec2u(v.instance + 1u, v.id),
         v.from_eye,
         unit_or(turned, vec3f(0.0)),
-        vec4f(uv, bitcast<vec2f>(select(look.yz, vec2u(), has_color))),
+        vec4f(uv, bitcast<vec2f>(select(normal_and_color.yz, vec2u(), has_color))),
         tinted(v) * color,
-        material.image | vec4u(select(SECOND_UVS, 0u, has_color), 0u, 0u, 0u),
+        material.image | vec4u(select(HAS_SECOND_UVS, 0u, has_color), 0u, 0u, 0u),
         vec4f(material.emissive, material.cutoff),
         material.finish,
         kept[0],
@@ -126,32 +128,32 @@ fn full(v: Vertex, uv: vec2f, look: vec3u) -> Full {
 }
 
 @vertex
-fn record_bare(@location(0) local: vec3f, @location(1) slot: u32) -> @builtin(position) @invariant vec4f {
-    return vertex_at(local, slot, 0u, 0u).clip;
+fn record_bare(@location(0) local: vec3f, @location(1) instance: u32) -> @builtin(position) @invariant vec4f {
+    return vertex_at(local, instance, 0u, 0u).clip;
 }
 
 @vertex
-fn record_plain(@location(0) local: vec3f, @location(1) slot: u32, @location(3) material: u32) -> Plain {
-    let v = vertex_at(local, slot, material, 0u);
+fn record_plain(@location(0) local: vec3f, @location(1) instance: u32, @location(3) material: u32) -> Plain {
+    let v = vertex_at(local, instance, material, 0u);
     return Plain(v.clip, tinted(v).rgb);
 }
 
 @vertex
-fn record_named(@builtin(vertex_index) id: u32, @location(0) local: vec3f, @location(1) slot: u32, @location(3) material: u32) -> Named {
-    let v = vertex_at(local, slot, material, id);
-    return Named(v.clip, tinted(v).rgb, vec2u(slot + 1u, id));
+fn record_named(@builtin(vertex_index) id: u32, @location(0) local: vec3f, @location(1) instance: u32, @location(3) material: u32) -> Named {
+    let v = vertex_at(local, instance, material, id);
+    return Named(v.clip, tinted(v).rgb, vec2u(instance + 1u, id));
 }
 
 @vertex
 fn record_full(
     @builtin(vertex_index) id: u32,
     @location(0) local: vec3f,
-    @location(1) slot: u32,
+    @location(1) instance: u32,
     @location(2) uv: vec2f,
     @location(3) material: u32,
-    @location(4) look: vec3u,
+    @location(4) normal_and_color: vec3u,
 ) -> Full {
-    return full(vertex_at(local, slot, material, id), uv, look);
+    return full(vertex_at(local, instance, material, id), uv, normal_and_color);
 }
 
 @vertex
@@ -175,5 +177,5 @@ fn stream_named(@builtin(vertex_index) index: u32, @builtin(instance_index) copy
 fn stream_full(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> Full {
     let corner = stream_vertex(index, copy);
     let at = corner.vertex * 3u;
-    return full(pulled(corner), vec2f(uvs[at], uvs[at + 1u]), vec3u(looks[at], looks[at + 1u], looks[at + 2u]));
+    return full(pulled(corner), vec2f(uvs[at], uvs[at + 1u]), vec3u(normals_and_colors[at], normals_and_colors[at + 1u], normals_and_colors[at + 2u]));
 }

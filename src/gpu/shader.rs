@@ -44,11 +44,11 @@ shaders! {
     PROXY = ["instance", "cluster", "stream", "frame", "proxy"];
     PYRAMID = ["frame", "pyramid"];
     SURFACE = [
-        "instance", "cluster", "stream", "render/light", "render/brdf", "render/atlas", "render/material",
+        "instance", "cluster", "stream", "render/globals", "render/brdf", "render/atlas", "render/material",
         "render/vertex", "render/surface"
     ];
     MIPMAP = ["render/mipmap"];
-    SKY = ["render/light", "render/sky"];
+    SKY = ["render/globals", "render/sky"];
     DEBUG_LINES = ["debug_color", "debug_lines"];
     DEBUG_SURFACES = ["instance", "cluster", "stream", "debug_color", "debug_surfaces"];
     DEBUG_PYRAMID = ["debug_color", "debug_pyramid"];

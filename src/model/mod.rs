@@ -7,6 +7,7 @@ pub(crate) mod clip;
 mod colors;
 #[cfg(feature = "detail")]
 mod detail;
+mod emitters;
 mod extent;
 pub(crate) mod fingerprint;
 #[cfg(feature = "import")]

@@ -14,7 +14,7 @@ use crate::cull::shape::{Anchor, InstanceId, Occluder, OccluderId, PortalId, Roo
 use crate::render::Renderer;
 use crate::render::materials::MaterialId;
 use crate::render::meshes::MeshId;
-use crate::render::meshes::prepared::MeshOptions;
+use crate::render::meshes::prepared::{MeshOptions, PreparedMesh};
 
 /// This many instances with the same weights, which no clip changes, share one morphed mesh.
 const LEAST_SHARING: usize = 16;
@@ -92,11 +92,13 @@ impl Player {
             let mut is_posed = binding.skin.is_some() && !primitive.mesh.joints.is_empty()
                 || morphs && !primitive.mesh.targets.is_empty();
             let shared = fixed_weights(placed, binding).and_then(|key| sharing.get_mut(&key));
-            if is_posed && let Some((LEAST_SHARING.., shared)) = shared {
+            if is_posed && let Some((count @ LEAST_SHARING.., shared)) = shared {
                 if shared.is_none() {
-                    let options = MeshOptions { proxy_budget: 0, ..MeshOptions::default() };
+                    let emitter = super::emitters::for_count(*count);
+                    let options = MeshOptions { proxy_budget: 0, emitter, ..MeshOptions::default() };
                     let mesh = primitive.mesh.posed(&[], weights)?;
-                    *shared = Some(renderer.add_mesh_with(&mesh, materials[primitive.material], options)?);
+                    let mesh = PreparedMesh::new(&mesh, model.primitive(placed.primitive)?.1, options)?;
+                    *shared = Some(renderer.add_prepared(&mesh, materials[primitive.material])?);
                     self.meshes.extend(*shared);
                 }
                 shared.map_or(Ok(()), |mesh| renderer.set_mesh(id, mesh))?;

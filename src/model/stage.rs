@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::capacity::Capacity;
 use super::clip::Clip;
 use super::player::{Handles, Player};
-use super::{Model, OccluderShape, Primitive, colors, item, parts};
+use super::{Model, OccluderShape, Primitive, colors, emitters, item, parts};
 use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
 use crate::core::proxy::ProxyMesh;
@@ -137,10 +137,10 @@ impl Staged {
             .map(|placed| placed.primitive)
             .collect();
 
-        let part_triangles = parts::affordable_size(model);
+        let (part_triangles, emitters) = (parts::affordable_size(model), emitters::choose(model));
         let prepare = |&index: &usize| {
             let (primitive, material) = model.primitive(index)?;
-            let mut options = MeshOptions::default();
+            let mut options = MeshOptions { emitter: emitters[index], ..MeshOptions::default() };
             if primitive.mesh.triangles() > parts::WHOLE_TRIANGLES {
                 options.part_triangles = part_triangles;
             }

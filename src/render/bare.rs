@@ -8,7 +8,7 @@ use crate::core::topology::Topology;
 use crate::cull::draws::Phase;
 use crate::gpu::compat::VertexSlot;
 use crate::render::bins::{self, Bin};
-use crate::render::meshes::vertices::{self, ID_SLOT};
+use crate::render::meshes::vertices::{self, ID_BUFFER};
 use crate::render::{RenderView, Renderer};
 
 /// What a pipeline must know of a bin.
@@ -34,19 +34,19 @@ impl Renderer {
         self.vertices.buffers()[0]
     }
 
-    /// Draws what a view's last frame drew. `prepare` sets each bin's pipeline, which has the stream at `group`.
+    /// Draws what a view's last frame drew. `prepare` sets each bin's pipeline, which has the stream at `bind_group`.
     pub(crate) fn draw_bare(
         &self,
         pass: &mut RenderPass<'_>,
         (view, camera): (&RenderView, &Camera),
-        group: u32,
+        bind_group: u32,
         mut prepare: impl FnMut(&mut RenderPass<'_>, BareBin),
     ) -> Result<(), Error> {
         let phases = [self.culler.draws(view, Phase::First)?, self.culler.draws(view, Phase::Second)?];
-        let flips = view.shot.is_some_and(|(culled, _)| culled.is_mirrored() != camera.is_mirrored());
+        let flips = view.is_mirror_image(camera);
         let bare = |number, front_face, is_streamed| {
-            let Bin { stage, double_sided, topology, .. } = Bin::from_number(number);
-            let is_sorted = stage.is_sorted();
+            let Bin { queue, double_sided, topology, .. } = Bin::from_number(number);
+            let is_sorted = queue.is_sorted();
             let double_sided =
                 if is_sorted { self.materials.sorted_from_both_sides > 0 } else { double_sided };
             let front_face =
@@ -59,11 +59,11 @@ impl Renderer {
             for (bin, front_face) in draws.bins(range.clone()) {
                 self.vertices.bind(pass);
                 prepare(pass, bare(bin, front_face, false));
-                draws.draw_facing(pass, ID_SLOT, bin, front_face);
+                draws.draw_facing(pass, ID_BUFFER, bin, front_face);
             }
             for bin in draws.stream(range.clone()) {
                 prepare(pass, bare(bin.bin, bin.front_face, true));
-                draws.draw_stream(pass, group, bin);
+                draws.draw_stream(pass, bind_group, bin);
             }
         }
         Ok(())

@@ -5,27 +5,36 @@ use std::ops::Range;
 use wgpu::{FrontFace, RenderPass};
 
 use crate::cull::draws::Draws;
-use crate::render::bins::{Bin, Stage};
+use crate::render::bins::{Bin, RenderQueue};
 use crate::render::lights::lighting::Shading;
 use crate::render::materials::Materials;
 use crate::render::materials::textures::Binding;
-use crate::render::meshes::vertices::{ID_SLOT, Vertices};
-use crate::render::pipelines::{Emitter, Output, Pipelines, STREAM_GROUP, Style, Subject};
+use crate::render::meshes::prepared::Emitter;
+use crate::render::meshes::vertices::{ID_BUFFER, Vertices};
+use crate::render::pipelines::{Output, Pipelines, STREAM_GROUP, Subject, SurfaceState};
 
-pub(super) struct Painter<'a, 'pass> {
-    pub(super) pass: &'a mut RenderPass<'pass>,
-    pub(super) pipelines: &'a mut Pipelines,
-    pub(super) materials: &'a Materials,
-    pub(super) vertices: &'a Vertices,
-    pub(super) output: Output,
-    /// Whether the camera is a mirror image of the one that culled.
-    pub(super) flip: bool,
+pub(super) struct Drawer<'a, 'pass> {
+    pass: &'a mut RenderPass<'pass>,
+    pipelines: &'a mut Pipelines,
+    materials: &'a Materials,
+    vertices: &'a Vertices,
+    output: Output,
     /// What the pass last had set.
-    pub(super) subject: Option<Subject>,
-    pub(super) textures: Option<Binding>,
+    subject: Option<Subject>,
+    textures: Option<Binding>,
 }
 
-impl Painter<'_, '_> {
+impl<'a, 'pass> Drawer<'a, 'pass> {
+    pub(super) fn new(
+        pass: &'a mut RenderPass<'pass>,
+        pipelines: &'a mut Pipelines,
+        materials: &'a Materials,
+        vertices: &'a Vertices,
+        output: Output,
+    ) -> Self {
+        Self { pass, pipelines, materials, vertices, output, subject: None, textures: None }
+    }
+
     fn choose(&mut self, subject: Subject) {
         if self.subject.replace(subject) != Some(subject) {
             self.pass.set_pipeline(self.pipelines.get(self.output, subject));
@@ -35,32 +44,32 @@ impl Painter<'_, '_> {
     /// Readies the pass for a bin, and says whether it is one that the renderer can draw.
     fn prepare(&mut self, number: u32, emitter: Emitter, front_face: FrontFace) -> bool {
         let mut bin = Bin::from_number(number);
-        // Depth and flat colour need no texture, cut-outs aside.
-        if bin.stage == Stage::Opaque && self.output.shading == Shading::Flat {
+        // Depth and flat colour need no texture, unless the surface is masked.
+        if bin.queue == RenderQueue::Opaque && self.output.shading == Shading::Flat {
             bin.textures = Binding::Nothing;
         }
         if self.textures != Some(bin.textures) {
-            let Some(group) = self.materials.textures.bind_group(bin.textures) else { return false };
-            self.pass.set_bind_group(1, group, &[]);
+            let Some(textures) = self.materials.textures.bind_group(bin.textures) else { return false };
+            self.pass.set_bind_group(1, textures, &[]);
             self.textures = Some(bin.textures);
         }
-        let mut textures = self.materials.textures.sampling(bin.textures, bin.stage.is_sorted());
+        let mut textures = self.materials.textures.sampling(bin.textures, bin.queue.is_sorted());
         if self.output.shading == Shading::Flat {
             textures = textures.for_coverage();
         }
         // A surface casts a shadow whichever side the sun is on.
         let double_sided = self.output.color.is_none()
-            || if bin.stage.is_sorted() {
+            || if bin.queue.is_sorted() {
                 self.materials.sorted_from_both_sides > 0
             } else {
                 bin.double_sided
             };
-        self.choose(Subject::Surface(Style {
+        self.choose(Subject::Surface(SurfaceState {
             emitter,
-            stage: bin.stage,
+            queue: bin.queue,
             topology: bin.topology,
             double_sided,
-            front_face: if (front_face == FrontFace::Cw) == self.flip {
+            front_face: if (front_face == FrontFace::Cw) == self.output.flips_winding {
                 FrontFace::Ccw
             } else {
                 FrontFace::Cw
@@ -70,14 +79,14 @@ impl Painter<'_, '_> {
         true
     }
 
-    /// Records go first, so that a lone poster wins a tie with the many tiles that it lies on.
+    /// Records go first, so that a streamed poster wins a tie with the many instanced tiles that it lies on.
     pub(super) fn draw(&mut self, draws: &Draws<'_>, bins: Range<u32>) {
         for (nth, (bin, front_face)) in draws.bins(bins.clone()).enumerate() {
             if nth == 0 {
                 self.vertices.bind(self.pass);
             }
             if self.prepare(bin, Emitter::Records, front_face) {
-                draws.draw_facing(self.pass, ID_SLOT, bin, front_face);
+                draws.draw_facing(self.pass, ID_BUFFER, bin, front_face);
             }
         }
         for bin in draws.stream(bins) {

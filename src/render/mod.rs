@@ -1,14 +1,16 @@
 //! The renderer: meshes, materials and the main pass, built on the culler's public API.
+//!
+//! Start at `frame.rs`, which is one frame from top to bottom.
 
 pub(crate) mod bare;
+mod bindings;
 mod bins;
-mod edit;
+mod draw;
 mod frame;
+mod instances;
 pub(crate) mod lights;
-mod looks;
 pub(crate) mod materials;
 pub(crate) mod meshes;
-mod painter;
 pub(crate) mod pick;
 mod pipelines;
 mod shadows;
@@ -20,14 +22,13 @@ use std::ops::{Deref, DerefMut};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::cull::settings::Settings;
-use crate::cull::shape::InstanceId;
 use crate::cull::target::Viewport;
 use crate::cull::view::View;
 use crate::cull::{Culler, Memory};
 use crate::gpu;
 use crate::gpu::journal::Journal;
 use crate::gpu::owned::Owned;
-use crate::render::lights::lighting::Lighting;
+use crate::render::lights::lighting::{Globals, Lighting};
 
 /// A scene of meshes and materials that it culls and draws into the host's targets.
 ///
@@ -39,19 +40,15 @@ pub struct Renderer {
     lights: lights::Lights,
     materials: materials::Materials,
     meshes: meshes::Meshes,
-    /// The material that each instance has in place of its mesh's. It may still list instances that the
-    /// host removed through the culler.
-    overrides: std::collections::HashMap<InstanceId, u32>,
-    /// How many of the meshes are groups of levels.
-    level_groups: u32,
+    shapes: meshes::shapes::Shapes,
     vertices: meshes::vertices::Vertices,
     poses: skinning::Poses,
     journal: Journal,
     pipelines: pipelines::Pipelines,
     shadow: shadows::Shadow,
-    light: Owned<wgpu::Buffer>,
-    /// For the shadow pass and the main pass, each with the buffers and shadow map in it.
-    frame_bindings: [Option<([wgpu::Buffer; 6], wgpu::TextureView, wgpu::BindGroup)>; 2],
+    /// The camera, sun and sky of the pass that is being recorded.
+    uniform: Owned<wgpu::Buffer>,
+    bindings: bindings::FrameBindings,
 }
 
 impl Renderer {
@@ -62,29 +59,24 @@ impl Renderer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
         let culler = Culler::new(device, queue)?;
         let materials = materials::Materials::new(device);
+        let bindings = bindings::FrameBindings::new(device);
+        let layouts = [&bindings.layout, &materials.textures.layout, culler.stream_layout()];
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         Ok(Self {
             device: device.clone(),
             lighting: Lighting::default(),
-            pipelines: pipelines::Pipelines::new(device, &materials.textures.layout, culler.stream_layout()),
+            pipelines: pipelines::Pipelines::new(device, layouts),
             culler,
             lights: lights::Lights::new(device),
             materials,
             meshes: meshes::Meshes::new(),
-            overrides: Default::default(),
-            level_groups: 0,
+            shapes: Default::default(),
             vertices: meshes::vertices::Vertices::new(device),
             poses: skinning::Poses::default(),
             journal: Journal::default(),
             shadow: shadows::Shadow::new(device),
-            light: gpu::buffer(
-                device,
-                "occlux light",
-                size_of::<lights::lighting::LightUniform>() as u64,
-                usage,
-            )
-            .into(),
-            frame_bindings: [None, None],
+            uniform: gpu::buffer(device, "occlux frame", size_of::<Globals>() as u64, usage).into(),
+            bindings,
         })
     }
 
@@ -125,10 +117,9 @@ pub struct RenderView {
     view: View,
     shadow: Option<View>,
     /// The camera and viewport of its last frame.
-    shot: Option<(Camera, Viewport)>,
+    last_frame: Option<(Camera, Viewport)>,
     picker: pick::Picker,
-    /// The counts of deformed vertices on their way back, and the latest.
-    deformed: (gpu::readback::Readback<()>, u32),
+    deformed: skinning::DeformedCount,
     /// The last frame's draws that its own view does not count: the sky and the shadows.
     other_draws: u32,
 }
@@ -139,7 +130,7 @@ impl RenderView {
         Self {
             view: View::new(&renderer.culler, settings),
             shadow: None,
-            shot: None,
+            last_frame: None,
             picker: Default::default(),
             deformed: Default::default(),
             other_draws: 0,
@@ -154,6 +145,11 @@ impl RenderView {
     /// The view that its shadows were last drawn from, if any were.
     pub fn shadow_view(&mut self) -> Option<&mut View> {
         self.shadow.as_mut()
+    }
+
+    /// Whether a camera is a mirror image of the one that the last frame was culled with.
+    fn is_mirror_image(&self, camera: &Camera) -> bool {
+        self.last_frame.is_some_and(|(culled, _)| culled.is_mirrored() != camera.is_mirrored())
     }
 }
 

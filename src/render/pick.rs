@@ -57,7 +57,7 @@ impl Renderer {
         view: &mut RenderView,
         pixel: [u32; 2],
     ) -> Result<(), Error> {
-        let (camera, viewport) = view.shot.ok_or(Error::Order("the view has not been rendered"))?;
+        let (camera, viewport) = view.last_frame.ok_or(Error::Order("the view has not been rendered"))?;
         let [x, y] = [pixel[0].wrapping_sub(viewport.x), pixel[1].wrapping_sub(viewport.y)];
         if x >= viewport.width || y >= viewport.height {
             return Err(Error::Invalid(format!("the pixel {pixel:?} is outside the viewport")));

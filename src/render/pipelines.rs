@@ -7,9 +7,10 @@ use wgpu::{ColorWrites, FrontFace, TextureFormat};
 use crate::core::camera::DepthOrder;
 use crate::core::topology::Topology;
 use crate::gpu::{bind, shader};
-use crate::render::bins::Stage;
+use crate::render::bins::RenderQueue;
 use crate::render::lights::lighting::Shading;
 use crate::render::materials::textures::set::Sampling;
+use crate::render::meshes::prepared::Emitter;
 use crate::render::meshes::vertices;
 use crate::render::target::Target;
 
@@ -29,22 +30,36 @@ pub(super) struct Output {
     /// Whether the scene has punctual lights.
     pub(super) punctual: bool,
     pub(super) tone_maps: bool,
+    /// Whether the camera is a mirror image of the one that culled, so that front faces wind the other way.
+    pub(super) flips_winding: bool,
+}
+
+impl Output {
+    pub(super) fn depth_only(depth: TextureFormat, order: DepthOrder) -> Self {
+        Self {
+            color: None,
+            depth,
+            samples: 1,
+            ids: false,
+            order,
+            shading: Shading::Flat,
+            clips: false,
+            shadows: false,
+            punctual: false,
+            tone_maps: false,
+            flips_winding: false,
+        }
+    }
 }
 
 /// Where pipelines bind the stream. `STREAM_GROUP` in the shader.
 pub(super) const STREAM_GROUP: u32 = 2;
 
+/// The part of a surface that is fixed in a pipeline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Emitter {
-    Records,
-    Stream,
-}
-
-/// What of a surface is fixed in a pipeline.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Style {
+pub(super) struct SurfaceState {
     pub(super) emitter: Emitter,
-    pub(super) stage: Stage,
+    pub(super) queue: RenderQueue,
     pub(super) topology: Topology,
     pub(super) double_sided: bool,
     pub(super) front_face: FrontFace,
@@ -54,49 +69,28 @@ pub(super) struct Style {
 /// What is drawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Subject {
-    Surface(Style),
+    Surface(SurfaceState),
     Sky,
 }
 
 pub(super) struct Pipelines {
     device: wgpu::Device,
-    pub(super) frame_layout: wgpu::BindGroupLayout,
     surface: wgpu::ShaderModule,
-    /// For each emitter.
-    surface_layouts: [wgpu::PipelineLayout; 2],
+    record_layout: wgpu::PipelineLayout,
+    stream_layout: wgpu::PipelineLayout,
     sky: (wgpu::ShaderModule, wgpu::PipelineLayout),
     made: HashMap<(Output, Subject), wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
-    pub(super) fn new(
-        device: &wgpu::Device,
-        textures: &wgpu::BindGroupLayout,
-        stream: &wgpu::BindGroupLayout,
-    ) -> Self {
-        use wgpu::ShaderStages as Stages;
-        let for_pixels = [
-            bind::texture(wgpu::TextureSampleType::Depth, false),
-            wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison),
-            bind::UNIFORM,
-            bind::READ,
-        ];
-        let frame_layout = bind::layout_by_stage(
-            device,
-            "occlux frame",
-            &[
-                (Stages::VERTEX_FRAGMENT, &[bind::UNIFORM]),
-                (Stages::VERTEX, &[bind::READ; 5]),
-                (Stages::FRAGMENT, &for_pixels),
-            ],
-        );
+    /// Takes the layouts of the bind groups, in their order.
+    pub(super) fn new(device: &wgpu::Device, [frame, textures, stream]: [&wgpu::BindGroupLayout; 3]) -> Self {
         Self {
             device: device.clone(),
             surface: shader::SURFACE.module(device),
-            surface_layouts: [2, 3]
-                .map(|groups| bind::pipeline_layout(device, &[&frame_layout, textures, stream][..groups])),
-            sky: (shader::SKY.module(device), bind::pipeline_layout(device, &[&frame_layout])),
-            frame_layout,
+            record_layout: bind::pipeline_layout(device, &[frame, textures]),
+            stream_layout: bind::pipeline_layout(device, &[frame, textures, stream]),
+            sky: (shader::SKY.module(device), bind::pipeline_layout(device, &[frame])),
             made: HashMap::new(),
         }
     }
@@ -114,45 +108,42 @@ impl Pipelines {
         let mut constants = Vec::new();
         let (module, layout, vertex, fragment, buffers) = match subject {
             Subject::Sky => (&self.sky.0, &self.sky.1, "corner".into(), Some("sky"), 0),
-            Subject::Surface(style) => {
-                primitive.front_face = style.front_face;
-                primitive.cull_mode = (!style.double_sided).then_some(wgpu::Face::Back);
-                primitive.topology = match style.topology {
+            Subject::Surface(surface) => {
+                primitive.front_face = surface.front_face;
+                primitive.cull_mode = (!surface.double_sided).then_some(wgpu::Face::Back);
+                primitive.topology = match surface.topology {
                     Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
                     Topology::Lines => wgpu::PrimitiveTopology::LineList,
                     Topology::Points => wgpu::PrimitiveTopology::PointList,
                 };
-                writes_depth = !style.stage.is_sorted();
-                blend = style.stage.is_sorted().then_some(wgpu::BlendState::ALPHA_BLENDING);
-                if style.stage == Stage::Overlay {
+                writes_depth = !surface.queue.is_sorted();
+                blend = surface.queue.is_sorted().then_some(wgpu::BlendState::ALPHA_BLENDING);
+                if surface.queue == RenderQueue::Overlay {
                     compare = wgpu::CompareFunction::Always;
                 }
                 constants = vec![
-                    ("FROM_ATLAS", u8::from(style.textures.from_atlas).into()),
-                    ("TEXTURES", style.textures.roles.into()),
+                    ("FROM_ATLAS", u8::from(surface.textures.from_atlas).into()),
+                    ("TEXTURES", surface.textures.roles.into()),
                     ("SHADOWS", u8::from(output.shadows).into()),
                     ("PUNCTUAL", u8::from(output.punctual).into()),
                     ("CLIPS", u8::from(output.clips).into()),
                     ("FLAT", u8::from(output.shading == Shading::Flat).into()),
                 ];
-                let (vertex, fragment, buffers) = match (output.color.map(|_| output.shading), style.stage) {
-                    (None, Stage::Opaque) => ("bare", None, 2),
-                    (None, _) => ("full", Some("shadow_cutout"), 4),
+                let (vertex, fragment, buffers) = match (output.color.map(|_| output.shading), surface.queue)
+                {
+                    (None, RenderQueue::Opaque) => ("bare", None, 2),
+                    (None, _) => ("full", Some("shadow_masked"), 4),
                     _ if output.clips => ("full", Some("see_through"), 4),
-                    (Some(Shading::Flat), Stage::Opaque) if output.ids => ("named", Some("named"), 3),
-                    (Some(Shading::Flat), Stage::Opaque) => ("plain", Some("plain"), 3),
-                    (Some(_), Stage::Opaque) => ("full", Some("solid"), 4),
+                    (Some(Shading::Flat), RenderQueue::Opaque) if output.ids => ("named", Some("named"), 3),
+                    (Some(Shading::Flat), RenderQueue::Opaque) => ("plain", Some("plain"), 3),
+                    (Some(_), RenderQueue::Opaque) => ("full", Some("solid"), 4),
                     (Some(_), _) => ("full", Some("see_through"), 4),
                 };
-                let (prefix, buffers) =
-                    if style.emitter == Emitter::Records { ("record", buffers) } else { ("stream", 0) };
-                (
-                    &self.surface,
-                    &self.surface_layouts[style.emitter as usize],
-                    format!("{prefix}_{vertex}"),
-                    fragment,
-                    buffers,
-                )
+                let (layout, prefix, buffers) = match surface.emitter {
+                    Emitter::Records => (&self.record_layout, "record", buffers),
+                    Emitter::Stream => (&self.stream_layout, "stream", 0),
+                };
+                (&self.surface, layout, format!("{prefix}_{vertex}"), fragment, buffers)
             }
         };
         // These formats are for display, but do not encode sRGB themselves.

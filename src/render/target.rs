@@ -2,9 +2,10 @@
 
 use wgpu::{TextureAspect, TextureFormat, TextureSampleType, TextureUsages};
 
+use crate::core::camera::DepthOrder;
 use crate::core::error::Error;
 use crate::cull::target::{DepthTarget, Viewport};
-use crate::gpu::layer_view;
+use crate::gpu::{bind, layer_view};
 
 /// The textures that a view is drawn into, in the host's own formats and sample count.
 ///
@@ -16,15 +17,51 @@ pub struct Target<'a> {
     pub(super) depth: DepthTarget<'a>,
     resolve: Option<&'a wgpu::Texture>,
     pub(super) ids: Option<&'a wgpu::Texture>,
-    pub(super) clear: Option<wgpu::Color>,
+    clear: Option<wgpu::Color>,
 }
 
 /// Views of a target's textures. They last one frame, so that no surface texture is kept.
 pub(super) struct Attachments {
-    pub(super) color: wgpu::TextureView,
-    pub(super) depth: wgpu::TextureView,
-    pub(super) resolve: Option<wgpu::TextureView>,
-    pub(super) ids: Option<wgpu::TextureView>,
+    color: wgpu::TextureView,
+    depth: wgpu::TextureView,
+    resolve: Option<wgpu::TextureView>,
+    ids: Option<wgpu::TextureView>,
+    viewport: Viewport,
+    /// The colour and depth to start from, unless the textures keep what they hold.
+    clear: Option<(wgpu::Color, f32)>,
+}
+
+impl Attachments {
+    /// Begins a main pass. A frame's first pass clears, and its last resolves.
+    pub(super) fn begin_pass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        is_first: bool,
+        is_last: bool,
+        timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
+    ) -> wgpu::RenderPass<'a> {
+        let (clear_color, clear_depth) = self.clear.filter(|_| is_first).unzip();
+        let attach = |view, resolve_target, clear: Option<wgpu::Color>| {
+            let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
+            let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+            Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
+        };
+        let colors = [
+            attach(&self.color, self.resolve.as_ref().filter(|_| is_last), clear_color),
+            self.ids
+                .as_ref()
+                .and_then(|ids| attach(ids, None, clear_color.map(|_| wgpu::Color::TRANSPARENT))),
+        ];
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("occlux main"),
+            color_attachments: &colors[..1 + usize::from(self.ids.is_some())],
+            depth_stencil_attachment: bind::depth_attachment(&self.depth, clear_depth),
+            timestamp_writes,
+            ..Default::default()
+        });
+        self.viewport.apply(&mut pass);
+        pass
+    }
 }
 
 impl<'a> Target<'a> {
@@ -106,13 +143,15 @@ impl<'a> Target<'a> {
         Ok(())
     }
 
-    pub(super) fn attachments(&self) -> Attachments {
+    pub(super) fn attachments(&self, order: DepthOrder) -> Attachments {
         let view = |texture| layer_view(texture, 0, TextureAspect::All);
         Attachments {
             color: view(self.color),
             depth: view(self.depth.texture()),
             resolve: self.resolve.map(view),
             ids: self.ids.map(view),
+            viewport: self.depth.viewport(),
+            clear: self.clear.map(|color| (color, order.far())),
         }
     }
 }

@@ -142,15 +142,16 @@ fn draws_do_not_grow_with_meshes_materials_or_glass() {
 }
 
 #[test]
-fn a_mesh_looks_the_same_once_it_is_placed_often_enough_for_a_record() {
+fn a_mesh_looks_the_same_by_either_emitter() {
     on_each_device(|scene| {
         scene.renderer.lighting_mut().shading = Shading::Lit;
-        let mesh = scene.mesh(&ball(8), |_| {});
-        scene.put(mesh, placed(Vec3::ZERO, Vec3::splat(3.0)));
+        let id = scene.put(scene.cube, placed(Vec3::ZERO, Vec3::splat(3.0)));
         let (mut view, camera) = (scene.view(Mode::Frustum), scene.front());
-        let streamed = (scene.render(&mut view, &camera), view.counters().unwrap().clusters);
-        (0..40).for_each(|_| _ = scene.put(mesh, Affine3A::from_translation(Vec3::Z * 50.0)));
-        let recorded = (scene.render(&mut view, &camera), view.counters().unwrap().clusters);
+        let [streamed, recorded] = [Emitter::Stream, Emitter::Records].map(|emitter| {
+            let mesh = scene.mesh_by(emitter, &ball(8), |_| {});
+            scene.renderer.set_mesh(id, mesh).unwrap();
+            (scene.render(&mut view, &camera), view.counters().unwrap().clusters)
+        });
         assert!(streamed.1 > 0 && recorded.1 == 0);
         assert!(streamed.0.compare(&recorded.0).wrong == 0 && streamed.0.color == recorded.0.color);
     });
@@ -184,8 +185,11 @@ fn memory_shrinks_when_most_is_unloaded_though_the_newest_meshes_stay() {
                 material.alpha = if i % 2 == 0 { Alpha::Blend } else { Alpha::Opaque };
                 material.texture =
                     Some(Texture::new(Image::new(32, 32, [i, 200, 0, 255].repeat(1024)).into()));
+                let mut options = MeshOptions::default();
+                options.emitter = Emitter::Stream;
+                let mesh = PreparedMesh::new(&ball(12), &material, options).unwrap();
                 let material = scene.renderer.add_material(&material).unwrap();
-                let mesh = scene.renderer.add_mesh(&ball(12), material).unwrap();
+                let mesh = scene.renderer.add_prepared(&mesh, material).unwrap();
                 let ids: Vec<_> = (0..20)
                     .map(|k| scene.put(mesh, placed(vec3(k as f32, 0.0, -9.0), Vec3::splat(0.3))))
                     .collect();

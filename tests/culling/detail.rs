@@ -61,8 +61,8 @@ fn every_mode_chooses_the_same_cut_and_still_culls_even_when_its_lists_overflow(
 #[test]
 fn until_a_view_asks_for_less_the_mesh_is_drawn_in_full() {
     let (mut scene, mesh) = (Scene::new(&best_gpu()), rock(32));
-    let id = scene.mesh(&mesh, |_| {});
-    // Enough for a draw record, and in a group of authored levels too.
+    let id = scene.mesh_by(Emitter::Records, &mesh, |_| {});
+    // It starts with a draw record, and is in a set of authored levels too.
     let group = scene.renderer.add_levels(&[(id, 0.05), (scene.cube, 0.0)]).unwrap();
     for k in 0..64 {
         let at = vec3((k % 8) as f32 * 2.0 - 7.0, 0.0, (k / 8) as f32 * -8.0);

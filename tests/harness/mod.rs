@@ -137,11 +137,18 @@ impl Scene {
         self.gpu.adapter.get_info().backend == wgpu::Backend::Gl
     }
 
+    /// A streamed mesh.
     pub fn mesh(&mut self, mesh: &Mesh, finish: impl FnOnce(&mut Material)) -> MeshId {
-        let mut material = Material::new([0.2, 0.5, 0.9, 1.0]);
+        self.mesh_by(Emitter::Stream, mesh, finish)
+    }
+
+    pub fn mesh_by(&mut self, emitter: Emitter, mesh: &Mesh, finish: impl FnOnce(&mut Material)) -> MeshId {
+        let (mut material, mut options) = (Material::new([0.2, 0.5, 0.9, 1.0]), MeshOptions::default());
         finish(&mut material);
+        options.emitter = emitter;
+        let prepared = PreparedMesh::new(mesh, &material, options).unwrap();
         let material = self.renderer.add_material(&material).unwrap();
-        self.renderer.add_mesh(mesh, material).unwrap()
+        self.renderer.add_prepared(&prepared, material).unwrap()
     }
 
     /// An instance with whatever proxies were generated for its mesh.

@@ -110,3 +110,22 @@ fn mirrored_and_normal_free_cubes_are_lit_like_plain_ones_and_their_faces_differ
         }
     });
 }
+
+#[test]
+fn thick_haze_turns_a_surface_the_colour_of_the_horizon() {
+    let scene = &mut Scene::new(&best_gpu());
+    scene.put(scene.sheet, Affine3A::IDENTITY);
+    let lighting = scene.renderer.lighting_mut();
+    (lighting.shading, lighting.tone_mapping) = (Shading::Lit, ToneMapping::None);
+    (lighting.horizon_color, lighting.haze) = (vec3(0.0, 0.5, 1.0), 2.0);
+    assert_near(middle(scene), [0, 188, 255]);
+}
+
+#[test]
+fn without_the_sky_the_clear_colour_shows() {
+    let scene = &mut Scene::new(&best_gpu());
+    scene.renderer.lighting_mut().shading = Shading::Lit;
+    assert!(middle(scene)[2] > 128);
+    scene.renderer.lighting_mut().draw_sky = false;
+    assert_near(middle(scene), [0; 3]);
+}

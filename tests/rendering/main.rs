@@ -1,6 +1,7 @@
 //! What the renderer draws, on a real device: materials, textures, light, shadows and poses.
 
 mod blending;
+mod emitters;
 mod first_steps;
 #[path = "../harness/mod.rs"]
 mod harness;

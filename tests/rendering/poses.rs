@@ -170,6 +170,25 @@ fn a_pose_outlives_materials_packing_and_a_dropped_encoder_and_then_frees_its_me
 }
 
 #[test]
+fn a_pose_applies_to_each_level_that_deforms_and_leaves_the_other_instances_at_rest() {
+    let scene = &mut Scene::new(&best_gpu());
+    let skinned = scene.mesh_by(Emitter::Records, &column(), |_| {});
+    let levels = scene.renderer.add_levels(&[(skinned, 0.2), (scene.cube, 0.0)]).unwrap();
+    let [posed, at_rest] = [-4.0, 4.0].map(|x| scene.put(levels, Affine3A::from_translation(Vec3::X * x)));
+    let (mut view, camera) = (scene.view(Mode::Hybrid), scene.front());
+    let before = scene.truth(&camera);
+    scene.renderer.set_pose(posed, &bent(), &[]).unwrap();
+    assert!(shown(scene, &mut view, posed) > owned(&before, posed));
+    assert_eq!(shown(scene, &mut view, at_rest), owned(&before, at_rest));
+
+    // From far off the rigid level is drawn.
+    let far = scene.camera(Vec3::Z * 60.0, Vec3::ZERO);
+    assert_eq!(scene.step(&mut view, &far).triangles, 2 * 12);
+    scene.renderer.set_mesh(posed, levels).unwrap();
+    assert_eq!(scene.truth(&camera).color, before.color);
+}
+
+#[test]
 fn bad_skins_and_poses_are_refused_and_change_nothing() {
     let scene = &mut Scene::new(&best_gpu());
     let mesh = scene.mesh(&column(), |_| {});

@@ -25,17 +25,18 @@ fn a_one_sided_ceiling_casts_whichever_way_it_faces_streamed_or_as_a_record() {
     let scene = &mut Scene::new(&best_gpu());
     let floor = scene.block(placed(Vec3::Y * -0.5, vec3(4.0, 0.5, 4.0)));
     let camera = scene.camera(vec3(0.0, 1.7, 3.0), Vec3::ZERO);
-    let (area, cut_out) =
+    let (area, masked) =
         (owned(&scene.truth(&camera), floor), scene.mesh(&sheet(), |it| it.alpha = Alpha::Mask(0.5)));
     assert_eq!(shaded(scene, &camera, 20.0), 0, "the floor does not shadow itself");
-    for (mesh, turn, copies) in
-        [(scene.sheet, -1.0, 1), (scene.sheet, 1.0, 1), (cut_out, 1.0, 1), (scene.sheet, 1.0, 32)]
+    let [streamed, recorded] =
+        [Emitter::Stream, Emitter::Records].map(|it| scene.mesh_by(it, &sheet(), |_| {}));
+    for (mesh, turn) in [(streamed, -1.0), (streamed, 1.0), (masked, 1.0), (recorded, -1.0), (recorded, 1.0)]
     {
         let facing = Quat::from_rotation_x(turn * std::f32::consts::FRAC_PI_2);
         let roof = Affine3A::from_scale_rotation_translation(Vec3::splat(12.0), facing, Vec3::Y * 3.0);
-        let ids: Vec<_> = (0..copies).map(|_| scene.put(mesh, roof)).collect();
+        let id = scene.put(mesh, roof);
         assert_eq!(shaded(scene, &camera, 20.0), area);
-        ids.into_iter().for_each(|id| scene.renderer.remove_instance(id).unwrap());
+        scene.renderer.remove_instance(id).unwrap();
     }
 }
 

@@ -89,3 +89,13 @@ fn a_blended_material_that_would_take_the_atlas_past_2_gib_is_refused_and_change
         assert!(scene.renderer.material_memory().held < 1 << 20);
     });
 }
+
+#[test]
+fn a_material_lists_its_textures_and_drops_those_that_are_not_kept() {
+    let mut material = textured(Alpha::Opaque, green([1, 1]));
+    material.normal_map = Some(Map::new(Texture::new(Arc::new(green([2, 2])))));
+    let widths = |material: &Material| Vec::from_iter(material.textures().map(|it| it.image.width));
+    assert_eq!(widths(&material), [1, 2]);
+    material.retain_textures(|texture| texture.image.width > 1);
+    assert_eq!(widths(&material), [2]);
+}

@@ -17,7 +17,7 @@ pub enum Shading {
     /// Textured, and lit by the sun, the sky and any [lights](crate::Light).
     #[default]
     Lit,
-    /// The base colour alone, with no light, sky or textures except for cut-outs and transmission.
+    /// The base colour alone, with no light, sky or textures except for alpha masks and transmission.
     Flat,
 }
 
@@ -107,10 +107,10 @@ impl Lighting {
     }
 }
 
-/// Described in `light.wgsl`.
+/// Described in `globals.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct LightUniform {
+pub(crate) struct Globals {
     clip_from_eye: Mat4,
     ray_from_ndc: Mat4,
     shadow_from_eye: Mat4,
@@ -130,7 +130,7 @@ pub(crate) struct LightUniform {
     clip_planes: [Vec4; View::MAX_CLIP_PLANES],
 }
 
-impl LightUniform {
+impl Globals {
     /// `shadow` is the sun's camera and the size of its texels.
     pub(crate) fn new(
         camera: &Camera,
@@ -177,7 +177,7 @@ fn ray_from_ndc(camera: &Camera) -> Mat3 {
 
 #[test]
 fn the_uniform_matches_the_shader() {
-    crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::SURFACE, "Light", LightUniform,
+    crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::SURFACE, "Globals", Globals,
         clip_from_eye ray_from_ndc shadow_from_eye eye shadow_texel parallel far_depth toward_sun haze
         sun_color exposure sky_color horizon_color surroundings irradiance sun_side clip_planes);
 }

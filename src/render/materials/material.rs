@@ -11,7 +11,7 @@ pub enum Alpha {
     /// Alpha is ignored.
     #[default]
     Opaque,
-    /// Pixels whose alpha is below this cut-off are left out. The rest occlude by their real depth.
+    /// Pixels whose alpha is below this threshold are left out. The rest occlude by their real depth.
     Mask(f32),
     /// Blended over what is behind, from back to front. Writes no depth and never occludes.
     Blend,

@@ -9,7 +9,11 @@ use crate::core::slots::{Key, Slots, handle};
 use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
 use crate::gpu::table::Table;
-use crate::render::bins::{Look, Stage};
+use std::collections::HashMap;
+
+use crate::cull::shape::InstanceId;
+use crate::render::Renderer;
+use crate::render::bins::{DrawState, RenderQueue};
 use crate::render::materials::material::{Alpha, Material};
 use crate::render::materials::rows::{MAPS, MapRow, MaterialRow, maps_of};
 use crate::render::materials::textures::set::Role;
@@ -20,9 +24,48 @@ handle! {
     MaterialId;
 }
 
+/// Each of these takes effect from the next [`Renderer::render`]. One that returns an error changes nothing.
+impl Renderer {
+    /// Adds a material.
+    ///
+    /// # Errors
+    /// If a number is not finite, an image's bytes do not match its size, or the materials would pass the device's
+    /// limits. The images of all blended materials share a texture of at most 2 GiB for colours, and one for data.
+    pub fn add_material(&mut self, material: &Material) -> Result<MaterialId, Error> {
+        self.materials.add(material).map(MaterialId)
+    }
+
+    /// Removes a material.
+    ///
+    /// # Errors
+    /// If the handle is stale, or a mesh or an instance still uses it.
+    pub fn remove_material(&mut self, id: MaterialId) -> Result<(), Error> {
+        if self.materials.stored.get(id.0)?.users > 0 {
+            let overridden = self.materials.overrides.keys().copied();
+            let removed: Vec<_> = overridden.filter(|&id| self.culler.data(id).is_err()).collect();
+            removed.into_iter().for_each(|id| self.materials.set_override(id, None));
+        }
+        self.materials.remove(id.0)
+    }
+
+    /// Records the upload of a few megabytes of the images that new materials have brought, and says whether
+    /// more are waiting.
+    ///
+    /// The next frame would upload them all at once, with a staging copy of each. To load a scene in
+    /// little more memory than its textures take on the GPU, drop your own `Arc`s to the images, and then
+    /// call this, submit and wait until it returns `false`.
+    pub fn upload_textures(&mut self, encoder: &mut wgpu::CommandEncoder) -> bool {
+        const BATCH_BYTES: u64 = 4 << 20;
+        // This lets go of the last batch's staging buffers before the next are made.
+        self.recover_lost_uploads();
+        let more = self.materials.textures.upload(&mut self.journal, BATCH_BYTES);
+        self.journal.record(&self.device, encoder);
+        more
+    }
+}
+
 pub(crate) struct StoredMaterial {
-    pub(crate) stage: Stage,
-    pub(crate) double_sided: bool,
+    pub(crate) state: DrawState,
     textures: TextureUse,
     map_slot: Option<u32>,
     /// Meshes and instances that use it.
@@ -30,18 +73,17 @@ pub(crate) struct StoredMaterial {
 }
 
 impl StoredMaterial {
-    pub(crate) fn look(&self) -> Look {
-        Look { stage: self.stage, double_sided: self.double_sided, textures: self.textures.binding }
-    }
-
     fn is_sorted_from_both_sides(&self) -> bool {
-        self.stage.is_sorted() && self.double_sided
+        self.state.queue.is_sorted() && self.state.double_sided
     }
 }
 
 pub(crate) struct Materials {
     pub(crate) stored: Slots<StoredMaterial>,
     pub(crate) textures: Textures,
+    /// The material that each instance has in place of its mesh's. It may still list instances that the
+    /// host removed through the culler.
+    overrides: HashMap<InstanceId, u32>,
     /// While there are none, the pipeline of sorted surfaces can cull back faces itself.
     pub(crate) sorted_from_both_sides: u32,
     rows: Table<MaterialRow>,
@@ -56,6 +98,7 @@ impl Materials {
         Self {
             stored: Slots::new("material"),
             textures: Textures::new(device),
+            overrides: HashMap::new(),
             sorted_from_both_sides: 0,
             rows: Table::new(device, "the table of materials, in bytes,"),
             map_rows: Table::new(device, "the table of materials' maps, in bytes,"),
@@ -74,25 +117,25 @@ impl Materials {
         self.buffers().map(wgpu::Buffer::size).iter().sum::<u64>() + self.textures.bytes()
     }
 
-    pub(crate) fn add(&mut self, material: &Material) -> Result<Key, Error> {
+    fn add(&mut self, material: &Material) -> Result<Key, Error> {
         let (maps, slot) = (maps_of(material), self.stored.next_slot());
         let map_slot = maps.iter().any(Option::is_some).then(|| self.map_slots.next_slot());
         let (row, map_rows) = (MaterialRow::new(material, map_slot)?, MapRow::all_of(material)?);
         self.rows.check(u64::from(slot) + 1)?;
         self.map_rows.check(map_slot.map_or(0, |slot| u64::from(slot) + 1))?;
-        let stage = match material.alpha {
-            _ if !material.depth_test => Stage::Overlay,
-            Alpha::Opaque => Stage::Opaque,
-            Alpha::Mask(_) => Stage::Cutout,
-            Alpha::Blend => Stage::Blended,
+        let queue = match material.alpha {
+            _ if !material.depth_test => RenderQueue::Overlay,
+            Alpha::Opaque => RenderQueue::Opaque,
+            Alpha::Mask(_) => RenderQueue::Masked,
+            Alpha::Blend => RenderQueue::Blended,
         };
         let textures = Role::ALL.map(|role| match role {
             Role::BaseColor => material.texture.as_ref(),
             _ => maps[role as usize - 1].map(|map| &map.texture),
         });
-        let textures = self.textures.acquire(textures, slot, stage.is_sorted())?;
-        let stored =
-            StoredMaterial { stage, double_sided: material.double_sided, textures, map_slot, users: 0 };
+        let textures = self.textures.acquire(textures, slot, queue.is_sorted())?;
+        let state = DrawState { queue, double_sided: material.double_sided, textures: textures.binding };
+        let stored = StoredMaterial { state, textures, map_slot, users: 0 };
         if map_slot.is_some() {
             *self.map_rows.edit(self.map_slots.insert(()).slot) = map_rows;
         }
@@ -101,7 +144,18 @@ impl Materials {
         Ok(self.stored.insert(stored))
     }
 
-    pub(crate) fn remove(&mut self, key: Key) -> Result<(), Error> {
+    /// Counts an instance among the users of the material that overrides its mesh's.
+    pub(crate) fn set_override(&mut self, instance: InstanceId, material: Option<u32>) {
+        if let Some(old) = self.overrides.remove(&instance) {
+            self.stored[old].users -= 1;
+        }
+        if let Some(new) = material {
+            self.stored[new].users += 1;
+            self.overrides.insert(instance, new);
+        }
+    }
+
+    fn remove(&mut self, key: Key) -> Result<(), Error> {
         if self.stored.get(key)?.users > 0 {
             return Err(Error::InUse("material"));
         }

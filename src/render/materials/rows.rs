@@ -24,7 +24,7 @@ bitflags! {
         const MIRROR_U = 64;
         const MIRROR_V = 128;
         const BLENDS = 256;
-        const CUTS = 512;
+        const MASKED = 512;
         const HAS_MAPS = 1024;
         const SECOND_UVS = 2048;
         const GLOSSY = 4096;
@@ -88,7 +88,7 @@ impl MaterialRow {
         flags.set(Flags::UNLIT, material.unlit);
         flags.set(Flags::DOUBLE_SIDED, material.double_sided);
         flags.set(Flags::BLENDS, material.alpha == Alpha::Blend);
-        flags.set(Flags::CUTS, cutoff.is_some());
+        flags.set(Flags::MASKED, cutoff.is_some());
         flags.set(Flags::HAS_MAPS, maps.is_some());
         let specular = u32::from_le_bytes(root_bytes(material.specular.extend(0.0)));
         Ok(Self {

@@ -1,284 +1,299 @@
-//! Meshes as the culler's shapes, and which emitter each takes.
-//!
-//! Every mesh starts in the stream. A small one that is placed many times gains little from clusters
-//! and much from instancing, so it gets a draw record. Only the heaviest few do, which bounds the
-//! records of a frame. The choice follows the scene's edits alone, never a frame or a mode.
+//! The host's meshes: each is one surface, or several as levels of detail.
 
 pub(crate) mod mesh;
 pub(crate) mod prepared;
+pub(crate) mod shapes;
 pub(crate) mod vertices;
 
-use std::collections::{BTreeSet, HashMap};
-use std::ops::Range;
+use std::ops::{Index, Range};
 
+use self::mesh::Mesh;
+use self::prepared::{Emitter, Geometry, MeshOptions, PreparedMesh};
+use self::shapes::ShapeKey;
+use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
 use crate::core::slots::{Key, Slots, handle};
-use crate::cull::shape::{Draw, Shape, ShapeId, StreamDraw};
 use crate::render::Renderer;
-use crate::render::bins::{Look, Stage};
-use crate::render::meshes::prepared::Outline;
-
-/// A mesh gets a record once it has this many instances, if it has no more primitives than the next number.
-const LEAST_INSTANCES: usize = 32;
-const MOST_PRIMITIVES: usize = 2048;
-/// The most records that meshes and their levels can have.
-const MOST_RECORDS: usize = 96;
-/// With no record free, a mesh takes those of one that it outweighs this many times.
-const OUTWEIGH: usize = 4;
+use crate::render::bins::RenderQueue;
+use crate::render::materials::MaterialId;
 
 handle! {
     /// Names a mesh with its material, or a set of levels of detail, in a renderer.
     MeshId;
 }
 
+/// A larger mesh gains more from having its clusters culled than from instancing.
+pub(crate) const MOST_RECORD_PRIMITIVES: usize = 2048;
+/// The most meshes that have draw records. It bounds the draws that a frame hands to wgpu.
+pub(crate) const MOST_RECORDS: usize = 96;
+
 /// Geometry with a material.
 pub(crate) struct Surface {
-    pub(crate) outline: Outline,
-    pub(crate) vertices: Range<u32>,
+    pub(crate) geometry: Geometry,
     pub(crate) material: u32,
+    pub(crate) vertices: Range<u32>,
+    /// Its part of the index buffer, if it has a draw record. The stream needs none.
+    indices: Option<Range<u32>>,
+    /// The sets of levels that have it, once for each time that they do.
+    level_of: Vec<u32>,
 }
 
-pub(crate) enum Contents {
+enum StoredMesh {
     Surface(Surface),
-    /// Other meshes, each with the least size at which it is drawn.
+    /// Surfaces, finest first, each with the least size at which it is drawn.
     Levels(Vec<(u32, f32)>),
-    /// Another mesh, for its instances whose own material has this look.
-    Variant(u32, Look),
-}
-
-pub(crate) struct StoredMesh {
-    pub(crate) contents: Contents,
-    pub(crate) shape: ShapeId,
-    /// The indices of each of its surfaces, while it has records.
-    records: Vec<Range<u32>>,
-    /// How many groups have it as a level, and posed instances a copy of it.
-    pub(crate) groups: u32,
-    pub(crate) variants: Vec<u32>,
 }
 
 pub(crate) struct Meshes {
-    pub(crate) stored: Slots<StoredMesh>,
-    pub(crate) by_shape: HashMap<ShapeId, u32, foldhash::fast::FixedState>,
-    with_records: BTreeSet<u32>,
-    /// How many records meshes may have.
+    stored: Slots<StoredMesh>,
+    /// How many surfaces have draw records, and how many may.
+    records: usize,
     most_records: usize,
-    /// Those whose shapes still name vertices that have since moved, or clusters that were replaced.
-    stale: BTreeSet<u32>,
+    sets_of_levels: usize,
 }
 
 impl Meshes {
     pub(crate) fn new() -> Self {
-        Self {
-            stored: Slots::new("mesh"),
-            by_shape: HashMap::default(),
-            with_records: BTreeSet::new(),
-            most_records: MOST_RECORDS,
-            stale: BTreeSet::new(),
+        Self { stored: Slots::new("mesh"), records: 0, most_records: MOST_RECORDS, sets_of_levels: 0 }
+    }
+
+    pub(crate) fn slot(&self, key: Key) -> Result<u32, Error> {
+        self.stored.slot(key)
+    }
+
+    pub(crate) fn has_levels(&self) -> bool {
+        self.sets_of_levels > 0
+    }
+
+    /// The slots of a mesh's surfaces, finest first.
+    pub(crate) fn surface_slots(&self, mesh: u32) -> impl Iterator<Item = u32> {
+        let (own, levels) = match &self.stored[mesh] {
+            StoredMesh::Surface(_) => (Some(mesh), &[][..]),
+            StoredMesh::Levels(levels) => (None, &levels[..]),
+        };
+        own.into_iter().chain(levels.iter().map(|&(level, _)| level))
+    }
+
+    pub(crate) fn surfaces(&self, mesh: u32) -> impl Iterator<Item = &Surface> {
+        self.surface_slots(mesh).map(|slot| &self[slot])
+    }
+
+    fn surface_mut(&mut self, slot: u32) -> &mut Surface {
+        match &mut self.stored[slot] {
+            StoredMesh::Surface(surface) => surface,
+            StoredMesh::Levels(_) => unreachable!("the slot is that of a surface"),
         }
     }
 
-    /// The surfaces of a mesh, finest first.
-    pub(crate) fn surfaces<'a>(&'a self, contents: &'a Contents) -> Vec<&'a Surface> {
-        match contents {
-            Contents::Surface(surface) => vec![surface],
-            Contents::Variant(mesh, _) => self.surfaces(&self.stored[*mesh].contents),
-            Contents::Levels(levels) => {
-                levels.iter().flat_map(|&(level, _)| self.surfaces(&self.stored[level].contents)).collect()
-            }
+    /// The slots of the meshes that are not sets of levels.
+    fn all_surfaces(&self) -> Vec<u32> {
+        let surfaces = self.stored.iter().filter(|(_, mesh)| matches!(mesh, StoredMesh::Surface(_)));
+        surfaces.map(|(key, _)| key.slot).collect()
+    }
+}
+
+impl Index<u32> for Meshes {
+    type Output = Surface;
+
+    fn index(&self, slot: u32) -> &Surface {
+        match &self.stored[slot] {
+            StoredMesh::Surface(surface) => surface,
+            StoredMesh::Levels(_) => unreachable!("the slot is that of a surface"),
         }
     }
 }
 
+/// Each of these takes effect from the next [`Renderer::render`]. One that returns an error changes nothing.
 impl Renderer {
-    /// `records` has the indices of each surface, or is empty for the stream. `look` stands in for the
-    /// surfaces' own.
-    fn shape_of(
-        &self,
-        contents: &Contents,
-        records: &[Range<u32>],
-        look: Option<Look>,
-    ) -> Result<Shape, Error> {
-        let of_surface = |(nth, surface): (usize, &Surface)| {
-            let (outline, look) =
-                (&surface.outline, look.unwrap_or(self.materials.stored[surface.material].look()));
-            let bin = look.bin(outline.clusters.topology()).number();
-            let drawn = match records.get(nth) {
-                Some(indices) => Shape::new(
-                    outline.bounds,
-                    Draw { triangles: outline.triangles as u32, ..Draw::new(indices.clone()).in_bin(bin) },
-                ),
-                None => Shape::streamed(
-                    outline.clusters.clone(),
-                    StreamDraw {
-                        bin,
-                        tag: surface.material,
-                        first_vertex: surface.vertices.start,
-                        one_sided: !look.double_sided,
-                        sorted: look.stage.is_sorted(),
-                        never_cull: look.stage == Stage::Overlay,
-                    },
-                ),
-            };
-            let occludes = look.stage == Stage::Opaque && (look.double_sided || !outline.double_sided);
-            Shape::from_parts(
-                std::iter::once(drawn).chain(outline.proxies.iter().filter(|_| occludes).cloned()),
-            )
-        };
-        let shapes = self.meshes.surfaces(contents).into_iter().enumerate().map(of_surface);
-        match contents {
-            Contents::Surface(_) => Ok(Shape::from_parts(shapes)),
-            Contents::Variant(mesh, look) => {
-                self.shape_of(&self.meshes.stored[*mesh].contents, records, Some(*look))
+    /// Adds a mesh, splitting it into clusters and generating proxies for it. To choose [options](MeshOptions),
+    /// or to do that work on another thread, make a [`PreparedMesh`].
+    ///
+    /// # Errors
+    /// If the material is stale, an index is out of range, a position is not finite, or the scene would pass
+    /// the device's limits.
+    pub fn add_mesh(&mut self, mesh: &Mesh, material: MaterialId) -> Result<MeshId, Error> {
+        let state = self.materials.stored.get(material.0)?.state;
+        let (is_solid, options) = (state.queue == RenderQueue::Opaque, MeshOptions::default());
+        self.add_prepared(&PreparedMesh::for_surface(mesh, is_solid, state.double_sided, options)?, material)
+    }
+
+    /// Adds a mesh that was prepared ahead, for little more than the cost of copying it.
+    ///
+    /// # Errors
+    /// If the material is stale, or the scene would pass the device's limits.
+    pub fn add_prepared(&mut self, mesh: &PreparedMesh, material: MaterialId) -> Result<MeshId, Error> {
+        let material = self.materials.stored.slot(material.0)?;
+        let vertices = self.vertices.add(&mesh.vertices, material)?;
+        let geometry = mesh.geometry.clone();
+        let surface = Surface { geometry, material, vertices, indices: None, level_of: Vec::new() };
+        let key = self.meshes.stored.insert(StoredMesh::Surface(surface));
+        if mesh.emitter == Emitter::Records
+            && mesh.geometry.clusters.primitives() <= MOST_RECORD_PRIMITIVES
+            && !self.materials.stored[material].state.queue.is_sorted()
+            && self.meshes.records < self.meshes.most_records
+        {
+            self.take_record(key.slot);
+        }
+        self.materials.stored[material].users += 1;
+        self.finish_adding(key)
+    }
+
+    /// Makes one mesh of several levels of detail, which the GPU chooses between the same way in every mode.
+    /// The sizes are as for [`Shape::from_levels`](crate::Shape::from_levels). It is drawn by records if all
+    /// its levels [are](Emitter::Records), and else by the stream.
+    ///
+    /// # Errors
+    /// If there are none, one is stale or has levels itself, or the sizes do not fall.
+    #[doc(alias = "LOD")]
+    pub fn add_levels(&mut self, levels: &[(MeshId, f32)]) -> Result<MeshId, Error> {
+        let level = |&(id, least): &(MeshId, f32)| match self.meshes.stored.get(id.0)? {
+            StoredMesh::Surface(_) => Ok((id.0.slot, least)),
+            StoredMesh::Levels(_) => {
+                Err(Error::Invalid("a level of detail cannot have levels of its own".into()))
             }
-            Contents::Levels(levels) => {
-                Shape::from_levels(shapes.zip(levels.iter().map(|&(_, least)| least)))
-            }
-        }
-    }
-
-    pub(crate) fn store_mesh(&mut self, contents: Contents) -> Result<Key, Error> {
-        let shape = self.culler.add_shape(&self.shape_of(&contents, &[], None)?)?;
-        self.meshes.by_shape.insert(shape, self.meshes.stored.next_slot());
-        Ok(self.meshes.stored.insert(StoredMesh {
-            contents,
-            shape,
-            records: Vec::new(),
-            groups: 0,
-            variants: Vec::new(),
-        }))
-    }
-
-    /// Forgets a mesh whose shape is gone.
-    pub(crate) fn forget_mesh(&mut self, slot: u32) -> Contents {
-        let mesh = self.meshes.stored.remove(slot);
-        self.meshes.by_shape.remove(&mesh.shape);
-        mesh.records.into_iter().for_each(|indices| self.vertices.remove_indices(indices));
-        self.meshes.with_records.remove(&slot);
-        self.meshes.stale.remove(&slot);
-        mesh.contents
-    }
-
-    /// Gives a mesh its shape again, with records or in the stream.
-    fn reshape(&mut self, slot: u32, with_records: bool) -> Result<(), Error> {
-        let mut records = Vec::new();
-        let surfaces = self.meshes.surfaces(&self.meshes.stored[slot].contents);
-        let with_records = with_records && !surfaces.iter().any(|surface| surface.outline.is_detailed);
-        let uploaded = surfaces.into_iter().filter(|_| with_records).try_for_each(
-            |Surface { outline, vertices, .. }| {
-                // Not every back end adds a base vertex to the shader's vertex index, which ids use.
-                let indices =
-                    (0..outline.clusters.count()).flat_map(|cluster| outline.clusters.indices(cluster));
-                records.push(
-                    self.vertices
-                        .add_indices(&indices.map(|index| index + vertices.start).collect::<Vec<_>>())?,
-                );
-                Ok(())
-            },
-        );
-        let mesh = &self.meshes.stored[slot];
-        let shape = uploaded.and_then(|()| self.shape_of(&mesh.contents, &records, None));
-        let replaced = shape.and_then(|shape| self.culler.replace_shape(mesh.shape, &shape));
-        if replaced.is_ok() {
-            std::mem::swap(&mut self.meshes.stored[slot].records, &mut records);
-            _ = if with_records {
-                self.meshes.with_records.insert(slot)
-            } else {
-                self.meshes.with_records.remove(&slot)
-            };
-        }
-        records.into_iter().for_each(|indices| self.vertices.remove_indices(indices));
-        replaced
-    }
-
-    /// Gives a surface other clusters, which the stream draws.
-    pub(crate) fn use_detail(&mut self, slot: u32, outline: Outline) -> Result<(), Error> {
-        let swap = |renderer: &mut Self, outline| match &mut renderer.meshes.stored[slot].contents {
-            Contents::Surface(surface) => std::mem::replace(&mut surface.outline, outline),
-            _ => outline,
         };
-        let old = swap(self, outline);
-        self.reshape(slot, false).inspect_err(|_| _ = swap(self, old))?;
-        let Meshes { stored, stale, .. } = &mut self.meshes;
-        let is_level = |mesh: &StoredMesh| matches!(&mesh.contents, Contents::Levels(all) if all.iter().any(|level| level.0 == slot));
-        let groups = stored.iter().take_while(|_| stored[slot].groups > 0).filter(|(_, mesh)| is_level(mesh));
-        for (key, group) in groups {
-            stale.extend(group.variants.iter().chain([&key.slot]));
+        let levels = levels.iter().map(level).collect::<Result<Vec<_>, _>>()?;
+        let slot = self.meshes.stored.next_slot();
+        levels.iter().for_each(|&(level, _)| self.meshes.surface_mut(level).level_of.push(slot));
+        self.meshes.sets_of_levels += 1;
+        let key = self.meshes.stored.insert(StoredMesh::Levels(levels));
+        self.finish_adding(key)
+    }
+
+    /// Gives a mesh its generated levels of detail, among which each view [chooses](crate::View::set_detail). The mesh
+    /// is in the stream from then on. It costs an edit for each of its instances.
+    ///
+    /// # Errors
+    /// If the handle is stale or is from [`Self::add_levels`], the mesh deforms, the levels were made from another
+    /// mesh, or the scene would pass the device's limits.
+    #[doc(alias = "LOD")]
+    pub fn add_detail(&mut self, id: MeshId, detail: &Detail) -> Result<(), Error> {
+        let StoredMesh::Surface(Surface { geometry, vertices, .. }) = self.meshes.stored.get(id.0)? else {
+            return Err(Error::Invalid(
+                "a set of levels cannot have generated levels of detail, but its meshes can".into(),
+            ));
+        };
+        if geometry.deformation.is_some() {
+            return Err(Error::Invalid("a mesh that deforms cannot have generated levels of detail".into()));
         }
-        stale.extend(&stored[slot].variants);
+        let made_from = (detail.origin.vertices, detail.origin.triangles, detail.origin.bounds);
+        if made_from != (vertices.len(), geometry.triangles, geometry.bounds) {
+            return Err(Error::Invalid("the levels of detail were made from another mesh".into()));
+        }
+
+        let (slot, surface) = (id.0.slot, self.meshes.surface_mut(id.0.slot));
+        let clusters = std::mem::replace(&mut surface.geometry.clusters, detail.clusters.clone());
+        let indices = surface.indices.take();
+        if let Err(error) = self.rebuild_shape(ShapeKey::plain(slot)) {
+            let surface = self.meshes.surface_mut(slot);
+            (surface.geometry.clusters, surface.indices) = (clusters, indices);
+            return Err(error);
+        }
+        self.free_indices(indices);
+        self.shapes.mark_variants_stale(slot);
+        self.meshes[slot].level_of.iter().for_each(|&levels| self.shapes.mark_stale(levels));
         Ok(())
     }
 
-    /// Gives a mesh records if its instances now call for that. Either emitter draws it rightly, so a
-    /// change that the device has no room for is let go.
-    pub(crate) fn choose_emitter(&mut self, slot: u32) {
-        let instances = |slot: u32| self.culler.users(self.meshes.stored[slot].shape).unwrap_or(0);
-        let (count, mesh) = (instances(slot), &self.meshes.stored[slot]);
-        if count < LEAST_INSTANCES || !count.is_power_of_two() || !mesh.records.is_empty() {
-            return;
+    /// Removes a mesh or a set of levels.
+    ///
+    /// # Errors
+    /// If the handle is stale, or an instance or a set of levels still uses it.
+    pub fn remove_mesh(&mut self, id: MeshId) -> Result<(), Error> {
+        let is_level =
+            matches!(self.meshes.stored.get(id.0)?, StoredMesh::Surface(it) if !it.level_of.is_empty());
+        let keys: Vec<_> = self.shapes.of_mesh(id.0.slot).collect();
+        if is_level || keys.iter().any(|&key| self.is_shape_in_use(key)) {
+            return Err(Error::InUse("mesh"));
         }
-        let surfaces = self.meshes.surfaces(&mesh.contents);
-        let stage = |surface: &Surface| match mesh.contents {
-            Contents::Variant(_, look) => look.stage,
-            _ => self.materials.stored[surface.material].stage,
-        };
-        let is_small = |surface: &Surface| {
-            !surface.outline.is_detailed && surface.outline.clusters.primitives() <= MOST_PRIMITIVES
-        };
-        if !surfaces.iter().all(|surface| is_small(surface) && !stage(surface).is_sorted()) {
-            return;
-        }
-        let taken: usize =
-            self.meshes.with_records.iter().map(|&other| self.meshes.stored[other].records.len()).sum();
-        let lacking = (taken + surfaces.len()).saturating_sub(self.meshes.most_records);
-        if lacking > 0 {
-            let frees_enough = |other: &u32| self.meshes.stored[*other].records.len() >= lacking;
-            let lightest = self
-                .meshes
-                .with_records
-                .iter()
-                .copied()
-                .filter(frees_enough)
-                .min_by_key(|&other| instances(other));
-            let Some(lightest) = lightest.filter(|&other| instances(other) * OUTWEIGH <= count) else {
-                return;
-            };
-            if self.reshape(lightest, false).is_err() {
-                return;
+        // The host may have removed posed instances through the culler.
+        keys.iter().filter_map(|key| key.posed).for_each(|instance| self.forget_pose_of(instance, id.0.slot));
+        keys.into_iter().for_each(|key| self.drop_shape_if_unused(key));
+        self.forget_mesh(id.0.slot);
+        Ok(())
+    }
+}
+
+impl Renderer {
+    /// Gives a new mesh its plain shape. If the culler refuses that, all that the mesh had taken is free again.
+    fn finish_adding(&mut self, key: Key) -> Result<MeshId, Error> {
+        self.shape_for(ShapeKey::plain(key.slot)).inspect_err(|_| self.forget_mesh(key.slot))?;
+        Ok(MeshId(key))
+    }
+
+    /// Frees a mesh that has no shapes left.
+    fn forget_mesh(&mut self, slot: u32) {
+        match self.meshes.stored.remove(slot) {
+            StoredMesh::Surface(surface) => {
+                self.vertices.remove(surface.vertices);
+                self.free_indices(surface.indices);
+                self.materials.stored[surface.material].users -= 1;
+            }
+            StoredMesh::Levels(levels) => {
+                for (level, _) in levels {
+                    self.meshes.surface_mut(level).level_of.retain(|&other| other != slot);
+                }
+                self.meshes.sets_of_levels -= 1;
             }
         }
-        _ = self.reshape(slot, true);
+    }
+
+    /// If the index buffer is full the surface stays in the stream, which draws it as rightly.
+    fn take_record(&mut self, slot: u32) {
+        let surface = self.meshes.surface_mut(slot);
+        surface.indices = self.vertices.add_indices(&surface.record_indices()).ok();
+        self.meshes.records += usize::from(self.meshes[slot].indices.is_some());
+    }
+
+    fn give_back_record(&mut self, slot: u32) {
+        let indices = self.meshes.surface_mut(slot).indices.take();
+        self.free_indices(indices);
+    }
+
+    fn free_indices(&mut self, indices: Option<Range<u32>>) {
+        if let Some(indices) = indices {
+            self.vertices.remove_indices(indices);
+            self.meshes.records -= 1;
+        }
     }
 
     /// Puts every mesh in the stream for good, so that every triangle is in a cluster.
     #[cfg(feature = "headless")]
     pub(crate) fn stream_everything(&mut self) -> Result<(), Error> {
-        self.meshes.most_records = 0;
-        self.meshes.with_records.clone().into_iter().try_for_each(|slot| self.reshape(slot, false))
+        if std::mem::take(&mut self.meshes.most_records) > 0 {
+            self.meshes.all_surfaces().into_iter().for_each(|slot| self.give_back_record(slot));
+            self.shapes.mark_records_stale();
+        }
+        self.rebuild_stale_shapes()
     }
 
-    /// Closes the gaps in the vertex buffers, once they are mostly gaps. After an error it can be tried again.
+    /// Closes the gaps in the vertex buffers, once they are mostly gaps. Every shape is then stale.
     pub(crate) fn pack_vertices(&mut self) -> Result<(), Error> {
-        if self.vertices.is_sparse() {
-            let slots: Vec<_> = self.meshes.stored.iter().map(|(key, _)| key.slot).collect();
-            let range = |&slot: &u32| match &self.meshes.stored[slot].contents {
-                Contents::Surface(surface) => surface.vertices.clone(),
-                _ => 0..0,
-            };
-            let ranges: Vec<_> = slots.iter().map(range).collect();
-            for (&slot, moved) in
-                slots.iter().zip(self.vertices.pack(&self.device, &mut self.journal, &ranges)?)
-            {
-                if let Contents::Surface(surface) = &mut self.meshes.stored[slot].contents {
-                    surface.vertices = moved;
-                }
-            }
-            self.meshes.stale.extend(slots);
-            self.poses.are_stale = true;
+        if !self.vertices.is_sparse() {
+            return Ok(());
         }
-        while let Some(&slot) = self.meshes.stale.first() {
-            self.reshape(slot, self.meshes.with_records.contains(&slot))?;
-            self.meshes.stale.remove(&slot);
-        }
+        let surfaces = self.meshes.stored.values_mut().filter_map(|mesh| match mesh {
+            StoredMesh::Surface(surface) => Some(&mut surface.vertices),
+            StoredMesh::Levels(_) => None,
+        });
+        self.vertices.pack(&self.device, &mut self.journal, surfaces.chain(self.poses.vertices_mut()))?;
+        // Indices name vertices, so they are written again. Freeing them all first closes their gaps too.
+        let mut with_records = self.meshes.all_surfaces();
+        with_records.retain(|&slot| self.meshes[slot].indices.is_some());
+        with_records.iter().for_each(|&slot| self.give_back_record(slot));
+        with_records.iter().for_each(|&slot| self.take_record(slot));
+        self.shapes.mark_all_stale();
+        self.poses.are_stale = true;
         Ok(())
+    }
+}
+
+impl Surface {
+    /// These count from the start of the vertex buffers, because ids use the shader's vertex index, and not
+    /// every back end adds a base vertex to that.
+    fn record_indices(&self) -> Vec<u32> {
+        let clusters = &self.geometry.clusters;
+        let own = (0..clusters.count()).flat_map(|cluster| clusters.indices(cluster));
+        own.map(|index| index + self.vertices.start).collect()
     }
 }

@@ -13,6 +13,23 @@ use crate::render::meshes::mesh::Mesh;
 use crate::render::meshes::vertices::Packed;
 use crate::render::skinning::deformation::Deformation;
 
+/// How the culler hands a mesh's visible instances to the GPU. Both ways give the same picture, but for which
+/// of two coplanar surfaces shows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Emitter {
+    /// One indirect draw record draws all its instances, and each is culled whole. That is cheapest for a small
+    /// mesh that is placed many times.
+    ///
+    /// Every record costs each frame a little, so only 96 meshes can have one at a time. Later ones are streamed,
+    /// as are those that have more than 2,048 primitives, are blended or have no depth test.
+    #[default]
+    Records,
+    /// Each cluster is culled by itself, and those that pass share a draw with other meshes. That is cheapest
+    /// for a mesh that is placed fewer than about 32 times, and it leaves the records to those that are placed more.
+    Stream,
+}
+
 /// How a mesh is prepared for culling.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -23,20 +40,20 @@ pub struct MeshOptions {
     /// A mesh with more triangles than this is split into compact parts, each with a proxy of its own.
     /// No cluster is larger either, so parts are culled apart.
     pub part_triangles: usize,
+    /// How its instances are drawn. It holds for as long as the mesh does.
+    pub emitter: Emitter,
 }
 
 impl Default for MeshOptions {
     fn default() -> Self {
-        Self { proxy_budget: ProxyMesh::DEFAULT_BUDGET, part_triangles: 4096 }
+        Self { proxy_budget: ProxyMesh::DEFAULT_BUDGET, part_triangles: 4096, emitter: Emitter::default() }
     }
 }
 
 /// What the renderer keeps of a mesh to make shapes from.
 #[derive(Debug, Clone)]
-pub(crate) struct Outline {
+pub(crate) struct Geometry {
     pub(crate) clusters: Arc<Clusters>,
-    /// Whether those are generated levels of detail.
-    pub(crate) is_detailed: bool,
     pub(crate) bounds: Aabb,
     pub(crate) triangles: usize,
     pub(crate) proxies: Vec<Shape>,
@@ -50,7 +67,8 @@ pub(crate) struct Outline {
 #[derive(Debug, Clone)]
 pub struct PreparedMesh {
     pub(crate) vertices: Packed,
-    pub(crate) outline: Outline,
+    pub(crate) geometry: Geometry,
+    pub(crate) emitter: Emitter,
 }
 
 impl PreparedMesh {
@@ -85,15 +103,8 @@ impl PreparedMesh {
             Clusters::of_valid(&mesh.positions, &mesh.indices, mesh.topology, options.part_triangles);
         let bounds = clusters.parts.iter().fold(Aabb::EMPTY, |all, part| all.union(part.bounds));
         let (triangles, deformation) = (mesh.triangles(), Deformation::new(mesh).map(Arc::new));
-        let outline = Outline {
-            clusters: clusters.into(),
-            is_detailed: false,
-            bounds,
-            triangles,
-            proxies,
-            double_sided,
-            deformation,
-        };
-        Ok(Self { vertices: Packed::new(mesh), outline })
+        let geometry =
+            Geometry { clusters: clusters.into(), bounds, triangles, proxies, double_sided, deformation };
+        Ok(Self { vertices: Packed::new(mesh), geometry, emitter: options.emitter })
     }
 }

@@ -14,8 +14,8 @@ use crate::gpu::journal::Journal;
 use crate::gpu::ranges::Ranges;
 use crate::render::meshes::mesh::Mesh;
 
-/// The vertex buffer slot that takes instance ids.
-pub(crate) const ID_SLOT: u32 = 1;
+/// The vertex buffer that takes instance ids.
+pub(crate) const ID_BUFFER: u32 = 1;
 /// A vertex has this many bytes in each of three buffers, so a pass reads only what it needs and no one
 /// buffer meets the device's limit early.
 const STRIDE: u64 = 12;
@@ -49,7 +49,7 @@ pub(crate) fn layouts() -> [VertexSlot<'static>; 4] {
 pub(crate) struct Packed {
     positions: Vec<Vec3>,
     uvs: Vec<Vec2>,
-    looks: Vec<[u32; 3]>,
+    normals_and_colors: Vec<[u32; 3]>,
 }
 
 impl Packed {
@@ -57,7 +57,7 @@ impl Packed {
         // A zero normal is shaded by its face, which lines and points lack.
         let fallback = (mesh.topology != Topology::Triangles).then_some(Vec3::Y);
         let second_uvs = if mesh.is_colored() { &[][..] } else { &mesh.second_uvs };
-        let look = |vertex: usize| {
+        let normal_and_color = |vertex: usize| {
             let normal = mesh.normals.get(vertex).and_then(|normal| normal.try_normalize()).or(fallback);
             let color = mesh.colors.get(vertex).copied().unwrap_or(Vec4::ONE);
             let [red, green, blue, alpha] = (color * 65535.0).round().to_array().map(|c| u32::from(c as u16));
@@ -68,8 +68,8 @@ impl Packed {
                 });
             [normal.map_or(NO_NORMAL, fold), low, high]
         };
-        let looks = (0..mesh.positions.len()).map(look).collect();
-        Self { positions: mesh.positions.clone(), uvs: mesh.uvs.clone(), looks }
+        let normals_and_colors = (0..mesh.positions.len()).map(normal_and_color).collect();
+        Self { positions: mesh.positions.clone(), uvs: mesh.uvs.clone(), normals_and_colors }
     }
 }
 
@@ -107,7 +107,7 @@ impl Vertices {
         self.buffers.each_ref().map(GrowBuffer::buffer)
     }
 
-    /// Takes room for vertices that the GPU will write.
+    /// Takes space for vertices that the GPU will write.
     pub(crate) fn reserve(&mut self, count: u64) -> Result<Range<u32>, Error> {
         self.vertex_ranges.take_within(count, |end| self.buffers[0].check(end * STRIDE))
     }
@@ -120,7 +120,7 @@ impl Vertices {
         let contents = [
             bytemuck::cast_slice(&packed.positions),
             bytemuck::cast_slice(&uvs),
-            bytemuck::cast_slice(&packed.looks),
+            bytemuck::cast_slice(&packed.normals_and_colors),
         ];
         self.buffers
             .iter_mut()
@@ -148,25 +148,29 @@ impl Vertices {
         is_sparse(u64::from(self.vertex_ranges.used()) * STRIDE, u64::from(self.vertex_ranges.end()) * STRIDE)
     }
 
-    /// Moves all the ranges that are in use to smaller buffers, end to end, and returns where each now is.
-    pub(crate) fn pack(
+    /// Moves the vertices to smaller buffers, end to end, and updates `ranges`, which are all that are in use.
+    pub(crate) fn pack<'a>(
         &mut self,
         device: &wgpu::Device,
         journal: &mut Journal,
-        ranges: &[Range<u32>],
-    ) -> Result<Vec<Range<u32>>, Error> {
+        ranges: impl Iterator<Item = &'a mut Range<u32>>,
+    ) -> Result<(), Error> {
         self.flush(device, journal)?;
         self.vertex_ranges = Ranges::default();
-        let moved: Vec<_> = ranges.iter().map(|range| self.vertex_ranges.take(range.len() as u32)).collect();
+        let relocate = |range: &mut Range<u32>| {
+            let from = std::mem::replace(range, self.vertex_ranges.take(range.len() as u32));
+            (from, range.start)
+        };
+        let moves: Vec<_> = ranges.map(relocate).collect();
         let bytes = |vertex: u32| u64::from(vertex) * STRIDE;
         for buffer in &mut self.buffers {
             let old = buffer.replace(device, bytes(self.vertex_ranges.end()))?;
-            for (from, to) in ranges.iter().zip(&moved) {
-                journal.copy(&old, bytes(from.start)..bytes(from.end), buffer.buffer(), bytes(to.start));
+            for (from, to) in &moves {
+                journal.copy(&old, bytes(from.start)..bytes(from.end), buffer.buffer(), bytes(*to));
             }
             journal.release(old);
         }
-        Ok(moved)
+        Ok(())
     }
 
     pub(crate) fn flush(&mut self, device: &wgpu::Device, journal: &mut Journal) -> Result<(), Error> {
@@ -182,7 +186,7 @@ impl Vertices {
         [0, 2, 3]
             .into_iter()
             .zip(self.buffers())
-            .for_each(|(slot, buffer)| pass.set_vertex_buffer(slot, buffer.slice(..)));
+            .for_each(|(index, buffer)| pass.set_vertex_buffer(index, buffer.slice(..)));
         pass.set_index_buffer(self.indices.buffer().slice(..), wgpu::IndexFormat::Uint32);
     }
 

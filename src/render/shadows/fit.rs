@@ -8,7 +8,7 @@ use crate::core::error::Error;
 use crate::cull::Culler;
 
 /// Texels along a side of the map.
-pub(crate) const SIZE: u32 = 2048;
+pub(super) const SIZE: u32 = 2048;
 /// How far toward the sun casters may be, in shadow distances.
 const REACH: f32 = 16.0;
 /// The map moves in steps of this share of its radius. That is a whole number of texels, so edges do not crawl,
@@ -21,7 +21,7 @@ const MEASURED_EACH_FRAME: u32 = 2048;
 
 /// A box round the scene. It only places the map, so in a large scene it may lag behind the edits.
 #[derive(Default)]
-pub(crate) struct Extent {
+pub(super) struct Extent {
     /// Its corners, from where the origin began.
     corners: Option<[DVec3; 2]>,
     /// How many instances it held.
@@ -33,7 +33,7 @@ pub(crate) struct Extent {
 
 impl Extent {
     /// The box from the camera's eye, unless the camera stands in it or it is not known.
-    pub(crate) fn seen_from(&mut self, camera: &Camera, culler: &Culler) -> Option<[DVec3; 2]> {
+    pub(super) fn seen_from(&mut self, camera: &Camera, culler: &Culler) -> Option<[DVec3; 2]> {
         let eye = camera.eye().as_dvec3() + culler.origin();
         let is_outside = |&[min, max]: &[DVec3; 2]| camera.is_orthographic() || eye.clamp(min, max) != eye;
         let is_edited = std::mem::replace(&mut self.revision, culler.revision()) != culler.revision();
@@ -53,7 +53,7 @@ impl Extent {
 }
 
 /// The sun's camera, and the size of a texel in the world. `scene` is from [`Extent::seen_from`].
-pub(crate) fn sun_camera(
+pub(super) fn sun_camera(
     camera: &Camera,
     toward_sun: Vec3,
     distance: f32,

@@ -1,13 +1,17 @@
 //! The sun's shadow map.
 
-pub(crate) mod fit;
+mod fit;
 
+use self::fit::{Extent, SIZE};
 use crate::core::camera::{Camera, DepthOrder};
+use crate::core::error::Error;
+use crate::cull::Culler;
 use crate::cull::settings::Mode;
+use crate::cull::view::View;
 use crate::gpu;
 use crate::gpu::owned::Owned;
 use crate::gpu::receipt::Receipt;
-use crate::render::shadows::fit::{Extent, SIZE};
+use crate::render::lights::lighting::{Lighting, Shading};
 
 pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
@@ -16,13 +20,25 @@ pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float
 pub(crate) struct Contents {
     pub(crate) sun: Camera,
     pub(crate) texel: f32,
-    pub(crate) revision: u64,
+    revision: u64,
     pub(crate) mode: Mode,
     /// The player's camera, if levels of detail depend on it.
-    pub(crate) detail: Option<Camera>,
-    pub(crate) lod_bias: f32,
-    pub(crate) error: f32,
-    pub(crate) layers: u32,
+    detail: Option<Camera>,
+    lod_bias: f32,
+    pixel_error: f32,
+    layers: u32,
+}
+
+impl Contents {
+    /// Sets the sun's view to cull for these contents, with the levels of detail that `player` draws.
+    pub(crate) fn configure(&self, sun_view: &mut View, player: &View) -> Result<(), Error> {
+        sun_view.settings_mut().mode = self.mode;
+        sun_view.keep_back_faces(true);
+        sun_view.set_layers(self.layers);
+        sun_view.copy_lod_from(player);
+        sun_view.set_detail_camera(self.detail);
+        sun_view.set_detail(self.pixel_error)
+    }
 }
 
 pub(crate) struct Shadow {
@@ -33,8 +49,8 @@ pub(crate) struct Shadow {
     pub(crate) sampler: wgpu::Sampler,
     pub(crate) contents: Option<Contents>,
     /// Says when `contents` were never really drawn.
-    pub(crate) receipt: Receipt,
-    pub(crate) extent: Extent,
+    receipt: Receipt,
+    extent: Extent,
 }
 
 fn depth_map(device: &wgpu::Device, size: u32) -> (Owned<wgpu::Texture>, wgpu::TextureView) {
@@ -62,7 +78,47 @@ impl Shadow {
         }
     }
 
-    pub(crate) fn map(&mut self, device: &wgpu::Device) -> wgpu::TextureView {
+    /// What the map must be drawn again to hold, for a frame of this view. `None` if it holds that already, or
+    /// if there are no shadows. `has_levels` says whether any mesh has authored levels of detail.
+    pub(crate) fn plan(
+        &mut self,
+        culler: &Culler,
+        lighting: &Lighting,
+        (view, camera): (&View, &Camera),
+        has_levels: bool,
+    ) -> Result<Option<Contents>, Error> {
+        let Some(distance) = lighting.shadow_distance.filter(|_| lighting.shading == Shading::Lit) else {
+            self.contents = None;
+            return Ok(None);
+        };
+        let (sun, texel) =
+            fit::sun_camera(camera, lighting.sun(), distance, self.extent.seen_from(camera, culler))?;
+        let wanted = Contents {
+            sun,
+            texel,
+            revision: culler.revision(),
+            // The camera's filters, proxies and late answers say nothing of what the sun sees.
+            mode: match view.settings().mode {
+                mode @ (Mode::Off | Mode::Frustum) => mode,
+                _ => Mode::Hybrid,
+            },
+            detail: has_levels.then_some(view.detail_camera().unwrap_or(*camera)),
+            layers: view.layers(),
+            lod_bias: view.lod_bias(),
+            pixel_error: view.detail(),
+        };
+        let is_current = !self.receipt.take_lost() && !culler.has_drivers() && self.contents == Some(wanted);
+        Ok((!is_current).then_some(wanted))
+    }
+
+    /// The map to draw into. It holds nothing until the caller has drawn it and set `contents`.
+    pub(crate) fn begin(
+        &mut self,
+        device: &wgpu::Device,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> wgpu::TextureView {
+        self.contents = None;
+        self.receipt.prove(&self.receipt, device, encoder);
         self.map.get_or_insert_with(|| depth_map(device, SIZE)).1.clone()
     }
 

@@ -26,16 +26,16 @@ const DISPATCH_BYTES: u64 = 12;
 const VERTICES_AT: u64 = 28;
 const QUEUE_HEADER_BYTES: u64 = 32;
 
-/// The room for one copy's pose.
-pub(crate) struct Block {
+/// The rows and chunks that one posed surface has in the tables.
+pub(super) struct Block {
     /// The mesh that it deforms.
-    pub(crate) mesh: u32,
+    mesh: u32,
     rows: Range<u32>,
     chunks: Range<u32>,
     version: u32,
 }
 
-pub(crate) struct Deform {
+pub(super) struct Deform {
     layout: wgpu::BindGroupLayout,
     queue_chunks: wgpu::ComputePipeline,
     deform: wgpu::ComputePipeline,
@@ -55,7 +55,7 @@ pub(crate) struct Deform {
 }
 
 impl Deform {
-    pub(crate) fn new(device: &Device) -> Self {
+    pub(super) fn new(device: &Device) -> Self {
         let types = [READ, READ, READ, WRITE, WRITE, WRITE, WRITE, WRITE];
         let layout = bind::layout(device, "occlux deform", wgpu::ShaderStages::COMPUTE, &types);
         let module = shader::DEFORM.module(device);
@@ -86,8 +86,9 @@ impl Deform {
         }
     }
 
-    /// Takes room for a copy of a mesh with this many vertices. It must be posed and aimed before a frame.
-    pub(crate) fn add(
+    /// Takes a block for one instance of a surface with this many vertices. It must be posed and invalidated
+    /// before a frame.
+    pub(super) fn add(
         &mut self,
         mesh: u32,
         deformation: &Deformation,
@@ -131,7 +132,7 @@ impl Deform {
         Ok(())
     }
 
-    pub(crate) fn remove(&mut self, block: Block) {
+    pub(super) fn remove(&mut self, block: Block) {
         block.chunks.clone().for_each(|chunk| *self.chunks.edit(chunk) = [NONE, 0]);
         self.chunk_ranges.give_back(block.chunks);
         self.pose_ranges.give_back(block.rows);
@@ -143,15 +144,15 @@ impl Deform {
         }
     }
 
-    /// Says whose copy a block deforms, and where the first vertices of the mesh and of the copy now are.
-    /// The copy is then out of date.
-    pub(crate) fn aim(&mut self, block: &mut Block, instance: u32, [source, copy]: [u32; 2]) {
+    /// Marks an instance's deformed vertices as out of date, and says where the mesh's vertices and the
+    /// instance's copy of them now start.
+    pub(super) fn invalidate(&mut self, block: &mut Block, instance: u32, [source, copy]: [u32; 2]) {
         block.version = block.version % u32::MAX + 1;
         self.poses.set(block.rows.start, [instance, block.version, source, copy]);
     }
 
     /// Writes a pose that suits the deformation.
-    pub(crate) fn pose(
+    pub(super) fn set_pose(
         &mut self,
         block: &Block,
         deformation: &Deformation,
@@ -172,14 +173,14 @@ impl Deform {
     }
 
     /// Journals the changes, and returns the bytes uploaded.
-    pub(crate) fn flush(&mut self, device: &Device, journal: &mut Journal) -> Result<u64, Error> {
+    pub(super) fn flush(&mut self, device: &Device, journal: &mut Journal) -> Result<u64, Error> {
         self.queue.fit(device, journal, QUEUE_HEADER_BYTES + u64::from(self.chunk_ranges.end()) * 4)?;
         Ok(self.deformations.flush(device, journal, u64::from(self.deformation_ranges.end()) * 4)?
             + self.poses.flush(device, journal, &self.scatter, self.pose_ranges.end())?
             + self.chunks.flush(device, journal, &self.scatter, self.chunk_ranges.end())?)
     }
 
-    pub(crate) fn bytes(&self) -> u64 {
+    pub(super) fn bytes(&self) -> u64 {
         self.buffers().into_iter().map(wgpu::Buffer::size).sum()
     }
 
@@ -188,7 +189,7 @@ impl Deform {
     }
 
     /// Brings up to date the copies of the instances whose bits are set, from this word of a buffer.
-    pub(crate) fn record(
+    pub(super) fn record(
         &self,
         device: &Device,
         encoder: &mut CommandEncoder,
@@ -210,7 +211,7 @@ impl Deform {
     }
 
     /// Reads back how many vertices were deformed since this was last asked.
-    pub(crate) fn request_count(&self, device: &Device, encoder: &mut CommandEncoder, to: &mut Readback<()>) {
+    pub(super) fn request_count(&self, device: &Device, encoder: &mut CommandEncoder, to: &mut Readback<()>) {
         to.request(device, encoder, &[(self.queue.buffer(), VERTICES_AT..QUEUE_HEADER_BYTES)], ());
         encoder.clear_buffer(self.queue.buffer(), VERTICES_AT, Some(QUEUE_HEADER_BYTES - VERTICES_AT));
     }

@@ -1,40 +1,42 @@
 //! Skinned and morphed instances.
 //!
-//! A posed instance is drawn from a *copy* of its mesh, which is a mesh like any other but for having no
-//! proxy. The culler tests it by bounds of its own, so its vertices are needed only once it has passed.
+//! A posed instance has its own vertices, which a compute pass writes from those of its mesh. The culler tests it
+//! by bounds that need no vertex, so that pass runs only for the instances that a view is about to draw.
 
-pub(crate) mod deform;
+mod deform;
 pub(crate) mod deformation;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::ops::Range;
 
 use glam::Affine3A;
-use wgpu::CommandEncoder;
+use wgpu::{CommandEncoder, Device};
 
+use self::deform::{Block, Deform};
 use crate::core::bounds::Aabb;
-use crate::core::camera::Camera;
 use crate::core::error::Error;
-use crate::cull::draws::Phase;
+use crate::cull::draws::Draws;
 use crate::cull::shape::InstanceId;
-use crate::cull::target::DepthTarget;
-use crate::cull::view::View;
-use crate::render::materials::MaterialId;
-use crate::render::meshes::MeshId;
-use crate::render::meshes::prepared::Outline;
-use crate::render::meshes::{Contents, Surface};
-use crate::render::skinning::deform::{Block, Deform};
-use crate::render::skinning::deformation::Deformation;
+use crate::gpu::journal::Journal;
+use crate::gpu::readback::Readback;
+use crate::render::meshes::Meshes;
+use crate::render::meshes::shapes::ShapeKey;
+use crate::render::meshes::vertices::Vertices;
 use crate::render::{RenderView, Renderer};
 
+/// What a posed instance has that the other instances of its mesh do not.
 struct Pose {
-    source: MeshId,
-    /// The copies of its surfaces, and last that of their group if they are levels.
-    copies: Vec<MeshId>,
-    /// For each surface that deforms: its block, and which mesh is its copy.
-    blocks: Vec<(Block, Arc<Deformation>, u32)>,
+    mesh: u32,
+    /// One for each of the mesh's surfaces, or `None` where that is rigid.
+    surfaces: Vec<Option<PosedSurface>>,
     joints: Vec<Affine3A>,
     weights: Vec<f32>,
+}
+
+struct PosedSurface {
+    /// Where the deformed vertices go.
+    vertices: Range<u32>,
+    block: Block,
 }
 
 #[derive(Default)]
@@ -51,6 +53,86 @@ impl Poses {
     pub(crate) fn bytes(&self) -> u64 {
         self.pass.as_ref().map_or(0, Deform::bytes)
     }
+
+    /// Where an instance's own vertices start, for one of the surfaces of the mesh that it is posed as.
+    pub(crate) fn first_vertex(&self, instance: InstanceId, mesh: u32, level: usize) -> Option<u32> {
+        let pose = self.all.get(&instance).filter(|pose| pose.mesh == mesh)?;
+        Some(pose.surfaces[level].as_ref()?.vertices.start)
+    }
+
+    pub(crate) fn vertices_mut(&mut self) -> impl Iterator<Item = &mut Range<u32>> {
+        self.all.values_mut().flat_map(|pose| pose.surfaces.iter_mut().flatten()).map(|it| &mut it.vertices)
+    }
+
+    /// Journals the changes, and returns the bytes uploaded.
+    pub(crate) fn flush(
+        &mut self,
+        device: &Device,
+        journal: &mut Journal,
+        meshes: &Meshes,
+    ) -> Result<u64, Error> {
+        let Some(pass) = &mut self.pass else { return Ok(0) };
+        if std::mem::take(&mut self.are_stale) {
+            self.all.iter_mut().for_each(|(&instance, pose)| pose.upload(instance, pass, meshes));
+        }
+        pass.flush(device, journal)
+    }
+
+    fn pass_in_use(&self) -> Option<&Deform> {
+        self.pass.as_ref().filter(|_| !self.all.is_empty())
+    }
+
+    /// Deforms the posed instances that a phase is about to draw, unless their vertices are up to date.
+    pub(crate) fn deform(
+        &self,
+        device: &Device,
+        encoder: &mut CommandEncoder,
+        draws: Draws<'_>,
+        vertices: &Vertices,
+    ) {
+        if let Some((pass, drawn)) = self.pass_in_use().zip(draws.instance_bits()) {
+            pass.record(device, encoder, drawn, vertices.buffers());
+        }
+    }
+
+    /// Asks how many vertices a frame deformed.
+    pub(crate) fn count(&self, device: &Device, encoder: &mut CommandEncoder, count: &mut DeformedCount) {
+        count.collect();
+        match self.pass_in_use() {
+            Some(pass) => pass.request_count(device, encoder, &mut count.readback),
+            None => count.latest = 0,
+        }
+    }
+}
+
+impl Pose {
+    /// Has the instance deformed again, the next time that it is drawn.
+    fn upload(&mut self, instance: InstanceId, pass: &mut Deform, meshes: &Meshes) {
+        for (posed, surface) in self.surfaces.iter_mut().zip(meshes.surfaces(self.mesh)) {
+            if let Some((posed, deformation)) = posed.as_mut().zip(surface.geometry.deformation.as_deref()) {
+                pass.set_pose(&posed.block, deformation, &self.joints, &self.weights);
+                pass.invalidate(
+                    &mut posed.block,
+                    instance.index(),
+                    [surface.vertices.start, posed.vertices.start],
+                );
+            }
+        }
+    }
+}
+
+/// How many vertices a view's frames deformed.
+#[derive(Default)]
+pub(crate) struct DeformedCount {
+    readback: Readback<()>,
+    latest: u32,
+}
+
+impl DeformedCount {
+    fn collect(&mut self) -> u32 {
+        self.readback.collect(|(), words| self.latest = words[0]);
+        self.latest
+    }
 }
 
 impl Renderer {
@@ -63,173 +145,87 @@ impl Renderer {
     ///
     /// The CPU's work follows the joints and not the vertices. The GPU deforms those once for each pose, and
     /// only if some view draws the instance. From its first pose until [`Self::set_mesh`], an instance has
-    /// its own copy of the mesh, [bounds](crate::Culler::set_bounds) that hold the pose and that you must
+    /// its own copy of the mesh's vertices, [bounds](crate::Culler::set_bounds) that hold the pose and that you must
     /// leave alone, and none of its mesh's proxies. Occluders anchored to it remain.
     ///
     /// # Errors
     /// If the handle is stale, the mesh is rigid, there are some joints but too few, a number is not finite,
-    /// or the device has no room.
+    /// or the scene would pass the device's limits.
     #[doc(alias("skinning", "morph", "blend shapes"))]
     pub fn set_pose(&mut self, id: InstanceId, joints: &[Affine3A], weights: &[f32]) -> Result<(), Error> {
         let (shape, known) = (self.culler.shape(id)?, self.poses.all.get(&id));
         if known.is_some_and(|pose| (&pose.joints[..], &pose.weights[..]) == (joints, weights)) {
             return Ok(());
         }
-        let source = known.map(|pose| pose.source.0.slot).or(self.meshes.by_shape.get(&shape).copied());
-        let source = source.map(|slot| match self.meshes.stored[slot].contents {
-            Contents::Variant(mesh, _) => mesh,
-            _ => slot,
-        });
-        let surfaces = source.map(|slot| self.meshes.surfaces(&self.meshes.stored[slot].contents));
-        let outlines = || surfaces.iter().flatten().map(|surface| &surface.outline);
-        let source = source.filter(|_| outlines().any(|outline| outline.deformation.is_some()));
-        let Some(source) = source.and_then(|slot| self.meshes.stored.key(slot)) else {
+        let key = known.map(|pose| ShapeKey::plain(pose.mesh)).or_else(|| self.shapes.key(shape));
+        let deforms =
+            |key: &ShapeKey| self.meshes.surfaces(key.mesh).any(|it| it.geometry.deformation.is_some());
+        let Some(key) = key.filter(deforms) else {
             return Err(Error::Invalid("the instance has no mesh with joints or morph targets".into()));
         };
         let mut bounds = Aabb::EMPTY;
-        for Outline { deformation, bounds: rigid, .. } in outlines() {
-            bounds = bounds.union(deformation.as_ref().map_or(Ok(*rigid), |it| it.bounds(joints, weights))?);
+        for geometry in self.meshes.surfaces(key.mesh).map(|surface| &surface.geometry) {
+            let posed = geometry.deformation.as_ref().map(|deformation| deformation.bounds(joints, weights));
+            bounds = bounds.union(posed.unwrap_or(Ok(geometry.bounds))?);
         }
         match known {
             Some(_) => self.culler.set_bounds(id, Some(bounds))?,
-            None => self.begin_posing(id, MeshId(source), bounds)?,
+            None => self.begin_posing(id, key, bounds).inspect_err(|_| {
+                _ = self.culler.set_shape(id, shape);
+                self.forget_pose(id);
+            })?,
         }
 
         if let (Some(pose), Some(pass)) = (self.poses.all.get_mut(&id), &mut self.poses.pass) {
             joints.clone_into(&mut pose.joints);
             weights.clone_into(&mut pose.weights);
-            pose.blocks
-                .iter()
-                .for_each(|(block, deformation, _)| pass.pose(block, deformation, joints, weights));
+            pose.upload(id, pass, &self.meshes);
         }
-        self.aim(id);
         Ok(())
     }
 
-    /// Gives an instance its copy and its bounds, or changes nothing.
-    fn begin_posing(&mut self, id: InstanceId, source: MeshId, bounds: Aabb) -> Result<(), Error> {
-        let material = self.overrides.get(&id).and_then(|&slot| self.materials.stored.key(slot));
-        let restyle = |renderer: &mut Self, mesh| {
-            renderer.set_mesh(id, mesh).and_then(|()| renderer.set_material(id, material.map(MaterialId)))
-        };
-        let mut pose = Pose { source, copies: vec![], blocks: vec![], joints: vec![], weights: vec![] };
-        self.meshes.stored[source.0.slot].groups += 1;
-        let done = self.copy_mesh(&mut pose, source.0.slot).and_then(|copy| {
-            let drawn = restyle(self, copy).and_then(|()| self.culler.set_bounds(id, Some(bounds)));
-            drawn.inspect_err(|_| _ = restyle(self, source))
-        });
-        match done {
-            Ok(()) => _ = self.poses.all.insert(id, pose),
-            Err(_) => self.release(pose),
+    /// Gives an instance its own vertices, shape and bounds. After a failure, its pose lists all that was taken.
+    fn begin_posing(&mut self, id: InstanceId, key: ShapeKey, bounds: Aabb) -> Result<(), Error> {
+        let pass = self.poses.pass.get_or_insert_with(|| Deform::new(&self.device));
+        let empty = Pose { mesh: key.mesh, surfaces: Vec::new(), joints: Vec::new(), weights: Vec::new() };
+        let pose = self.poses.all.entry(id).or_insert(empty);
+        for slot in self.meshes.surface_slots(key.mesh) {
+            let surface = &self.meshes[slot];
+            let Some(deformation) = &surface.geometry.deformation else {
+                pose.surfaces.push(None);
+                continue;
+            };
+            let count = surface.vertices.len() as u32;
+            let vertices = self.vertices.reserve(count.into())?;
+            let block =
+                pass.add(slot, deformation, count).inspect_err(|_| self.vertices.remove(vertices.clone()))?;
+            pose.surfaces.push(Some(PosedSurface { vertices, block }));
         }
-        done
+        let key = ShapeKey { posed: Some(id), ..key };
+        self.shapes.mark_pose_stale(key);
+        let shape = self.shape_for(key)?;
+        self.culler.set_shape(id, shape)?;
+        self.culler.set_bounds(id, Some(bounds))
     }
 
-    /// Copies a mesh, and notes in `pose` all that this takes. A level that is rigid is not copied.
-    fn copy_mesh(&mut self, pose: &mut Pose, slot: u32) -> Result<MeshId, Error> {
-        let copy = match &self.meshes.stored[slot].contents {
-            Contents::Surface(Surface { outline, vertices, material }) => {
-                let outline = Outline { proxies: Vec::new(), ..outline.clone() };
-                let (count, material) = (vertices.len() as u32, *material);
-                let Some(deformation) = outline.deformation.clone() else {
-                    return self.meshes.stored.key(slot).map(MeshId).ok_or(Error::Stale("mesh"));
-                };
-                let pass = self.poses.pass.get_or_insert_with(|| Deform::new(&self.device));
-                let block = pass.add(slot, &deformation, count)?;
-                pose.blocks.push((block, deformation, self.meshes.stored.next_slot()));
-                let vertices = self.vertices.reserve(count.into())?;
-                self.add_surface(Surface { outline, vertices, material })?
-            }
-            Contents::Levels(levels) => {
-                let levels = levels.clone();
-                let copy = |(level, least)| Ok((self.copy_mesh(pose, level)?, least));
-                let levels = levels.into_iter().map(copy).collect::<Result<Vec<_>, Error>>()?;
-                self.add_levels(&levels)?
-            }
-            &Contents::Variant(mesh, _) => return self.copy_mesh(pose, mesh),
-        };
-        pose.copies.push(copy);
-        Ok(copy)
-    }
-
-    /// Has an instance's copy deformed again, from and to where its vertices now are.
-    fn aim(&mut self, id: InstanceId) {
-        let (Some(pose), Some(pass)) = (self.poses.all.get_mut(&id), &mut self.poses.pass) else { return };
-        for (block, _, copy) in &mut pose.blocks {
-            let first = [block.mesh, *copy].map(|mesh| match &self.meshes.stored[mesh].contents {
-                Contents::Surface(surface) => surface.vertices.start,
-                _ => unreachable!("only surfaces have blocks"),
-            });
-            pass.aim(block, id.index(), first);
-        }
-    }
-
-    /// Frees the pose of an instance that is gone, or that has another mesh.
+    /// Frees the pose of an instance that is gone, or that has another shape.
     pub(crate) fn forget_pose(&mut self, id: InstanceId) {
-        if let Some(pose) = self.poses.all.remove(&id) {
-            _ = self.culler.set_bounds(id, None);
-            self.release(pose);
+        let (Some(pose), Some(pass)) = (self.poses.all.remove(&id), &mut self.poses.pass) else { return };
+        for PosedSurface { vertices, block } in pose.surfaces.into_iter().flatten() {
+            pass.remove(block);
+            self.vertices.remove(vertices);
         }
+        _ = self.culler.set_bounds(id, None);
+        let key = ShapeKey { posed: Some(id), ..ShapeKey::plain(pose.mesh) };
+        self.shapes.in_any_state(key).into_iter().for_each(|key| self.drop_shape_if_unused(key));
+        // If the host gave such a shape to another instance through the culler, it now draws the mesh at rest.
+        self.shapes.mark_pose_stale(key);
     }
 
-    /// Frees the poses of the instances that the host removed through the culler.
-    pub(crate) fn forget_lost_poses(&mut self) {
-        let gone: Vec<_> =
-            self.poses.all.keys().copied().filter(|&id| self.culler.data(id).is_err()).collect();
-        gone.into_iter().for_each(|id| self.forget_pose(id));
-    }
-
-    fn release(&mut self, pose: Pose) {
-        if let Some(pass) = &mut self.poses.pass {
-            pose.blocks.into_iter().for_each(|(block, ..)| pass.remove(block));
-        }
-        pose.copies.into_iter().rev().for_each(|copy| _ = self.remove_mesh(copy));
-        self.meshes.stored[pose.source.0.slot].groups -= 1;
-    }
-
-    pub(crate) fn flush_poses(&mut self) -> Result<(), Error> {
-        if std::mem::take(&mut self.poses.are_stale) {
-            self.poses.all.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.aim(id));
-        }
-        if let Some(pass) = &mut self.poses.pass {
-            self.vertices.uploaded += pass.flush(&self.device, &mut self.journal)?;
-        }
-        Ok(())
-    }
-
-    /// [`Culler::cull`](crate::Culler::cull), and then deforms what passed.
-    pub(crate) fn cull(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        view: &mut View,
-        camera: &Camera,
-        target: &DepthTarget<'_>,
-    ) -> Result<(), Error> {
-        self.culler.cull(encoder, view, camera, target)?;
-        self.deform(encoder, view, Phase::First)
-    }
-
-    /// [`Culler::confirm`](crate::Culler::confirm), and then deforms what it added.
-    pub(crate) fn confirm(&self, encoder: &mut CommandEncoder, view: &mut View) -> Result<bool, Error> {
-        let has_second_phase = self.culler.confirm(encoder, view)?;
-        self.deform(encoder, view, Phase::Second).map(|()| has_second_phase)
-    }
-
-    fn deform(&self, encoder: &mut CommandEncoder, view: &View, phase: Phase) -> Result<(), Error> {
-        if let Some(pass) = self.poses.pass.as_ref().filter(|_| !self.poses.all.is_empty())
-            && let Some(drawn) = self.culler.draws(view, phase)?.instance_bits()
-        {
-            pass.record(&self.device, encoder, drawn, self.vertices.buffers());
-        }
-        Ok(())
-    }
-
-    /// Ends a view's frame.
-    pub(crate) fn count_deformed(&self, encoder: &mut CommandEncoder, view: &mut RenderView) {
-        view.deformed_vertices();
-        match self.poses.pass.as_ref().filter(|_| !self.poses.all.is_empty()) {
-            Some(pass) => pass.request_count(&self.device, encoder, &mut view.deformed.0),
-            None => view.deformed.1 = 0,
+    /// As [`Self::forget_pose`], unless the instance is now posed as another mesh.
+    pub(crate) fn forget_pose_of(&mut self, id: InstanceId, mesh: u32) {
+        if self.poses.all.get(&id).is_some_and(|pose| pose.mesh == mesh) {
+            self.forget_pose(id);
         }
     }
 }
@@ -238,8 +234,6 @@ impl RenderView {
     /// How many vertices the GPU [skinned or morphed](Renderer::set_pose) for the latest frame that has come
     /// back, its shadows included.
     pub fn deformed_vertices(&mut self) -> u32 {
-        let (readback, latest) = &mut self.deformed;
-        readback.collect(|(), words| *latest = words[0]);
-        *latest
+        self.deformed.collect()
     }
 }

@@ -32,11 +32,11 @@ const SMALL_TEXELS: u64 = 512 * 512;
 const ATLASES: [u32; 2] = [Encoding::Color as u32, Encoding::Data as u32];
 
 /// What a bin binds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Binding {
     Nothing,
     Atlas,
-    Array(u32),
+    Set(u32),
 }
 
 impl Binding {
@@ -44,7 +44,7 @@ impl Binding {
         match self {
             Self::Nothing => 0,
             Self::Atlas => 1,
-            Self::Array(slot) => slot + 2,
+            Self::Set(slot) => slot + 2,
         }
     }
 
@@ -52,7 +52,7 @@ impl Binding {
         match number {
             0 => Self::Nothing,
             1 => Self::Atlas,
-            _ => Self::Array(number - 2),
+            _ => Self::Set(number - 2),
         }
     }
 }
@@ -186,7 +186,7 @@ impl Textures {
                 .set_of(&key)
                 .unwrap_or_else(|| self.sets.insert(Set { key, users: 0, bind_group: None }).slot);
             self.sets[slot].users += 1;
-            Binding::Array(slot)
+            Binding::Set(slot)
         };
         Ok(TextureUse { images, binding, is_sorted })
     }
@@ -250,7 +250,7 @@ impl Textures {
     }
 
     pub(crate) fn release(&mut self, used: TextureUse, material: u32) {
-        if let Binding::Array(slot) = used.binding {
+        if let Binding::Set(slot) = used.binding {
             self.sets[slot].users -= 1;
             if self.sets[slot].users == 0 {
                 self.sets.remove(slot);
@@ -384,7 +384,7 @@ impl Textures {
             Binding::Atlas => {
                 Sampling::new(true, self.atlas_users[usize::from(is_sorted)].map(|users| users > 0))
             }
-            Binding::Array(slot) => self.sets.key(slot).map_or_else(Sampling::default, |_| {
+            Binding::Set(slot) => self.sets.key(slot).map_or_else(Sampling::default, |_| {
                 Sampling::new(false, self.sets[slot].key.map(|bound| bound.is_some()))
             }),
         }
@@ -393,7 +393,7 @@ impl Textures {
     /// The bind group of a binding, once it has been flushed. Bins that need none take the atlas's.
     pub(crate) fn bind_group(&self, binding: Binding) -> Option<&wgpu::BindGroup> {
         match binding {
-            Binding::Array(slot) => self.sets.key(slot).and_then(|_| self.sets[slot].bind_group.as_ref()),
+            Binding::Set(slot) => self.sets.key(slot).and_then(|_| self.sets[slot].bind_group.as_ref()),
             _ => self.atlas_bind_group.as_ref(),
         }
     }

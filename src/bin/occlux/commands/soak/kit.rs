@@ -117,8 +117,10 @@ impl Kit {
             let mut material =
                 Material::new((Vec3::splat(index as f32) * vec3(0.11, 0.37, 0.71)).fract().extend(1.0));
             finish(&mut material);
-            let material = renderer.add_material(&material)?;
-            let id = renderer.add_mesh_with(mesh, material, options)?;
+            options.emitter = if random.bool() { occlux::Emitter::Records } else { occlux::Emitter::Stream };
+            let (prepared, material) =
+                (PreparedMesh::new(mesh, &material, options)?, renderer.add_material(&material)?);
+            let id = renderer.add_prepared(&prepared, material)?;
             meshes.push((id, simplified(renderer, id, mesh.clone(), DETAILED.contains(&(index - 1)))?));
         }
         for levels in [[0, 2, 1], [3, 0, 5], [12, 11, 1]] {
