@@ -1,4 +1,4 @@
-// Uses: render/atlas.wgsl
+// Uses: render/atlas.wgsl, render/globals.wgsl
 //
 // Samples a material's textures. Either each is a whole layer of an array of its size, or all are in an atlas.
 

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use crate::core::topology::Topology;
-use crate::render::materials::textures::Binding;
+use crate::render::materials::textures::set::Binding;
 
 /// Lower bins are left to the host.
 const FIRST: u32 = 0x8000_0000;

@@ -8,7 +8,7 @@ use crate::cull::draws::Draws;
 use crate::render::bins::{Bin, RenderQueue};
 use crate::render::lights::lighting::Shading;
 use crate::render::materials::Materials;
-use crate::render::materials::textures::Binding;
+use crate::render::materials::textures::set::Binding;
 use crate::render::meshes::prepared::Emitter;
 use crate::render::meshes::vertices::{ID_BUFFER, Vertices};
 use crate::render::pipelines::{Output, Pipelines, STREAM_GROUP, Subject, SurfaceState};

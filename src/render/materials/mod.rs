@@ -4,20 +4,20 @@ pub(crate) mod material;
 pub(crate) mod rows;
 pub(crate) mod textures;
 
+use std::collections::HashMap;
+
+use self::material::{Alpha, Material};
+use self::rows::{MAPS, MapRow, MaterialRow, maps_of};
+use self::textures::set::Role;
+use self::textures::{TextureUse, Textures};
 use crate::core::error::Error;
 use crate::core::slots::{Key, Slots, handle};
+use crate::cull::shape::InstanceId;
 use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
 use crate::gpu::table::Table;
-use std::collections::HashMap;
-
-use crate::cull::shape::InstanceId;
 use crate::render::Renderer;
 use crate::render::bins::{DrawState, RenderQueue};
-use crate::render::materials::material::{Alpha, Material};
-use crate::render::materials::rows::{MAPS, MapRow, MaterialRow, maps_of};
-use crate::render::materials::textures::set::Role;
-use crate::render::materials::textures::{TextureUse, Textures};
 
 handle! {
     /// Names a [`Material`] in a renderer.

@@ -10,7 +10,7 @@ use crate::render::materials::material::{Alpha, Map, Material, Texture};
 use crate::render::materials::textures::set::{ROLES, Role};
 
 /// Every role but the base colour is a map's.
-pub(crate) const MAPS: usize = ROLES - 1;
+pub(super) const MAPS: usize = ROLES - 1;
 
 bitflags! {
     #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ impl Flags {
 }
 
 /// The maps that can change how a material looks, in the order of their roles.
-pub(crate) fn maps_of(material: &Material) -> [Option<&Map>; MAPS] {
+pub(super) fn maps_of(material: &Material) -> [Option<&Map>; MAPS] {
     let lit = [
         material.emissive_map.as_ref().filter(|_| material.emissive != Vec3::ZERO),
         material.normal_map.as_ref(),
@@ -65,17 +65,17 @@ pub(crate) fn maps_of(material: &Material) -> [Option<&Map>; MAPS] {
 /// Described in `vertex.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct MaterialRow {
+pub(super) struct MaterialRow {
     base_color: Vec4,
     emissive: Vec3,
     cutoff: f32,
-    pub(crate) image: [u32; 4],
+    pub(super) image: [u32; 4],
     finish: [u32; 4],
 }
 
 impl MaterialRow {
     /// `maps` is its row in the table of maps, if it has any.
-    pub(crate) fn new(material: &Material, maps: Option<u32>) -> Result<Self, Error> {
+    pub(super) fn new(material: &Material, maps: Option<u32>) -> Result<Self, Error> {
         let cutoff = if let Alpha::Mask(cutoff) = material.alpha { Some(cutoff) } else { None };
         let [metallic, roughness] =
             [material.metallic, material.roughness].map(|factor| factor.clamp(0.0, 1.0));
@@ -109,8 +109,8 @@ pub(crate) fn root_bytes(shares: Vec4) -> [u8; 4] {
 /// Described in `material.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct MapRow {
-    pub(crate) image: [u32; 4],
+pub(super) struct MapRow {
+    pub(super) image: [u32; 4],
     turn: [f32; 4],
     offset: Vec2,
     strength: f32,
@@ -119,7 +119,7 @@ pub(crate) struct MapRow {
 
 impl MapRow {
     /// A material's rows. Those of the maps that it lacks are zeros.
-    pub(crate) fn all_of(material: &Material) -> Result<[Self; MAPS], Error> {
+    pub(super) fn all_of(material: &Material) -> Result<[Self; MAPS], Error> {
         let mut rows = [Self::zeroed(); MAPS];
         for ((row, map), &role) in rows.iter_mut().zip(maps_of(material)).zip(&Role::ALL[1..]) {
             let Some(map) = map else { continue };

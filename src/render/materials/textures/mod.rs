@@ -18,7 +18,7 @@ use self::array::{Footprint, Layout, TextureArray};
 use self::limits::TextureLimits;
 use self::mipmap::Mipmaps;
 use self::packing::{Rectangles, area};
-use self::set::{BOUND_ROLES, Encoding, ROLES, Role, Samplers, Sampling, Set, SetKey, sampler_of};
+use self::set::{BOUND_ROLES, Binding, Encoding, ROLES, Role, Samplers, Sampling, Set, SetKey, sampler_of};
 use self::upload::{Pixels, Place, Uploads};
 use crate::core::error::Error;
 use crate::core::slots::Slots;
@@ -30,32 +30,6 @@ const MOST_BINDINGS: [u32; 2] = [24, 96];
 const SMALL_TEXELS: u64 = 512 * 512;
 /// The slots of the atlases among the arrays.
 const ATLASES: [u32; 2] = [Encoding::Color as u32, Encoding::Data as u32];
-
-/// What a bin binds.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Binding {
-    Nothing,
-    Atlas,
-    Set(u32),
-}
-
-impl Binding {
-    pub(crate) fn number(self) -> u32 {
-        match self {
-            Self::Nothing => 0,
-            Self::Atlas => 1,
-            Self::Set(slot) => slot + 2,
-        }
-    }
-
-    pub(crate) fn from_number(number: u32) -> Self {
-        match number {
-            0 => Self::Nothing,
-            1 => Self::Atlas,
-            _ => Self::Set(number - 2),
-        }
-    }
-}
 
 struct StoredImage {
     /// Keeps the address that the image is known by from being reused, without keeping its pixels.

@@ -40,6 +40,33 @@ pub(super) enum Encoding {
     Data,
 }
 
+/// What a bin binds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Binding {
+    Nothing,
+    Atlas,
+    /// The arrays and samplers of the [`Set`] in this slot.
+    Set(u32),
+}
+
+impl Binding {
+    pub(crate) fn number(self) -> u32 {
+        match self {
+            Self::Nothing => 0,
+            Self::Atlas => 1,
+            Self::Set(slot) => slot + 2,
+        }
+    }
+
+    pub(crate) fn from_number(number: u32) -> Self {
+        match number {
+            0 => Self::Nothing,
+            1 => Self::Atlas,
+            _ => Self::Set(number - 2),
+        }
+    }
+}
+
 /// How a pipeline samples.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Sampling {
