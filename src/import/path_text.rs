@@ -144,7 +144,7 @@ impl Header {
 
     fn pick<'a>(&self, row: &'a str) -> Result<[&'a str; 6]> {
         // The rows may be spaced in another way than the header, which still gives their order.
-        if self.has_only_poses
+        if self.width == 6
             && let Ok(fields) = six_fields(row)
         {
             let rank = |column| self.columns.iter().filter(|&&other| other < column).count();

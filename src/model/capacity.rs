@@ -9,6 +9,9 @@ use crate::gpu::grow::size_limit;
 /// A mesh with no more triangles than this gets no levels of detail, since it is a handful already.
 pub(super) const LEAST_SIMPLIFIED: usize = 16;
 
+pub(super) const TRIANGLES: &str = "the scene, in triangles of distinct meshes,";
+pub(super) const DETAILED_TRIANGLES: &str = "the scene, in triangles with levels of detail,";
+
 // The fewest bytes that each thing takes in its buffer, so that no scene that fits is refused.
 const INSTANCE_BYTES: u64 = 64;
 const VERTEX_BYTES: u64 = 12;
@@ -43,6 +46,18 @@ impl Demand {
         if triangles > LEAST_SIMPLIFIED as u64 && !deforms {
             self.simplified += triangles;
         }
+    }
+}
+
+/// Says in triangles what a buffer's refusal says in bytes. The buffer was full after `tried` of `all` the
+/// triangles. In bytes, a scene of any size would seem to be only just too large.
+pub(super) fn in_triangles(error: Error, what: &'static str, tried: usize, all: usize) -> Error {
+    match error {
+        Error::Limit { what: buffer, needed, limit } if buffer.contains("bytes") && tried > 0 => {
+            let fit = u128::from(limit) * tried as u128 / u128::from(needed.max(1));
+            Error::Limit { what, needed: all as u64, limit: fit as u64 }
+        }
+        other => other,
     }
 }
 
@@ -83,9 +98,9 @@ impl Capacity {
         };
         check("the scene, in instances,", instances, INSTANCE_BYTES)?;
         if self.has_detail {
-            check("the scene, in triangles with levels of detail,", simplified, DETAILED_TRIANGLE_BYTES)?;
+            check(DETAILED_TRIANGLES, simplified, DETAILED_TRIANGLE_BYTES)?;
         }
-        check("the scene, in triangles of distinct meshes,", triangles, TRIANGLE_BYTES)?;
+        check(TRIANGLES, triangles, TRIANGLE_BYTES)?;
         check("the scene, in vertices of distinct meshes,", vertices, VERTEX_BYTES)
     }
 }

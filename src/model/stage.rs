@@ -8,7 +8,7 @@ use glam::Affine3A;
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
-use super::capacity::Capacity;
+use super::capacity::{Capacity, DETAILED_TRIANGLES, TRIANGLES, in_triangles};
 use super::clip::Clip;
 use super::player::{Handles, Player};
 use super::{Model, OccluderShape, Primitive, colors, emitters, item, parts};
@@ -156,16 +156,17 @@ impl Staged {
             .map(|placed| placed.primitive)
             .filter(|&index| seen.insert(index))
             .collect();
+        let triangles = |&index: &usize| model.primitives.get(index).map_or(0, |it| it.mesh.triangles());
+        let (all, mut tried) = (used.iter().map(triangles).sum(), 0);
         for batch in used.chunks(PREPARED_AT_ONCE) {
             #[cfg(feature = "parallel")]
             let prepared: Vec<_> = batch.par_iter().map(prepare).collect();
             #[cfg(not(feature = "parallel"))]
             let prepared = batch.iter().map(prepare);
             for (&index, mesh) in batch.iter().zip(prepared) {
-                self.meshes.insert(
-                    index,
-                    renderer.add_prepared(&mesh?, self.materials[model.primitives[index].material])?,
-                );
+                tried += triangles(&index);
+                let added = renderer.add_prepared(&mesh?, self.materials[model.primitives[index].material]);
+                self.meshes.insert(index, added.map_err(|error| in_triangles(error, TRIANGLES, tried, all))?);
             }
         }
         for placed in &model.placements {
@@ -237,9 +238,16 @@ impl Staged {
     /// # Errors
     /// If the renderer refuses some. Those before them stay in use.
     pub fn add_detail(&self, renderer: &mut Renderer, details: &[Option<Detail>]) -> Result<(), Error> {
-        let mut staged =
+        let staged =
             details.iter().enumerate().filter_map(|(index, it)| self.meshes.get(&index).zip(it.as_ref()));
-        staged.try_for_each(|(&mesh, detail)| renderer.add_detail(mesh, detail))
+        let (all, mut tried) = (staged.clone().map(|(_, detail)| detail.origin.triangles).sum(), 0);
+        for (&mesh, detail) in staged {
+            tried += detail.origin.triangles;
+            renderer
+                .add_detail(mesh, detail)
+                .map_err(|error| in_triangles(error, DETAILED_TRIANGLES, tried, all))?;
+        }
+        Ok(())
     }
 
     /// Shows the model as one of its [clips](Model::clips) has it at a time, or with `None` as it was staged.

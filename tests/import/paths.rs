@@ -61,6 +61,7 @@ fn what_is_ambiguous_or_wrong_is_refused_with_its_line() {
         ("(1.5),2,3,4,5,6", &["line 1", "minus sign"]),
         ("#DIV/0!,2,3,4,5,6\n1,2,3,4,5,6", &["line 1", "#DIV/0!"]),
         ("x,y,z,tx,ty,tz,t\n1,,3,4,5,6,7", &["line 2", "empty"]),
+        (",x,y,z,tx,ty,tz\n0,1,,3,4,5,6", &["line 2", "empty"]),
         ("x y z yaw pitch roll\n1 2 3 4 5 6", &["line 1", "\"yaw\""]),
     ] {
         refused(parse_path(text), ErrorKind::Invalid, words);

@@ -26,6 +26,8 @@ pub struct Desktop {
     display: String,
     window: String,
     folder: tempfile::TempDir,
+    /// Variables for the viewer alone.
+    pub environment: Vec<(&'static str, String)>,
 }
 
 impl Desktop {
@@ -49,7 +51,14 @@ impl Desktop {
         BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
         assert!(!number.is_empty(), "Xvfb did not start");
         let display = format!(":{}", number.trim());
-        Self { viewer: None, _server: server, display, window: String::new(), folder }
+        Self {
+            viewer: None,
+            _server: server,
+            display,
+            window: String::new(),
+            folder,
+            environment: Vec::new(),
+        }
     }
 
     /// Where the viewer runs.
@@ -64,6 +73,7 @@ impl Desktop {
         // With no portal, dialogs come from `zenity`, and a test may put its own in the folder.
         let path = format!("{}:{}", self.folder().display(), std::env::var("PATH").unwrap());
         viewer.env("PATH", path).env("DBUS_SESSION_BUS_ADDRESS", "disabled:");
+        viewer.envs(self.environment.iter().cloned());
         self.viewer = Some(Process(viewer.spawn().unwrap()));
     }
 

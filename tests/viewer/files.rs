@@ -4,9 +4,11 @@ use std::fs;
 
 use occlux::glam::{Quat, Vec3};
 use occlux::import::{self, OccluderBox};
+use occlux::{Image, Material, Texture};
 use serde_json::Value;
 
-use crate::window::{OPTIONS, PICKED, PICTURE, WALL, desktop, wait_to_see};
+use crate::desktop::Desktop;
+use crate::window::{BAD, OPTIONS, PICKED, PICTURE, WALL, desktop, wait_to_see};
 
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
@@ -58,8 +60,50 @@ fn a_save_keeps_the_boxes_of_a_newer_export_and_outlives_the_file() {
 #[test]
 #[ignore = "needs Xvfb and xdotool"]
 fn the_window_may_be_resized_while_a_scene_loads() {
-    use occlux::{Image, Material, Texture};
     let mut desktop = desktop();
+    write_heavy_scene(&desktop);
+    desktop.launch(&format!("heavy.glb {OPTIONS}"));
+    desktop.focus("Occlux");
+    let mut step = 0;
+    desktop.wait_for("the scene", |desktop| {
+        step += 1;
+        desktop.xdotool(&format!("windowsize WINDOW {} 500", 600 + step % 100));
+        desktop.title().contains("drawn")
+    });
+}
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn the_scene_stays_when_the_next_runs_out_of_gpu_memory() {
+    let mut desktop = desktop();
+    let folder = desktop.folder().to_owned();
+    write_heavy_scene(&desktop);
+    fs::write(folder.join("zenity"), "#!/bin/sh\necho heavy.glb\n").unwrap();
+    fs::set_permissions(folder.join("zenity"), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let (source, library) =
+        (concat!(env!("CARGO_MANIFEST_DIR"), "/tests/viewer/no_memory.c"), folder.join("no_memory.so"));
+    let mut compiler = std::process::Command::new("cc");
+    assert!(
+        compiler.args(["-shared", "-fPIC", source, "-ldl", "-o"]).arg(&library).status().unwrap().success()
+    );
+    desktop.environment =
+        vec![("LD_PRELOAD", library.display().to_string()), ("WGPU_ADAPTER_NAME", "llvmpipe".into())];
+
+    // Memory runs out while a second device is opened, and then part of the way through the textures.
+    for granted in [0, 3] {
+        desktop.open(&format!("yard.glb {OPTIONS}"));
+        fs::write(folder.join("full"), vec![0; granted]).unwrap();
+        desktop.xdotool("key ctrl+o");
+        wait_to_see(&mut desktop, "the error", PICTURE, BAD, 20);
+        desktop.press("space", "yard - frustum - 26 of 26 drawn");
+        fs::remove_file(folder.join("full")).unwrap();
+    }
+    desktop.xdotool("key ctrl+o");
+    desktop.wait_for("the next scene", |desktop| desktop.title().starts_with("heavy - frustum"));
+}
+
+/// Writes `heavy.glb`: the yard with 26 large textures.
+fn write_heavy_scene(desktop: &Desktop) {
     let mut model = import::load(desktop.folder().join("yard.glb")).unwrap();
     // Large textures go to the device a few at a time, so the load submits work again and again.
     model.materials = Vec::from_iter((0..26).map(|shade| {
@@ -72,13 +116,4 @@ fn the_window_may_be_resized_while_a_scene_loads() {
         .collect();
     model.placements.iter_mut().enumerate().for_each(|(index, placed)| placed.primitive = index);
     import::export(&model, desktop.folder().join("heavy.glb")).unwrap();
-
-    desktop.launch(&format!("heavy.glb {OPTIONS}"));
-    desktop.focus("Occlux");
-    let mut step = 0;
-    desktop.wait_for("the scene", |desktop| {
-        step += 1;
-        desktop.xdotool(&format!("windowsize WINDOW {} 500", 600 + step % 100));
-        desktop.title().contains("drawn")
-    });
 }

@@ -18,7 +18,7 @@ const FRUSTUM: [u8; 3] = [255, 225, 90];
 pub const PICKED: [u8; 3] = [255, 255, 255];
 const ON: [u8; 3] = [84, 214, 160];
 const OFF: [u8; 3] = [245, 176, 88];
-const BAD: [u8; 3] = [255, 92, 120];
+pub const BAD: [u8; 3] = [255, 92, 120];
 
 pub fn desktop() -> Desktop {
     let mut model = Model::default();

@@ -10,15 +10,32 @@ use super::failure::Failure;
 
 /// What a software driver takes to start: its libraries, its compiler and its threads.
 const DRIVER: u64 = 512 << 20;
+/// It starts two threads for each core, and on Linux each takes address space for a stack and a heap.
+const CORE: u64 = 144 << 20;
+const MOST_CORES: usize = 8;
 /// What it takes afterwards, to compile pipelines and draw frames.
 const FRAMES: u64 = 384 << 20;
 /// What the renderer and a software driver take between them for each of these.
 const INSTANCE: u64 = 600;
 const TRIANGLE: u64 = 60;
+/// What the checker, a bake or a tour takes for the bounds and trees of each instance.
+const SURVEYED_INSTANCE: u64 = 400;
 
 /// Call this before a device is opened.
 pub fn ensure_for_driver() -> Result<(), Failure> {
-    ensure(DRIVER + FRAMES, "the graphics driver").map_err(Failure::device)
+    let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_CORES)) as u64;
+    let threads = if cfg!(target_os = "linux") { cores * CORE } else { 0 };
+    ensure(DRIVER + FRAMES + threads, "the graphics driver").map_err(Failure::device)
+}
+
+/// Call this once a device is open.
+pub fn ensure_for_frames() -> Result<(), Failure> {
+    ensure(FRAMES, "the graphics driver's frames").map_err(Failure::device)
+}
+
+/// Call this before a model is checked, baked or toured.
+pub fn ensure_for_survey(model: &Model) -> Result<(), String> {
+    ensure(SURVEYED_INSTANCE * model.placements.len() as u64, "its instances")
 }
 
 /// Call this before a model is staged. The driver's threads have taken their share by then.

@@ -67,6 +67,7 @@ pub async fn request_gpu(baseline: bool) -> Result<Gpu, Failure> {
     } else {
         Gpu::request().await
     }?;
+    memory::ensure_for_frames()?;
     gpu.device.on_uncaptured_error(Arc::new(|error| output::exit(output::report(&device_fault(&error)))));
     gpu.device.set_device_lost_callback(|reason, message| {
         if reason != wgpu::DeviceLostReason::Destroyed {

@@ -11,6 +11,7 @@ use occlux::{Aabb, Camera, import, scenes};
 use super::args::DrawOptions;
 use super::failure::Failure;
 use super::lens::Lens;
+use super::memory;
 use super::output::{self, Progress};
 
 pub struct Source {
@@ -34,6 +35,13 @@ impl Source {
         for warning in &source.model.warnings {
             output::note(escaped(&format!("occlux: warning: {}: {warning}", source.name)));
         }
+        Ok(source)
+    }
+
+    /// As [`Self::open`], for a command that goes on to cast rays through the scene.
+    pub fn open_to_survey(scene: &Path, options: &LoadOptions) -> Result<Self, Failure> {
+        let source = Self::open(scene, options)?;
+        memory::ensure_for_survey(&source.model).map_err(|cause| Failure::in_file(scene, cause))?;
         Ok(source)
     }
 

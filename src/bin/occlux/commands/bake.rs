@@ -38,7 +38,7 @@ pub struct BakeArgs {
 pub fn run(args: &BakeArgs) -> Result<ExitCode, Failure> {
     // A bake can take minutes, so a place that cannot be written is refused first.
     output::check_writable(&args.out)?;
-    let source = Source::open(&args.scene, &args.assets.load_options())?;
+    let source = Source::open_to_survey(&args.scene, &args.assets.load_options())?;
     source.protect([&args.out], [])?;
     let (mut options, proxies) = (BakeOptions::default(), Proxies::from(args.proxies));
     let in_model = |corner: DVec3| (corner - source.model.origin).as_vec3();

@@ -24,7 +24,7 @@ pub struct CheckArgs {
 }
 
 pub fn run(args: &CheckArgs) -> Result<ExitCode, Failure> {
-    let model = Source::open(&args.scene, &args.assets.load_options())?.model;
+    let model = Source::open_to_survey(&args.scene, &args.assets.load_options())?.model;
     let mut progress = Progress::new("checking");
     let report = check(&model, &mut |share| progress.set(share));
     drop(progress);

@@ -24,7 +24,7 @@ pub struct TourArgs {
 
 pub fn run(args: &TourArgs) -> Result<ExitCode, Failure> {
     output::check_writable(&args.out)?;
-    let source = Source::open(&args.scene, &args.assets.load_options())?;
+    let source = Source::open_to_survey(&args.scene, &args.assets.load_options())?;
     source.protect([&args.out], [])?;
     let route = Route::tour(&source.model);
     let busy = output::writing();

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use occlux::headless::Gpu;
 use occlux::{Mode, Settings, import};
 use web_time::Instant;
 
 use super::action::Action;
 use super::choices::Choices;
+use super::device::Device;
 use super::interface::Interface;
 use super::keys::Held;
-use super::loader::Loader;
+use super::loader::{Loaded, Loader};
 use super::notices::Notices;
 use super::overlay::Layers;
 use super::scene::Scene;
@@ -23,8 +23,8 @@ use crate::cli::failure::Failure;
 pub enum Question {
     /// Whether to save the edits before quitting.
     Quit,
-    /// Whether to save them before showing this scene, which was loaded with these arguments.
-    Show(Box<(Scene, ViewArgs)>),
+    /// Whether to save them before showing this scene.
+    Show(Box<Loaded>),
     /// Whether a scene may open these files, which are outside its folder.
     Allow { args: Box<ViewArgs>, files: Vec<PathBuf> },
 }
@@ -36,7 +36,8 @@ enum Purpose {
 }
 
 pub struct App {
-    pub gpu: Gpu,
+    /// The one that the scene on show is on.
+    pub device: Device,
     args: ViewArgs,
     pub scene: Option<Scene>,
     pub loader: Option<Loader>,
@@ -61,17 +62,17 @@ pub struct App {
 
 impl App {
     /// With no scene yet.
-    pub fn new(gpu: &Gpu, args: &ViewArgs) -> Self {
+    pub fn new(device: &Device, args: &ViewArgs) -> Self {
         let is_on = args.cull != Mode::Frustum.into();
         let choices = Choices {
             culling: args.options.settings(if is_on { args.cull } else { Settings::default() }),
             is_on,
             shadows: args.options.shadows.unwrap_or(true),
             detail: args.options.detail.unwrap_or(0.0),
-            smooth_edges: !gpu.is_software(),
+            smooth_edges: !device.gpu.is_software(),
         };
         Self {
-            gpu: gpu.clone(),
+            device: device.clone(),
             args: args.clone(),
             scene: None,
             loader: None,
@@ -110,7 +111,11 @@ impl App {
             // Both belong to the scene that the command line named.
             (args.options.path, args.options.baked) = (None, None);
         }
-        self.loader = Some(Loader::start(&self.gpu, args, self.offered));
+        self.load(args);
+    }
+
+    pub fn load(&mut self, args: ViewArgs) {
+        self.loader = Some(Loader::start(self.device.clone(), self.scene.is_some(), args, self.offered));
     }
 
     pub fn choose_scene(&mut self) {
@@ -155,7 +160,7 @@ impl App {
         };
         let args = loader.args.clone();
         match loader.finish() {
-            Ok(scene) => self.ask(Question::Show(Box::new((scene, args)))),
+            Ok(loaded) => self.ask(Question::Show(loaded.into())),
             Err(failure) if !failure.outside_files.is_empty() => {
                 self.question =
                     Some(Question::Allow { args: args.into(), files: failure.outside_files.clone() });
@@ -172,7 +177,7 @@ impl App {
         let Some(Question::Allow { mut args, files }) = self.question.take() else { return };
         if is_allowed {
             args.options.assets.folders.extend(files);
-            self.loader = Some(Loader::start(&self.gpu, *args, self.offered));
+            self.load(*args);
         } else if let Some(failure) = self.refusal.as_ref().filter(|_| self.scene.is_some()) {
             self.notices.warn(failure);
         }
@@ -206,13 +211,13 @@ impl App {
             Question::Quit => self.has_quit = true,
             Question::Allow { .. } => {}
             Question::Show(loaded) => {
-                let (scene, args) = *loaded;
+                let Loaded { scene, device, args } = *loaded;
                 let files = scene.source.model.outside_files().to_vec();
                 self.question = (!files.is_empty()).then(|| Question::Allow { args: args.into(), files });
                 self.choices.culling.baked &= scene.setup.renderer.culler().bake().is_some();
                 // A name that is being chosen was for the other scene.
                 self.dialog.take_if(|(purpose, _)| matches!(purpose, Purpose::Save));
-                self.scene = Some(scene);
+                (self.scene, self.device) = (Some(scene), device);
             }
         }
     }

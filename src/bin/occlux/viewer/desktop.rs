@@ -13,7 +13,6 @@ use winit::window::WindowId;
 use super::app::App;
 use super::display::{Display, Window, failed};
 use super::frame;
-use super::loader::Loader;
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
 use crate::cli::{interrupt, memory, output};
@@ -129,8 +128,8 @@ impl ApplicationHandler for Handler<'_> {
         if self.running.is_none() {
             match Desktop::open(events, self.args.options.size) {
                 Ok(display) => {
-                    let mut app = App::new(&display.gpu, self.args);
-                    app.loader = Some(Loader::start(&display.gpu, self.args.clone(), app.offered));
+                    let mut app = App::new(&display.device, self.args);
+                    app.load(self.args.clone());
                     self.running = Some((app, display));
                 }
                 Err(failure) => self.stop(events, Err(failure)),
@@ -169,7 +168,7 @@ impl ApplicationHandler for Handler<'_> {
                     pollster::block_on(frame::show(app, display))
                 };
                 // A fault of the device is the cause of whatever else went wrong.
-                match display.fault().and(outcome) {
+                match display.device.fault().and(outcome) {
                     Ok(true) => window.request_redraw(),
                     Ok(false) => events.set_control_flow(ControlFlow::WaitUntil(Instant::now() + REST)),
                     Err(failure) => return self.stop(events, Err(failure)),

@@ -1,11 +1,10 @@
 //! A window's surface and device, and egui's way in and out of them.
 
-use std::sync::{Arc, OnceLock};
-
 use occlux::headless::Gpu;
 use occlux::wgpu::{self, CurrentSurfaceTexture};
 use web_time::{Duration, Instant};
 
+use super::device::Device;
 use super::theme;
 use crate::cli::failure::Failure;
 use crate::cli::setup;
@@ -27,7 +26,7 @@ pub trait Window {
 }
 
 pub struct Display<W> {
-    pub gpu: Gpu,
+    pub device: Device,
     pub painter: egui_wgpu::Renderer,
     context: egui::Context,
     instance: wgpu::Instance,
@@ -36,8 +35,6 @@ pub struct Display<W> {
     losses: u32,
     config: wgpu::SurfaceConfiguration,
     is_outdated: bool,
-    /// The device's first fault. Those after it are its consequences.
-    fault: Arc<OnceLock<String>>,
     title: (String, Instant),
     pub window: W,
 }
@@ -62,12 +59,11 @@ impl<W: Window> Display<W> {
         config.present_mode = wgpu::PresentMode::AutoVsync;
 
         theme::apply(&context);
-        let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+        let device = Device::watch(gpu)?;
         Ok(Self {
             context,
-            fault: watch(&gpu.device),
-            painter: egui_wgpu::Renderer::new(&gpu.device, config.format, options),
-            gpu,
+            painter: painter(&device.gpu, config.format),
+            device,
             instance,
             surface: Some(surface),
             losses: 0,
@@ -78,8 +74,15 @@ impl<W: Window> Display<W> {
         })
     }
 
-    pub fn fault(&self) -> Result<(), Failure> {
-        self.fault.get().map_or(Ok(()), |message| Err(Failure::device(message)))
+    /// Draws the window with another device from now on.
+    pub fn switch_to(&mut self, device: Device) {
+        // A surface's images belong to the device that it was configured for.
+        (self.surface, self.is_outdated) = (None, true);
+        self.painter = painter(&device.gpu, self.config.format);
+        let fonts = self.context.fonts(|fonts| fonts.image());
+        let fonts = egui::epaint::ImageDelta::full(fonts, egui::epaint::TextureAtlas::texture_options());
+        self.painter.update_texture(&device.gpu.device, &device.gpu.queue, Default::default(), &fonts);
+        self.device = device;
     }
 
     pub fn set_title(&mut self, title: impl FnOnce() -> String) {
@@ -95,12 +98,12 @@ impl<W: Window> Display<W> {
     /// Lays out the interface, and returns what [`Self::present`] shows.
     pub fn lay_out(&mut self, interface: impl FnMut(&mut egui::Ui)) -> Layout {
         let (context, mut input) = (&self.context, self.window.take_input());
-        input.max_texture_side = Some(self.gpu.device.limits().max_texture_dimension_2d as usize);
+        input.max_texture_side = Some(self.device.gpu.device.limits().max_texture_dimension_2d as usize);
         let mut output = context.run_ui(input, interface);
         self.window.apply(output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
             for delta in &deltas {
-                self.painter.update_texture(&self.gpu.device, &self.gpu.queue, id, delta);
+                self.painter.update_texture(&self.device.gpu.device, &self.device.gpu.queue, id, delta);
             }
         }
         Layout {
@@ -115,7 +118,7 @@ impl<W: Window> Display<W> {
         let frame = self.acquire()?;
         let is_shown = frame.is_some();
         if let Some(frame) = frame {
-            let (Gpu { device, queue, .. }, mut encoder) = (&self.gpu, self.gpu.encoder());
+            let (Gpu { device, queue, .. }, mut encoder) = (&self.device.gpu, self.device.gpu.encoder());
             let screen = egui_wgpu::ScreenDescriptor {
                 size_in_pixels: [self.config.width, self.config.height],
                 pixels_per_point: layout.pixels_per_point,
@@ -148,14 +151,14 @@ impl<W: Window> Display<W> {
             self.surface = Some(surface.map_err(|error| failed("draw in the window again", error))?);
         }
         let Some(surface) = &self.surface else { return Ok(None) };
-        let limit = self.gpu.device.limits().max_texture_dimension_2d;
+        let limit = self.device.gpu.device.limits().max_texture_dimension_2d;
         let size = self.window.size().map(|side| side.clamp(1, limit));
         if std::mem::take(&mut self.is_outdated) || size != [self.config.width, self.config.height] {
             [self.config.width, self.config.height] = size;
             let _paused = setup::hold_uploads();
-            surface.configure(&self.gpu.device, &self.config);
+            surface.configure(&self.device.gpu.device, &self.config);
         }
-        self.fault()?;
+        self.device.fault()?;
         let acquired = surface.get_current_texture();
         self.is_outdated = !matches!(
             acquired,
@@ -178,22 +181,14 @@ impl<W: Window> Display<W> {
     }
 }
 
+fn painter(gpu: &Gpu, format: wgpu::TextureFormat) -> egui_wgpu::Renderer {
+    let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
+    egui_wgpu::Renderer::new(&gpu.device, format, options)
+}
+
 /// One frame of the interface, ready to draw.
 pub struct Layout {
     meshes: Vec<egui::ClippedPrimitive>,
     pixels_per_point: f32,
     unused: Vec<egui::TextureId>,
-}
-
-/// Keeps the device's faults for the event loop, which can end in good order where a callback cannot.
-fn watch(device: &wgpu::Device) -> Arc<OnceLock<String>> {
-    let fault = Arc::new(OnceLock::new());
-    let (on_error, on_loss) = (fault.clone(), fault.clone());
-    device.on_uncaptured_error(Arc::new(move |error| {
-        _ = on_error.set(setup::device_fault(&error).to_string())
-    }));
-    device.set_device_lost_callback(move |_, message| {
-        _ = on_loss.set(format!("the graphics device was lost: {message}"));
-    });
-    fault
 }

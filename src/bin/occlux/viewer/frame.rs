@@ -21,18 +21,24 @@ pub async fn show(app: &mut App, display: &mut Display<impl Window>) -> Result<b
     app.take_chosen();
     app.take_loaded()?;
     let layout = display.lay_out(|ui| ui::show(ui, app, elapsed.as_secs_f32().min(LONGEST_STEP)));
+    if !app.device.is(&display.device) {
+        // This layout names textures of the old device, so it is not shown.
+        app.screens = Default::default();
+        display.switch_to(app.device.clone());
+        return Ok(true);
+    }
     if let Some(scene) = &mut app.scene {
         scene.levels.update(
             app.choices.detail > 0.0,
-            &app.gpu,
+            &app.device.gpu,
             &scene.source,
             &mut scene.setup,
             &mut app.notices,
         );
         scene.editor.update(scene.setup.renderer.culler_mut(), &mut app.notices);
-        app.screens.draw(&app.gpu, &mut display.painter, scene, &app.choices, &app.layers).await?;
+        app.screens.draw(&app.device.gpu, &mut display.painter, scene, &app.choices, &app.layers).await?;
     }
-    display.fault()?;
+    display.device.fault()?;
     let is_shown = display.present(layout)?;
     display.set_title(|| title(app));
     for action in std::mem::take(&mut app.actions) {
@@ -84,13 +90,15 @@ async fn perform(app: &mut App, action: Action) -> Result<(), Failure> {
         (Action::Record, Some(scene)) if scene.track.is_recording() => scene.end_recording(notices),
         (Action::Record, Some(scene)) => scene.track.record(),
         (Action::Screenshot, Some(scene)) => {
-            let path = probe::screenshot(&app.gpu, scene).await?;
+            let path = probe::screenshot(&app.device.gpu, scene).await?;
             notices.tell(format_args!("Wrote {}", path.display()));
         }
         (Action::Compare, Some(scene)) if scene.comparison.is_some() => scene.comparison = None,
-        (Action::Compare, Some(scene)) => scene.comparison = Some(probe::compare(&app.gpu, scene).await?),
+        (Action::Compare, Some(scene)) => {
+            scene.comparison = Some(probe::compare(&app.device.gpu, scene).await?)
+        }
         (Action::Pick { at, culled }, Some(scene)) => {
-            scene.picked = probe::pick(&app.gpu, scene, at, culled).await?;
+            scene.picked = probe::pick(&app.device.gpu, scene, at, culled).await?;
             (scene.tree.to_reveal, scene.tree.chosen) =
                 (scene.picked.as_ref().map(|picked| picked.placement), None);
             let ray = pointer::ray(&scene.camera, at);

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use occlux::headless::Gpu;
 use occlux::wgpu::ErrorFilter;
 
+use super::device::Device;
 use super::scene::Scene;
 use super::system::{self, FileSet, Task};
 use crate::cli::args::ViewArgs;
@@ -17,18 +17,26 @@ use crate::cli::source::Source;
 /// The share of the bar that reading the file takes. Proxies and uploads take the rest.
 const READING: f32 = 0.7;
 
+pub struct Loaded {
+    pub scene: Scene,
+    /// The one that the scene is on.
+    pub device: Device,
+    pub args: ViewArgs,
+}
+
 pub struct Loader {
     pub name: String,
     pub args: ViewArgs,
     /// The bits of the share done.
     progress: Arc<AtomicU32>,
-    task: Task<Result<Scene, Failure>>,
+    task: Task<Result<Loaded, Failure>>,
 }
 
 impl Loader {
-    pub fn start(gpu: &Gpu, args: ViewArgs, files: FileSet) -> Self {
+    /// If the device `is_in_use` by another scene, this one gets a device of its own where it can.
+    pub fn start(device: Device, is_in_use: bool, args: ViewArgs, files: FileSet) -> Self {
         let (name, progress) = (stem(&args.scene), Arc::new(AtomicU32::new(0)));
-        let (gpu, shared, own_args) = (gpu.clone(), progress.clone(), args.clone());
+        let (shared, own_args) = (progress.clone(), args.clone());
         let task = Task::start(async move || {
             let mut report = |share: f32| {
                 shared.store((share * READING).to_bits(), Ordering::Relaxed);
@@ -36,10 +44,18 @@ impl Loader {
             };
             report(0.0);
             system::use_files(files);
-            let source =
-                Source::load(&args.scene, &args.options.load_options(&gpu.device.limits()), &mut report)?;
+            let source = Source::load(
+                &args.scene,
+                &args.options.load_options(&device.gpu.device.limits()),
+                &mut report,
+            )?;
             report(1.0);
-            upload(&gpu, source, &args, files).await
+            let named = |failure: Failure| Failure::device(format!("{}: {failure}", args.scene.display()));
+            let device = if is_in_use { device.another().await.map_err(named)? } else { device };
+            let (scene, fault) = upload(&device, source, &args, files).await;
+            // A fault of the device is the cause of whatever else went wrong.
+            let scene = device.fault().and(fault).map_err(named).and(scene)?;
+            Ok(Loaded { scene, device, args })
         });
         Self { name, args: own_args, progress, task }
     }
@@ -52,15 +68,20 @@ impl Loader {
         self.task.is_done()
     }
 
-    pub fn finish(self) -> Result<Scene, Failure> {
+    pub fn finish(self) -> Result<Loaded, Failure> {
         self.task
             .finish()
             .unwrap_or_else(|| Err(Failure::in_file(self.name, "loading stopped on an internal error")))
     }
 }
 
-/// Puts all of a scene on the device. A fault there ends this load alone, and the current scene stays.
-async fn upload(gpu: &Gpu, source: Source, args: &ViewArgs, files: FileSet) -> Result<Scene, Failure> {
+/// Puts all of a scene on the device. Also returns the errors that wgpu raised meanwhile, which end this load alone.
+async fn upload(
+    Device { gpu, .. }: &Device,
+    source: Source,
+    args: &ViewArgs,
+    files: FileSet,
+) -> (Result<Scene, Failure>, Result<(), Failure>) {
     // Each use of something that found no memory is a validation error, so those are caught too.
     let filters = [ErrorFilter::Internal, ErrorFilter::Validation, ErrorFilter::OutOfMemory];
     let scopes = filters.map(|filter| gpu.device.push_error_scope(filter));
@@ -68,8 +89,8 @@ async fn upload(gpu: &Gpu, source: Source, args: &ViewArgs, files: FileSet) -> R
     let faults: Vec<_> = scopes.into_iter().rev().map(|scope| scope.pop()).collect();
     for fault in faults {
         if let Some(error) = fault.await {
-            return Err(Failure::device(format!("{}: {}", args.scene.display(), device_fault(&error))));
+            return (scene, Err(device_fault(&error)));
         }
     }
-    scene
+    (scene, Ok(()))
 }

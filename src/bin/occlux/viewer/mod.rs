@@ -8,6 +8,7 @@ mod choices;
 mod comparison;
 #[cfg(not(target_family = "wasm"))]
 pub mod desktop;
+mod device;
 mod display;
 mod editor;
 mod frame;

@@ -117,7 +117,7 @@ impl Scene {
         view.set_layers(0);
         self.setup.renderer.render(&mut encoder, &mut view, &self.camera, &canvas.target())?;
         setup::submit(gpu, encoder);
-        Ok(())
+        Ok(gpu.wait()?)
     }
 
     /// The camera that decides what is drawn.

@@ -64,7 +64,7 @@ pub async fn run(canvas: OffscreenCanvas) -> Result<Infallible, Failure> {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let mut display = Display::open(window, instance, context).await?;
     // The only files that there are are those that the user chose, so a scene may open them all.
-    let mut app = App::new(&display.gpu, &Defaults::parse_from(["occlux", "--assets", "/"]).args);
+    let mut app = App::new(&display.device, &Defaults::parse_from(["occlux", "--assets", "/"]).args);
     let (mut pose, mut rescued) = (None, None);
     loop {
         let events = page.events().await.as_string().unwrap_or_default();
@@ -91,7 +91,7 @@ pub async fn run(canvas: OffscreenCanvas) -> Result<Infallible, Failure> {
         }
         // A fault of the device is the cause of whatever else went wrong.
         let outcome = frame::show(&mut app, &mut display).await;
-        display.fault().and(outcome)?;
+        display.device.fault().and(outcome)?;
         page.status(&status(&app, rescued.as_ref(), display.window.cursor).to_string());
     }
 }

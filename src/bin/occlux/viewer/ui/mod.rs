@@ -60,7 +60,8 @@ fn panel(ui: &mut Ui, app: &mut App) {
             controls::scene_picker(ui, app);
         });
     });
-    let App { scene: Some(scene), choices, layers, actions, gpu, .. } = app else { return };
+    let App { scene: Some(scene), choices, layers, actions, device, .. } = app else { return };
+    let gpu = &device.gpu;
     ui.add_space(2.0);
     controls::mode(ui, choices, scene);
     // In a scope, so that hints that come and go leave the ids of what follows alone.

@@ -37,11 +37,14 @@ pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) -> Rect {
         app.actions.push(Action::Pick { at: Vec2::new(at.x, -at.y), culled: modifiers.shift });
     }
 
-    let limit = app.gpu.device.limits().max_texture_dimension_2d;
+    let limit = app.device.gpu.device.limits().max_texture_dimension_2d;
     let size = [rect.width(), rect.height()].map(|points| ((points * scale).round() as u32).clamp(1, limit));
     scene.advance(
         seconds,
-        Resolution { size, samples: if app.choices.smooth_edges { most_samples(&app.gpu) } else { 1 } },
+        Resolution {
+            size,
+            samples: if app.choices.smooth_edges { most_samples(&app.device.gpu) } else { 1 },
+        },
     );
 
     if let Some(comparison) = &mut scene.comparison {
