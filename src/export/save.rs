@@ -52,7 +52,7 @@ pub fn save_occluders(
     // An export takes more memory than a copy does.
     let (scene, holds) = match cause.kind {
         ErrorKind::Limit => (&Model { origin: model.origin, ..Model::default() }, "only the boxes"),
-        _ => (model, "the boxes and what is loaded of the scene, without animations or extensions"),
+        _ => (model, "the boxes and the loaded meshes, and may lack textures, animations and extensions"),
     };
     save.exported(scene)?;
     Ok(vec![format!("the scene's file cannot be read ({cause}), so the copy holds {holds}")])

@@ -59,7 +59,7 @@ impl Input {
             [PointerButton::Primary, PointerButton::Middle, PointerButton::Secondary];
         let modifiers = self.modifiers;
         self.events.push(match event {
-            Event::Open { .. } | Event::Link(_) | Event::Warn { .. } => return,
+            Event::Open { .. } | Event::Restore { .. } | Event::Link(_) | Event::Warn { .. } => return,
             Event::Size { width, height, scale } => {
                 return (self.size, self.scale) = ([width, height], scale);
             }
