@@ -64,15 +64,18 @@ pub use self::core::window::frustum::WindowFrustum;
 pub use self::core::window::set::WindowSet;
 pub use self::core::window::{Sphere, Window};
 pub use cull::device::{WANTED_FEATURES, check_adapter, recommended_limits, required_limits};
-pub use cull::draws::{BundleKey, Draws, IndirectCall, Phase, StreamBin};
+pub use cull::draws::{BundleKey, Draws, Phase};
+pub use cull::plan::Method;
+pub use cull::records::draws::IndirectCall;
 pub use cull::settings::{Mode, Policy, Settings};
 pub use cull::shape::{
     Anchor, Draw, DriverId, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId,
     StreamDraw,
 };
+pub use cull::stream::draws::StreamBin;
 pub use cull::target::{DepthTarget, Viewport};
 pub use cull::view::answers::Reason;
-pub use cull::view::results::{Counters, Method, Visibility};
+pub use cull::view::results::{Counters, Visibility};
 pub use cull::view::timer::{Pass, Timings};
 pub use cull::view::{PyramidLevel, View, ViewMemory};
 pub use cull::{Culler, Memory};

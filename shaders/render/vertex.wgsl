@@ -1,4 +1,4 @@
-// Uses: instance.wgsl, stream.wgsl, render/globals.wgsl, render/material.wgsl
+// Uses: cull/scene/instance.wgsl, cull/stream/decode.wgsl, render/globals.wgsl, render/material.wgsl
 //
 // The main pass's vertices. Records take theirs from vertex buffers, and the stream pulls the same
 // bytes from the same buffers. Both then go the same way, so a mesh looks alike by either.

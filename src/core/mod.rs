@@ -6,6 +6,7 @@ pub(crate) mod camera;
 pub(crate) mod cells;
 pub(crate) mod clusters;
 pub(crate) mod error;
+pub(crate) mod free_list;
 pub(crate) mod origin;
 pub(crate) mod proxy;
 pub(crate) mod rooms;

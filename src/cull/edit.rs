@@ -17,10 +17,9 @@ impl Culler {
     /// Adds a shape for instances or occluders to use.
     ///
     /// # Errors
-    /// If it has no parts, or bounds that are empty or not finite, or the device has no room.
+    /// If it has no parts, or bounds that are empty or not finite, or the device has no space.
     pub fn add_shape(&mut self, shape: &Shape) -> Result<ShapeId, Error> {
-        let stored = self.scene.shapes.store(shape)?;
-        Ok(ShapeId(self.scene.shapes.stored.insert(stored)))
+        self.scene.add_shape(shape).map(ShapeId)
     }
 
     /// Changes how a shape is drawn, as after the host has moved its vertices to another place in a
@@ -30,7 +29,7 @@ impl Culler {
     /// # Errors
     /// If the handle is stale, or as for [`Self::add_shape`].
     pub fn replace_shape(&mut self, id: ShapeId, shape: &Shape) -> Result<(), Error> {
-        self.scene.replace_shape(self.scene.shapes.stored.slot(id.0)?, shape)
+        self.scene.replace_shape(self.scene.shapes.slot(id.0)?, shape)
     }
 
     /// Removes a shape.
@@ -44,9 +43,9 @@ impl Culler {
     /// Adds an instance.
     ///
     /// # Errors
-    /// If its shape is stale, its transform is singular or not finite, or the device has no room.
+    /// If its shape is stale, its transform is singular or not finite, or the device has no space.
     pub fn add_instance(&mut self, instance: Instance) -> Result<InstanceId, Error> {
-        let shape = self.scene.shapes.stored.slot(instance.of.0)?;
+        let shape = self.scene.shapes.slot(instance.of.0)?;
         let role = Role::Instance { use_proxies: instance.use_proxies };
         let flags = when(instance.never_cull, Flags::NEVER_CULL);
         self.scene.add(role, Some(shape), instance.world_from_local, flags, None).map(InstanceId)
@@ -123,9 +122,9 @@ impl Culler {
     /// Gives an instance another shape. It keeps its handle, its occluders and its history.
     ///
     /// # Errors
-    /// If a handle is stale, or the device has no room.
+    /// If a handle is stale, or the device has no space.
     pub fn set_shape(&mut self, id: InstanceId, shape: ShapeId) -> Result<(), Error> {
-        self.scene.set_shape(self.scene.entries.slot(id.0)?, self.scene.shapes.stored.slot(shape.0)?)
+        self.scene.set_shape(self.scene.entries.slot(id.0)?, self.scene.shapes.slot(shape.0)?)
     }
 
     /// Sets the two words that shaders find as an instance's `data` in [`Self::instance_buffer`], such as
@@ -193,7 +192,7 @@ impl Culler {
         }
         let (role, shape) = match occluder {
             Occluder::Box(half_extents) => (Role::Box(super::filters::extents(half_extents)?), None),
-            Occluder::Mesh(shape) => (Role::Mesh, Some(self.scene.shapes.stored.slot(shape.0)?)),
+            Occluder::Mesh(shape) => (Role::Mesh, Some(self.scene.shapes.slot(shape.0)?)),
         };
         self.scene.add(role, shape, transform, Flags::empty(), owner).map(OccluderId)
     }
@@ -262,7 +261,7 @@ impl Culler {
     /// If the handle is stale.
     pub fn shape(&self, id: InstanceId) -> Result<ShapeId, Error> {
         let slot = self.scene.shape_slot(self.scene.entries.slot(id.0)?);
-        self.scene.shapes.stored.key(slot).map(ShapeId).ok_or(Error::Stale("shape"))
+        self.scene.shapes.key(slot).map(ShapeId).ok_or(Error::Stale("shape"))
     }
 
     /// The words set by [`Self::set_data`].
@@ -283,7 +282,7 @@ impl Culler {
     /// # Errors
     /// If the handle is stale.
     pub fn users(&self, id: ShapeId) -> Result<usize, Error> {
-        Ok(self.scene.user_count(self.scene.shapes.stored.slot(id.0)?))
+        Ok(self.scene.user_count(self.scene.shapes.slot(id.0)?))
     }
 
     /// An instance's transform.

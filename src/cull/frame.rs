@@ -7,11 +7,14 @@
 use wgpu::CommandEncoder;
 
 use super::Culler;
-use super::bindings::uniforms::{StepFlags, StepId};
 use super::draws::{Draws, Phase};
-use super::passes::{Bindings, Source};
+use super::kernel::StepRecorder;
+use super::plan::{self, DepthSource, Goal, StepPlan};
 use super::settings::Mode;
+use super::stream::passes::StreamBindings;
 use super::target::DepthTarget;
+use super::uniforms::StepId;
+use super::view::results::FrameInfo;
 use super::view::timer::Pass;
 use super::view::{Current, View};
 use crate::core::camera::Camera;
@@ -29,7 +32,8 @@ impl Culler {
     ///
     /// # Errors
     /// If the view belongs to another culler, the target is unusable, or the scene has outgrown the
-    /// device's limits.
+    /// device's limits. [`Error::Order`] if the view's last frame had a second phase, was not confirmed, and
+    /// its encoder was not dropped. That frame is then forgotten, so the next call succeeds.
     pub fn cull(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -38,27 +42,26 @@ impl Culler {
         target: &DepthTarget<'_>,
     ) -> Result<(), Error> {
         self.owns(view)?;
-        let settings = view.safe_settings(&self.scene.totals);
+        let settings =
+            plan::safe_settings(view.settings, view.detail > 0.0 && self.scene.totals.detailed > 0);
         target.validate(settings.mode == Mode::Hybrid)?;
-        view.in_force = settings;
         owned::in_use_by(encoder);
-        view.begin_frame(encoder);
+        view.begin_frame(encoder)?;
         self.scene.flush(&self.device, encoder, !self.between_phases.is_held())?;
-        let current = self.plan(encoder, view, camera, target)?;
+        let (plan, info) = self.prepare(encoder, view, settings, camera, target)?;
 
-        if view.uniforms.step(StepId::First).flags.contains(StepFlags::FROM_PROXIES) {
-            self.passes.proxy.prepare(&self.device, target.texture, camera.depth_order());
-            compute(encoder, view, Pass::SelectProxies, |pass, view| self.step(pass, view, StepId::Proxies));
+        if let Some(proxies) = plan.proxies {
+            self.run_step(encoder, view, Pass::SelectProxies, StepId::Proxies, proxies);
             self.draw_proxies(encoder, view, camera);
-            compute(encoder, view, Pass::ProxyPyramid, |pass, view| {
-                self.build_pyramid(pass, view, StepId::First)
-            });
+            self.build_pyramid(encoder, view, Pass::ProxyPyramid, StepId::First, plan.first);
         }
-        compute(encoder, view, Pass::Test, |pass, view| self.step(pass, view, StepId::First));
-        if current.retest.is_none() {
-            view.request_results(self, encoder, current.tag);
+        self.run_step(encoder, view, Pass::Test, StepId::First, plan.first);
+        if plan.second.is_none() {
+            self.request_results(encoder, view, info);
         }
-        view.current = Some(current);
+
+        let between_phases = plan.second.map(|_| self.between_phases.clone());
+        view.current = Some(Current { plan, info, between_phases, is_confirmed: false });
         view.frames += 1;
         Ok(())
     }
@@ -70,74 +73,23 @@ impl Culler {
     /// # Errors
     /// If the view has no frame waiting, or the scene was edited since [`Self::cull`].
     pub fn confirm(&self, encoder: &mut CommandEncoder, view: &mut View) -> Result<bool, Error> {
-        let Current { tag, retest, confirmed } = self.current(view)?.clone();
-        if confirmed {
+        let &Current { plan, info, is_confirmed, .. } = self.current(view)?;
+        if is_confirmed {
             return Err(Error::Order("this frame of the view is already confirmed"));
         }
-        if retest.is_some() {
-            compute(encoder, view, Pass::DepthPyramid, |pass, view| {
-                self.build_pyramid(pass, view, StepId::Second)
-            });
-            compute(encoder, view, Pass::Retest, |pass, view| self.step(pass, view, StepId::Second));
-            view.request_results(self, encoder, tag);
+        if let Some(second) = plan.second {
+            view.depths.capture_target(encoder);
+            self.build_pyramid(encoder, view, Pass::DepthPyramid, StepId::Second, second);
+            self.run_step(encoder, view, Pass::Retest, StepId::Second, second);
+            self.request_results(encoder, view, info);
         }
-        if tag.method.has_second_phase() {
-            view.keep_history(encoder);
+        if plan.method.has_second_phase() {
+            view.history.keep(encoder, &view.buffers.state, &view.buffers.history);
         }
-        view.current = Some(Current { tag, retest: None, confirmed: true });
-        Ok(tag.method.has_second_phase())
-    }
-
-    /// One trip through the scene: finds the visible set, then emits it.
-    fn step(&self, pass: &mut Compute<'_>, view: &View, step: StepId) {
-        let (Some(bindings), passes, frame) = (&view.bindings, &self.passes, &view.uniforms.frame) else {
-            return;
-        };
-        let (flags, totals) = (view.uniforms.step(step).flags, &self.scene.totals);
-        let pixels = source(bindings, step).and_then(|source| source.pixels.as_ref());
-        let has_stream =
-            if step == StepId::Proxies { totals.proxy_stream } else { totals.stream }.members > 0;
-
-        if flags.contains(StepFlags::TEST_REGIONS) {
-            passes.visibility.cull_regions(pass, &bindings.visibility, frame, step);
+        if let Some(current) = &mut view.current {
+            (current.between_phases, current.is_confirmed) = (None, true);
         }
-        passes.visibility.cull_members(pass, &bindings.visibility, pixels, frame, step);
-        if has_stream {
-            passes.visibility.cull_clusters(pass, &bindings.visibility, pixels, frame, step);
-        }
-        if flags.contains(StepFlags::ESTIMATE) {
-            return;
-        }
-        if has_stream {
-            let sorts = !flags.intersects(StepFlags::SELECT_PROXIES | StepFlags::DEFER_SORTED);
-            passes.stream.record(
-                pass,
-                &bindings.stream,
-                step,
-                if sorts { totals.sorted_clusters } else { 0 },
-            );
-        }
-        passes.records.record(pass, &bindings.records, frame, step);
-    }
-
-    fn draw_proxies(&self, encoder: &mut CommandEncoder, view: &View, camera: &Camera) {
-        let Some(Bindings { proxy, proxy_depth: Some(source), .. }) = &view.bindings else { return };
-        let (depth, order) = (source.texture.create_view(&Default::default()), camera.depth_order());
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some(Pass::DrawProxies.name()),
-            depth_stencil_attachment: bind::depth_attachment(&depth, Some(order.far())),
-            timestamp_writes: view.timer.as_ref().map(|timer| timer.render(Pass::DrawProxies)),
-            ..Default::default()
-        });
-        let draws = view.draws(&self.scene, Some(StepId::Proxies), camera.is_mirrored());
-        self.passes.proxy.record(&mut pass, proxy, draws, &source.texture, order);
-    }
-
-    /// Builds the pyramid that `step` tests against.
-    fn build_pyramid(&self, pass: &mut Compute<'_>, view: &View, step: StepId) {
-        if let Some(source) = view.bindings.as_ref().and_then(|bindings| source(bindings, step)) {
-            self.passes.pyramid.record(pass, &source.pyramid, &view.uniforms.frame, step);
-        }
+        Ok(plan.method.has_second_phase())
     }
 
     /// The draws of a phase of the view's current frame. They can be drawn any number of times,
@@ -147,13 +99,110 @@ impl Culler {
     /// If the phase has not been recorded, or the scene was edited since.
     pub fn draws<'a>(&'a self, view: &'a View, phase: Phase) -> Result<Draws<'a>, Error> {
         let current = self.current(view)?;
+        let has_second_phase = current.plan.method.has_second_phase();
         let step = match phase {
             Phase::First => Some(StepId::First),
-            Phase::Second if !current.tag.method.has_second_phase() => None,
-            Phase::Second if current.confirmed => Some(StepId::Second),
+            Phase::Second if !has_second_phase => None,
+            Phase::Second if current.is_confirmed => Some(StepId::Second),
             Phase::Second => return Err(Error::Order("the second phase has no draws before `confirm`")),
         };
-        Ok(view.draws(&self.scene, step, current.tag.camera.is_mirrored()))
+        Ok(Draws { has_second_phase, ..self.draws_of(view, step, &current.info.camera) })
+    }
+
+    /// One trip through the scene: finds the visible set, and then writes its draws.
+    fn run_step(
+        &self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        name: Pass,
+        id: StepId,
+        plan: StepPlan,
+    ) {
+        let has_stream = self.scene.emitters.stream.totals(plan.goal == Goal::SelectProxies).members > 0;
+        let pixels = plan.occluder.filter(|_| plan.tests_pixels);
+        self.compute(encoder, view, name, (id, plan), pixels, |step, stream| {
+            let stream = stream.filter(|_| has_stream);
+            self.visibility.cull_members(step);
+            if stream.is_some() {
+                self.stream.list(step);
+                self.visibility.cull_clusters(step);
+            }
+            if plan.goal != Goal::Estimate {
+                stream.into_iter().for_each(|bindings| self.stream.emit(step, bindings));
+                self.records.emit(step);
+            }
+        });
+    }
+
+    /// Builds the pyramid that a step tests against.
+    fn build_pyramid(
+        &self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        name: Pass,
+        id: StepId,
+        plan: StepPlan,
+    ) {
+        self.compute(encoder, view, name, (id, plan), plan.occluder, |step, _| self.pyramid.build(step));
+    }
+
+    /// Records one compute pass of a step. Its kernels can read `depth`.
+    fn compute(
+        &self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        name: Pass,
+        (id, plan): (StepId, StepPlan),
+        depth: Option<DepthSource>,
+        record: impl FnOnce(&mut StepRecorder<'_>, Option<&StreamBindings>),
+    ) {
+        let mut recorder = StepRecorder {
+            id,
+            plan,
+            frame: &view.uniforms.frame,
+            step: view.uniforms.step(id),
+            pass: Compute::begin(encoder, name.name(), view.timer.as_ref().map(|timer| timer.compute(name))),
+            dispatch: &view.buffers.dispatch,
+            device: &self.device,
+            bind_groups: &mut view.bind_groups,
+            depth: view.depths.bound(&self.depth_reader, depth),
+        };
+        record(&mut recorder, view.stream_bindings.as_ref());
+        view.dispatches += recorder.pass.dispatches;
+    }
+
+    fn draw_proxies(&self, encoder: &mut CommandEncoder, view: &mut View, camera: &Camera) {
+        let no_depth = view.depths.bound(&self.depth_reader, None);
+        let bindings = view.bind_groups.get(&self.device, &self.proxies.bindings, no_depth).clone();
+        let (Some(depth), order) = (&view.depths.proxies, camera.depth_order()) else { return };
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some(Pass::DrawProxies.name()),
+            depth_stencil_attachment: bind::depth_attachment(&depth.attachment, Some(order.far())),
+            timestamp_writes: view.timer.as_ref().map(|timer| timer.render(Pass::DrawProxies)),
+            ..Default::default()
+        });
+        let draws = self.draws_of(view, Some(StepId::Proxies), camera);
+        self.proxies.record(&mut pass, &bindings, draws, &depth.texture, order);
+    }
+
+    fn request_results(&self, encoder: &mut CommandEncoder, view: &mut View, info: FrameInfo) {
+        let (instance_words, uploads) =
+            (self.scene.entries.end().div_ceil(32), self.scene.journal.intact.clone());
+        view.request_results(&self.device, encoder, info, instance_words, uploads);
+    }
+
+    fn draws_of<'a>(&'a self, view: &'a View, step: Option<StepId>, camera: &Camera) -> Draws<'a> {
+        Draws {
+            scene: &self.scene,
+            quirks: self.quirks,
+            uniforms: &view.uniforms,
+            buffers: &view.buffers,
+            stream_bindings: view.stream_bindings.as_ref(),
+            issued: &view.issued,
+            step,
+            has_second_phase: false,
+            mirrored_camera: camera.is_mirrored(),
+        }
     }
 
     fn owns(&self, view: &View) -> Result<(), Error> {
@@ -164,26 +213,10 @@ impl Culler {
         self.owns(view)?;
         match &view.current {
             None => Err(Error::Order("the view has not been culled")),
-            Some(current) if current.tag.revision != self.scene.revision => {
+            Some(current) if current.info.revision != self.scene.revision => {
                 Err(Error::Order("the scene was edited after the view was culled"))
             }
             Some(current) => Ok(current),
         }
     }
-}
-
-/// The depth that a step's pyramid is built from.
-fn source(bindings: &Bindings, step: StepId) -> Option<&Source> {
-    if step == StepId::Second { bindings.real_depth.as_ref() } else { bindings.proxy_depth.as_ref() }
-}
-
-fn compute(
-    encoder: &mut CommandEncoder,
-    view: &mut View,
-    name: Pass,
-    record: impl FnOnce(&mut Compute<'_>, &View),
-) {
-    let mut pass = Compute::begin(encoder, name.name(), view.timer.as_ref().map(|timer| timer.compute(name)));
-    record(&mut pass, view);
-    view.dispatches += pass.dispatches;
 }

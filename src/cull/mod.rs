@@ -1,30 +1,43 @@
 //! The culler: takes bounds, draws, proxies and a view, and gives indirect draws and visibility.
 //! It knows nothing of meshes or materials.
+//!
+//! Start at `frame.rs`, which records a frame from top to bottom, and `plan.rs`, which decides what that frame does.
+//! `docs/life-of-an-instance.md` follows one instance through all of it.
 
 mod bindings;
 pub(crate) mod device;
 pub(crate) mod draws;
 mod edit;
-mod emit;
+mod emitters;
 mod filters;
 mod frame;
-mod hiz;
-mod passes;
-mod plan;
+mod kernel;
+mod payoff;
+pub(crate) mod plan;
+mod prepare;
+pub(crate) mod records;
 mod scene;
 pub(crate) mod settings;
 pub(crate) mod shape;
-#[cfg(feature = "headless")]
-mod submitted;
+pub(crate) mod stream;
 pub(crate) mod target;
+mod uniforms;
 pub(crate) mod view;
 mod visibility;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use self::records::passes::RecordsPasses;
+use self::stream::passes::StreamPasses;
+use self::visibility::depth::DepthReader;
+use self::visibility::passes::VisibilityPasses;
+use self::visibility::proxies::ProxyPass;
+use self::visibility::pyramid::PyramidPasses;
 use crate::core::error::Error;
 use crate::gpu::quirks::Quirks;
+use crate::gpu::shader::Shader;
+use crate::gpu::timestamps::QuerySets;
 
 /// Each view holds a copy from the first of its two tests of the scene to the second.
 #[derive(Clone, Default)]
@@ -50,7 +63,13 @@ pub struct Culler {
     /// Tells this culler's views from another's.
     stamp: NonZeroU32,
     scene: scene::Scene,
-    passes: passes::Passes,
+    visibility: VisibilityPasses,
+    pyramid: PyramidPasses,
+    proxies: ProxyPass,
+    records: RecordsPasses,
+    stream: StreamPasses,
+    depth_reader: DepthReader,
+    query_sets: QuerySets,
     between_phases: BetweenPhases,
 }
 
@@ -58,7 +77,7 @@ impl Culler {
     /// WGSL that declares `Instance`, an element of [`Self::instance_buffer`]. Its members `row_x`,
     /// `row_y` and `row_z` are the rows of `world_from_local`, and `data` is what [`Self::set_data`] gave.
     /// The rest are private and may change.
-    pub const INSTANCE_WGSL: &str = include_str!("../../shaders/instance.wgsl");
+    pub const INSTANCE_WGSL: &str = include_str!("../../shaders/cull/scene/instance.wgsl");
 
     /// An empty scene on the host's device.
     ///
@@ -67,15 +86,22 @@ impl Culler {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
         let limits = device.limits();
         device::check_limits(&limits)?;
+        let (quirks, stream) = (Quirks::of(device), StreamPasses::new(device));
         Ok(Self {
             device: device.clone(),
             queue: queue.clone(),
             features: device.features(),
             limits,
-            quirks: Quirks::of(device),
+            quirks,
             stamp: crate::core::slots::fresh_stamp(),
             scene: scene::Scene::new(device)?,
-            passes: passes::Passes::new(device),
+            visibility: VisibilityPasses::new(device),
+            pyramid: PyramidPasses::new(device),
+            proxies: ProxyPass::new(device, &stream.draw_layout),
+            records: RecordsPasses::new(device),
+            stream,
+            depth_reader: DepthReader::new(device, quirks),
+            query_sets: QuerySets::default(),
             between_phases: BetweenPhases::default(),
         })
     }
@@ -101,15 +127,13 @@ impl Culler {
     /// | `id` | A number that no other vertex of any cluster has |
     /// | `is_padding` | True if the vertex is to draw nothing. Put it off screen: such triangles have no area, but lines and points would show |
     pub fn stream_wgsl(group: u32) -> String {
-        let shared =
-            concat!(include_str!("../../shaders/cluster.wgsl"), include_str!("../../shaders/stream.wgsl"));
-        format!("{shared}const STREAM_GROUP = {group}u;\n")
+        format!("{}const STREAM_GROUP = {group}u;\n", Shader::at("cull/stream/decode.wgsl").source())
     }
 
     /// The layout of the group that [`Self::stream_wgsl`] binds. It takes one dynamic uniform buffer
     /// and three storage buffers of the vertex stage.
     pub fn stream_layout(&self) -> &wgpu::BindGroupLayout {
-        &self.passes.stream.draw_layout
+        &self.stream.draw_layout
     }
 
     /// A number that rises with every edit that can change what is drawn.
@@ -119,7 +143,7 @@ impl Culler {
 
     /// What the scene takes on the GPU. Views [count their own](crate::View::memory).
     pub fn memory(&self) -> Memory {
-        Memory { held: self.scene.tables().bytes(), uploaded: self.scene.uploaded }
+        Memory { held: self.scene.bytes(), uploaded: self.scene.uploaded }
     }
 }
 

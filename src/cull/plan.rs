@@ -1,204 +1,228 @@
-//! Readies a view for a frame: chooses its method, fits its buffers and fills in its uniforms.
+//! Decides what a view's frame does. It needs no device and changes nothing: `frame.rs` records the result.
 
-use glam::Vec4;
-use wgpu::{CommandEncoder, Features};
-
-use super::Culler;
-use super::bindings::layout;
-use super::bindings::uniforms::{StepFlags as Do, StepId};
-use super::hiz::pyramid;
-use super::scene::rows::{Flags, LANES, when};
-use super::settings::{Mode, Policy};
-use super::target::DepthTarget;
-use super::view::results::{Method, Tag};
-use super::view::timer::Timer;
-use super::view::{Current, View, strategy};
-use crate::core::camera::Camera;
-use crate::core::error::Error;
-use crate::gpu::{self, grow};
+use super::payoff::{self, Payoff};
+use super::scene::totals::Totals;
+use super::settings::{Mode, Policy, Settings};
 
 /// The groups of this many regions are tested in less time than one more dispatch takes.
 const FEW_REGIONS: u32 = 32;
 
-impl Culler {
-    pub(super) fn plan(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        view: &mut View,
-        camera: &Camera,
-        target: &DepthTarget<'_>,
-    ) -> Result<Current, Error> {
-        self.fit(encoder, view, target)?;
-        self.restart_timer(encoder, view);
+/// How one frame was culled.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// Everything was drawn.
+    #[default]
+    Nothing,
+    /// By the frustum and any filters alone.
+    Frustum,
+    /// By proxies.
+    Proxies,
+    /// By an earlier frame's answers.
+    Late,
+    /// Predicted from proxies, then confirmed: a first frame or a cut.
+    PredictFromProxies,
+    /// Predicted from the last frame, then confirmed.
+    PredictFromHistory,
+    /// By the frustum and any filters alone, because occlusion was not paying.
+    BackedOff,
+}
 
-        let (settings, totals) = (view.in_force, &self.scene.totals);
-        let step = std::mem::replace(&mut view.origin, self.scene.origin) - self.scene.origin;
-        view.strategy.last_camera = view.strategy.last_camera.map(|last| last.shifted(step));
-        let last_camera = view.strategy.follow(camera, view.frames);
+impl Method {
+    /// A name for people and logs.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Nothing => "nothing",
+            Self::Frustum => "frustum",
+            Self::Proxies => "proxies",
+            Self::Late => "late answers",
+            Self::PredictFromProxies => "predicted from proxies",
+            Self::PredictFromHistory => "predicted from history",
+            Self::BackedOff => "backed off",
+        }
+    }
+
+    pub(crate) fn has_second_phase(self) -> bool {
+        matches!(self, Self::PredictFromProxies | Self::PredictFromHistory)
+    }
+}
+
+/// All that a plan depends on.
+#[derive(Clone, Copy)]
+pub(crate) struct Situation<'a> {
+    /// The view's, after [`safe_settings`].
+    pub(crate) settings: Settings,
+    pub(crate) totals: &'a Totals,
+    pub(crate) regions: u32,
+    /// The frame's number in its view.
+    pub(crate) frame: u64,
+    /// The viewport's pixels, and the samples that each has.
+    pub(crate) pixels: u64,
+    pub(crate) samples: u32,
+    /// Whether the device's shaders can read depth of several samples.
+    pub(crate) can_read_samples: bool,
+    /// Whether the camera has jumped or turned so far that the last frame says nothing of this one.
+    pub(crate) is_cut: bool,
+    pub(crate) has_history: bool,
+    /// Whether the host asks this view what is visible.
+    pub(crate) has_readers: bool,
+    pub(crate) filters: Filters,
+    pub(crate) payoff: &'a Payoff,
+}
+
+/// What the CPU has worked out for a frame, which its steps apply before they test occlusion.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Filters {
+    /// There is a list of the rooms in sight.
+    pub(crate) rooms: bool,
+    /// There is a bit for each instance that is refused.
+    pub(crate) refusal: Option<Refusal>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    /// The bake hides these instances, and the tests may hide more.
+    Baked,
+    /// An earlier frame's answers alone decide what is drawn, and the tests only what is reported.
+    Late,
+}
+
+/// What a frame does, in order.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct FramePlan {
+    pub(crate) method: Method,
+    /// Chooses the proxies whose depth the first step tests against.
+    pub(crate) proxies: Option<StepPlan>,
+    /// Writes the draws of the first phase.
+    pub(crate) first: StepPlan,
+    /// Tests against the depth that those draws left.
+    pub(crate) second: Option<StepPlan>,
+    /// The least share of the screen at which a proxy is taken.
+    pub(crate) proxy_share: f32,
+    /// At a cut, the first phase draws all that it predicts if that costs no more than this.
+    pub(crate) light_cut_cost: u32,
+    /// What occlusion must save for the frame to pay, in units of cost.
+    pub(crate) overhead: u64,
+    /// Whether the frames that have failed to pay are forgotten.
+    pub(crate) starts_afresh: bool,
+}
+
+/// One trip through the scene, which finds a visible set and writes its draws.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct StepPlan {
+    pub(crate) goal: Goal,
+    pub(crate) tests_frustum: bool,
+    /// Whether regions are tested before their groups, in a dispatch of their own.
+    pub(crate) tests_regions: bool,
+    pub(crate) filters: Filters,
+    /// The depth that the Hi-Z pyramid is built from, if the step tests occlusion.
+    pub(crate) occluder: Option<DepthSource>,
+    /// Whether the pixels of that depth settle what the pyramid leaves in doubt.
+    pub(crate) tests_pixels: bool,
+    /// Whether a hidden group's members are tested all the same, because some may be drawn whatever hides them.
+    pub(crate) opens_hidden_groups: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Goal {
+    /// Takes the proxies that are large on screen.
+    SelectProxies,
+    /// Finds all that the frame draws, which then has one phase.
+    Decide,
+    /// Guesses that what was visible still is.
+    PredictFromHistory,
+    /// Guesses with no history. If much is in view, it takes only the good occluders.
+    PredictAtCut,
+    /// Finds all that is visible, draws what the first phase did not, and leaves the next history.
+    Retest,
+    /// Retests only to learn what culling would save, and draws nothing.
+    Estimate,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DepthSource {
+    Proxies,
+    /// What the host drew in the first phase.
+    Target,
+}
+
+impl Goal {
+    /// Sorted clusters must all be drawn together, so only the step of a frame's last phase takes them.
+    pub(crate) fn draws_sorted(self) -> bool {
+        matches!(self, Self::Decide | Self::Retest)
+    }
+}
+
+/// The settings that a frame goes by. A simplified surface may not hide all that the full one does, so a view that
+/// draws any trusts nothing but the real depth.
+pub(crate) fn safe_settings(asked: Settings, draws_simplified: bool) -> Settings {
+    let trusts_walls = matches!(asked.mode, Mode::Proxy | Mode::Late)
+        || asked.mode != Mode::Off && (asked.portals || asked.baked);
+    if trusts_walls && draws_simplified {
+        Settings { mode: Mode::Hybrid, portals: false, baked: false, ..asked }
+    } else {
+        asked
+    }
+}
+
+impl FramePlan {
+    pub(crate) fn new(situation: Situation<'_>) -> Self {
+        let Situation { settings, totals, is_cut, filters, payoff, .. } = situation;
+        let samples = situation.pixels * u64::from(situation.samples);
+        let overhead = payoff::overhead(samples);
+        let starts_afresh = settings.always_cull || situation.has_readers || is_cut && totals.cost > overhead;
         let method = match settings.mode {
             Mode::Off => Method::Nothing,
             Mode::Frustum => Method::Frustum,
-            _ if target.texture.sample_count() > 1 && self.quirks.cannot_read_samples => Method::Frustum,
+            _ if situation.samples > 1 && !situation.can_read_samples => Method::Frustum,
             Mode::Proxy => Method::Proxies,
             Mode::Late => Method::Late,
-            Mode::Hybrid => view.strategy.choose(view.frames, totals, target.samples(), settings.always_cull),
+            Mode::Hybrid if payoff.has_backed_off() && !starts_afresh => Method::BackedOff,
+            Mode::Hybrid if !situation.has_history || is_cut && totals.proxies > 0 => {
+                Method::PredictFromProxies
+            }
+            Mode::Hybrid => Method::PredictFromHistory,
+        };
+
+        let step = |goal, occluder: Option<DepthSource>| StepPlan {
+            goal,
+            tests_frustum: method != Method::Nothing,
+            tests_regions: situation.regions > FEW_REGIONS,
+            filters,
+            occluder,
+            tests_pixels: occluder.is_some() && situation.samples == 1,
+            opens_hidden_groups: settings.policy != Policy::default()
+                || filters.refusal == Some(Refusal::Late),
         };
         let uses_proxies = totals.proxies > 0
             && matches!(method, Method::Proxies | Method::Late | Method::PredictFromProxies);
-        let retests = view.strategy.retests(method, view.frames, totals);
-        view.strategy.has_history = method.has_second_phase();
-        let (revision, instances) = (self.scene.revision, totals.instances);
-        let tag = Tag {
-            frame: view.frames,
-            method,
-            revision,
-            instances,
-            camera: *camera,
-            room: view.room,
-            origin: view.origin,
-            layers: view.layers,
+        let first_goal = match method {
+            Method::PredictFromHistory if !is_cut => Goal::PredictFromHistory,
+            Method::PredictFromHistory | Method::PredictFromProxies => Goal::PredictAtCut,
+            _ => Goal::Decide,
         };
-
-        view.uniforms.frame.serial = tag.serial();
-        self.describe(view, camera, last_camera.as_ref(), target);
-        if view.filter(&mut self.scene, camera) {
-            let offset = u64::from(view.uniforms.frame.refused) * 4;
-            gpu::write(&self.device, encoder, &view.buffers.given, offset, &view.filter.refused.words);
-        }
-        self.set_flags(view, method, [uses_proxies, retests], target);
-        gpu::write(&self.device, encoder, &view.buffers.uniforms, 0, view.uniforms.bytes());
-
-        let bindings = self.passes.bind(&mut view.bindings, self.scene.tables(), &view.buffers);
-        if uses_proxies {
-            self.passes.bind_proxy_depth(bindings, target);
-        }
-        if retests {
-            self.passes.bind_real_depth(bindings, target);
-        } else if settings.mode != Mode::Hybrid {
-            bindings.real_depth = None;
-        }
-        Ok(Current { tag, retest: retests.then(|| self.between_phases.clone()), confirmed: false })
-    }
-
-    /// Lays the frame out, makes the buffers fit it with the history kept, and clears them.
-    fn fit(
-        &self,
-        encoder: &mut CommandEncoder,
-        view: &mut View,
-        target: &DepthTarget<'_>,
-    ) -> Result<(), Error> {
-        let limit = grow::size_limit(&self.limits, wgpu::BufferUsages::STORAGE);
-        view.room = view.needs.room(&self.scene, limit / 4, view.in_force.mode == Mode::Hybrid);
-        let layout = layout::lay_out(&self.scene, view.room, &mut view.uniforms);
-        let frame = &mut view.uniforms.frame;
-        let texels;
-        (frame.levels, texels) = pyramid::levels([target.viewport.width, target.viewport.height]);
-        frame.row = self.scene.row;
-        let widest =
-            frame.record_words.max(frame.record_count).max(frame.seat_words).max(frame.bin_count).max(texels);
-        let needed = (u64::from(self.scene.groups.leaves.len()) * u64::from(LANES)).max(widest.into());
-        let most = u64::from(frame.row).pow(2) * u64::from(gpu::WORKGROUP);
-        if needed > most {
-            return Err(Error::Limit { what: "a dispatch, in invocations,", needed, limit: most });
-        }
-
-        // The history is read from the start of `given`, and the next one is copied there.
-        let (old, last) = (view.buffers.given.clone(), &view.history);
-        let refused = if view.in_force.mode == Mode::Hybrid {
-            last.words.len().max(layout.history.words.len()) as u32
+        let second_goal = if method == Method::BackedOff {
+            let is_due = is_cut || payoff.is_estimate_due(situation.frame, totals.instances, overhead);
+            is_due.then_some(Goal::Estimate)
         } else {
-            0
+            method.has_second_phase().then_some(Goal::Retest)
         };
-        let owners = view.owners.as_deref().unwrap_or_default();
-        let given = u64::from(refused) + u64::from(frame.instance_words) + owners.len() as u64 * 2;
-        view.buffers.fit(&self.device, limit, &layout, [given, texels.into()], view.frames > 0)?;
-        if view.buffers.given != old && view.strategy.has_history && refused > 0 {
-            encoder.copy_buffer_to_buffer(&old, 0, &view.buffers.given, 0, last.words.len() as u64 * 4);
+        Self {
+            method,
+            proxies: uses_proxies.then(|| StepPlan {
+                filters: Filters { refusal: None, ..filters },
+                opens_hidden_groups: false,
+                ..step(Goal::SelectProxies, None)
+            }),
+            first: step(first_goal, uses_proxies.then_some(DepthSource::Proxies)),
+            second: second_goal.map(|goal| step(goal, Some(DepthSource::Target))),
+            proxy_share: payoff::proxy_share(&settings, totals),
+            light_cut_cost: payoff::light_cut_cost(samples),
+            overhead,
+            starts_afresh,
         }
-        if view.buffers.given != old || frame.refused != refused {
-            view.filter.forget_upload();
-        }
-        [
-            frame.last_instances,
-            frame.last_regions,
-            frame.last_lanes,
-            frame.last_seats,
-            frame.last_clusters,
-            frame.last_starts,
-        ] = last.sections;
-        (frame.last_version, frame.refused) = (last.version, refused);
-        frame.owners = [refused + frame.instance_words, owners.len() as u32];
-        gpu::write(&self.device, encoder, &view.buffers.given, u64::from(frame.owners[0]) * 4, owners);
-
-        encoder.clear_buffer(&view.buffers.state, 0, Some(u64::from(layout.cleared) * 4));
-        encoder.clear_buffer(&view.buffers.dispatch, 0, None);
-        // A bundle draws the records after a bin's count too.
-        encoder.clear_buffer(&view.buffers.indirect, 0, Some(layout.indirect * 4));
-        view.history = layout.history;
-        Ok(())
-    }
-
-    fn restart_timer(&self, encoder: &mut CommandEncoder, view: &mut View) {
-        if !(view.in_force.timing && self.features.contains(Features::TIMESTAMP_QUERY)) {
-            view.timer = None;
-            return;
-        }
-        let timer = view.timer.get_or_insert_with(|| Timer::new(&self.device, &self.queue));
-        timer.resolve(&self.device, encoder, view.frames.saturating_sub(1));
-    }
-
-    /// Fills in the camera, the policy and the sheets.
-    fn describe(&self, view: &mut View, camera: &Camera, last: Option<&Camera>, target: &DepthTarget<'_>) {
-        view.uniforms.set_camera(camera, last, &view.clip_planes, target);
-        view.uniforms.set_detail(camera, view.detail);
-        view.lod.follow(camera, view.origin, &mut view.uniforms.frame);
-        let (frame, policy, scene) = (&mut view.uniforms.frame, view.in_force.policy, &self.scene);
-        (frame.layers, frame.light_cost) = (view.layers, strategy::light_cost(target.samples()));
-        frame.depth_step += self.quirks.depth_rounding;
-        frame.back_faces = view.back_faces.into();
-        frame.proxy_share = strategy::proxy_share(&view.in_force, &scene.totals);
-        frame.exempt_flags = Flags::NEVER_CULL | when(policy.draw_occluders, Flags::OCCLUDER);
-        frame.draw_above_radius = policy.draw_above_radius.unwrap_or(f32::MAX);
-        frame.draw_below_triangles = policy.draw_below_triangles;
-        let toward_eye = if camera.is_orthographic() { -camera.sight().extend(0.0) } else { Vec4::W };
-        frame.sheet_count = scene.sheets.planes(
-            |slot| scene.instances[slot].transform(),
-            (camera.eye(), toward_eye),
-            &mut frame.sheet_planes,
-            &mut frame.sheet_thickness,
-        );
-    }
-
-    /// Says what each step does.
-    fn set_flags(
-        &self,
-        view: &mut View,
-        method: Method,
-        [uses_proxies, retests]: [bool; 2],
-        target: &DepthTarget<'_>,
-    ) {
-        let has = |features| self.features.contains(features);
-        let shared = when(method != Method::Nothing, Do::TEST_FRUSTUM)
-            | when(view.uniforms.frame.region_count > FEW_REGIONS, Do::TEST_REGIONS)
-            | when(self.quirks.faces_depend_on_neighbours && !view.back_faces, Do::PAD_CLUSTERS)
-            | when(has(Features::INDIRECT_FIRST_INSTANCE), Do::FIRST_INSTANCE)
-            | when(
-                has(Features::INDIRECT_FIRST_INSTANCE | Features::MULTI_DRAW_INDIRECT_COUNT),
-                Do::PACK_RECORDS,
-            );
-        let is_cut = method == Method::PredictFromProxies || view.strategy.cut_frame == view.frames;
-        let occlusion = Do::TEST_PYRAMID | when(target.texture.sample_count() == 1, Do::TEST_PIXELS);
-        let tests = shared
-            | view.filter.flags
-            | when(view.in_force.policy != Policy::default(), Do::OPEN_GROUPS)
-            | when(view.owners.is_some(), Do::ONLY_OWNERS);
-        view.uniforms.step_mut(StepId::Proxies).flags =
-            shared | Do::SELECT_PROXIES | (view.filter.flags & Do::TEST_ROOMS);
-        view.uniforms.step_mut(StepId::First).flags = tests
-            | when(uses_proxies, occlusion | Do::FROM_PROXIES)
-            | when(method.has_second_phase(), if is_cut { Do::CUT } else { Do::PREDICT })
-            | when(method.has_second_phase(), Do::DEFER_SORTED);
-        let retest = occlusion | when(method == Method::BackedOff, Do::ESTIMATE);
-        view.uniforms.step_mut(StepId::Second).flags = when(retests, tests | Do::SECOND | retest);
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -66,8 +66,7 @@ pub struct Settings {
     pub portals: bool,
     /// Also refuse what the [bake](crate::Culler::set_bake) hides. Ignored in [`Mode::Off`].
     pub baked: bool,
-    /// Keep [`Mode::Hybrid`] testing occlusion even while that costs more than it saves. Set this
-    /// if game logic relies on [`View::visibility`](crate::View::visibility).
+    /// Keep [`Mode::Hybrid`] testing occlusion even while that costs more than it saves.
     pub always_cull: bool,
     /// Exceptions to occlusion.
     pub policy: Policy,

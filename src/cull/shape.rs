@@ -100,7 +100,10 @@ impl StreamDraw {
     }
 }
 
-/// A proxy, cut up for the stream.
+/// The indices of a box occluder, which is drawn as three faces.
+pub(crate) const BOX_INDICES: u32 = 18;
+
+/// A proxy, split into clusters for the stream.
 #[derive(Debug)]
 pub(crate) struct ClusteredProxy {
     pub(crate) mesh: ProxyMesh,

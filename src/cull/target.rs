@@ -104,9 +104,8 @@ impl<'a> DepthTarget<'a> {
         }
     }
 
-    pub(super) fn samples(&self) -> u64 {
-        u64::from(self.viewport.width)
-            * u64::from(self.viewport.height)
-            * u64::from(self.texture.sample_count())
+    /// The viewport's width and height.
+    pub(super) fn size(&self) -> [u32; 2] {
+        [self.viewport.width, self.viewport.height]
     }
 }

@@ -34,7 +34,7 @@ impl LinePainter {
     /// A painter on the host's device.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: PassFormat) -> Self {
         let layout = bind::layout(device, "occlux lines", wgpu::ShaderStages::VERTEX, &[bind::UNIFORM]);
-        let module = shader::DEBUG_LINES.module(device);
+        let module = shader::Shader::at("debug/lines.wgsl").module(device);
         let attributes = wgpu::vertex_attr_array![0 => Float32x3, 1 => Unorm8x4];
         let buffers =
             [bind::vertex_buffer(size_of::<Vertex>() as u64, wgpu::VertexStepMode::Vertex, &attributes)];
@@ -102,5 +102,5 @@ fn vertex_buffer(device: &wgpu::Device, size: u64) -> wgpu::Buffer {
 #[cfg(test)]
 #[test]
 fn sight_matches_the_shader() {
-    shader::tests::assert_layout!(shader::DEBUG_LINES, "Sight", Sight, clip_from_eye eye is_linear);
+    shader::tests::assert_layout!(shader::Shader::at("debug/lines.wgsl"), "Sight", Sight, clip_from_eye eye is_linear);
 }

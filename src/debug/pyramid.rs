@@ -37,7 +37,7 @@ impl PyramidPainter {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: PassFormat) -> Self {
         let stage = wgpu::ShaderStages::FRAGMENT;
         let layout = bind::layout(device, "occlux pyramid level", stage, &[bind::UNIFORM, bind::READ]);
-        let module = shader::DEBUG_PYRAMID.module(device);
+        let module = shader::Shader::at("debug/pyramid.wgsl").module(device);
         let (topology, test) = (wgpu::PrimitiveTopology::TriangleList, wgpu::CompareFunction::Always);
         let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
         Self {
@@ -75,5 +75,5 @@ impl PyramidPainter {
 #[cfg(test)]
 #[test]
 fn level_matches_the_shader() {
-    shader::tests::assert_layout!(shader::DEBUG_PYRAMID, "Level", Level, span size offset is_linear);
+    shader::tests::assert_layout!(shader::Shader::at("debug/pyramid.wgsl"), "Level", Level, span size offset is_linear);
 }

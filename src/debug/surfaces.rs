@@ -72,7 +72,7 @@ impl SurfacePainter {
             format,
             sight: gpu::buffer(device, "occlux surfaces", size_of::<Sight>() as u64, usage).into(),
             layout: bind::layout(device, "occlux surfaces", wgpu::ShaderStages::VERTEX_FRAGMENT, &types),
-            module: shader::DEBUG_SURFACES.module(device),
+            module: shader::Shader::at("debug/surfaces.wgsl").module(device),
             pipelines: HashMap::new(),
         }
     }
@@ -170,5 +170,5 @@ impl SurfacePainter {
 #[cfg(test)]
 #[test]
 fn sight_matches_the_shader() {
-    shader::tests::assert_layout!(shader::DEBUG_SURFACES, "Sight", Sight, clip_from_eye eye is_linear heat by_level clip_planes);
+    shader::tests::assert_layout!(shader::Shader::at("debug/surfaces.wgsl"), "Sight", Sight, clip_from_eye eye is_linear heat by_level clip_planes);
 }

@@ -13,6 +13,7 @@ pub(crate) const UNIFORM: BindingType = buffer(BufferBindingType::Uniform, false
 pub(crate) const UNIFORM_AT_OFFSET: BindingType = buffer(BufferBindingType::Uniform, true);
 pub(crate) const READ: BindingType = buffer(BufferBindingType::Storage { read_only: true }, false);
 pub(crate) const WRITE: BindingType = buffer(BufferBindingType::Storage { read_only: false }, false);
+pub(crate) const NEAREST: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering);
 
 pub(crate) const fn texture(sample_type: wgpu::TextureSampleType, multisampled: bool) -> BindingType {
     BindingType::Texture { sample_type, view_dimension: wgpu::TextureViewDimension::D2, multisampled }

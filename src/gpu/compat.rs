@@ -51,3 +51,27 @@ pub(crate) fn texture_descriptor(
         texture_binding_view_dimension: None,
     }
 }
+
+/// 29 has no way to.
+#[cfg(target_family = "wasm")]
+pub(crate) fn destroy_queries(_queries: &wgpu::QuerySet) {
+    #[cfg(not(occlux_wgpu_29))]
+    _queries.destroy();
+}
+
+/// The one kind of view through which a shader can read a texture on GL, where that is fixed when the texture is made.
+pub(crate) fn gl_view_dimension(texture: &wgpu::Texture) -> wgpu::TextureViewDimension {
+    use wgpu::TextureViewDimension as Dimension;
+    #[cfg(occlux_wgpu_31)]
+    if let Some(dimension) = texture.texture_binding_view_dimension() {
+        return dimension;
+    }
+    // Before 31, wgpu guesses it from the size.
+    let may_be_cubes = !cfg!(occlux_wgpu_31) && texture.width() == texture.height();
+    match texture.depth_or_array_layers() {
+        1 => Dimension::D2,
+        6 if may_be_cubes => Dimension::Cube,
+        layers if may_be_cubes && layers.is_multiple_of(6) => Dimension::CubeArray,
+        _ => Dimension::D2Array,
+    }
+}

@@ -69,7 +69,7 @@ impl GrowBuffer {
         }
     }
 
-    /// Makes room for `size` bytes, keeping that many. Room that is mostly unused is given up.
+    /// Makes space for `size` bytes, keeping that many. Space that is mostly unused is given up.
     pub(crate) fn fit(&mut self, device: &Device, journal: &mut Journal, size: u64) -> Result<(), Error> {
         if size > self.buffer.size() || is_sparse(size, self.buffer.size()) {
             let old = self.replace(device, size)?;
@@ -79,14 +79,14 @@ impl GrowBuffer {
         Ok(())
     }
 
-    /// Starts again with room for `size` bytes, and returns the old buffer to be [released](Journal::release).
+    /// Starts again with space for `size` bytes, and returns the old buffer to be [released](Journal::release).
     pub(crate) fn replace(&mut self, device: &Device, size: u64) -> Result<Owned<wgpu::Buffer>, Error> {
         let new =
             super::buffer(device, self.what, size_for(self.what, size, self.limit)?, self.buffer.usage());
         Ok(std::mem::replace(&mut self.buffer, new.into()))
     }
 
-    /// Copies bytes into room that is already reserved.
+    /// Copies bytes into space that is already reserved.
     pub(crate) fn upload(&self, device: &Device, journal: &mut Journal, offset: u64, bytes: &[u8]) {
         for (at, chunk) in (offset..).step_by(STAGING_BYTES).zip(bytes.chunks(STAGING_BYTES)) {
             let staging = super::staging(device, chunk);

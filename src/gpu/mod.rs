@@ -1,5 +1,6 @@
 //! wgpu's boilerplate, so that each pass reads as its algorithm.
 
+pub(crate) mod arena;
 pub(crate) mod bind;
 pub(crate) mod compat;
 pub(crate) mod compute;
@@ -16,6 +17,7 @@ pub(crate) mod scatter;
 pub(crate) mod shader;
 pub(crate) mod sort;
 pub(crate) mod table;
+pub(crate) mod timestamps;
 
 use bytemuck::Pod;
 use wgpu::BufferUsages;

@@ -1,4 +1,4 @@
-//! Destroys buffers and textures in a browser, where wgpu leaves what is dropped to the garbage
+//! Destroys buffers, textures and query sets in a browser, where wgpu leaves what is dropped to the garbage
 //! collector, which does not feel the GPU's memory. Everywhere else an [`Owned`] is just its resource.
 //!
 //! WebGPU refuses an encoder that uses something destroyed. So what is dropped waits for every
@@ -6,7 +6,7 @@
 
 use std::ops::Deref;
 
-/// A buffer or texture that ends with the last clone of this. A bind group, or a clone of the
+/// A resource that ends with the last clone of this. A bind group, or a clone of the
 /// resource itself, does not keep it.
 #[derive(Debug, Clone)]
 pub(crate) struct Owned<T> {
@@ -28,7 +28,7 @@ macro_rules! own {
         }
     )+};
 }
-own!(Buffer Texture);
+own!(Buffer Texture QuerySet);
 
 impl<T> Deref for Owned<T> {
     type Target = T;
@@ -63,6 +63,7 @@ mod browser {
     pub(super) enum Resource {
         Buffer(wgpu::Buffer),
         Texture(wgpu::Texture),
+        QuerySet(wgpu::QuerySet),
     }
 
     #[derive(Default)]
@@ -82,6 +83,7 @@ mod browser {
                 match resource {
                     Resource::Buffer(buffer) => buffer.destroy(),
                     Resource::Texture(texture) => texture.destroy(),
+                    Resource::QuerySet(queries) => crate::gpu::compat::destroy_queries(&queries),
                 }
             }
         }

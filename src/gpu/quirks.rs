@@ -1,5 +1,6 @@
-//! Faults of particular drivers that would change the picture.
+//! Faults and limits of particular drivers, which would change the picture or lose the device.
 
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Quirks {
     /// wgpu's GL back end makes a multisampled texture only as a plain attachment. One that shaders may read
     /// passes validation, and then nothing is drawn to it.
@@ -12,16 +13,31 @@ pub(crate) struct Quirks {
     /// its neighbours, and in the stream culling changes those. A triangle off screen at the end of each cluster
     /// makes every lot need clipping.
     pub(crate) faces_depend_on_neighbours: bool,
+    /// On GL a shader cannot read a view of one layer of an array. wgpu only logs that, and the reads give zeros.
+    pub(crate) cannot_read_layers: bool,
+    /// After a draw with a count buffer, lavapipe limits every later indirect draw of the submit to that count, the
+    /// host's own and those of bundles too. So each such draw is followed by an empty one whose count limits nothing.
+    pub(crate) keeps_draw_count: bool,
+    /// A process has 32 query sets on Metal, and one more loses the device. Half are left to the host.
+    pub(crate) most_query_sets: u32,
+    /// Some mobile GPUs take no index of 2^24 or more. Only the adapter can say, and we have only the device.
+    pub(crate) has_short_indices: bool,
 }
 
 impl Quirks {
     pub(crate) fn of(device: &wgpu::Device) -> Self {
         let adapter = device.adapter_info();
         let is_gl = adapter.backend == wgpu::Backend::Gl;
+        let is_llvmpipe = adapter.name.contains("llvmpipe");
         Self {
             cannot_read_samples: is_gl,
             depth_rounding: if is_gl { 2.0 * f32::EPSILON } else { 0.0 },
-            faces_depend_on_neighbours: adapter.name.contains("llvmpipe"),
+            faces_depend_on_neighbours: is_llvmpipe,
+            cannot_read_layers: is_gl,
+            keeps_draw_count: is_llvmpipe,
+            most_query_sets: if adapter.backend == wgpu::Backend::Metal { 16 } else { u32::MAX },
+            has_short_indices: (is_gl || adapter.backend == wgpu::Backend::Vulkan)
+                && adapter.device_type != wgpu::DeviceType::DiscreteGpu,
         }
     }
 }

@@ -13,31 +13,32 @@ const PENDING: u8 = 0;
 const MAPPED: u8 = 1;
 const FAILED: u8 = 2;
 
-/// Marks its slot as failed unless the map succeeds, even if wgpu drops the callback unrun, as it
+/// Marks its landing as failed unless the map succeeds, even if wgpu drops the callback unrun, as it
 /// does when an encoder is never submitted.
-struct Outcome(Arc<AtomicU8>);
+struct Arrival(Arc<AtomicU8>);
 
-impl Outcome {
+impl Arrival {
     fn settle(&self, state: u8) {
         _ = self.0.compare_exchange(PENDING, state, Ordering::Release, Ordering::Relaxed);
     }
 }
 
-impl Drop for Outcome {
+impl Drop for Arrival {
     fn drop(&mut self) {
         self.settle(FAILED);
     }
 }
 
-struct Slot {
+/// A buffer that one copy lands in.
+struct Landing {
     buffer: Owned<wgpu::Buffer>,
     state: Arc<AtomicU8>,
 }
 
 pub(crate) struct Readback<Tag> {
     /// Oldest first, each with the bytes asked for.
-    in_flight: Vec<(Slot, u64, Tag)>,
-    idle: Vec<Slot>,
+    in_flight: Vec<(Landing, u64, Tag)>,
+    idle: Vec<Landing>,
 }
 
 impl<Tag> Default for Readback<Tag> {
@@ -59,49 +60,52 @@ impl<Tag> Readback<Tag> {
             return;
         }
         let size = ranges.iter().map(|(_, range)| range.end - range.start).sum();
-        let slot = self
+        let landing = self
             .idle
             .pop()
-            .filter(|slot| slot.buffer.size() >= size && !super::grow::is_sparse(size, slot.buffer.size()))
+            .filter(|landing| {
+                landing.buffer.size() >= size && !super::grow::is_sparse(size, landing.buffer.size())
+            })
             .unwrap_or_else(|| {
                 let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
                 let buffer =
                     super::buffer(device, "occlux readback", (size + size / 8).next_multiple_of(8), usage);
-                Slot { buffer: buffer.into(), state: Arc::default() }
+                Landing { buffer: buffer.into(), state: Arc::default() }
             });
         let mut at = 0;
         for (source, range) in ranges {
-            encoder.copy_buffer_to_buffer(source, range.start, &slot.buffer, at, range.end - range.start);
+            encoder.copy_buffer_to_buffer(source, range.start, &landing.buffer, at, range.end - range.start);
             at += range.end - range.start;
         }
-        slot.state.store(PENDING, Ordering::Relaxed);
-        let outcome = Outcome(slot.state.clone());
-        encoder.map_buffer_on_submit(&slot.buffer, wgpu::MapMode::Read, ..size, move |result| {
-            outcome.settle(if result.is_ok() { MAPPED } else { FAILED });
+        landing.state.store(PENDING, Ordering::Relaxed);
+        let arrival = Arrival(landing.state.clone());
+        encoder.map_buffer_on_submit(&landing.buffer, wgpu::MapMode::Read, ..size, move |result| {
+            arrival.settle(if result.is_ok() { MAPPED } else { FAILED });
         });
-        self.in_flight.push((slot, size, tag));
+        self.in_flight.push((landing, size, tag));
     }
 
     /// Hands over each copy that has arrived, oldest first. A failed one is forgotten.
     pub(crate) fn collect(&mut self, mut each: impl FnMut(Tag, &[u32])) {
-        let settled = |(slot, ..): &mut (Slot, u64, Tag)| slot.state.load(Ordering::Acquire) != PENDING;
-        for (mut slot, size, tag) in self.in_flight.extract_if(.., settled) {
-            if slot.state.load(Ordering::Acquire) == FAILED {
+        let settled =
+            |(landing, ..): &mut (Landing, u64, Tag)| landing.state.load(Ordering::Acquire) != PENDING;
+        for (mut landing, size, tag) in self.in_flight.extract_if(.., settled) {
+            if landing.state.load(Ordering::Acquire) == FAILED {
                 continue;
             }
-            let Ok(bytes) = compat::mapped(&slot.buffer, ..size) else { continue };
+            let Ok(bytes) = compat::mapped(&landing.buffer, ..size) else { continue };
             each(tag, bytemuck::cast_slice(&bytes));
             drop(bytes);
-            slot.buffer.unmap();
+            landing.buffer.unmap();
             // The callback may still be ending on another thread, and must not touch the next use.
-            if Arc::get_mut(&mut slot.state).is_some() {
-                self.idle.push(slot);
+            if Arc::get_mut(&mut landing.state).is_some() {
+                self.idle.push(landing);
             }
         }
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        let slots = self.in_flight.iter().map(|(slot, ..)| slot).chain(&self.idle);
-        slots.map(|slot| slot.buffer.size()).sum()
+        let landings = self.in_flight.iter().map(|(landing, ..)| landing).chain(&self.idle);
+        landings.map(|landing| landing.buffer.size()).sum()
     }
 }

@@ -14,7 +14,12 @@ impl Scatter {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
         let layout =
             bind::layout(device, "occlux scatter", wgpu::ShaderStages::COMPUTE, &[bind::READ, bind::WRITE]);
-        let pipeline = bind::compute(device, &shader::SCATTER.module(device), "scatter", &[&layout]);
+        let pipeline = bind::compute(
+            device,
+            &shader::Shader::at("gpu/scatter.wgsl").module(device),
+            "scatter",
+            &[&layout],
+        );
         let max_words = device.limits().max_compute_workgroups_per_dimension as usize * WORKGROUP as usize;
         Self { layout, pipeline, max_words }
     }

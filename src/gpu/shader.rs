@@ -1,62 +1,116 @@
-//! Every shader, as the files that it is joined from.
+//! Shaders, joined from the files in `shaders/`.
+//!
+//! A file starts with lines such as `// Uses: cull/frame.wgsl, cull/state.wgsl`. A shader is its own file with all
+//! that this uses, directly or not, each once.
 
+#[derive(Clone, Copy)]
 pub(crate) struct Shader {
-    pub(crate) name: &'static str,
-    pub(crate) source: &'static str,
+    /// Its own file, under `shaders/`.
+    path: &'static str,
+    /// Declarations that the file leaves to its user.
+    extra: &'static str,
 }
 
 impl Shader {
+    pub(crate) const fn at(path: &'static str) -> Self {
+        Self { path, extra: "" }
+    }
+
+    pub(crate) fn source(&self) -> String {
+        let mut paths = vec![self.path];
+        let (mut source, mut joined) = (String::new(), 0);
+        while let Some(path) = paths.get(joined) {
+            let (_, text) = FILES.iter().find(|(known, _)| known == path).expect(path);
+            for used in text
+                .lines()
+                .map_while(|line| line.strip_prefix("// Uses: "))
+                .flat_map(|line| line.split(", "))
+            {
+                if !paths.contains(&used) {
+                    paths.push(used);
+                }
+            }
+            source += text;
+            joined += 1;
+        }
+        source + self.extra
+    }
+
     pub(crate) fn module(&self, device: &wgpu::Device) -> wgpu::ShaderModule {
-        let source = wgpu::ShaderSource::Wgsl(self.source.into());
-        device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(self.name), source })
+        let source = wgpu::ShaderSource::Wgsl(self.source().into());
+        device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(self.path), source })
     }
 }
 
-macro_rules! shaders {
-    ($($(#[$attribute:meta])* $name:ident = [$($file:literal),+] $(+ $extra:literal)?;)+) => {
-        $($(#[$attribute])* pub(crate) const $name: Shader = Shader {
-            name: concat!("occlux ", stringify!($name)),
-            source: concat!($(include_str!(concat!("../../shaders/", $file, ".wgsl")),)+ $($extra)?),
-        };)+
+/// The shader that copies a canvas's depth and ids, whose types follow its sample count.
+#[cfg(any(test, feature = "headless"))]
+pub(crate) fn capture(is_multisampled: bool) -> Shader {
+    let extra = if is_multisampled {
+        "alias Floats = texture_multisampled_2d<f32>; alias Integers = texture_multisampled_2d<u32>;"
+    } else {
+        "alias Floats = texture_2d<f32>; alias Integers = texture_2d<u32>;"
+    };
+    Shader { path: "headless/capture.wgsl", extra }
+}
 
-        #[cfg(test)]
-        const ALL: &[Shader] = &[$($(#[$attribute])* $name),+];
+macro_rules! files {
+    ($($path:literal,)+) => {
+        /// The path and the text of every file.
+        const FILES: &[(&str, &str)] = &[$(($path, include_str!(concat!("../../shaders/", $path)))),+];
     };
 }
 
-shaders! {
-    SCATTER = ["scatter"];
-    DRIVE = ["instance", "drive"];
-    DEFORM = ["render/deform"];
-    SORT = ["sort"];
-    CULL_GROUPS = ["instance", "scene", "frame", "state", "project", "hull", "occlusion", "rooms", "visibility", "cull_groups"];
-    CULL_MEMBERS = [
-        "instance", "scene", "frame", "state", "project", "hull", "occlusion", "rooms", "visibility", "parts", "lod",
-        "detail", "cull_members"
-    ];
-    LIST_CLUSTERS = ["scene", "frame", "state", "scan", "list_clusters"];
-    CULL_CLUSTERS = [
-        "instance", "scene", "cluster", "frame", "state", "scan", "project", "hull", "occlusion", "rooms", "visibility",
-        "parts", "detail", "cone", "blend_order", "slots", "cull_clusters"
-    ];
-    EMIT_STREAM = ["cluster", "frame", "state", "scan", "slots", "emit_stream"];
-    EMIT_RECORDS = ["frame", "state", "scan", "emit_records"];
-    PROXY = ["instance", "cluster", "stream", "frame", "proxy"];
-    PYRAMID = ["frame", "pyramid"];
-    SURFACE = [
-        "instance", "cluster", "stream", "render/globals", "render/brdf", "render/atlas", "render/material",
-        "render/vertex", "render/surface"
-    ];
-    MIPMAP = ["render/mipmap"];
-    SKY = ["render/globals", "render/sky"];
-    DEBUG_LINES = ["debug_color", "debug_lines"];
-    DEBUG_SURFACES = ["instance", "cluster", "stream", "debug_color", "debug_surfaces"];
-    DEBUG_PYRAMID = ["debug_color", "debug_pyramid"];
-    #[cfg(feature = "headless")]
-    CAPTURE = ["headless/capture"] + "alias Floats = texture_2d<f32>; alias Integers = texture_2d<u32>;";
-    #[cfg(feature = "headless")]
-    CAPTURE_MULTISAMPLED = ["headless/capture"]
-        + "alias Floats = texture_multisampled_2d<f32>; alias Integers = texture_multisampled_2d<u32>;";
+files! {
+    "cull/frame.wgsl",
+    "cull/records/emit.wgsl",
+    "cull/records/layout.wgsl",
+    "cull/records/mark.wgsl",
+    "cull/scan.wgsl",
+    "cull/scene/drive.wgsl",
+    "cull/scene/instance.wgsl",
+    "cull/scene/tables.wgsl",
+    "cull/state.wgsl",
+    "cull/stream/blend_order.wgsl",
+    "cull/stream/cluster.wgsl",
+    "cull/stream/decode.wgsl",
+    "cull/stream/emit.wgsl",
+    "cull/stream/layout.wgsl",
+    "cull/stream/list.wgsl",
+    "cull/stream/mark.wgsl",
+    "cull/stream/tables.wgsl",
+    "cull/stream/verdicts.wgsl",
+    "cull/visibility/clusters.wgsl",
+    "cull/visibility/cone.wgsl",
+    "cull/visibility/detail.wgsl",
+    "cull/visibility/estimates.wgsl",
+    "cull/visibility/groups.wgsl",
+    "cull/visibility/history.wgsl",
+    "cull/visibility/hull.wgsl",
+    "cull/visibility/layer.wgsl",
+    "cull/visibility/lod.wgsl",
+    "cull/visibility/members.wgsl",
+    "cull/visibility/occlusion.wgsl",
+    "cull/visibility/project.wgsl",
+    "cull/visibility/proxy.wgsl",
+    "cull/visibility/pyramid.wgsl",
+    "cull/visibility/queue.wgsl",
+    "cull/visibility/rooms.wgsl",
+    "debug/color.wgsl",
+    "debug/lines.wgsl",
+    "debug/pyramid.wgsl",
+    "debug/surfaces.wgsl",
+    "gpu/scatter.wgsl",
+    "gpu/sort.wgsl",
+    "headless/capture.wgsl",
+    "render/atlas.wgsl",
+    "render/brdf.wgsl",
+    "render/deform.wgsl",
+    "render/globals.wgsl",
+    "render/material.wgsl",
+    "render/mipmap.wgsl",
+    "render/sky.wgsl",
+    "render/surface.wgsl",
+    "render/vertex.wgsl",
 }
 
 #[cfg(test)]

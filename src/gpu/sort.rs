@@ -7,9 +7,9 @@ use super::{bind, shader};
 const WAYS: u32 = 8;
 const MOST_ROUNDS: u32 = 8;
 pub(crate) const MOST_KEYS: u32 = WAYS.pow(MOST_ROUNDS);
-/// The words before the keys: their number, and the room for them.
+/// The words before the keys: their number, and the space for them.
 pub(crate) const SORT_HEADER_WORDS: u32 = 2;
-/// Words for each key that there is room for.
+/// Words for each key that there is space for.
 pub(crate) const WORDS_PER_KEY: u32 = 6;
 const ROUND_WORDS: usize = 64;
 
@@ -28,7 +28,12 @@ impl Sort {
             .zip(&mut rounds)
             .for_each(|(round, words)| words[..2].copy_from_slice(&[WAYS.pow(round), round % 2]));
         Self {
-            pipeline: bind::compute(device, &shader::SORT.module(device), "merge", &[&layout]),
+            pipeline: bind::compute(
+                device,
+                &shader::Shader::at("gpu/sort.wgsl").module(device),
+                "merge",
+                &[&layout],
+            ),
             rounds: super::buffer_with(device, "occlux sort", &rounds, wgpu::BufferUsages::UNIFORM).into(),
             layout,
         }

@@ -3,11 +3,11 @@
 use std::ops::Index;
 
 use bytemuck::Pod;
+use fixedbitset::FixedBitSet;
 
 use super::grow::{GrowBuffer, is_sparse};
 use super::journal::Journal;
 use super::scatter::Scatter;
-use crate::core::bits::Bits;
 use crate::core::error::Error;
 
 pub(crate) struct Table<T> {
@@ -16,14 +16,14 @@ pub(crate) struct Table<T> {
     uploaded: usize,
     /// Which of those changed, each once.
     changed: Vec<u32>,
-    is_changed: Bits,
+    is_changed: FixedBitSet,
     gpu: GrowBuffer,
 }
 
 impl<T: Pod> Table<T> {
     pub(crate) fn new(device: &wgpu::Device, what: &'static str) -> Self {
         let gpu = GrowBuffer::new(device, what, wgpu::BufferUsages::STORAGE);
-        Self { elements: Vec::new(), uploaded: 0, changed: Vec::new(), is_changed: Bits::default(), gpu }
+        Self { elements: Vec::new(), uploaded: 0, changed: Vec::new(), is_changed: FixedBitSet::new(), gpu }
     }
 
     pub(crate) fn buffer(&self) -> &wgpu::Buffer {
@@ -46,8 +46,8 @@ impl<T: Pod> Table<T> {
         if at >= self.elements.len() {
             self.elements.resize(at + 1, T::zeroed());
         }
-        if at < self.uploaded && !self.is_changed.get(index) {
-            self.is_changed.set(index, true);
+        if at < self.uploaded && !self.is_changed.contains(at) {
+            self.is_changed.grow_and_insert(at);
             self.changed.push(index);
         }
         &mut self.elements[at]
@@ -81,7 +81,7 @@ impl<T: Pod> Table<T> {
         }
         self.uploaded = self.uploaded.min(len as usize);
         for &index in &self.changed {
-            self.is_changed.set(index, false);
+            self.is_changed.remove(index as usize);
         }
         self.changed.retain(|&index| index < len);
 
@@ -104,5 +104,21 @@ impl<T> Index<u32> for Table<T> {
 
     fn index(&self, index: u32) -> &T {
         &self.elements[index as usize]
+    }
+}
+
+/// Flushes several tables into one journal, and counts the bytes.
+pub(crate) struct Uploader<'a> {
+    pub(crate) device: &'a wgpu::Device,
+    pub(crate) journal: &'a mut Journal,
+    pub(crate) scatter: &'a Scatter,
+    pub(crate) bytes: &'a mut u64,
+}
+
+impl Uploader<'_> {
+    /// As [`Table::flush`].
+    pub(crate) fn flush<T: Pod>(&mut self, table: &mut Table<T>, len: u32) -> Result<(), Error> {
+        *self.bytes += table.flush(self.device, self.journal, self.scatter, len)?;
+        Ok(())
     }
 }

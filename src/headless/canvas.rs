@@ -83,7 +83,7 @@ impl Canvas {
             bind::WRITE,
         ];
         let layout = bind::layout(device, "occlux capture", wgpu::ShaderStages::COMPUTE, &types);
-        let module = if many { shader::CAPTURE_MULTISAMPLED } else { shader::CAPTURE }.module(device);
+        let module = shader::capture(many).module(device);
         Ok(Self {
             gpu: gpu.clone(),
             color: if many { texture(Self::COLOR_FORMAT, samples, drawn) } else { copied() },

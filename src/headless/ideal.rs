@@ -1,18 +1,24 @@
-//! The least that any culler of clusters could draw, as a yardstick.
+//! The least that any culler of clusters could draw, as a yardstick for `occlux compare`.
+
+use std::collections::BTreeSet;
 
 use super::Gpu;
 use super::canvas::Canvas;
 use super::picture::Picture;
+use super::waste::{copies_of, owns_a_pixel};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
-use crate::cull::settings::Mode;
+use crate::cull::draws::Phase;
+use crate::cull::settings::{Mode, Settings};
+use crate::cull::view::results::Counters;
 use crate::render::{RenderView, Renderer};
 
 /// The most frames that a view's lists take to grow to what it needs.
 const MOST_FRAMES: usize = 4;
 
-/// Leaves in `view` only the clusters that own a pixel, and the sorted ones that depth does not hide,
-/// for [`Renderer::redraw`] to draw at no cost of culling. Returns the whole picture that they came from.
+/// Renders a frame, and then rewrites its stream on the CPU to hold only the clusters that own a pixel, and the
+/// sorted ones that depth does not hide. [`Renderer::redraw`] draws those at no cost of culling. Returns the whole
+/// picture, and the counters of what is left.
 ///
 /// It moves all the renderer's meshes to the stream for good, so give it a renderer and a view of its own.
 ///
@@ -24,23 +30,44 @@ pub fn keep_only_owners(
     view: &mut RenderView,
     camera: &Camera,
     canvas: &Canvas,
-) -> Result<Picture, Error> {
+) -> Result<(Picture, Counters), Error> {
     renderer.stream_everything()?;
-    (view.owners, *view.settings_mut()) = (None, Mode::Hybrid.into());
-    view.settings_mut().always_cull = true;
-    let mut encoder = gpu.encoder();
-    renderer.render(&mut encoder, view, camera, &canvas.target_with_ids())?;
-    let picture = canvas.read(encoder)?;
-
-    view.owners = Some(picture.owners());
+    *view.settings_mut() = Settings { always_cull: true, ..Mode::Hybrid.into() };
     for _ in 0..MOST_FRAMES {
         let mut encoder = gpu.encoder();
-        renderer.render(&mut encoder, view, camera, &canvas.target())?;
+        renderer.render(&mut encoder, view, camera, &canvas.target_with_ids())?;
         gpu.finish(encoder)?;
         view.poll();
         if view.counters().is_some_and(|counters| !counters.spilled) {
             break;
         }
     }
-    Ok(picture)
+    let picture = canvas.read(gpu.encoder())?;
+    let mut counters =
+        view.counters().ok_or_else(|| Error::Lost("a frame's counters did not come back".into()))?;
+
+    let phases =
+        [renderer.culler().draws(view, Phase::First)?, renderer.culler().draws(view, Phase::Second)?];
+    let buffers @ [calls, indices, ..] = phases[0].stream_buffers();
+    let (copies, owners, mut drawn) = (copies_of(gpu, buffers)?, picture.owners(), BTreeSet::new());
+    for bin in phases.iter().flat_map(|draws| draws.drawn_bins(&copies)) {
+        let mut kept: Vec<u32> = Vec::new();
+        for cluster in bin.clusters {
+            if bin.is_sorted || owns_a_pixel(&owners, cluster.instance, cluster.vertex_ids) {
+                kept.extend(cluster.indices);
+                drawn.insert(cluster.instance);
+            } else {
+                counters.triangles -= u64::from(cluster.triangles);
+                counters.clusters -= 1;
+            }
+        }
+        gpu.queue.write_buffer(indices, u64::from(bin.first_index) * 4, bytemuck::cast_slice(&kept));
+        gpu.queue.write_buffer(calls, u64::from(bin.count_at) * 4, &(kept.len() as u32).to_le_bytes());
+    }
+    gpu.finish(gpu.encoder())?;
+
+    let left_out = counters.drawn - drawn.len() as u32;
+    let (drawn, culled, occluded) =
+        (drawn.len() as u32, counters.culled + left_out, counters.occluded + left_out);
+    Ok((picture, Counters { drawn, culled, occluded, ..counters }))
 }

@@ -5,12 +5,15 @@
 
 mod blocking;
 mod canvas;
+#[cfg(feature = "program")]
 mod ideal;
 mod picture;
 mod strays;
 mod waste;
 
 pub use canvas::{Canvas, Capture};
+#[cfg(feature = "program")]
+#[doc(hidden)]
 pub use ideal::keep_only_owners;
 pub use picture::{Difference, Mismatch, Picture, Sample};
 pub use waste::{Submitted, submitted};

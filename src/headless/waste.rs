@@ -1,6 +1,7 @@
 //! What a frame submitted for each instance, and how much of that was for nothing.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::Gpu;
 use super::picture::Picture;
@@ -35,26 +36,45 @@ pub fn submitted(
 ) -> Result<BTreeMap<u32, Submitted>, Error> {
     let phases =
         [renderer.culler().draws(view, Phase::First)?, renderer.culler().draws(view, Phase::Second)?];
+    let records = copies_of(gpu, phases[0].record_buffers())?;
+    let stream = copies_of(gpu, phases[0].stream_buffers())?;
+
+    let (owners, mut all) = (picture.owners(), BTreeMap::<u32, Submitted>::new());
+    let mut count = |instance, triangles: u32, vertex_ids| {
+        let sum = all.entry(instance).or_default();
+        sum.triangles += u64::from(triangles);
+        sum.unseen += if owns_a_pixel(&owners, instance, vertex_ids) { 0 } else { triangles.into() };
+    };
+    for draws in phases {
+        draws
+            .drawn_instances(&records)
+            .for_each(|(instance, triangles)| count(instance, triangles, 0..u32::MAX));
+        let clusters = draws.drawn_bins(&stream).into_iter().flat_map(|bin| bin.clusters);
+        clusters.filter(|it| it.triangles > 0).for_each(|it| count(it.instance, it.triangles, it.vertex_ids));
+    }
+    Ok(all)
+}
+
+/// Whether an instance shows a triangle that has any of these vertices. `owners` are a [picture's](Picture::owners).
+pub(super) fn owns_a_pixel(owners: &[[u32; 2]], instance: u32, vertex_ids: Range<u32>) -> bool {
+    let next = owners.get(owners.partition_point(|&owner| owner < [instance, vertex_ids.start]));
+    next.is_some_and(|&owner| owner < [instance, vertex_ids.end])
+}
+
+/// Waits for the contents of some buffers.
+pub(super) fn copies_of<const N: usize>(
+    gpu: &Gpu,
+    buffers: [&wgpu::Buffer; N],
+) -> Result<[Vec<u32>; N], Error> {
     let (mut readback, mut encoder) = (Readback::default(), gpu.encoder());
-    for (index, buffer) in phases[0].ledgers().iter().enumerate() {
+    for (index, buffer) in buffers.into_iter().enumerate() {
         readback.request(&gpu.device, &mut encoder, &[(buffer, 0..buffer.size())], index);
     }
     gpu.finish(encoder)?;
-    let mut copies: [Vec<u32>; 4] = Default::default();
+    let mut copies = std::array::from_fn(|_| Vec::new());
     readback.collect(|index, words| copies[index] = words.to_vec());
     if copies.iter().any(Vec::is_empty) {
         return Err(Error::Lost("a frame's lists did not come back".into()));
     }
-
-    let (owners, mut all) = (picture.owners(), BTreeMap::<u32, Submitted>::new());
-    for draws in phases {
-        draws.each_submitted(copies.each_ref().map(Vec::as_slice), |instance, triangles, ids| {
-            let next = owners.get(owners.partition_point(|&owner| owner < [instance, ids.start]));
-            let shows = next.is_some_and(|&owner| owner < [instance, ids.end]);
-            let sum = all.entry(instance).or_default();
-            sum.triangles += u64::from(triangles);
-            sum.unseen += if shows { 0 } else { triangles.into() };
-        });
-    }
-    Ok(all)
+    Ok(copies)
 }

@@ -87,10 +87,13 @@ impl Pipelines {
     pub(super) fn new(device: &wgpu::Device, [frame, textures, stream]: [&wgpu::BindGroupLayout; 3]) -> Self {
         Self {
             device: device.clone(),
-            surface: shader::SURFACE.module(device),
+            surface: shader::Shader::at("render/surface.wgsl").module(device),
             record_layout: bind::pipeline_layout(device, &[frame, textures]),
             stream_layout: bind::pipeline_layout(device, &[frame, textures, stream]),
-            sky: (shader::SKY.module(device), bind::pipeline_layout(device, &[frame])),
+            sky: (
+                shader::Shader::at("render/sky.wgsl").module(device),
+                bind::pipeline_layout(device, &[frame]),
+            ),
             made: HashMap::new(),
         }
     }

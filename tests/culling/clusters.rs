@@ -158,19 +158,19 @@ fn a_mesh_looks_the_same_by_either_emitter() {
 }
 
 #[test]
+#[cfg(feature = "program")]
 fn the_ideal_draws_only_the_clusters_that_own_a_pixel() {
     on_each_device(|scene| {
         let mesh = scene.mesh(&level(), |_| {});
         scene.put(mesh, Affine3A::IDENTITY);
         scene.wall_and_props();
         let (mut view, camera) = (scene.view(Mode::Hybrid), scene.front());
-        let whole =
+        let (whole, counters) =
             headless::keep_only_owners(&scene.gpu, &mut scene.renderer, &mut view, &camera, &scene.canvas)
                 .unwrap();
         let mut encoder = scene.gpu.encoder();
         scene.renderer.redraw(&mut encoder, &view, &camera, &scene.canvas.target_with_ids()).unwrap();
         assert!(scene.canvas.read(encoder).unwrap() == whole);
-        let counters = view.counters().unwrap();
         assert!(counters.drawn == 2 && counters.clusters == 2, "{counters:?}");
     });
 }

@@ -10,8 +10,8 @@ use crate::core::bounds::Aabb;
 use crate::core::topology::Topology;
 
 // The layout that `detail.wgsl` describes.
-pub(crate) const LADDER_HEAD_WORDS: u32 = 7;
-pub(crate) const RUNG_WORDS: u32 = size_of::<Rung>() as u32 / 4;
+pub(crate) const ERRORS_HEAD_WORDS: u32 = 7;
+pub(crate) const ERROR_ROW_WORDS: u32 = size_of::<ErrorRow>() as u32 / 4;
 pub(crate) const STREAM_LEVEL_SHIFT: u32 = 24;
 
 /// A box, as the shader reads it. Spheres round spheres would grow with every level.
@@ -23,7 +23,7 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    /// One that holds the points, with room to spare for the rounding of a shader that measures from it.
+    /// One that holds the points, with a margin for the rounding of a shader that measures from it.
     pub(crate) fn round(points: impl Iterator<Item = Vec3>) -> Self {
         let bounds = Aabb::from_points(points);
         let (center, half) = (bounds.center(), bounds.half_extents());
@@ -47,7 +47,7 @@ pub(crate) struct Deviation {
 /// A cluster is drawn where its own deviation is too small to see, and that of what replaces it is not.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Rung {
+pub(super) struct ErrorRow {
     pub(super) own: Deviation,
     pub(super) coarser: Deviation,
     /// The least own error of it and of the clusters before it in its part.
@@ -89,8 +89,8 @@ impl Origin {
     }
 }
 
-/// A mesh's generated levels of detail: a hierarchy of clusters, any cut through which has no cracks. All
-/// levels use the mesh's own vertices. A view [chooses the cut](crate::View::set_detail).
+/// A mesh's generated levels of detail: a hierarchy of clusters, in which neighbours of different levels meet
+/// without cracks. All levels use the mesh's own vertices. A view [chooses among them](crate::View::set_detail).
 ///
 /// With the `detail` feature, `Detail::generate` makes them. Give them to
 /// [`Renderer::add_detail`](crate::Renderer::add_detail) or [`Shape::detailed`](crate::Shape::detailed).
@@ -107,7 +107,7 @@ impl Detail {
     pub(crate) fn assemble(positions: &[Vec3], origin: Origin, parts: &[&[Patch]]) -> Self {
         let mut made = Clusters::empty(Topology::Triangles, origin.vertices.saturating_sub(1) as u32);
         for patches in parts {
-            let (first, ladder) = (made.headers.len(), made.bodies.len() as u32);
+            let (first, errors) = (made.headers.len(), made.bodies.len() as u32);
             let extents = patches.iter().flat_map(|patch| [patch.own.extent, patch.coarser.extent]);
             made.bodies
                 .extend(bytemuck::cast::<_, [u32; 6]>(Extent::round(extents.flat_map(Extent::corners))));
@@ -115,7 +115,7 @@ impl Detail {
             let mut least_error = f32::MAX;
             for &Patch { own, coarser, .. } in *patches {
                 least_error = least_error.min(own.error);
-                made.bodies.extend(bytemuck::cast_slice::<_, u32>(&[Rung { own, coarser, least_error }]));
+                made.bodies.extend(bytemuck::cast_slice::<_, u32>(&[ErrorRow { own, coarser, least_error }]));
             }
             patches.iter().for_each(|patch| made.push(positions, &patch.triangles, patch.level));
             let indices = || patches.iter().flat_map(|patch| patch.triangles.as_flattened());
@@ -124,7 +124,7 @@ impl Detail {
                 clusters: first as u32..made.headers.len() as u32,
                 indices: indices().count() as u32,
                 sheet: fit::sheet(&made.headers[first..]),
-                ladder: Some(ladder),
+                errors: Some(errors),
             });
         }
         made.headers.shrink_to_fit();
@@ -136,15 +136,16 @@ impl Detail {
     pub(crate) fn parts(&self) -> impl Iterator<Item = Vec<Patch>> {
         let clusters = &*self.clusters;
         clusters.parts.iter().map(move |part| {
-            let words = &clusters.bodies[(part.ladder.unwrap_or(0) + LADDER_HEAD_WORDS) as usize..];
-            let rungs: &[Rung] = bytemuck::cast_slice(&words[..part.clusters.len() * RUNG_WORDS as usize]);
-            let patch = |(cluster, &Rung { own, coarser, .. }): (u32, &Rung)| {
+            let words = &clusters.bodies[(part.errors.unwrap_or(0) + ERRORS_HEAD_WORDS) as usize..];
+            let rows: &[ErrorRow] =
+                bytemuck::cast_slice(&words[..part.clusters.len() * ERROR_ROW_WORDS as usize]);
+            let patch = |(cluster, &ErrorRow { own, coarser, .. }): (u32, &ErrorRow)| {
                 let indices: Vec<_> = clusters.indices(cluster as usize).collect();
                 let counts = clusters.bodies[clusters.headers[cluster as usize].body as usize + 1];
                 let level = (counts >> STREAM_LEVEL_SHIFT) as u8;
                 Patch { triangles: indices.as_chunks().0.to_vec(), level, own, coarser }
             };
-            part.clusters.clone().zip(rungs).map(patch).collect()
+            part.clusters.clone().zip(rows).map(patch).collect()
         })
     }
 

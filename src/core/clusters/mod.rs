@@ -1,4 +1,4 @@
-//! Meshes cut into clusters: small patches that are culled one by one.
+//! Meshes split into clusters: small patches that are culled one by one.
 
 pub(crate) mod detail;
 mod detail_file;
@@ -28,7 +28,7 @@ pub(crate) const STREAM_HEADER_WORDS: u32 = size_of::<Header>() as u32 / 4;
 pub(crate) const STREAM_BODY_AT: u32 = STREAM_HEADER_WORDS - 1;
 pub(crate) const STREAM_VERTICES_AT: u32 = 2;
 
-/// A mesh's indices, cut into clusters (meshlets) of up to 64 primitives, each with tight bounds and
+/// A mesh's indices, split into clusters (meshlets) of up to 64 primitives, each with tight bounds and
 /// a cone of normals. [`Shape::streamed`](crate::Shape::streamed) makes a shape of them.
 ///
 /// Building them needs no device, so it can be done on any thread. The same input always gives the
@@ -53,12 +53,12 @@ pub(crate) struct ClusterPart {
     pub(crate) indices: u32,
     /// Its box, thinnest along the last axis, if it is flat.
     pub(crate) sheet: Option<Obb>,
-    /// Where its ladder is in the bodies, if its clusters are levels of detail.
-    ladder: Option<u32>,
+    /// Where its table of errors is in the bodies, if its clusters are levels of detail.
+    errors: Option<u32>,
 }
 
 impl Clusters {
-    /// Cuts up a mesh. Primitives keep their corners' order, and their own within a cluster.
+    /// Splits a mesh. Primitives keep their corners' order, and their own within a cluster.
     ///
     /// # Errors
     /// If there is no primitive or part of one, an index is out of range, or a position is not finite.
@@ -89,7 +89,7 @@ impl Clusters {
                 clusters: first..made.headers.len() as u32,
                 indices: (primitives.len() * corners) as u32,
                 sheet: fit::sheet(&made.headers[first as usize..]),
-                ladder: None,
+                errors: None,
             });
         }
         made.headers.shrink_to_fit();
@@ -157,9 +157,9 @@ impl Clusters {
         self.parts.iter().map(|part| part.indices as usize).sum::<usize>() / self.topology.corners()
     }
 
-    /// Where a part's ladder is among the [words](Self::words), if its clusters are levels of detail.
-    pub(crate) fn ladder(&self, part: usize) -> Option<u32> {
-        Some(self.parts[part].ladder? + self.headers.len() as u32 * STREAM_HEADER_WORDS)
+    /// Where a part's table of errors is among the [words](Self::words), if its clusters are levels of detail.
+    pub(crate) fn errors(&self, part: usize) -> Option<u32> {
+        Some(self.parts[part].errors? + self.headers.len() as u32 * STREAM_HEADER_WORDS)
     }
 
     pub(crate) fn word_count(&self) -> u64 {

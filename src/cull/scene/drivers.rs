@@ -8,9 +8,7 @@ use super::rows::Flags;
 use crate::core::error::Error;
 use crate::core::slots::{Key, Slots};
 use crate::gpu::compute::Compute;
-use crate::gpu::journal::Journal;
-use crate::gpu::scatter::Scatter;
-use crate::gpu::table::Table;
+use crate::gpu::table::{Table, Uploader};
 use crate::gpu::{NONE, bind, grow, shader};
 
 /// Three rows of four floats.
@@ -44,16 +42,8 @@ impl Drivers {
         *self.stored[driver].slots.edit(index) = NONE;
     }
 
-    pub(super) fn flush(
-        &mut self,
-        device: &wgpu::Device,
-        journal: &mut Journal,
-        scatter: &Scatter,
-    ) -> Result<u64, Error> {
-        self.stored
-            .values_mut()
-            .map(|driver| driver.slots.flush(device, journal, scatter, driver.count))
-            .sum()
+    pub(super) fn flush(&mut self, uploader: &mut Uploader<'_>) -> Result<(), Error> {
+        self.stored.values_mut().try_for_each(|driver| uploader.flush(&mut driver.slots, driver.count))
     }
 
     pub(super) fn record(
@@ -61,7 +51,7 @@ impl Drivers {
         device: &wgpu::Device,
         encoder: &mut wgpu::CommandEncoder,
         instances: &wgpu::Buffer,
-        row: u32,
+        dispatch_width: u32,
     ) {
         if self.is_empty() {
             return;
@@ -73,7 +63,12 @@ impl Drivers {
                 wgpu::ShaderStages::COMPUTE,
                 &[bind::READ, bind::READ, bind::WRITE],
             );
-            let pipeline = bind::compute(device, &shader::DRIVE.module(device), "drive", &[&layout]);
+            let pipeline = bind::compute(
+                device,
+                &shader::Shader::at("cull/scene/drive.wgsl").module(device),
+                "drive",
+                &[&layout],
+            );
             (layout, pipeline)
         });
         let mut pass = Compute::begin(encoder, "occlux drive", None);
@@ -92,7 +87,7 @@ impl Drivers {
                 )
             });
             pass.bind(0, group, &[]);
-            pass.run(pipeline, *count, row);
+            pass.run(pipeline, *count, dispatch_width);
         }
     }
 }
@@ -136,8 +131,8 @@ impl Scene {
             (Table::new(device, "a driver's instances, in bytes,"), self.drivers.stored.next_slot());
         for (index, &slot) in (0..).zip(instances) {
             *slots.edit(index) = slot;
-            self.touch(slot);
-            self.wake(slot);
+            self.note_change(slot);
+            self.start_moving(slot);
             self.entries[slot].driver = Some((driver, index));
         }
         Ok(self.drivers.stored.insert(Driver {
@@ -151,7 +146,7 @@ impl Scene {
     pub(crate) fn remove_driver(&mut self, key: Key) -> Result<(), Error> {
         let driver = self.drivers.stored.remove(self.drivers.stored.slot(key)?);
         for slot in (0..driver.count).map(|index| driver.slots[index]).filter(|&slot| slot != NONE) {
-            self.touch(slot);
+            self.note_change(slot);
             self.entries[slot].driver = None;
             // The CPU's transform goes up again.
             self.instances.edit(slot);

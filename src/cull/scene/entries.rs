@@ -5,7 +5,7 @@ use glam::{Affine3A, DVec3, Vec3};
 
 use super::Scene;
 use super::rows::{Flags, InstanceRow, PartRow, when};
-use super::shapes::{Claim, StoredShape};
+use super::shapes::{StoredShape, Usage};
 use crate::core::bounds::{Aabb, Obb, mirrors, without_scale};
 use crate::core::error::Error;
 use crate::core::slots::Key;
@@ -14,8 +14,6 @@ use crate::gpu::NONE;
 
 /// Coordinates stay below this, so that their squares are finite.
 pub(super) const MAX_COORDINATE: f32 = 1e18;
-/// The most clusters that all instances can have between them, so that their count fits a word.
-const MOST_CLUSTERS: u64 = i32::MAX as u64;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Role {
@@ -50,15 +48,17 @@ impl Role {
     }
 }
 
+/// What the CPU knows of an instance or an occluder.
 pub(crate) struct Entry {
     pub(crate) role: Role,
     pub(super) set: u32,
-    rank: u32,
+    /// Its place in that set.
+    pub(super) place: u32,
     pub(crate) hidden: bool,
-    /// The frame in which it last moved, while it is in the pool.
+    /// The frame in which it last moved, while it counts as moving.
     pub(super) moved: Option<u32>,
     /// Its position when it last joined the groups, from the scene's first origin. The groups find it by this.
-    pub(super) home: DVec3,
+    pub(super) grouped_at: DVec3,
     /// The driver that moves it, and which of that one's transforms it takes.
     pub(crate) driver: Option<(u32, u32)>,
     /// The instance that an occluder follows.
@@ -70,11 +70,11 @@ pub(crate) struct Entry {
 
 impl Scene {
     pub(crate) fn shape_of(&self, slot: u32) -> &StoredShape {
-        &self.shapes.stored[self.shape_slot(slot)]
+        &self.shapes[self.shape_slot(slot)]
     }
 
     pub(crate) fn shape_slot(&self, slot: u32) -> u32 {
-        self.batches.sets[self.entries[slot].set].shape
+        self.sets.stored[self.entries[slot].set].shape
     }
 
     pub(crate) fn is_instance(&self, slot: u32) -> bool {
@@ -92,7 +92,7 @@ impl Scene {
     }
 
     fn own_bounds(&self, slot: u32) -> Option<Aabb> {
-        let row = &self.batches.parts[self.instances[slot].own_bounds()?];
+        let row = &self.sets.parts[self.instances[slot].own_bounds()?];
         Some(Aabb::from_center(row.center, row.half_extents))
     }
 
@@ -102,32 +102,23 @@ impl Scene {
 
     /// The entries that have a shape.
     pub(crate) fn users(&self, shape: u32) -> impl Iterator<Item = u32> {
-        let sets = self.shapes.stored[shape].instance_sets.into_iter().flatten();
-        sets.flat_map(|set| self.batches.sets[set].instances())
+        let sets = self.shapes[shape].instance_sets.into_iter().flatten();
+        sets.flat_map(|set| self.sets.stored[set].instances.values())
     }
 
     pub(crate) fn user_count(&self, shape: u32) -> usize {
-        self.shapes.stored[shape]
+        self.shapes[shape]
             .instance_sets
             .into_iter()
             .flatten()
-            .map(|set| self.batches.sets[set].len())
+            .map(|set| self.sets.stored[set].instances.len())
             .sum()
     }
 
     /// Refuses a scene that takes more than the device has.
-    fn check(&self, claim: Claim) -> Result<(), Error> {
-        self.groups.leaves.members.check(claim.members)?;
-        self.seats.rows.check(claim.seats)?;
-        for (what, needed, limit) in [
-            ("the scene, in clusters of all instances,", claim.clusters, MOST_CLUSTERS),
-            ("sorting, in clusters of all instances,", claim.sorted_clusters, self.most_listed.into()),
-        ] {
-            if needed > limit {
-                return Err(Error::Limit { what, needed, limit });
-            }
-        }
-        Ok(())
+    fn check(&self, usage: Usage) -> Result<(), Error> {
+        self.tree.groups.members.check(usage.members)?;
+        self.emitters.stream.check(usage.streamed_members, usage.clusters, usage.sorted_clusters)
     }
 
     pub(crate) fn add(
@@ -138,12 +129,12 @@ impl Scene {
         flags: Flags,
         owner: Option<u32>,
     ) -> Result<Key, Error> {
-        let shape = shape.unwrap_or(self.shapes.cuboid);
-        let stored = &self.shapes.stored[shape];
+        let shape = shape.unwrap_or(self.box_shape);
+        let stored = &self.shapes[shape];
         let (transform, mirrored) = role.transform(stored.bounds, anchor)?;
         let slot = self.entries.next_slot();
         self.instances.check(u64::from(slot) + 1)?;
-        self.check(self.claimed.plus(stored.claim, 1))?;
+        self.check(self.usage.plus(stored.usage, 1))?;
 
         self.revision += 1;
         let layers = owner.map_or(1, |owner| self.instances[owner].layers);
@@ -156,46 +147,46 @@ impl Scene {
         let key = self.entries.insert(Entry {
             role,
             set: NONE,
-            rank: NONE,
+            place: NONE,
             hidden,
             moved: None,
-            home: DVec3::ZERO,
+            grouped_at: DVec3::ZERO,
             driver: None,
             owner,
             born,
             changed: born,
         });
-        self.attach(slot, shape, mirrored);
+        self.join_set(slot, shape, mirrored);
         if let Some(owner) = owner {
-            self.followers.entry(owner).or_default().push(slot);
+            self.anchored.entry(owner).or_default().push(slot);
             self.set_flag(owner, Flags::OCCLUDER, true);
-            self.introduce(owner);
+            self.point_occluders_at(owner);
         }
         Ok(key)
     }
 
     pub(crate) fn remove(&mut self, slot: u32) {
-        self.followers_of(slot).into_iter().for_each(|follower| self.remove(follower));
-        self.touch(slot);
-        self.detach(slot);
+        self.occluders_on(slot).into_iter().for_each(|occluder| self.remove(occluder));
+        self.note_change(slot);
+        self.leave_set(slot);
         self.set_own_bounds(slot, None);
         self.entries[slot].driver.into_iter().for_each(|driver| self.drivers.forget(driver));
         let Some(owner) = self.entries.remove(slot).owner else { return };
-        let followers = self.followers.entry(owner).or_default();
-        followers.retain(|&follower| follower != slot);
-        if followers.is_empty() {
-            self.followers.remove(&owner);
+        let occluders = self.anchored.entry(owner).or_default();
+        occluders.retain(|&occluder| occluder != slot);
+        if occluders.is_empty() {
+            self.anchored.remove(&owner);
             self.set_flag(owner, Flags::OCCLUDER, false);
         }
     }
 
     pub(crate) fn set_hidden(&mut self, slot: u32, hidden: bool) {
         if self.entries[slot].hidden != hidden {
-            self.touch(slot);
-            self.unlink(slot);
+            self.note_change(slot);
+            self.remove_members(slot);
             self.entries[slot].hidden = hidden;
-            self.link(slot);
-            self.followers_of(slot).into_iter().for_each(|follower| self.set_hidden(follower, hidden));
+            self.add_members(slot);
+            self.occluders_on(slot).into_iter().for_each(|occluder| self.set_hidden(occluder, hidden));
         }
     }
 
@@ -204,19 +195,19 @@ impl Scene {
             bounds.validate()?;
             self.entries[slot].role.transform(bounds, self.instances[slot].transform())?;
         }
-        self.touch(slot);
+        self.note_change(slot);
         if let Some((bounds, old)) = bounds.zip(self.instances[slot].own_bounds()) {
-            self.wake(slot);
-            *self.batches.parts.edit(old) = PartRow::with_bounds(bounds);
+            self.start_moving(slot);
+            *self.sets.parts.edit(old) = PartRow::with_bounds(bounds);
             return Ok(());
         }
-        self.unlink(slot);
+        self.remove_members(slot);
         self.set_own_bounds(slot, bounds);
-        self.link(slot);
+        self.add_members(slot);
         Ok(())
     }
 
-    /// Sets the layers of an entry and its followers.
+    /// Sets the layers of an entry and its occluders.
     pub(crate) fn set_layers(&mut self, slot: u32, layers: u32) {
         self.revision += 1;
         self.entries[slot].changed = self.revision;
@@ -224,47 +215,50 @@ impl Scene {
         self.instances.edit(slot).layers = layers;
         self.count_instance(slot, 1);
         self.mark_groups(slot);
-        self.followers_of(slot).into_iter().for_each(|follower| self.set_layers(follower, layers));
+        self.occluders_on(slot).into_iter().for_each(|occluder| self.set_layers(occluder, layers));
     }
 
     pub(crate) fn set_shape(&mut self, slot: u32, shape: u32) -> Result<(), Error> {
-        let new = &self.shapes.stored[shape];
+        let new = &self.shapes[shape];
         Role::Mesh.transform(new.bounds, self.instances[slot].transform())?;
-        self.check(self.claimed.plus(self.shape_of(slot).claim, -1).plus(new.claim, 1))?;
+        self.check(self.usage.plus(self.shape_of(slot).usage, -1).plus(new.usage, 1))?;
         if shape != self.shape_slot(slot) {
-            self.touch(slot);
-            let (_, mirrored) = self.detach(slot);
-            self.attach(slot, shape, mirrored);
+            self.note_change(slot);
+            let (_, mirrored) = self.leave_set(slot);
+            self.join_set(slot, shape, mirrored);
         }
         Ok(())
     }
 
     /// Gives every user of a shape another way to draw the same surfaces.
     pub(crate) fn replace_shape(&mut self, slot: u32, shape: &Shape) -> Result<(), Error> {
-        let new = self.shapes.store(shape)?;
+        let new = StoredShape::new(shape, &mut self.emitters)?;
         let users: Vec<_> = self.users(slot).collect();
         let count = users.len() as i64;
-        let claim = self.claimed.plus(self.shapes.stored[slot].claim, -count).plus(new.claim, count);
+        let usage = self.usage.plus(self.shapes[slot].usage, -count).plus(new.usage, count);
         let fits = |&user: &u32| Role::Mesh.transform(new.bounds, self.instances[user].transform()).map(drop);
-        if let Err(error) = self.check(claim).and_then(|()| users.iter().try_for_each(fits)) {
-            self.shapes.release(new);
+        if let Err(error) = self.check(usage).and_then(|()| users.iter().try_for_each(fits)) {
+            new.release(&mut self.emitters);
             return Err(error);
         }
         self.revision += 1;
-        let windings: Vec<_> = users.iter().map(|&user| self.detach(user).1).collect();
-        let old = std::mem::replace(&mut self.shapes.stored[slot], new);
-        self.shapes.release(old);
-        users.into_iter().zip(windings).for_each(|(user, mirrored)| self.attach(user, slot, mirrored));
+        let windings: Vec<_> = users.iter().map(|&user| self.leave_set(user).1).collect();
+        let old = std::mem::replace(&mut self.shapes[slot], new);
+        old.release(&mut self.emitters);
+        users.into_iter().zip(windings).for_each(|(user, mirrored)| self.join_set(user, slot, mirrored));
         Ok(())
     }
 
+    pub(crate) fn add_shape(&mut self, shape: &Shape) -> Result<Key, Error> {
+        Ok(self.shapes.insert(StoredShape::new(shape, &mut self.emitters)?))
+    }
+
     pub(crate) fn remove_shape(&mut self, key: Key) -> Result<(), Error> {
-        if self.shapes.stored.get(key)?.instance_sets != [None; 2] {
+        if self.shapes.get(key)?.instance_sets != [None; 2] {
             return Err(Error::InUse("shape"));
         }
-        let shape = self.shapes.stored.remove(key.slot);
-        self.shapes.release(shape);
-        self.revision += u64::from(self.shapes.store.is_sparse());
+        self.shapes.remove(key.slot).release(&mut self.emitters);
+        self.revision += u64::from(self.emitters.stream.is_sparse());
         Ok(())
     }
 
@@ -272,59 +266,56 @@ impl Scene {
     pub(super) fn pack(&mut self) {
         let slots: Vec<_> = self.entries.iter().map(|(key, _)| key.slot).collect();
         let take_out = |&slot: &u32| {
-            let (own, shape_and_winding) = (self.own_bounds(slot), self.detach(slot));
+            let (own, shape_and_winding) = (self.own_bounds(slot), self.leave_set(slot));
             self.set_own_bounds(slot, None);
             (slot, shape_and_winding, own)
         };
         let taken: Vec<_> = slots.iter().map(take_out).collect();
-        self.groups.clear();
-        self.shapes.pack();
+        self.tree.clear();
+        let shapes: Vec<_> = self.shapes.iter().map(|(_, shape)| shape).collect();
+        self.emitters.stream.pack(shapes.iter().flat_map(|shape| shape.contents()));
         for (slot, (shape, mirrored), own) in taken {
             self.set_own_bounds(slot, own);
-            self.attach(slot, shape, mirrored);
+            self.join_set(slot, shape, mirrored);
         }
     }
 
     /// Makes an entry one of a shape's instances.
-    pub(super) fn attach(&mut self, slot: u32, shape: u32, mirrored: bool) {
-        let (entry, stored) = (&mut self.entries[slot], &mut self.shapes.stored[shape]);
-        (entry.set, entry.rank) = self.batches.join(shape, stored, mirrored, slot);
-        self.claimed = self.claimed.plus(stored.claim, 1);
-        self.most_members = self.most_members.max(self.claimed.members);
-        self.link(slot);
-        self.introduce(slot);
+    pub(super) fn join_set(&mut self, slot: u32, shape: u32, mirrored: bool) {
+        let (entry, stored) = (&mut self.entries[slot], &mut self.shapes[shape]);
+        (entry.set, entry.place) = self.sets.join(&mut self.emitters, (shape, stored), mirrored, slot);
+        self.usage = self.usage.plus(stored.usage, 1);
+        self.most_members = self.most_members.max(self.usage.members);
+        self.add_members(slot);
+        self.point_occluders_at(slot);
     }
 
     /// Tells an instance's occluders where its bounds are, if one part has them all.
-    fn introduce(&mut self, owner: u32) {
-        for follower in self.followers_of(owner) {
-            let whole = |part: &u32| !self.batches.parts[*part].flags.intersects(Flags::PROXY | Flags::SPLIT);
-            let part = self.batches.sets[self.entries[owner].set].parts.clone().find(whole);
-            self.instances.edit(follower).data = part.map_or([0; 2], |part| [owner + 1, part]);
+    fn point_occluders_at(&mut self, owner: u32) {
+        for occluder in self.occluders_on(owner) {
+            let whole = |part: &u32| !self.sets.parts[*part].flags.intersects(Flags::PROXY | Flags::SPLIT);
+            let part = self.sets.stored[self.entries[owner].set].parts.clone().find(whole);
+            self.instances.edit(occluder).set_owner(part.map(|part| (owner, part)));
         }
     }
 
-    /// Undoes [`Self::attach`], and returns the shape and whether the entry was mirrored.
-    pub(super) fn detach(&mut self, slot: u32) -> (u32, bool) {
-        self.unlink(slot);
-        let Entry { set, rank, .. } = self.entries[slot];
-        let (shape, mirrored) = (self.batches.sets[set].shape, self.batches.sets[set].mirrored);
-        self.claimed = self.claimed.plus(self.shapes.stored[shape].claim, -1);
-        self.batches.leave(set, rank, &mut self.shapes.stored[shape]);
+    /// Undoes [`Self::join_set`], and returns the shape and whether the entry was mirrored.
+    pub(super) fn leave_set(&mut self, slot: u32) -> (u32, bool) {
+        self.remove_members(slot);
+        let Entry { set, place, .. } = self.entries[slot];
+        let (shape, mirrored) = (self.sets.stored[set].shape, self.sets.stored[set].mirrored);
+        self.usage = self.usage.plus(self.shapes[shape].usage, -1);
+        self.sets.leave(&mut self.emitters, set, place, &mut self.shapes[shape]);
         (shape, mirrored)
     }
 
-    pub(super) fn rank_of(&self, slot: u32) -> u32 {
-        self.entries[slot].rank
-    }
-
-    pub(super) fn followers_of(&self, slot: u32) -> Vec<u32> {
+    pub(super) fn occluders_on(&self, slot: u32) -> Vec<u32> {
         let has_any = self.instances[slot].flags().contains(Flags::OCCLUDER);
-        if has_any { self.followers[&slot].clone() } else { Vec::new() }
+        if has_any { self.anchored[&slot].clone() } else { Vec::new() }
     }
 
     /// Notes a change that could uncover what the bake hides.
-    pub(super) fn touch(&mut self, slot: u32) {
+    pub(super) fn note_change(&mut self, slot: u32) {
         self.revision += 1;
         self.entries[slot].changed = self.revision;
         self.bake.take_if(|bake| bake.knows(slot));
@@ -337,10 +328,10 @@ impl Scene {
 
     fn set_own_bounds(&mut self, slot: u32, bounds: Option<Aabb>) {
         let old = self.instances[slot].own_bounds();
-        old.into_iter().for_each(|part| self.batches.part_ranges.give_back(part..part + 1));
+        old.into_iter().for_each(|part| self.sets.part_ranges.give_back(part..part + 1));
         let new = bounds.map(|bounds| {
-            let part = self.batches.part_ranges.take(1).start;
-            *self.batches.parts.edit(part) = PartRow::with_bounds(bounds);
+            let part = self.sets.part_ranges.take(1).start;
+            *self.sets.parts.edit(part) = PartRow::with_bounds(bounds);
             part
         });
         if new != old {

@@ -1,16 +1,14 @@
-//! Puts the parts of entries into groups and seats, and keeps the groups' rows true.
+//! Puts the parts of entries into groups and emitters, and keeps the groups' rows true.
 
 use bytemuck::Zeroable;
 use glam::Vec3;
 
 use super::Scene;
 use super::entries::Role;
-use super::groups::level::{Curve, SortKey};
+use super::groups::grouping::{Curve, SortKey};
 use super::rows::{Flags, GroupFlags, GroupRow, Member, PartRow, when};
-use super::seats::Winding;
 use crate::core::bits::ones;
 use crate::core::bounds::Aabb;
-use crate::cull::shape::Content;
 
 /// With more changed rooms than this, it is quicker to refit every group than to search for them.
 const MAX_CHANGED_ROOMS: usize = 64;
@@ -30,29 +28,30 @@ impl Scene {
 
     /// Calls `each` with an entry's members: the shape, which part of it, and that part's row.
     fn for_members(&mut self, slot: u32, mut each: impl FnMut(&mut Self, u32, usize, u32)) {
-        let set = &self.batches.sets[self.entries[slot].set];
+        let set = &self.sets.stored[self.entries[slot].set];
         let (shape, parts) = (set.shape, if self.entries[slot].hidden { 0..0 } else { set.parts.clone() });
         for (nth, part) in parts.enumerate() {
-            if self.takes(slot, &self.batches.parts[part]) {
+            if self.takes(slot, &self.sets.parts[part]) {
                 each(self, shape, nth, part);
             }
         }
     }
 
     fn key_of(&self, slot: u32, part: u32, moving: bool) -> (Curve, SortKey) {
-        let curve = Curve { proxies: self.batches.parts[part].flags.contains(Flags::PROXY), moving };
+        let curve = Curve { proxies: self.sets.parts[part].flags.contains(Flags::PROXY), moving };
         if moving {
             return (curve, SortKey::moving(slot, part));
         }
         let instance = &self.instances[slot];
-        let center = self.batches.parts[instance.bounds_for(part)].center;
-        let center = self.entries[slot].home + instance.transform().transform_vector3(center).as_dvec3();
+        let center = self.sets.parts[instance.bounds_for(part)].center;
+        let center =
+            self.entries[slot].grouped_at + instance.transform().transform_vector3(center).as_dvec3();
         (curve, SortKey::still(center, slot, part))
     }
 
     /// Notes where an entry's members are about to be put on the curve.
-    fn set_home(&mut self, slot: u32) {
-        self.entries[slot].home =
+    fn note_position(&mut self, slot: u32) {
+        self.entries[slot].grouped_at =
             self.origin + Vec3::from(self.instances[slot].transform().translation).as_dvec3();
     }
 
@@ -63,58 +62,39 @@ impl Scene {
     }
 
     /// Makes members of an entry's parts, unless it is hidden.
-    pub(super) fn link(&mut self, slot: u32) {
+    pub(super) fn add_members(&mut self, slot: u32) {
         self.count_instance(slot, 1);
-        self.set_home(slot);
+        self.note_position(slot);
         self.for_members(slot, |scene, shape, nth, part| {
-            let (row, stored) = (&scene.batches.parts[part], &scene.shapes.stored[shape].parts[nth]);
-            let winding = if row.flags.contains(Flags::SORTED) {
-                let flat = if let Content::Stream(clusters, part, _) = &stored.content {
-                    clusters.parts[*part].sheet
-                } else {
-                    None
-                };
-                // A mesh with bounds of its own may have left its plane.
-                let flat = flat.filter(|_| scene.instances[slot].own_bounds().is_none());
-                scene.sheets.insert((slot, part), row.in_world(scene.instances[slot].transform()), flat);
-                Winding::Sorted
-            } else if row.flags.contains(Flags::MIRRORED) {
-                Winding::Mirrored
-            } else {
-                Winding::Plain
-            };
-            let streamed = stored.streamed();
-            scene.totals.count(row, streamed, 1);
-            let number = streamed
-                .map_or(scene.rank_of(slot), |streamed| scene.seats.take(streamed, winding, slot, part));
+            let (row, content) = (&scene.sets.parts[part], &scene.shapes[shape].parts[nth].content);
+            let mut member = Member { instance: slot, part, rank: scene.entries[slot].place };
+            scene.totals.count_member(row, 1);
+            scene.emitters.add_member(&mut member, &scene.instances[slot], row, content);
             let (curve, key) = scene.key_of(slot, part, scene.entries[slot].moved.is_some());
-            scene.groups.insert(curve, key, number, true);
+            scene.tree.insert(curve, key, member, true);
         });
     }
 
-    pub(super) fn unlink(&mut self, slot: u32) {
+    pub(super) fn remove_members(&mut self, slot: u32) {
         self.count_instance(slot, -1);
         self.for_members(slot, |scene, shape, nth, part| {
             let (curve, key) = scene.key_of(slot, part, scene.entries[slot].moved.is_some());
-            let (number, streamed) =
-                (scene.groups.remove(curve, key), scene.shapes.stored[shape].parts[nth].streamed());
-            scene.totals.count(&scene.batches.parts[part], streamed, -1);
-            if streamed.is_some() {
-                scene.seats.give_back(number);
-                scene.sheets.remove((slot, part));
-            }
+            let (row, content) = (&scene.sets.parts[part], &scene.shapes[shape].parts[nth].content);
+            scene.totals.count_member(row, -1);
+            scene.emitters.remove_member(scene.tree.remove(curve, key), row, content);
         });
     }
 
-    /// Takes an entry's members into the pool or out of it. They keep their seats and ranks.
-    pub(super) fn regroup(&mut self, slot: u32, to_pool: bool) {
-        if !to_pool {
-            self.set_home(slot);
+    /// Takes an entry's members to the groups of what moves, or back from them. They keep their ranks.
+    pub(super) fn regroup(&mut self, slot: u32, is_moving: bool) {
+        if !is_moving {
+            self.note_position(slot);
         }
         self.for_members(slot, |scene, _, _, part| {
-            let [(from, old), (to, new)] = [!to_pool, to_pool].map(|moving| scene.key_of(slot, part, moving));
-            let number = scene.groups.remove(from, old);
-            scene.groups.insert(to, new, number, false);
+            let [(from, old), (to, new)] =
+                [!is_moving, is_moving].map(|moving| scene.key_of(slot, part, moving));
+            let member = scene.tree.remove(from, old);
+            scene.tree.insert(to, new, member, false);
         });
     }
 
@@ -122,26 +102,26 @@ impl Scene {
     pub(super) fn mark_groups(&mut self, slot: u32) {
         self.for_members(slot, |scene, _, _, part| {
             let (curve, key) = scene.key_of(slot, part, scene.entries[slot].moved.is_some());
-            scene.groups.leaves.mark_stale(scene.groups.leaves.find(curve, key).0);
+            scene.tree.groups.mark_stale(scene.tree.groups.find(curve, key).0);
         });
     }
 
     pub(super) fn refit_groups(&mut self) {
         if !self.changed_rooms.is_empty() {
             let all = self.changed_rooms.len() > MAX_CHANGED_ROOMS;
-            for group in 0..self.groups.leaves.len() {
-                let row = &self.groups.leaves.rows[group];
+            for group in 0..self.tree.groups.len() {
+                let row = &self.tree.groups.rows[group];
                 let bounds = Aabb::from_center(row.center, row.half_extents);
                 if all || self.changed_rooms.iter().any(|room| room.intersects(bounds)) {
-                    self.groups.leaves.mark_stale(group);
+                    self.tree.groups.mark_stale(group);
                 }
             }
             self.changed_rooms.clear();
         }
 
-        let Self { instances, batches, room_graph, nearby_rooms, .. } = self;
+        let Self { instances, sets, room_graph, nearby_rooms, .. } = self;
         let has_rooms = self.rooms.end() > 0;
-        self.groups.refit(|curve, lanes, members| {
+        self.tree.refit(|curve, lanes, members| {
             let flags = when(curve.proxies, GroupFlags::OF_PROXIES) | when(curve.moving, GroupFlags::MOVING);
             let mut row = GroupRow { lanes, flags, all_layers: u32::MAX, ..GroupRow::zeroed() };
             if lanes == 0 {
@@ -150,13 +130,8 @@ impl Scene {
             let member = |lane: u32| {
                 let Member { instance, part, .. } = members[lane as usize];
                 let instance = &instances[instance];
-                let local = &batches.parts[instance.bounds_for(part)];
-                (
-                    local.in_world(instance.transform()),
-                    local.rounding(instance),
-                    instance,
-                    &batches.parts[part],
-                )
+                let local = &sets.parts[instance.bounds_for(part)];
+                (local.in_world(instance.transform()), local.rounding(instance), instance, &sets.parts[part])
             };
             let mut all = Aabb::EMPTY;
             for lane in ones(lanes) {

@@ -1,58 +1,60 @@
 //! The culler's copy of the scene: tables on both sides, kept in step at a cost that follows the edits.
 
 pub(super) mod baked;
-mod batches;
 mod drivers;
 pub(super) mod entries;
 mod groups;
 mod members;
 mod motion;
 pub(super) mod rows;
-pub(super) mod seats;
+pub(super) mod sets;
 pub(super) mod shapes;
-pub(super) mod sheets;
-mod store;
 pub(super) mod totals;
 
 use std::collections::{HashMap, VecDeque};
 
-use self::rows::{InstanceRow, LANES, Member};
+use glam::Vec3;
+
+use self::rows::{InstanceRow, Member};
+use self::shapes::{StoredShape, Usage};
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::error::Error;
 use crate::core::rooms::{Portal, RoomGraph};
 use crate::core::slots::{Key, Slots};
+use crate::cull::emitters::Emitters;
+use crate::cull::shape::{Content, Shape};
+use crate::gpu::grow;
 use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
-use crate::gpu::table::Table;
-use crate::gpu::{WORKGROUP, grow, sort};
+use crate::gpu::table::{Table, Uploader};
 
 pub(crate) struct Scene {
-    pub(super) shapes: shapes::Shapes,
-    pub(super) batches: batches::Batches,
-    pub(super) seats: seats::Seats,
-    pub(super) groups: groups::Groups,
-    pub(super) sheets: sheets::Sheets,
+    pub(super) shapes: Slots<StoredShape>,
+    /// The shape of every box occluder.
+    box_shape: u32,
+    /// Every instance and occluder: what the CPU knows of it, and at the same index its row on the GPU.
     pub(super) entries: Slots<entries::Entry>,
     pub(super) instances: Table<InstanceRow>,
     /// The occluders that each instance carries.
-    followers: HashMap<u32, Vec<u32>>,
-    /// The entries in the pool, in the order that they are looked at, and some that are gone.
-    pool: VecDeque<Key>,
+    anchored: HashMap<u32, Vec<u32>>,
+    sets: sets::Sets,
+    pub(super) tree: groups::GroupTree,
+    pub(super) emitters: Emitters,
+    /// The entries that have moved lately, in the order that they are looked at, and some that are gone.
+    moving: VecDeque<Key>,
     pub(super) drivers: drivers::Drivers,
     /// Where the origin is now, from where it began.
     pub(super) origin: glam::DVec3,
     /// Workgroups in one row of a dispatch.
-    pub(super) row: u32,
+    pub(super) dispatch_width: u32,
     /// Frames begun in any view.
     frames: u32,
     /// What all entries take, hidden or not, and the most members since the scene was packed.
-    claimed: shapes::Claim,
+    usage: Usage,
     most_members: u64,
-    /// The most clusters that a view's lists can hold on this device.
-    pub(super) most_listed: u32,
     pub(super) totals: totals::Totals,
     /// Each room's box and half extents.
-    pub(super) rooms: Slots<(Obb, glam::Vec3)>,
+    pub(super) rooms: Slots<(Obb, Vec3)>,
     pub(super) portals: Slots<Portal>,
     pub(super) room_graph: RoomGraph,
     /// Where rooms have come or gone since the last flush.
@@ -61,86 +63,33 @@ pub(crate) struct Scene {
     pub(super) bake: Option<baked::Baked>,
     /// Counts edits.
     pub(super) revision: u64,
+    /// The revision that the GPU has, or will have once the journal has run.
     flushed: Option<u64>,
     pub(super) uploaded: u64,
     scatter: Scatter,
     pub(super) journal: Journal,
 }
 
-/// The buffers that shaders read. One is replaced when it grows or shrinks.
-#[derive(Clone, PartialEq)]
-pub(super) struct Tables {
-    pub(super) instances: wgpu::Buffer,
-    pub(super) regions: wgpu::Buffer,
-    pub(super) region_members: wgpu::Buffer,
-    pub(super) groups: wgpu::Buffer,
-    pub(super) members: wgpu::Buffer,
-    pub(super) parts: wgpu::Buffer,
-    pub(super) records: wgpu::Buffer,
-    pub(super) record_of_word: wgpu::Buffer,
-    pub(super) seats: wgpu::Buffer,
-    pub(super) order: wgpu::Buffer,
-    pub(super) clusters: wgpu::Buffer,
-}
-
-impl Tables {
-    pub(super) fn bytes(&self) -> u64 {
-        let Self {
-            instances,
-            regions,
-            region_members,
-            groups,
-            members,
-            parts,
-            records,
-            record_of_word,
-            seats,
-            order,
-            clusters,
-        } = self;
-        [
-            instances,
-            regions,
-            region_members,
-            groups,
-            members,
-            parts,
-            records,
-            record_of_word,
-            seats,
-            order,
-            clusters,
-        ]
-        .map(wgpu::Buffer::size)
-        .iter()
-        .sum()
-    }
-}
-
 impl Scene {
     pub(super) fn new(device: &wgpu::Device) -> Result<Self, Error> {
-        // A listed cluster takes up to 12 words of one buffer, and an invocation.
-        let limits = device.limits();
-        let by_size = grow::size_limit(&limits, wgpu::BufferUsages::STORAGE) / 64;
-        let by_dispatch =
-            u64::from(limits.max_compute_workgroups_per_dimension).pow(2).saturating_mul(WORKGROUP.into());
+        let (mut shapes, mut emitters) = (Slots::new("shape"), Emitters::new(device));
+        let cube = Shape::of(Aabb::from_center(Vec3::ZERO, Vec3::ONE), Content::Box);
         Ok(Self {
-            shapes: shapes::Shapes::new(device)?,
-            batches: batches::Batches::new(device),
-            seats: seats::Seats::new(device),
-            groups: groups::Groups::new(device),
-            sheets: sheets::Sheets::default(),
+            box_shape: shapes.insert(StoredShape::new(&cube, &mut emitters)?).slot,
+            shapes,
             entries: Slots::new("instance or occluder"),
             instances: Table::new(device, "the table of instances, in bytes,"),
-            followers: HashMap::new(),
-            pool: VecDeque::new(),
+            anchored: HashMap::new(),
+            sets: sets::Sets::new(device),
+            tree: groups::GroupTree::new(device),
+            emitters,
+            moving: VecDeque::new(),
             drivers: drivers::Drivers::new(),
             origin: glam::DVec3::ZERO,
-            row: limits.max_compute_workgroups_per_dimension.min(65535),
+            dispatch_width: device.limits().max_compute_workgroups_per_dimension.min(65535),
             frames: 0,
-            claimed: shapes::Claim::default(),
+            usage: Usage::default(),
             most_members: 0,
-            most_listed: by_size.min(by_dispatch).min(sort::MOST_KEYS.into()) as u32,
             totals: totals::Totals::default(),
             rooms: Slots::new("room"),
             portals: Slots::new("portal"),
@@ -171,61 +120,59 @@ impl Scene {
         self.revision += u64::from(self.journal.recover());
         let is_edited = self.flushed != Some(self.revision);
         let member_bytes = |members: u64| members * size_of::<Member>() as u64;
-        let is_sparse = grow::is_sparse(member_bytes(self.claimed.members), member_bytes(self.most_members));
-        if is_edited && (is_sparse || self.shapes.store.is_sparse()) {
+        let is_sparse = grow::is_sparse(member_bytes(self.usage.members), member_bytes(self.most_members));
+        if is_edited && (is_sparse || self.emitters.stream.is_sparse()) {
             self.most_members = 0;
             self.pack();
         }
-        let has_settled = (is_edited || is_idle) && self.settle();
-        if is_edited || has_settled {
+        let has_regrouped = (is_edited || is_idle) && self.regroup_stopped();
+        if is_edited || has_regrouped {
             self.flushed = None;
             self.journal_edits(device)?;
             self.flushed = Some(self.revision);
         }
         self.journal.record(device, encoder);
-        self.drivers.record(device, encoder, self.instances.buffer(), self.row);
+        self.drivers.record(device, encoder, self.instances.buffer(), self.dispatch_width);
         Ok(())
     }
 
     fn journal_edits(&mut self, device: &wgpu::Device) -> Result<(), Error> {
-        self.batches.lay_out();
-        self.seats.lay_out();
         self.room_graph.settle();
         self.refit_groups();
-        self.batches.version = self.groups.version().wrapping_add(1);
+        self.sets.version = self.tree.version().wrapping_add(1);
 
-        let (seat_end, order_len) = (self.seats.end(), self.seats.order_len());
-        let Self { scatter, batches, journal, .. } = self;
-        for level in [&mut self.groups.leaves, &mut self.groups.regions] {
-            let groups = level.len();
-            self.uploaded += level.rows.flush(device, journal, scatter, groups)?
-                + level.members.flush(device, journal, scatter, groups * LANES)?;
-        }
-        self.uploaded += self.shapes.store.flush(device, journal)?
-            + self.drivers.flush(device, journal, scatter)?
-            + self.instances.flush(device, journal, scatter, self.entries.end())?
-            + self.seats.rows.flush(device, journal, scatter, seat_end)?
-            + self.seats.order.flush(device, journal, scatter, order_len)?
-            + batches.parts.flush(device, journal, scatter, batches.part_ranges.end())?
-            + batches.records.flush(device, journal, scatter, batches.record_ranges.end())?
-            + batches.record_of_word.flush(device, journal, scatter, batches.word_ranges.end())?;
-        Ok(())
+        let uploader = &mut Uploader {
+            device,
+            journal: &mut self.journal,
+            scatter: &self.scatter,
+            bytes: &mut self.uploaded,
+        };
+        self.tree.flush(uploader)?;
+        self.drivers.flush(uploader)?;
+        self.emitters.flush(uploader, &mut self.sets.parts)?;
+        uploader.flush(&mut self.instances, self.entries.end())?;
+        uploader.flush(&mut self.sets.parts, self.sets.part_ranges.end())
     }
 
-    pub(super) fn tables(&self) -> Tables {
-        Tables {
-            instances: self.instances.buffer().clone(),
-            regions: self.groups.regions.rows.buffer().clone(),
-            region_members: self.groups.regions.members.buffer().clone(),
-            groups: self.groups.leaves.rows.buffer().clone(),
-            members: self.groups.leaves.members.buffer().clone(),
-            parts: self.batches.parts.buffer().clone(),
-            records: self.batches.records.buffer().clone(),
-            record_of_word: self.batches.record_of_word.buffer().clone(),
-            seats: self.seats.rows.buffer().clone(),
-            order: self.seats.order.buffer().clone(),
-            clusters: self.shapes.store.buffer().clone(),
-        }
+    /// The instances, the parts, the regions with their groups, and the groups with their members. A buffer is
+    /// replaced when its table grows or shrinks.
+    pub(super) fn tables(&self) -> [&wgpu::Buffer; 6] {
+        let groups::GroupTree { groups, regions } = &self.tree;
+        let (instances, parts) = (self.instances.buffer(), self.sets.parts.buffer());
+        [
+            instances,
+            parts,
+            regions.rows.buffer(),
+            regions.members.buffer(),
+            groups.rows.buffer(),
+            groups.members.buffer(),
+        ]
+    }
+
+    /// What all its tables take, and those of the emitters.
+    pub(super) fn bytes(&self) -> u64 {
+        let Emitters { records, stream } = &self.emitters;
+        self.tables().into_iter().chain(records.tables()).chain(stream.tables()).map(wgpu::Buffer::size).sum()
     }
 
     pub(super) fn is_indoors(&self, bounds: Obb) -> bool {

@@ -1,5 +1,5 @@
-//! What moves lives in a flat pool that the GPU tests whole, so that a move is a write and no more.
-//! What has been still for a while goes back to the groups, a little in each frame.
+//! What moves is kept in groups that have no bounds, whose members the GPU always tests. A move is then one write.
+//! What has been still for a while goes back to groups with bounds, a little in each frame.
 
 use glam::{Affine3A, Vec3};
 
@@ -9,27 +9,27 @@ use super::rows::Flags;
 use crate::core::error::Error;
 use crate::core::slots::Key;
 
-/// Frames of any view for which an entry must be still to leave the pool.
+/// Frames of any view for which an entry must be still to get a group with bounds again.
 const STILL_FRAMES: u32 = 32;
-/// The most entries of the pool that one frame looks at, and the most that leave it.
+/// The most moving entries that one frame looks at, and the most that it regroups.
 const MOST_LOOKED_AT: usize = 2048;
-const MOST_SETTLED: usize = 256;
+const MOST_REGROUPED: usize = 256;
 
 impl Scene {
-    /// Moves an entry and its followers, all or none.
+    /// Moves an entry and its occluders, all or none.
     pub(crate) fn set_anchor(&mut self, slot: u32, anchor: Affine3A) -> Result<(), Error> {
         let own = self.transform_under(slot, anchor)?;
         if self.instances[slot].flags().contains(Flags::OCCLUDER) {
-            let followers = self.followers_of(slot);
-            let theirs = followers.iter().map(|&follower| self.transform_under(follower, anchor));
+            let occluders = self.occluders_on(slot);
+            let theirs = occluders.iter().map(|&occluder| self.transform_under(occluder, anchor));
             let theirs = theirs.collect::<Result<Vec<_>, _>>()?;
-            followers.into_iter().zip(theirs).for_each(|(follower, to)| self.move_to(follower, to));
+            occluders.into_iter().zip(theirs).for_each(|(occluder, to)| self.move_to(occluder, to));
         }
         self.move_to(slot, own);
         Ok(())
     }
 
-    /// Moves instances and their followers, all or none.
+    /// Moves instances and their occluders, all or none.
     pub(crate) fn set_anchors(
         &mut self,
         moves: impl Iterator<Item = (Key, Affine3A)> + Clone,
@@ -38,9 +38,9 @@ impl Scene {
         for (key, anchor) in moves.clone() {
             let slot = self.entries.slot(key)?;
             windings.push(self.transform_under(slot, anchor)?.1);
-            self.followers_of(slot)
+            self.occluders_on(slot)
                 .into_iter()
-                .try_for_each(|follower| self.transform_under(follower, anchor).map(drop))?;
+                .try_for_each(|occluder| self.transform_under(occluder, anchor).map(drop))?;
         }
         for ((Key { slot, .. }, anchor), mirrored) in moves.zip(windings) {
             if self.instances[slot].flags().contains(Flags::OCCLUDER) {
@@ -63,20 +63,20 @@ impl Scene {
         if transform == self.instances[slot].transform() {
             return;
         }
-        self.touch(slot);
-        self.wake(slot);
+        self.note_change(slot);
+        self.start_moving(slot);
         self.instances.edit(slot).set_transform(transform);
-        if mirrored != self.batches.sets[self.entries[slot].set].mirrored {
-            let (shape, _) = self.detach(slot);
-            self.attach(slot, shape, mirrored);
+        if mirrored != self.sets.stored[self.entries[slot].set].mirrored {
+            let (shape, _) = self.leave_set(slot);
+            self.join_set(slot, shape, mirrored);
         }
     }
 
-    /// Puts an entry in the pool, before its transform or bounds change.
-    pub(super) fn wake(&mut self, slot: u32) {
+    /// Counts an entry as moving, before its transform or bounds change.
+    pub(super) fn start_moving(&mut self, slot: u32) {
         if self.entries[slot].moved.replace(self.frames).is_none() {
             self.regroup(slot, true);
-            self.pool.extend(self.entries.key(slot));
+            self.moving.extend(self.entries.key(slot));
         }
     }
 
@@ -97,7 +97,7 @@ impl Scene {
             (row.row_x.w, row.row_y.w, row.row_z.w) =
                 (row.row_x.w - to.x, row.row_y.w - to.y, row.row_z.w - to.z);
         }
-        (0..self.groups.leaves.len()).for_each(|group| self.groups.leaves.mark_stale(group));
+        (0..self.tree.groups.len()).for_each(|group| self.tree.groups.mark_stale(group));
         for slot in self.rooms.iter().map(|(key, _)| key.slot).collect::<Vec<_>>() {
             self.rooms[slot].0.center -= to;
             self.room_graph.set_room(slot, Some(self.rooms[slot].0));
@@ -110,24 +110,26 @@ impl Scene {
     }
 
     /// Returns some of what has stopped to the groups, and says whether there was any.
-    pub(super) fn settle(&mut self) -> bool {
-        let mut settled = 0;
-        for _ in 0..self.pool.len().min(MOST_LOOKED_AT) {
-            let Some(key) = self.pool.pop_front_if(|_| settled < MOST_SETTLED) else { break };
+    pub(super) fn regroup_stopped(&mut self) -> bool {
+        let mut regrouped = 0;
+        for _ in 0..self.moving.len().min(MOST_LOOKED_AT) {
+            let Some(key) = self.moving.pop_front_if(|_| regrouped < MOST_REGROUPED) else { break };
             match self
                 .entries
                 .get(key)
                 .map(|entry| if entry.driver.is_some() { Some(self.frames) } else { entry.moved })
             {
-                Ok(Some(moved)) if self.frames.wrapping_sub(moved) < STILL_FRAMES => self.pool.push_back(key),
+                Ok(Some(moved)) if self.frames.wrapping_sub(moved) < STILL_FRAMES => {
+                    self.moving.push_back(key)
+                }
                 Ok(Some(_)) => {
                     self.entries[key.slot].moved = None;
                     self.regroup(key.slot, false);
-                    settled += 1;
+                    regrouped += 1;
                 }
                 _ => {}
             }
         }
-        settled > 0
+        regrouped > 0
     }
 }

@@ -9,16 +9,21 @@ use crate::gpu::NONE;
 
 /// Members of a group: one word of bits.
 pub(crate) const LANES: u32 = 32;
-/// Words of seats in a page.
-pub(crate) const PAGE_WORDS: u32 = 8;
-/// From this bit up, the flags of a part hold the exponent of a float.
-pub(crate) const EXPONENT_SHIFT: u32 = 24;
 /// An instance's flags are below this bit of the word that it shares with its own bounds.
 const BOUNDS_SHIFT: u32 = 3;
 /// The unit of cost, in triangles.
 pub(crate) const COST_UNIT: u32 = 16;
 /// A bound on rounding, as a share of the largest coordinates involved.
 pub(crate) const ROUNDING: f32 = 4.0 * f32::EPSILON;
+
+/// What one pipeline draws with one call: a kind of proxy, or one of the host's numbers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Bin {
+    Boxes,
+    OneSided,
+    TwoSided,
+    Host(u32),
+}
 
 #[repr(transparent)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -91,6 +96,12 @@ impl InstanceRow {
         self.flags_and_bounds = flags.bits() | own_bounds.map_or(0, |part| part + 1) << BOUNDS_SHIFT;
     }
 
+    /// Tells an anchored occluder which instance carries it, and which part has all that one's bounds. The host can
+    /// set no data on an occluder, so they go in those words.
+    pub(crate) fn set_owner(&mut self, owner: Option<(u32, u32)>) {
+        self.data = owner.map_or([0; 2], |(instance, part)| [instance + 1, part]);
+    }
+
     /// The row of the parts table that holds the bounds of one of its parts.
     pub(crate) fn bounds_for(&self, part: u32) -> u32 {
         self.own_bounds().unwrap_or(part)
@@ -106,13 +117,17 @@ impl InstanceRow {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(crate) struct PartRow {
     pub(crate) center: Vec3,
-    pub(crate) first_word: u32,
+    pub(crate) flags: Flags,
     pub(crate) half_extents: Vec3,
     pub(crate) triangles: u32,
     pub(crate) lod_sphere: Vec4,
     pub(crate) lod_range: [f32; 2],
-    pub(crate) flags: Flags,
+    pub(crate) lod_lag_exponent: u32,
+    pub(crate) version: u32,
+    pub(crate) first_word: u32,
     pub(crate) first_rank: u32,
+    pub(crate) errors: u32,
+    padding: u32,
 }
 
 impl PartRow {
@@ -161,51 +176,29 @@ pub(crate) struct GroupRow {
 pub(crate) struct Member {
     pub(crate) instance: u32,
     pub(crate) part: u32,
-    pub(crate) number: u32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct SeatRow {
-    pub(crate) instance: u32,
-    pub(crate) part: u32,
-    pub(crate) headers: u32,
-    pub(crate) clusters_and_bin: u32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(crate) struct RecordRow {
-    pub(crate) index_count: u32,
-    pub(crate) first_index: u32,
-    pub(crate) base_vertex: i32,
-    pub(crate) triangles: u32,
-    pub(crate) first_word: u32,
-    pub(crate) first_rank: u32,
-    pub(crate) bin_start: u32,
-    pub(crate) bin_end: u32,
+    pub(crate) rank: u32,
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::core::clusters::detail::{LADDER_HEAD_WORDS, RUNG_WORDS, STREAM_LEVEL_SHIFT};
+    use crate::core::clusters::detail::{ERROR_ROW_WORDS, ERRORS_HEAD_WORDS, STREAM_LEVEL_SHIFT};
     use crate::core::clusters::{MOST_PRIMITIVES, STREAM_BODY_AT, STREAM_HEADER_WORDS, STREAM_VERTICES_AT};
+    use crate::gpu::shader::Shader;
     use crate::gpu::shader::tests::{assert_constants, assert_layout, constant};
-    use crate::gpu::shader::{CULL_CLUSTERS as CULL, EMIT_RECORDS};
+
+    const CULL: Shader = Shader::at("cull/visibility/clusters.wgsl");
 
     #[test]
     fn rows_and_constants_match_the_shaders() {
         assert_layout!(CULL, "Instance", InstanceRow, row_x row_y row_z flags_and_bounds layers data);
-        assert_layout!(CULL, "Group", GroupRow, center lanes half_extents flags counted indoors cost version any_layers all_layers fresh instances);
-        assert_layout!(CULL, "Member", Member, instance part number);
-        assert_layout!(CULL, "Seat", SeatRow, instance part headers clusters_and_bin);
+        assert_layout!(CULL, "Group", GroupRow,
+            center lanes half_extents flags counted indoors cost version any_layers all_layers fresh instances);
+        assert_layout!(CULL, "Member", Member, instance part rank);
         assert_layout!(CULL, "Part", PartRow,
-            center first_word half_extents triangles lod_sphere lod_range flags first_rank);
-        assert_layout!(EMIT_RECORDS, "Record", RecordRow,
-            index_count first_index base_vertex triangles first_word first_rank bin_start bin_end);
-        assert_constants!(CULL, LANES EXPONENT_SHIFT BOUNDS_SHIFT PAGE_WORDS COST_UNIT STREAM_HEADER_WORDS STREAM_BODY_AT STREAM_VERTICES_AT);
-        assert_constants!(CULL, LADDER_HEAD_WORDS RUNG_WORDS STREAM_LEVEL_SHIFT);
+            center flags half_extents triangles lod_sphere lod_range lod_lag_exponent version first_word first_rank errors);
+        assert_constants!(CULL, LANES BOUNDS_SHIFT COST_UNIT STREAM_HEADER_WORDS STREAM_BODY_AT STREAM_VERTICES_AT);
+        assert_constants!(CULL, ERRORS_HEAD_WORDS ERROR_ROW_WORDS STREAM_LEVEL_SHIFT);
         assert_eq!(constant(&CULL, "STREAM_MOST_INDICES") as usize, MOST_PRIMITIVES * 3);
         for (name, flag) in GroupFlags::all().iter_names() {
             assert_eq!(constant(&CULL, &format!("GROUP_{name}")), flag.bits());

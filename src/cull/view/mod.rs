@@ -1,30 +1,36 @@
 //! One point of view's state: its settings, history, draw lists and results.
 
 pub(crate) mod answers;
+pub(super) mod buffers;
+mod cuts;
 mod filter;
+pub(super) mod layout;
 mod lod;
 mod options;
+mod receive;
 pub(crate) mod results;
-mod room;
-pub(super) mod strategy;
 pub(crate) mod timer;
 
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use bytemuck::Zeroable;
+use fixedbitset::FixedBitSet;
 
-use self::results::{Outcome, Tag};
-use crate::core::bits::Bits;
-use crate::cull::bindings::buffers::Buffers;
-use crate::cull::bindings::layout::{History, StreamRoom};
-use crate::cull::bindings::uniforms::{COUNTER_WORDS, Frame, StepFlags, StepId, Uniforms};
-use crate::cull::draws::{Draws, Phase};
-use crate::cull::passes::Bindings;
-use crate::cull::scene::Scene;
+use self::buffers::Buffers;
+use self::results::{Counters, FrameInfo, Results};
+use self::timer::{Pass, Timings};
+use crate::core::error::Error;
+use crate::cull::bindings::BindGroups;
+use crate::cull::draws::Phase;
+use crate::cull::payoff::Payoff;
+use crate::cull::plan::FramePlan;
 use crate::cull::settings::Settings;
-use crate::cull::view::results::Counters;
-use crate::cull::view::timer::{Pass, Timings};
+use crate::cull::stream::capacity::Needs;
+use crate::cull::stream::passes::StreamBindings;
+use crate::cull::uniforms::Uniforms;
+use crate::cull::visibility::depth::Depths;
+use crate::cull::visibility::history::HistoryLayout;
 use crate::cull::{BetweenPhases, Culler};
 use crate::gpu::readback::Readback;
 use crate::gpu::receipt::Receipt;
@@ -34,53 +40,66 @@ use crate::gpu::receipt::Receipt;
 /// Each view has its own settings, proxies, history, draw lists and results. Any number can be
 /// culled into one encoder.
 pub struct View {
+    /// The stamp of the culler that it belongs to.
     pub(super) culler: NonZeroU32,
+
+    // What the host has set.
     pub(super) settings: Settings,
-    /// Those that its last frame went by.
-    pub(super) in_force: Settings,
     pub(super) detail: f32,
     pub(super) lod: lod::Lod,
     pub(super) layers: u32,
     pub(super) back_faces: bool,
     pub(super) clip_planes: Vec<glam::Vec4>,
-    /// Where the scene's origin was in its last frame.
-    pub(super) origin: glam::DVec3,
-    /// Results from before this frame may rest on an upload that never ran.
-    trusted_from: u64,
+
+    // The frame last culled.
+    pub(super) current: Option<Current>,
     /// Frames culled so far.
     pub(super) frames: u64,
-    /// The frame last culled.
-    pub(super) current: Option<Current>,
+    /// Where the scene's origin was.
+    pub(super) origin: glam::DVec3,
+    /// Tells whether its encoder was dropped.
+    receipt: Receipt,
+    /// The records drawn and the dispatches recorded since it began.
+    pub(super) issued: AtomicU32,
+    pub(super) dispatches: u32,
+
+    // What it has on the GPU.
     pub(super) uniforms: Box<Uniforms>,
     pub(super) buffers: Buffers,
-    pub(super) bindings: Option<Bindings>,
-    /// Where the frame last culled leaves its history.
-    pub(super) history: History,
-    pub(super) needs: room::Needs,
-    pub(super) room: StreamRoom,
-    /// If set, the only instances and vertex ids whose clusters are drawn, in order.
-    pub(crate) owners: Option<Vec<[u32; 2]>>,
-    /// The records drawn since the frame began.
-    issued: AtomicU32,
-    pub(super) dispatches: u32,
-    pub(super) strategy: strategy::Strategy,
-    pub(super) filter: filter::Filter,
+    pub(super) depths: Depths,
+    pub(super) bind_groups: BindGroups,
+    pub(super) stream_bindings: Option<StreamBindings>,
     pub(super) timer: Option<timer::Timer>,
-    pub(super) readback: Readback<(Tag, Receipt)>,
-    receipt: Receipt,
-    outcome: Option<Outcome>,
-    visible: Bits,
+
+    // What one frame leaves for the next to plan by.
+    pub(super) history: HistoryLayout,
+    /// Whether the history buffer holds what `history` describes.
+    pub(super) has_history: bool,
+    pub(super) cuts: cuts::Cuts,
+    pub(super) payoff: Payoff,
+    pub(super) stream_needs: Needs,
+    pub(super) filter: filter::Filter,
+
+    // What has come back.
+    readback: Readback<(FrameInfo, Receipt)>,
+    /// Results from before this frame may rest on an upload that never ran.
+    trusted_from: u64,
+    results: Option<Results>,
+    /// The instances that passed in the frame of `results`.
+    visible: FixedBitSet,
+    /// Set once the host has asked what is visible. From then on the view never backs off.
+    pub(super) has_readers: AtomicBool,
     /// The bits that `take_changes` last reported, and the scene's revision then.
-    reported: Bits,
+    reported: FixedBitSet,
     reported_revision: u64,
 }
 
-#[derive(Clone)]
 pub(super) struct Current {
-    pub(super) tag: Tag,
+    pub(super) plan: FramePlan,
+    pub(super) info: FrameInfo,
     /// Held while `confirm` has a step to record.
-    pub(super) retest: Option<BetweenPhases>,
-    pub(super) confirmed: bool,
+    pub(super) between_phases: Option<BetweenPhases>,
+    pub(super) is_confirmed: bool,
 }
 
 /// One level of a view's Hi-Z pyramid, for debugging: rows of `f32`s from the top.
@@ -109,33 +128,35 @@ impl View {
         Self {
             culler: culler.stamp,
             settings: settings.into(),
-            in_force: Settings::default(),
             detail: 0.0,
             lod: Default::default(),
             layers: u32::MAX,
             back_faces: false,
             clip_planes: Vec::new(),
-            origin: culler.scene.origin,
-            trusted_from: 0,
-            frames: 0,
             current: None,
-            uniforms: Box::new(Uniforms::zeroed()),
-            buffers: Buffers::new(&culler.device),
-            bindings: None,
-            history: History::default(),
-            needs: Default::default(),
-            room: StreamRoom::default(),
-            owners: None,
+            frames: 0,
+            origin: culler.scene.origin,
+            receipt: Receipt::default(),
             issued: AtomicU32::new(0),
             dispatches: 0,
-            strategy: Default::default(),
-            filter: Default::default(),
+            uniforms: Box::new(Uniforms::zeroed()),
+            buffers: Buffers::new(&culler.device),
+            depths: Depths::default(),
+            bind_groups: BindGroups::default(),
+            stream_bindings: None,
             timer: None,
+            history: HistoryLayout::default(),
+            has_history: false,
+            cuts: Default::default(),
+            payoff: Payoff::default(),
+            stream_needs: Needs::default(),
+            filter: Default::default(),
             readback: Readback::default(),
-            receipt: Receipt::default(),
-            outcome: None,
-            visible: Bits::default(),
-            reported: Bits::default(),
+            trusted_from: 0,
+            results: None,
+            visible: FixedBitSet::new(),
+            has_readers: AtomicBool::new(false),
+            reported: FixedBitSet::new(),
             reported_revision: 0,
         }
     }
@@ -153,7 +174,7 @@ impl View {
     /// Says that the next frame has nothing to do with the last. Jumps and fast turns of the camera
     /// are noticed without this. It affects speed, and in `late` mode the picture.
     pub fn declare_cut(&mut self) {
-        self.strategy.declared_cut = true;
+        self.cuts.is_declared = true;
     }
 
     /// Give this to a phase's render pass to have it in [`Self::timings`]. A pass that asks must use it.
@@ -167,12 +188,13 @@ impl View {
 
     /// Caps the memory of the view's stream at this many clusters and triangles in each phase. Without a
     /// cap it grows to what the view needs. All is drawn either way, but what does not fit costs more,
-    /// and [`Counters::spilled`] says so. Sorted clusters always get room.
+    /// and [`Counters::spilled`] says so. Sorted clusters always fit.
     pub fn limit_stream(&mut self, clusters: u32, triangles: u32) {
-        self.needs.limit = [clusters, triangles.saturating_mul(3)];
+        (self.stream_needs.most_clusters, self.stream_needs.most_indices) =
+            (clusters, triangles.saturating_mul(3));
     }
 
-    /// The indirect records that [`Draws`] and the proxies have handed to wgpu since the view was last
+    /// The indirect records that [`Draws`](crate::Draws) and the proxies have handed to wgpu since the view was last
     /// culled, empty ones too. A call with a count buffer counts as the most that it can draw.
     pub fn draw_records(&self) -> u32 {
         self.issued.load(Ordering::Relaxed)
@@ -188,30 +210,9 @@ impl View {
         self.frames
     }
 
-    /// Takes in the results that have arrived, without waiting. Culling does this too.
-    ///
-    /// wgpu delivers them when the host submits or polls its device.
-    pub fn poll(&mut self) {
-        self.readback.collect(|(tag, uploads), words| {
-            let (serial, words) = (words[0], &words[1..]);
-            // wgpu maps the buffer even if it rejected the frame's commands.
-            if serial != tag.serial() {
-                (self.strategy.has_history, self.trusted_from) = (false, self.frames);
-                self.filter.forget_upload();
-            }
-            let is_new = self.outcome.as_ref().is_none_or(|latest| latest.tag.frame < tag.frame);
-            if is_new && tag.frame >= self.trusted_from && !uploads.is_lost() {
-                let outcome = self.outcome.insert(Outcome::read(tag, words, &mut self.visible));
-                self.strategy.learn(outcome);
-                self.needs.learn(outcome.needed);
-            }
-        });
-        self.timer.iter_mut().for_each(timer::Timer::collect);
-    }
-
     /// The counters of the latest frame that has come back.
     pub fn counters(&self) -> Option<Counters> {
-        self.outcome.as_ref().map(|outcome| outcome.counters)
+        self.results.as_ref().map(|results| results.counters)
     }
 
     /// The latest pass times that have come back, if [`Settings::timing`] is on and the device has
@@ -222,8 +223,10 @@ impl View {
 
     /// The levels of the pyramid that the last frame built, finest first. Empty if it built none.
     pub fn pyramid(&self) -> impl Iterator<Item = PyramidLevel<'_>> {
-        let tests = |step| self.uniforms.step(step).flags.contains(StepFlags::TEST_PYRAMID);
-        let built = self.current.is_some() && (tests(StepId::First) || tests(StepId::Second));
+        let built = self
+            .current
+            .as_ref()
+            .is_some_and(|Current { plan, .. }| plan.first.occluder.is_some() || plan.second.is_some());
         (0..).zip(self.uniforms.frame.levels).filter(move |_| built).map(
             |(level, [offset, width, height, _])| PyramidLevel {
                 buffer: &self.buffers.pyramid,
@@ -237,67 +240,31 @@ impl View {
 
     /// The GPU memory that the view holds.
     pub fn memory(&self) -> ViewMemory {
-        let proxy_depth = self.bindings.as_ref().and_then(|bindings| bindings.proxy_depth.as_ref());
-        let proxy_bytes = proxy_depth.map(|source| &source.texture).map_or(0, |texture| {
-            texture.format().theoretical_memory_footprint(texture.size()) * u64::from(texture.sample_count())
-        });
         ViewMemory {
             for_scene: self.buffers.scene_bytes() + self.readback.bytes(),
-            for_pixels: self.buffers.pyramid.size() + proxy_bytes,
+            for_pixels: self.buffers.pyramid.size() + self.depths.bytes(),
         }
     }
-}
 
-/// A view's share of recording a frame.
-impl View {
-    /// Forgets what the last frame left undone, takes in what has come back, and watches the next encoder.
-    pub(super) fn begin_frame(&mut self, encoder: &wgpu::CommandEncoder) {
-        if self.current.take().is_some_and(|last| last.tag.method.has_second_phase() && !last.confirmed) {
-            log::warn!("a hybrid frame was culled but never confirmed, so it may have missed instances");
-            self.strategy.has_history = false;
-        }
-        if self.receipt.take_lost() {
-            (self.strategy.has_history, self.timer) = (false, None);
+    /// Ends the last frame, takes in what has come back, and watches the next encoder.
+    pub(super) fn begin_frame(&mut self, encoder: &wgpu::CommandEncoder) -> Result<(), Error> {
+        let was_dropped = self.receipt.take_lost();
+        if was_dropped {
+            (self.has_history, self.timer) = (false, None);
             self.filter.forget_upload();
+        }
+        if self.current.take().is_some_and(|last| last.plan.method.has_second_phase() && !last.is_confirmed) {
+            self.has_history = false;
+            if !was_dropped {
+                return Err(Error::Order(
+                    "the view's last frame had a second phase and was never confirmed, so its picture was incomplete",
+                ));
+            }
         }
         self.receipt.watch(encoder);
         (*self.issued.get_mut(), self.dispatches) = (0, 0);
         self.poll();
-    }
-
-    pub(super) fn draws<'a>(
-        &'a self,
-        scene: &'a Scene,
-        step: Option<StepId>,
-        mirrored_camera: bool,
-    ) -> Draws<'a> {
-        let stream = self.bindings.as_ref().map(|bindings| &bindings.stream);
-        Draws {
-            scene,
-            uniforms: &self.uniforms,
-            buffers: &self.buffers,
-            stream,
-            issued: &self.issued,
-            step,
-            mirrored_camera,
-        }
-    }
-
-    pub(super) fn request_results(&mut self, culler: &Culler, encoder: &mut wgpu::CommandEncoder, tag: Tag) {
-        let visible = u64::from(self.uniforms.step(tag.deciding_step()).visible) * 4;
-        let bits = visible..visible + u64::from(self.uniforms.frame.instance_words) * 4;
-        let (state, serial) = (&*self.buffers.state, std::mem::offset_of!(Frame, serial) as u64);
-        let ranges = [
-            (&*self.buffers.uniforms, serial..serial + 4),
-            (state, 0..u64::from(3 * COUNTER_WORDS) * 4),
-            (state, bits),
-        ];
-        self.readback.request(&culler.device, encoder, &ranges, (tag, culler.scene.journal.intact.clone()));
-    }
-
-    pub(super) fn keep_history(&self, encoder: &mut wgpu::CommandEncoder) {
-        let (start, len) = (u64::from(self.history.words.start) * 4, self.history.words.len() as u64 * 4);
-        encoder.copy_buffer_to_buffer(&self.buffers.state, start, &self.buffers.given, 0, len);
+        Ok(())
     }
 }
 

@@ -5,9 +5,7 @@ use glam::{Vec4, Vec4Swizzles};
 use super::View;
 use crate::core::camera::Camera;
 use crate::core::error::Error;
-use crate::cull::bindings::uniforms::MAX_PLANES;
-use crate::cull::scene::totals::Totals;
-use crate::cull::settings::{Mode, Settings};
+use crate::cull::uniforms::MAX_PLANES;
 
 impl View {
     /// The most [clip planes](Self::set_clip_planes) that a view can have.
@@ -31,8 +29,8 @@ impl View {
         self.back_faces = keep;
     }
 
-    /// Cuts away every point for which `plane.dot(point.extend(1.0))` is negative, as for a section or a
-    /// mirror. What is cut open hides nothing. The [`Renderer`](crate::Renderer) discards those pixels, and
+    /// Clips every point for which `plane.dot(point.extend(1.0))` is negative, as for a section or a
+    /// mirror. A solid that a plane passes through hides nothing. The [`Renderer`](crate::Renderer) discards those pixels, and
     /// a host with its own pipelines must do the same.
     ///
     /// # Errors
@@ -79,17 +77,6 @@ impl View {
     /// The error set by [`Self::set_detail`].
     pub fn detail(&self) -> f32 {
         self.detail
-    }
-
-    /// The settings that are safe at the view's detail.
-    pub(crate) fn safe_settings(&self, totals: &Totals) -> Settings {
-        let Settings { mode, portals, baked, .. } = self.settings;
-        let trusts_walls =
-            matches!(mode, Mode::Proxy | Mode::Late) || mode != Mode::Off && (portals || baked);
-        if trusts_walls && self.detail > 0.0 && totals.detailed > 0 {
-            return Settings { mode: Mode::Hybrid, portals: false, baked: false, ..self.settings };
-        }
-        self.settings
     }
 
     /// Multiplies each instance's size on screen before its level of detail is chosen, so 2 keeps each

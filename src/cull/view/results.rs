@@ -2,51 +2,11 @@
 
 use bytemuck::Zeroable;
 
-use crate::core::bits::Bits;
 use crate::core::camera::Camera;
 use crate::core::clusters::MOST_PRIMITIVES;
-use crate::cull::bindings::layout::StreamRoom;
-use crate::cull::bindings::uniforms::{COUNTER_WORDS, DISTANCE_SHIFT, StepCounters, StepId};
-
-/// How one frame was culled.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Method {
-    /// Everything was drawn.
-    #[default]
-    Nothing,
-    /// By the frustum and any filters alone.
-    Frustum,
-    /// By proxies.
-    Proxies,
-    /// By an earlier frame's answers.
-    Late,
-    /// Predicted from proxies, then confirmed: a first frame or a cut.
-    PredictFromProxies,
-    /// Predicted from the last frame, then confirmed.
-    PredictFromHistory,
-    /// By the frustum and any filters alone, because occlusion was not paying.
-    BackedOff,
-}
-
-impl Method {
-    /// A name for people and logs.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Nothing => "nothing",
-            Self::Frustum => "frustum",
-            Self::Proxies => "proxies",
-            Self::Late => "late answers",
-            Self::PredictFromProxies => "predicted from proxies",
-            Self::PredictFromHistory => "predicted from history",
-            Self::BackedOff => "backed off",
-        }
-    }
-
-    pub(crate) fn has_second_phase(self) -> bool {
-        matches!(self, Self::PredictFromProxies | Self::PredictFromHistory)
-    }
-}
+use crate::cull::plan::Method;
+use crate::cull::stream::capacity::Capacity;
+use crate::cull::uniforms::{DISTANCE_SHIFT, StepCounters, StepId};
 
 /// What one frame of one view drew. Hidden instances and bounds that draw nothing are left out.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -91,7 +51,7 @@ pub enum Visibility {
         /// The view's frame that the answer is from.
         frame: u64,
     },
-    /// No frame with it has come back yet, or its handle is stale. Treat it as visible.
+    /// No frame that tested it has come back yet, or its handle is stale. Treat it as visible.
     Unknown,
 }
 
@@ -104,19 +64,22 @@ impl Visibility {
 
 /// What the CPU knew of a frame when it recorded it.
 #[derive(Clone, Copy)]
-pub(crate) struct Tag {
+pub(crate) struct FrameInfo {
     pub(crate) frame: u64,
     pub(crate) method: Method,
     pub(crate) revision: u64,
     pub(crate) instances: u32,
     pub(crate) camera: Camera,
-    pub(crate) room: StreamRoom,
     /// Where the scene's origin was.
     pub(crate) origin: glam::DVec3,
     pub(crate) layers: u32,
+    /// What occlusion had to save to pay.
+    pub(crate) overhead: u64,
+    /// How many indices and blocks the stream had space for in each phase.
+    pub(crate) stream_capacity: [(u32, u32); 2],
 }
 
-impl Tag {
+impl FrameInfo {
     /// A number that no buffer holds unless this frame's commands ran.
     pub(crate) fn serial(&self) -> u32 {
         (self.frame % u64::from(u32::MAX)) as u32 + 1
@@ -133,54 +96,50 @@ impl Tag {
     }
 }
 
-pub(crate) struct Outcome {
-    pub(crate) tag: Tag,
+/// What the counters of a frame say.
+pub(crate) struct Results {
+    pub(crate) info: FrameInfo,
     pub(crate) counters: Counters,
     /// What the real depth hid, or was estimated to, in units of cost.
     pub(super) hidden_cost: u64,
     /// How far away what filled the screen was, if anything did.
     pub(super) typical_distance: Option<f32>,
     /// What the stream needed.
-    pub(super) needed: StreamRoom,
+    pub(super) needed: Capacity,
 }
 
-impl Outcome {
-    /// Reads the counters, and the visible bits after them.
-    pub(super) fn read(tag: Tag, words: &[u32], visible: &mut Bits) -> Self {
-        let (counters, bits) = words.split_at(3 * COUNTER_WORDS as usize);
-        visible.copy_from(bits);
-        let steps: &[StepCounters] = bytemuck::cast_slice(counters);
-        let [proxies, first, second] = [steps[0], steps[1], steps[2]];
-        let triangles =
-            |step: StepCounters| u64::from(step.triangles_high) << 32 | u64::from(step.triangles_low);
+impl Results {
+    pub(super) fn new(info: FrameInfo, steps: [StepCounters; 3]) -> Self {
+        let [proxies, first, retest] = steps;
         // An estimate lists clusters as a second phase does, but draws none.
-        let (estimate, second) =
-            (second, if tag.method.has_second_phase() { second } else { StepCounters::zeroed() });
-        let (drawn, deciding) = (first.drawn + second.drawn, steps[tag.deciding_step() as usize]);
+        let second = if info.method.has_second_phase() { retest } else { StepCounters::zeroed() };
+        let (drawn, deciding) = (first.drawn + second.drawn, steps[info.deciding_step() as usize]);
         // An untested cluster is taken to be full.
         let indices = |step: StepCounters| {
             step.indices.saturating_add(step.untested_clusters.saturating_mul(3 * MOST_PRIMITIVES as u32))
         };
-        let needed = StreamRoom {
+        let needed = Capacity {
             clusters: steps.iter().map(|step| step.listed_clusters).max().unwrap_or(0),
             indices: [indices(proxies).max(indices(first)), indices(second)],
         };
-        let lists = [first, second].into_iter().zip(tag.room.indices);
+        let has_spilled = |(step, (indices, blocks)): (StepCounters, (u32, u32))| {
+            step.untested_clusters > 0 || step.indices > indices || step.blocks > blocks
+        };
         let counters = Counters {
-            frame: tag.frame,
-            method: tag.method,
-            instances: tag.instances,
+            frame: info.frame,
+            method: info.method,
+            instances: info.instances,
             drawn,
-            culled: tag.instances.saturating_sub(drawn),
+            culled: info.instances.saturating_sub(drawn),
             occluded: deciding.in_frustum.saturating_sub(drawn),
             occluders: proxies.drawn,
-            rescued: if tag.method == Method::PredictFromProxies { second.rescued } else { 0 },
-            triangles: triangles(first) + triangles(second),
+            rescued: if info.method == Method::PredictFromProxies { second.rescued } else { 0 },
+            triangles: first.triangles() + second.triangles(),
             clusters: [first, second].iter().map(|step| step.queued_clusters + step.untested_clusters).sum(),
-            spilled: lists.into_iter().any(|(step, room)| step.untested_clusters > 0 || step.indices > room),
+            spilled: [first, second].into_iter().zip(info.stream_capacity).any(has_spilled),
         };
         let mean_log = deciding.distance_logs.checked_div(deciding.distance_weights);
         let typical_distance = mean_log.map(|log| f32::from_bits(log << DISTANCE_SHIFT));
-        Self { tag, counters, hidden_cost: estimate.hidden_cost.into(), typical_distance, needed }
+        Self { info, counters, hidden_cost: retest.hidden_cost.into(), typical_distance, needed }
     }
 }

@@ -1,9 +1,11 @@
 //! GPU time for each pass, from timestamps at pass boundaries.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::core::bits::ones;
 use crate::gpu::owned::Owned;
+use crate::gpu::timestamps::{QUERIES_PER_USER, Queries};
 use crate::gpu::{self, readback::Readback};
 
 /// A GPU pass of one view's frame.
@@ -70,10 +72,11 @@ impl Timings {
     }
 }
 
+const _: () = assert!(2 * PASSES.len() as u32 <= QUERIES_PER_USER);
 const STRIDE: u64 = wgpu::QUERY_RESOLVE_BUFFER_ALIGNMENT;
 
 pub(crate) struct Timer {
-    queries: wgpu::QuerySet,
+    queries: Arc<Queries>,
     resolved: Owned<wgpu::Buffer>,
     /// A bit for each pass that has asked for timestamps since the last resolve.
     used: AtomicU32,
@@ -83,15 +86,10 @@ pub(crate) struct Timer {
 }
 
 impl Timer {
-    pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let (label, count) = (Some("occlux timestamps"), 2 * PASSES.len() as u32);
+    pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue, queries: Arc<Queries>) -> Self {
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
         Self {
-            queries: device.create_query_set(&wgpu::QuerySetDescriptor {
-                label,
-                ty: wgpu::QueryType::Timestamp,
-                count,
-            }),
+            queries,
             resolved: gpu::buffer(device, "occlux timestamps", STRIDE * PASSES.len() as u64, usage).into(),
             used: AtomicU32::new(0),
             readback: Readback::default(),
@@ -102,13 +100,14 @@ impl Timer {
 
     fn claim(&self, pass: Pass) -> (Option<u32>, Option<u32>) {
         self.used.fetch_or(1 << pass as u32, Ordering::Relaxed);
-        (Some(2 * pass as u32), Some(2 * pass as u32 + 1))
+        let start = self.queries.first + 2 * pass as u32;
+        (Some(start), Some(start + 1))
     }
 
     pub(crate) fn compute(&self, pass: Pass) -> wgpu::ComputePassTimestampWrites<'_> {
         let (beginning_of_pass_write_index, end_of_pass_write_index) = self.claim(pass);
         wgpu::ComputePassTimestampWrites {
-            query_set: &self.queries,
+            query_set: self.queries.set(),
             beginning_of_pass_write_index,
             end_of_pass_write_index,
         }
@@ -117,7 +116,7 @@ impl Timer {
     pub(crate) fn render(&self, pass: Pass) -> wgpu::RenderPassTimestampWrites<'_> {
         let (beginning_of_pass_write_index, end_of_pass_write_index) = self.claim(pass);
         wgpu::RenderPassTimestampWrites {
-            query_set: &self.queries,
+            query_set: self.queries.set(),
             beginning_of_pass_write_index,
             end_of_pass_write_index,
         }
@@ -128,9 +127,10 @@ impl Timer {
     pub(crate) fn resolve(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, frame: u64) {
         let used = std::mem::take(self.used.get_mut());
         for pass in ones(used) {
+            let start = self.queries.first + 2 * pass;
             encoder.resolve_query_set(
-                &self.queries,
-                2 * pass..2 * pass + 2,
+                self.queries.set(),
+                start..start + 2,
                 &self.resolved,
                 u64::from(pass) * STRIDE,
             );

@@ -2,8 +2,7 @@
 
 use naga::{Binding, EntryPoint, Handle, Module, ScalarKind, ShaderStage, Type, TypeInner};
 
-use super::ALL;
-use super::tests::parse;
+use super::tests::{all, parse};
 
 /// The location, kind and number of components of each value that passes through an argument or a result.
 fn locations(module: &Module, ty: Handle<Type>, binding: Option<&Binding>) -> Vec<(u32, ScalarKind, usize)> {
@@ -83,7 +82,7 @@ fn every_entry_point_compiles_on_the_adapter() {
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
     let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
     let (device, _) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
-    for shader in ALL {
+    for shader in &all() {
         let (parsed, module) = (parse(shader), shader.module(&device));
         for entry in &parsed.entry_points {
             match entry.stage {

@@ -4,11 +4,24 @@ use naga::back::pipeline_constants::process_overrides;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use super::{ALL, Shader};
+use super::{FILES, Shader};
 
-pub(super) fn parse(shader: &Shader) -> naga::Module {
-    naga::front::wgsl::parse_str(shader.source)
-        .unwrap_or_else(|error| panic!("{}: {}", shader.name, error.emit_to_string(shader.source)))
+pub(crate) fn parse(shader: &Shader) -> naga::Module {
+    let source = shader.source();
+    naga::front::wgsl::parse_str(&source)
+        .unwrap_or_else(|error| panic!("{}: {}", shader.path, error.emit_to_string(&source)))
+}
+
+/// Every file that has an entry point, with what it uses.
+pub(super) fn all() -> Vec<Shader> {
+    let has_entry_point =
+        |text: &str| ["@compute", "@vertex", "@fragment"].iter().any(|stage| text.contains(stage));
+    let shaders = FILES.iter().filter(|(_, text)| has_entry_point(text)).map(|(path, _)| Shader::at(path));
+    let variants = |shader: Shader| match shader.path {
+        "headless/capture.wgsl" => [false, true].map(super::capture).to_vec(),
+        _ => vec![shader],
+    };
+    shaders.flat_map(variants).collect()
 }
 
 /// The size of a WGSL struct, and the name and offset of each member.
@@ -52,25 +65,25 @@ pub(crate) use assert_constants;
 
 #[test]
 fn every_shader_validates_and_translates_to_spirv_msl_and_hlsl() {
-    for shader in ALL {
+    for shader in &all() {
         let module = parse(shader);
         let info = Validator::new(ValidationFlags::all(), Capabilities::default())
             .validate(&module)
-            .unwrap_or_else(|error| panic!("{}: {}", shader.name, error.emit_to_string(shader.source)));
+            .unwrap_or_else(|error| panic!("{}: {}", shader.path, error.emit_to_string(&shader.source())));
         assert!(!module.entry_points.is_empty());
-        let (module, info) = process_overrides(&module, &info, None, &Default::default()).expect(shader.name);
+        let (module, info) = process_overrides(&module, &info, None, &Default::default()).expect(shader.path);
 
-        spv::write_vec(&module, &info, &Default::default(), None).expect(shader.name);
+        spv::write_vec(&module, &info, &Default::default(), None).expect(shader.path);
 
         let options = msl::Options { lang_version: (2, 1), ..Default::default() };
         let (_, translated) =
-            msl::write_string(&module, &info, &options, &Default::default()).expect(shader.name);
-        assert!(translated.entry_point_names.iter().all(Result::is_ok), "{}", shader.name);
+            msl::write_string(&module, &info, &options, &Default::default()).expect(shader.path);
+        assert!(translated.entry_point_names.iter().all(Result::is_ok), "{}", shader.path);
 
         let mut text = String::new();
         let translated = hlsl::Writer::new(&mut text, &Default::default(), &Default::default())
             .write(&module, &info, None)
-            .expect(shader.name);
-        assert!(translated.entry_point_names.iter().all(Result::is_ok), "{}", shader.name);
+            .expect(shader.path);
+        assert!(translated.entry_point_names.iter().all(Result::is_ok), "{}", shader.path);
     }
 }

@@ -177,7 +177,7 @@ fn ray_from_ndc(camera: &Camera) -> Mat3 {
 
 #[test]
 fn the_uniform_matches_the_shader() {
-    crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::SURFACE, "Globals", Globals,
+    crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::Shader::at("render/surface.wgsl"), "Globals", Globals,
         clip_from_eye ray_from_ndc shadow_from_eye eye shadow_texel parallel far_depth toward_sun haze
         sun_color exposure sky_color horizon_color surroundings irradiance sun_side clip_planes);
 }

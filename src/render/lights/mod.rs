@@ -218,7 +218,7 @@ impl Renderer {
 
 #[test]
 fn the_uniform_matches_the_shader() {
-    use crate::gpu::shader::SURFACE;
+    use crate::gpu::shader::Shader;
     use crate::gpu::shader::tests::{assert_constants, assert_layout, layout};
 
     assert_layout!(SURFACE, "Punctual", Punctual, position is_local color fade cone);

@@ -139,7 +139,7 @@ impl MapRow {
 
 #[test]
 fn rows_flags_and_roles_match_the_shader() {
-    use crate::gpu::shader::SURFACE;
+    use crate::gpu::shader::Shader;
     use crate::gpu::shader::tests::{assert_layout, constant};
 
     assert_layout!(SURFACE, "Material", MaterialRow, base_color emissive cutoff image finish);

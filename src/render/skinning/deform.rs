@@ -58,7 +58,7 @@ impl Deform {
     pub(super) fn new(device: &Device) -> Self {
         let types = [READ, READ, READ, WRITE, WRITE, WRITE, WRITE, WRITE];
         let layout = bind::layout(device, "occlux deform", wgpu::ShaderStages::COMPUTE, &types);
-        let module = shader::DEFORM.module(device);
+        let module = shader::Shader::at("render/deform.wgsl").module(device);
         let [queue_chunks, deform] =
             ["queue_chunks", "deform"].map(|entry| bind::compute(device, &module, entry, &[&layout]));
         let storage = |what| GrowBuffer::new(device, what, BufferUsages::STORAGE);
@@ -221,7 +221,7 @@ impl Deform {
 #[test]
 fn the_shader_agrees_on_sizes() {
     use crate::render::skinning::deformation::DELTA_WORDS;
-    shader::tests::assert_constants!(shader::DEFORM, CHUNK HEADER_ROWS DELTA_WORDS);
-    let members = shader::tests::layout(&shader::DEFORM, "Queue").1;
+    shader::tests::assert_constants!(shader::Shader::at("render/deform.wgsl"), CHUNK HEADER_ROWS DELTA_WORDS);
+    let members = shader::tests::layout(&shader::Shader::at("render/deform.wgsl"), "Queue").1;
     assert_eq!([3, 7, 8].map(|nth| members[nth].1 as u64), [DISPATCH_BYTES, VERTICES_AT, QUEUE_HEADER_BYTES]);
 }

@@ -65,7 +65,7 @@ pub async fn pick(gpu: &Gpu, scene: &mut Scene, at: Vec2, culled: bool) -> Resul
         let hidden = culler.instances().filter(|&id| {
             let is_taken_away =
                 scene.setup.placement(id.index()).is_some_and(|at| scene.reveal.is_hidden(at));
-            scene.view.visibility(culler, id).is_hidden() && !is_taken_away
+            scene.view.reason(culler, id).is_culled() && !is_taken_away
         });
         let met = hidden.filter_map(|id| Some((id, ray.enters(culler.bounds(id).ok()?)?)));
         met.min_by(|a, b| a.1.total_cmp(&b.1))

@@ -1,67 +1,72 @@
 //! The scene's spatial index: members in groups, and groups in *regions*.
 //!
-//! Both levels are the same structure. A region's members are groups, ordered by where their stretches start.
+//! Both are the same structure. A region's members are groups, ordered by where their stretches start.
 
-pub(super) mod level;
+pub(super) mod grouping;
 
 use bytemuck::Zeroable;
 
-use self::level::{Curve, Level, SortKey};
+use self::grouping::{Curve, Grouping, SortKey};
 use super::rows::{GroupRow, Member, ROUNDING};
 use crate::core::bits::ones;
 use crate::core::bounds::Aabb;
+use crate::core::error::Error;
+use crate::gpu::table::Uploader;
 
-pub(crate) struct Groups {
-    pub(crate) leaves: Level,
-    pub(crate) regions: Level,
+pub(crate) struct GroupTree {
+    pub(crate) groups: Grouping<Member>,
+    pub(crate) regions: Grouping<u32>,
 }
 
-impl Groups {
+impl GroupTree {
     pub(super) fn new(device: &wgpu::Device) -> Self {
-        Self { leaves: Level::new(device), regions: Level::new(device) }
+        Self { groups: Grouping::new(device), regions: Grouping::new(device) }
     }
 
     /// Counts the refits.
     pub(crate) fn version(&self) -> u32 {
-        self.leaves.version
+        self.groups.version
     }
 
-    /// `number` is the member's seat or rank.
-    pub(super) fn insert(&mut self, curve: Curve, key: SortKey, number: u32, is_fresh: bool) {
-        if let Some(opened) = self.leaves.insert(curve, key, number, is_fresh) {
-            self.regions.insert(curve, self.leaves.start(opened).1, opened, false);
+    pub(super) fn insert(&mut self, curve: Curve, key: SortKey, member: Member, is_fresh: bool) {
+        if let Some(opened) = self.groups.insert(curve, key, member, is_fresh) {
+            self.regions.insert(curve, self.groups.start(opened).1, opened, false);
         }
     }
 
-    /// Returns the member's number.
-    pub(super) fn remove(&mut self, curve: Curve, key: SortKey) -> u32 {
-        let (number, closed) = self.leaves.remove(curve, key);
+    pub(super) fn remove(&mut self, curve: Curve, key: SortKey) -> Member {
+        let (member, closed) = self.groups.remove(curve, key);
         if let Some(closed) = closed {
-            self.regions.remove(curve, self.leaves.start(closed).1);
+            self.regions.remove(curve, self.groups.start(closed).1);
         }
-        number
+        member
     }
 
     /// Has `fit` work out the row of each group that changed, and then fits the regions round them.
     pub(super) fn refit(&mut self, fit: impl FnMut(Curve, u32, &[Member]) -> GroupRow) {
-        let Self { leaves, regions } = self;
-        for &group in leaves.stale() {
-            let (curve, start) = leaves.start(group);
+        let Self { groups, regions } = self;
+        for &group in groups.stale() {
+            let (curve, start) = groups.start(group);
             let region = regions.owner(curve, start).expect("the regions cover the curve of any group");
             regions.mark_stale(region);
-            if leaves.is_renewed(group) {
+            if groups.is_renewed(group) {
                 regions.renew(region);
             }
         }
-        leaves.refit(fit);
+        groups.refit(fit);
         regions.refit(|_, lanes, members| {
-            region_of(lanes, ones(lanes).map(|lane| (lane, &leaves.rows[members[lane as usize].number])))
+            region_of(lanes, ones(lanes).map(|lane| (lane, &groups.rows[members[lane as usize]])))
         });
+    }
+
+    pub(super) fn flush(&mut self, uploader: &mut Uploader<'_>) -> Result<(), Error> {
+        self.groups.flush(uploader)?;
+        self.regions.flush(uploader)
     }
 
     /// Forgets every group, once all members have been removed.
     pub(super) fn clear(&mut self) {
-        self.leaves.clear();
+        self.groups.clear();
         self.regions.clear();
     }
 }

@@ -82,7 +82,12 @@ impl Mipmaps {
     pub(super) fn new(device: &wgpu::Device) -> Self {
         let types = [bind::UNIFORM_AT_OFFSET, bind::WRITE];
         let layout = bind::layout(device, "occlux mipmap", wgpu::ShaderStages::COMPUTE, &types);
-        let pipeline = bind::compute(device, &shader::MIPMAP.module(device), "halve", &[&layout]);
+        let pipeline = bind::compute(
+            device,
+            &shader::Shader::at("render/mipmap.wgsl").module(device),
+            "halve",
+            &[&layout],
+        );
         Self { device: device.clone(), limits: device.limits(), layout, pipeline }
     }
 

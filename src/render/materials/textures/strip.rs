@@ -42,5 +42,8 @@ pub(super) fn fold(image: &Image, size: [u32; 2], is_color: bool) -> Image {
 
 #[test]
 fn the_shader_agrees_on_what_a_strip_is() {
-    crate::gpu::shader::tests::assert_constants!(crate::gpu::shader::SURFACE, THINNEST);
+    crate::gpu::shader::tests::assert_constants!(
+        crate::gpu::shader::Shader::at("render/surface.wgsl"),
+        THINNEST
+    );
 }

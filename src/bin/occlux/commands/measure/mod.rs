@@ -175,8 +175,8 @@ impl Bench<'_> {
         view: &mut RenderView,
         camera: &Camera,
     ) -> Result<(), Error> {
-        let whole = keep_only_owners(self.gpu, &mut self.setup.renderer, view, camera, self.canvas)?;
-        run.counters.push(counters(view)?);
+        let (whole, kept) = keep_only_owners(self.gpu, &mut self.setup.renderer, view, camera, self.canvas)?;
+        run.counters.push(kept);
         let (target, before) = (self.canvas.target(), view.draw_records());
         self.timed(run, |bench, encoder| bench.setup.renderer.redraw(encoder, view, camera, &target))?;
         run.draw_records = run.draw_records.max(view.draw_records() - before);

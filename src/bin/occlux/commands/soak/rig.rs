@@ -5,7 +5,7 @@ use occlux::glam::camera::rh::{proj::directx as lens, view::look_to_mat4};
 use occlux::glam::{Mat4, Vec3, Vec4, vec3};
 use occlux::headless::{Canvas, Capture, Gpu, Picture};
 use occlux::wgpu::{CommandEncoder, TextureFormat};
-use occlux::{Camera, DepthOrder, Error, Mode, RenderView, Renderer, Settings, Viewport, Visibility};
+use occlux::{Camera, DepthOrder, Error, Mode, RenderView, Renderer, Settings, Viewport};
 
 use super::world::{Geometry, REACH, World};
 use super::{Tally, between, within};
@@ -293,11 +293,13 @@ impl Rig {
             let ties = if settings.mode == Mode::Hybrid || stands_in { difference.ties } else { 0 };
             let wrong = difference.wrong + difference.ties - ties;
             view.poll();
+            // Asking for visibility would keep the view from ever backing off, which asking for reasons does not.
+            let has_answers = view.counters().is_some_and(|counters| counters.frame == frame);
             let lost = own
                 .as_ref()
                 .unwrap_or(&shown)
                 .iter()
-                .filter(|&&id| view.visibility(culler, id) == Visibility::Hidden { frame })
+                .filter(|&&id| has_answers && view.reason(culler, id).is_culled())
                 .count() as u64;
             if wrong + lost > 0 {
                 let (lens, size) = (

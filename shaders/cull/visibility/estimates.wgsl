@@ -1,0 +1,43 @@
+// Uses: cull/state.wgsl, cull/visibility/project.wgsl
+
+// Estimates of what is worth drawing early, and of what a test has saved. A wrong one costs only time.
+
+// A proxy pays if its footprint has `frame.proxy_share` of the screen. What has just come into the frustum is worth
+// drawing early, for what it may hide, if it has this share. Both need this many pixels for each triangle.
+const ENTERING_SHARE = 0.015;
+const OCCLUDER_PIXELS_PER_TRIANGLE = 16.0;
+// What has just been added is as likely to be hidden as not, so it needs this share.
+const ADDED_SHARE = 0.1;
+// At a cut this many are enough, whatever the share.
+const CUT_PIXELS_PER_TRIANGLE = 2.0;
+// The unit of cost, in triangles, and also what an instance costs beyond its triangles.
+const COST_UNIT = 16u;
+// Filling a footprint of this many pixels costs about as much as one triangle.
+const PIXELS_PER_TRIANGLE = 96.0;
+
+fn is_worth_occluding(f: Footprint, triangles: u32) -> bool {
+    let least = select(frame.proxy_share, ENTERING_SHARE, step_has(PREDICT_FROM_HISTORY)) * f32(frame.size.x) * f32(frame.size.y);
+    return area(f.rect) >= max(least, OCCLUDER_PIXELS_PER_TRIANGLE * f32(triangles));
+}
+
+// At a cut with much in view, the first phase draws only what is large, or cheap for the pixels that it covers.
+fn waits_for_real_depth(f: Footprint, triangles: u32) -> bool {
+    let least = min(ENTERING_SHARE * f32(frame.size.x) * f32(frame.size.y), CUT_PIXELS_PER_TRIANGLE * f32(triangles));
+    return step_has(PREDICT_AT_CUT) && !(area(f.rect) >= least) && load(step.counters + QUEUED_COST) > frame.light_cut_cost;
+}
+
+// A box that passes the eye has the whole screen for its footprint, which says nothing of what it would fill. Half
+// of a one-sided surface faces away, and fills nothing.
+fn count_hidden(cost: u32, f: Footprint, is_one_sided: bool) {
+    let pixels = select(area(f.rect), 0.0, f.nearness >= NEAREST) * select(1.0, 0.5, is_one_sided);
+    add(step.counters + HIDDEN_COST, cost + u32(pixels / PIXELS_PER_TRIANGLE) / COST_UNIT);
+}
+
+// Adds to the mean of the logarithms of the distances of what is in view, weighted by its share of the screen.
+// The CPU tells a cut by comparing the camera's step with that distance.
+fn count_distance(box: Box, f: Footprint) {
+    let weight = u32(256.0 * area(f.rect) / (f32(frame.size.x) * f32(frame.size.y)));
+    let distance = max(length(box.center), 0.25 * length(box.axes * vec3f(1.0)));
+    add(step.counters + DISTANCE_WEIGHTS, weight);
+    add(step.counters + DISTANCE_LOGS, weight * (bitcast<u32>(distance) >> DISTANCE_SHIFT));
+}

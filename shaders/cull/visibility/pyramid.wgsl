@@ -1,0 +1,121 @@
+// Uses: cull/frame.wgsl
+
+// Builds the pyramid. Each texel holds the farthest of all the samples under it, so whatever is
+// behind a texel is behind every one of them. Sizes round up, and reads clamp to the edge, so an
+// odd last row or column is never lost.
+
+// Levels that one dispatch of `reduce` makes.
+const SPAN = 3u;
+
+@group(0) @binding(5) var<storage, read_write> pyramid: array<f32>;
+@group(0) @binding(23) var depth: texture_2d<f32>;
+@group(0) @binding(24) var depth_samples: texture_multisampled_2d<f32>;
+@group(0) @binding(25) var nearest: sampler;
+
+// Neighbouring invocations read along rows, which keeps the reads of depth in sequence.
+fn texel_of(level: vec4u, id: vec3u) -> vec2u {
+    let y = flat_index(id) / level.y;
+    return vec2u(flat_index(id) - y * level.y, y);
+}
+
+// Stores a texel from the farthest and nearest of its samples, four of each.
+fn store_texel(texel: vec2u, far: vec4f, near: vec4f) {
+    let untrusted = step_has(FROM_PROXIES) && any(near > vec4f(frame.proxy_near));
+    let farthest = min(min(far.x, far.y), min(far.z, far.w));
+    pyramid[texel.y * frame.levels[0].y + texel.x] = select(farthest, NOTHING, untrusted);
+}
+
+fn quad(u: f32, v: f32) -> vec4f {
+    return frame.depth_sign * textureGather(0, depth, nearest, vec2f(u, v));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn gather(@builtin(global_invocation_id) id: vec3u) {
+    let texel = texel_of(frame.levels[0], id);
+    if texel.y >= frame.levels[0].z {
+        return;
+    }
+    // The corners where four pixels meet. At an edge they step back and take some pixels twice.
+    let corners = min(texel.xxyy * 4u + vec4u(1u, 3u, 1u, 3u), frame.size.xxyy - 1u);
+    let uv = vec4f(step.depth_origin.xxyy + corners) / vec2f(textureDimensions(depth)).xxyy;
+    let a = quad(uv.x, uv.z);
+    let b = quad(uv.y, uv.z);
+    let c = quad(uv.x, uv.w);
+    let d = quad(uv.y, uv.w);
+    store_texel(texel, min(min(a, b), min(c, d)), max(max(a, b), max(c, d)));
+}
+
+// One sample in each of four pixels side by side.
+fn row_of_samples(x: vec4u, y: u32, sample: u32) -> vec4f {
+    return frame.depth_sign * vec4f(
+        textureLoad(depth_samples, vec2u(x.x, y), i32(sample)).x,
+        textureLoad(depth_samples, vec2u(x.y, y), i32(sample)).x,
+        textureLoad(depth_samples, vec2u(x.z, y), i32(sample)).x,
+        textureLoad(depth_samples, vec2u(x.w, y), i32(sample)).x,
+    );
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn gather_samples(@builtin(global_invocation_id) id: vec3u) {
+    let texel = texel_of(frame.levels[0], id);
+    if texel.y >= frame.levels[0].z {
+        return;
+    }
+    let x = step.depth_origin.x + min(texel.x * 4u + vec4u(0u, 1u, 2u, 3u), vec4u(frame.size.x - 1u));
+    var far = vec4f(1.0);
+    var near = vec4f(NOTHING);
+    for (var i = 0u; i < 4u * frame.samples; i++) {
+        let row = row_of_samples(x, step.depth_origin.y + min(texel.y * 4u + i % 4u, frame.size.y - 1u), i / 4u);
+        far = min(far, row);
+        near = max(near, row);
+    }
+    store_texel(texel, far, near);
+}
+
+fn load(level: vec4u, texel: vec2u) -> f32 {
+    let at = min(texel, level.yz - 1u);
+    return pyramid[level.x + at.y * level.y + at.x];
+}
+
+fn store(level: vec4u, texel: vec2u, far: f32) -> f32 {
+    if all(texel < level.yz) {
+        pyramid[level.x + texel.y * level.y + texel.x] = far;
+    }
+    return far;
+}
+
+fn child(texel: vec2u, index: u32) -> vec2u {
+    return texel * 2u + vec2u(index & 1u, index >> 1u);
+}
+
+// Makes one texel `SPAN` levels above `base` and all between, so no invocation waits for another.
+fn reduce(base: u32, id: vec3u) {
+    let source = frame.levels[base];
+    let top = texel_of(frame.levels[base + SPAN], id);
+    if top.y >= frame.levels[base + SPAN].z {
+        return;
+    }
+    var far_top = 1.0;
+    for (var i = 0u; i < 4u; i++) {
+        let middle = child(top, i);
+        var far_middle = 1.0;
+        for (var j = 0u; j < 4u; j++) {
+            let low = child(middle, j);
+            let upper_pair = min(load(source, child(low, 0u)), load(source, child(low, 1u)));
+            let lower_pair = min(load(source, child(low, 2u)), load(source, child(low, 3u)));
+            far_middle = min(far_middle, store(frame.levels[base + 1u], low, min(upper_pair, lower_pair)));
+        }
+        far_top = min(far_top, store(frame.levels[base + 2u], middle, far_middle));
+    }
+    store(frame.levels[base + SPAN], top, far_top);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn reduce_lower(@builtin(global_invocation_id) id: vec3u) {
+    reduce(0u, id);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn reduce_upper(@builtin(global_invocation_id) id: vec3u) {
+    reduce(SPAN, id);
+}

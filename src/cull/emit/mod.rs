@@ -1,4 +1,0 @@
-//! The two emitters, which turn the visible set into draws in a fixed order.
-
-pub(super) mod records;
-pub(super) mod stream;

@@ -1,0 +1,198 @@
+//! Readies a view for a frame: fits its buffers, makes the plan, and gives that to the shaders.
+
+use glam::Vec4;
+use wgpu::{CommandEncoder, Features};
+
+use super::Culler;
+use super::plan::{DepthSource, FramePlan, Situation};
+use super::scene::rows::{Flags, LANES, when};
+use super::settings::{Mode, Settings};
+use super::target::DepthTarget;
+use super::uniforms::StepId;
+use super::view::View;
+use super::view::layout::{Layout, LayoutOptions};
+use super::view::results::FrameInfo;
+use super::view::timer::Timer;
+use crate::core::camera::Camera;
+use crate::core::error::Error;
+use crate::gpu::{self, grow};
+
+impl Culler {
+    /// Only fitting the buffers can fail, and that comes before the view learns anything from the frame.
+    pub(super) fn prepare(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        settings: Settings,
+        camera: &Camera,
+        target: &DepthTarget<'_>,
+    ) -> Result<(FramePlan, FrameInfo), Error> {
+        self.fit_buffers(encoder, view, settings, target)?;
+        self.restart_timer(encoder, view, settings);
+
+        let shift = std::mem::replace(&mut view.origin, self.scene.origin) - self.scene.origin;
+        let last_camera = view.cuts.follow(camera, shift, view.frames);
+        self.describe_view(view, settings, camera, last_camera.as_ref(), target);
+        let filters = view.find_filters(&mut self.scene, settings, camera);
+        let plan = FramePlan::new(Situation {
+            settings,
+            totals: &self.scene.totals,
+            regions: self.scene.tree.regions.len(),
+            frame: view.frames,
+            pixels: target.size().map(u64::from).iter().product(),
+            samples: target.texture.sample_count(),
+            can_read_samples: !self.quirks.cannot_read_samples,
+            is_cut: last_camera.is_none(),
+            has_history: view.has_history,
+            has_readers: *view.has_readers.get_mut(),
+            filters,
+            payoff: &view.payoff,
+        });
+        let info = self.commit(view, &plan, camera);
+
+        self.bind(view, &plan, settings, camera, target);
+        self.describe_plan(view, &plan, &info, target);
+        view.upload_refused(&self.device, encoder, self.scene.entries.end().div_ceil(32));
+        gpu::write(&self.device, encoder, &view.buffers.uniforms, 0, view.uniforms.bytes());
+        Ok((plan, info))
+    }
+
+    /// Lays the frame out and makes the buffers fit it, with the history kept.
+    fn fit_buffers(
+        &self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        settings: Settings,
+        target: &DepthTarget<'_>,
+    ) -> Result<(), Error> {
+        let limit = grow::size_limit(&self.limits, wgpu::BufferUsages::STORAGE);
+        let options = LayoutOptions {
+            settings,
+            size: target.size(),
+            keeps_back_faces: view.back_faces,
+            needs: &view.stream_needs,
+            last_history: &view.history,
+            features: self.features,
+            quirks: self.quirks,
+            most_words: limit / 4,
+        };
+        let layout = Layout::new(&self.scene, &options, &mut view.uniforms);
+        let needed = layout.widest_dispatch(u64::from(self.scene.tree.groups.len()) * u64::from(LANES));
+        let most = u64::from(self.scene.dispatch_width).pow(2) * u64::from(gpu::WORKGROUP);
+        if needed > most {
+            return Err(Error::Limit { what: "a dispatch, in invocations,", needed, limit: most });
+        }
+
+        let (old_history, old_refused) = (view.buffers.history.hold(), view.buffers.refused.hold());
+        view.buffers.fit(&self.device, encoder, &layout, limit, view.frames > 0)?;
+        if *view.buffers.history != *old_history && view.has_history && layout.history_words > 0 {
+            encoder.copy_buffer_to_buffer(&old_history, 0, &view.buffers.history, 0, view.history.bytes());
+        }
+        if *view.buffers.refused != *old_refused {
+            view.filter.forget_upload();
+        }
+        view.history = layout.next_history;
+        Ok(())
+    }
+
+    fn restart_timer(&mut self, encoder: &mut CommandEncoder, view: &mut View, settings: Settings) {
+        if !(settings.timing && self.features.contains(Features::TIMESTAMP_QUERY)) {
+            view.timer = None;
+        } else if let Some(timer) = &mut view.timer {
+            timer.resolve(&self.device, encoder, view.frames.saturating_sub(1));
+        } else {
+            let queries = self.query_sets.take(&self.device, self.quirks.most_query_sets);
+            view.timer = queries.map(|queries| Timer::new(&self.device, &self.queue, queries));
+        }
+    }
+
+    /// Fills in the uniforms that do not depend on the plan: the camera, the policy and the sheets.
+    fn describe_view(
+        &self,
+        view: &mut View,
+        settings: Settings,
+        camera: &Camera,
+        last_camera: Option<&Camera>,
+        target: &DepthTarget<'_>,
+    ) {
+        view.uniforms.set_camera(camera, last_camera, &view.clip_planes, target);
+        view.uniforms.set_detail(camera, view.detail);
+        view.lod.follow(camera, view.origin, &mut view.uniforms.frame);
+        let (frame, policy, scene) = (&mut view.uniforms.frame, settings.policy, &self.scene);
+        (frame.layers, frame.back_faces) = (view.layers, view.back_faces.into());
+        frame.depth_step += self.quirks.depth_rounding;
+        frame.exempt_flags = Flags::NEVER_CULL | when(policy.draw_occluders, Flags::OCCLUDER);
+        frame.draw_above_radius = policy.draw_above_radius.unwrap_or(f32::MAX);
+        frame.draw_below_triangles = policy.draw_below_triangles;
+        let toward_eye = if camera.is_orthographic() { -camera.sight().extend(0.0) } else { Vec4::W };
+        frame.sheet_count = scene.emitters.stream.sheets.planes(
+            |slot| scene.instances[slot].transform(),
+            (camera.eye(), toward_eye),
+            &mut frame.sheet_planes,
+            &mut frame.sheet_thickness,
+        );
+    }
+
+    /// Notes in the view what later plans need to know of this one, and returns what its results will need.
+    fn commit(&self, view: &mut View, plan: &FramePlan, camera: &Camera) -> FrameInfo {
+        let instances = self.scene.totals.instances;
+        view.has_history = plan.method.has_second_phase();
+        if plan.starts_afresh {
+            view.payoff.start_afresh();
+        }
+        if plan.second.is_some() {
+            view.payoff.note_retest(view.frames, instances);
+        }
+        let streams = [StepId::First, StepId::Second].map(|step| view.uniforms.step(step).stream);
+        FrameInfo {
+            frame: view.frames,
+            method: plan.method,
+            revision: self.scene.revision,
+            instances,
+            camera: *camera,
+            origin: view.origin,
+            layers: view.layers,
+            overhead: plan.overhead,
+            stream_capacity: streams.map(|stream| (stream.index_capacity, stream.block_capacity)),
+        }
+    }
+
+    /// Readies the depth that the plan reads, and drops the bind groups that hold anything else.
+    fn bind(
+        &mut self,
+        view: &mut View,
+        plan: &FramePlan,
+        settings: Settings,
+        camera: &Camera,
+        target: &DepthTarget<'_>,
+    ) {
+        if view.bind_groups.update(&self.scene, &view.buffers) {
+            let bindings = self.stream.bind(&self.device, &self.scene.emitters.stream, &view.buffers.stream);
+            view.stream_bindings = Some(bindings);
+        }
+        if plan.proxies.is_some() {
+            self.proxies.prepare(&self.device, target.texture, camera.depth_order());
+            if view.depths.fit_proxies(&self.device, target) {
+                view.bind_groups.forget(DepthSource::Proxies);
+            }
+        }
+        let has_changed = match plan.second {
+            Some(_) => view.depths.set_target(&mut self.depth_reader, target),
+            None => settings.mode != Mode::Hybrid && view.depths.forget_target(),
+        };
+        if has_changed {
+            view.bind_groups.forget(DepthSource::Target);
+        }
+    }
+
+    fn describe_plan(&self, view: &mut View, plan: &FramePlan, info: &FrameInfo, target: &DepthTarget<'_>) {
+        let frame = &mut view.uniforms.frame;
+        (frame.serial, frame.proxy_share, frame.light_cut_cost) =
+            (info.serial(), plan.proxy_share, plan.light_cut_cost);
+        for (id, planned) in StepId::ALL.into_iter().zip([plan.proxies, Some(plan.first), plan.second]) {
+            let (Some(planned), step) = (planned, view.uniforms.step_mut(id)) else { continue };
+            (step.flags, step.depth_origin) =
+                (planned.into(), view.depths.origin(planned.occluder, target.viewport));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Where each thing lies in a view's buffers. It is worked out afresh for every frame, since only the
+//! history outlives one, and that is copied away.
+//!
+//! `state` has, in this order: the counters, all else that must start as zeros, the next history, and scratch that
+//! is written before it is read.
+
+use crate::cull::records::layout::RecordsMemory;
+use crate::cull::scene::Scene;
+use crate::cull::settings::{Mode, Settings};
+use crate::cull::stream::capacity::Needs;
+use crate::cull::stream::layout::{StreamMemory, StreamOptions};
+use crate::cull::uniforms::{COUNTER_WORDS, DISPATCH_WORDS, StepId, Uniforms, pyramid_levels};
+use crate::cull::visibility::history::{HistoryLayout, HistorySize};
+use crate::gpu::arena::Cursor;
+use crate::gpu::quirks::Quirks;
+
+/// What a layout depends on, besides the scene.
+pub(crate) struct LayoutOptions<'a> {
+    pub(crate) settings: Settings,
+    /// The viewport's.
+    pub(crate) size: [u32; 2],
+    pub(crate) keeps_back_faces: bool,
+    pub(crate) needs: &'a Needs,
+    pub(crate) last_history: &'a HistoryLayout,
+    pub(crate) features: wgpu::Features,
+    pub(crate) quirks: Quirks,
+    /// The most that one buffer holds.
+    pub(crate) most_words: u64,
+}
+
+/// The words that each buffer needs.
+pub(crate) struct Layout {
+    pub(crate) state_words: u64,
+    /// How many at the start of `state` must be zeros when a frame begins.
+    pub(crate) zeroed_words: u64,
+    pub(crate) history_words: u64,
+    pub(crate) refused_words: u64,
+    pub(crate) pyramid_words: u64,
+    pub(crate) records: RecordsMemory,
+    pub(crate) stream: StreamMemory,
+    pub(crate) next_history: HistoryLayout,
+}
+
+impl Layout {
+    /// Writes the scene's counts and every offset into `uniforms`.
+    pub(crate) fn new(scene: &Scene, options: &LayoutOptions<'_>, uniforms: &mut Uniforms) -> Self {
+        // Scratch starts where the rest ends, which only laying the rest out can tell.
+        let rest = Self::with_scratch_at(0, scene, options, uniforms).next_history.words.end;
+        Self::with_scratch_at(rest.into(), scene, options, uniforms)
+    }
+
+    fn with_scratch_at(
+        start: u64,
+        scene: &Scene,
+        options: &LayoutOptions<'_>,
+        uniforms: &mut Uniforms,
+    ) -> Self {
+        let (zeroed, scratch) = (&mut Cursor { end: (3 * COUNTER_WORDS).into() }, &mut Cursor { end: start });
+        let (instances, groups, regions) =
+            (scene.entries.end(), scene.tree.groups.len(), scene.tree.regions.len());
+        let (instance_words, is_hybrid) = (instances.div_ceil(32), options.settings.mode == Mode::Hybrid);
+        let tables = &scene.emitters.stream;
+
+        let capacity = options.needs.capacity(tables, options.most_words, is_hybrid);
+        let stream_options = StreamOptions {
+            capacity,
+            has_detail: scene.totals.detailed > 0,
+            is_padded: options.quirks.faces_depend_on_neighbours && !options.keeps_back_faces,
+            has_short_indices: options.quirks.has_short_indices,
+            most_words: options.most_words,
+        };
+        let stream = StreamMemory::new(tables, stream_options, zeroed, scratch);
+        let records = RecordsMemory::new(&scene.emitters.records, options.features, zeroed, scratch);
+        for id in StepId::ALL {
+            let step = uniforms.step_mut(id);
+            (step.counters, step.dispatch) = (id as u32 * COUNTER_WORDS, id as u32 * DISPATCH_WORDS);
+            [step.visible, step.drawn, step.counted] = [instance_words; 3].map(|words| zeroed.take(words));
+            (step.records, step.stream) = (records.steps[id as usize], stream.steps[id as usize]);
+        }
+
+        // The retest writes two of its arrays straight into the history. The last of them need not be zeros.
+        let size = HistorySize {
+            instances,
+            regions,
+            groups,
+            stream_ranks: tables.rank_end(),
+            listed_clusters: capacity.clusters,
+        };
+        let history = HistoryLayout::new(zeroed, size, scene.tree.version());
+        let first = *uniforms.step(StepId::First);
+        let second = uniforms.step_mut(StepId::Second);
+        (second.first_visible, second.first_drawn) = (first.visible, first.drawn);
+        second.visible = history.in_state(history.sections.instances);
+        second.stream.starts = history.in_state(history.sections.starts);
+
+        let (frame, (levels, pyramid_words)) = (&mut uniforms.frame, pyramid_levels(options.size));
+        frame.levels = levels;
+        (frame.region_count, frame.dispatch_width) = (regions, scene.dispatch_width);
+        [frame.region_queue, frame.group_queue, frame.refused] =
+            [regions, groups, instance_words].map(|words| scratch.take(words));
+        (frame.last, frame.next) = (options.last_history.sections, history.next());
+        let may_refuse = options.settings.baked || options.settings.mode == Mode::Late;
+        Self {
+            state_words: scratch.end.max(zeroed.end),
+            zeroed_words: zeroed.end - u64::from(tables.rank_end()),
+            // The last history is read from the buffer that the next is copied to.
+            history_words: if is_hybrid { history.bytes().max(options.last_history.bytes()) / 4 } else { 0 },
+            refused_words: if may_refuse { instance_words.into() } else { 0 },
+            pyramid_words: pyramid_words.into(),
+            records,
+            stream,
+            next_history: history,
+        }
+    }
+
+    /// The most invocations that any dispatch of the frame can have, apart from those over listed clusters.
+    pub(crate) fn widest_dispatch(&self, members: u64) -> u64 {
+        let ([records, ..], [stream, ..]) = (self.records.steps, self.stream.steps);
+        let tables =
+            records.word_count.max(records.record_count).max(stream.word_count).max(stream.bin_count);
+        members.max(tables.into()).max(self.pyramid_words)
+    }
+}

@@ -1,0 +1,52 @@
+//! Builds the Hi-Z pyramid, after Greene, Kass and Miller, "Hierarchical Z-buffer visibility", 1993.
+//!
+//! All levels lie in one storage buffer. A dispatch can then make several, which the limit of four
+//! storage textures would prevent, and level sizes can round up, which mipmaps' cannot.
+
+use std::sync::OnceLock;
+
+use crate::cull::bindings::Binding::*;
+use crate::cull::kernel::{Kernel, StepRecorder};
+use crate::gpu::shader::Shader;
+
+/// Levels that one reduction makes.
+const SPAN: usize = 3;
+
+pub(crate) struct PyramidPasses {
+    module: wgpu::ShaderModule,
+    gather: Kernel,
+    /// Made at first need, since GL cannot compile it.
+    gather_samples: OnceLock<Kernel>,
+    reduce_lower: Kernel,
+    reduce_upper: Kernel,
+}
+
+impl PyramidPasses {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
+        let module = Shader::at("cull/visibility/pyramid.wgsl").module(device);
+        Self {
+            gather: Kernel::new(device, &module, "gather", &[Depth, Nearest], &[Pyramid]),
+            gather_samples: OnceLock::new(),
+            reduce_lower: Kernel::new(device, &module, "reduce_lower", &[], &[Pyramid]),
+            reduce_upper: Kernel::new(device, &module, "reduce_upper", &[], &[Pyramid]),
+            module,
+        }
+    }
+
+    /// Builds the pyramid that a step tests against. Each kernel has an invocation for every texel of the last
+    /// level that it makes.
+    pub(crate) fn build(&self, step: &mut StepRecorder<'_>) {
+        let gather = match step.frame.samples {
+            1 => &self.gather,
+            _ => self.gather_samples.get_or_init(|| {
+                Kernel::new(step.device, &self.module, "gather_samples", &[DepthSamples], &[Pyramid])
+            }),
+        };
+        let last_levels = step.frame.levels.into_iter().step_by(SPAN);
+        for (kernel, [_, width, height, _]) in
+            [gather, &self.reduce_lower, &self.reduce_upper].into_iter().zip(last_levels)
+        {
+            step.run(kernel, width * height);
+        }
+    }
+}
