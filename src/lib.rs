@@ -37,8 +37,7 @@ mod simplify;
 pub mod bake;
 pub mod check;
 pub mod debug;
-#[doc = include_str!("../docs/embedding.md")]
-pub mod guide {}
+pub mod guide;
 #[cfg(feature = "headless")]
 pub mod headless;
 #[cfg(feature = "import")]

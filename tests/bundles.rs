@@ -256,3 +256,25 @@ fn a_new_shape_changes_the_key_and_the_next_bundle_draws_it() {
         }
     }
 }
+
+/// lavapipe limits every indirect draw to the count of the last one that had a count buffer, which here is 0.
+#[test]
+fn a_bundle_draws_everything_after_direct_draws_of_an_empty_bin_in_the_same_submit() {
+    for (mut yard, mut bundled) in Yard::each() {
+        let behind_the_camera = yard.culler.add_shape(&cube_shape(1)).unwrap();
+        yard.culler
+            .add_instance(Instance::new(behind_the_camera, placed(Vec3::Z * 50.0, Vec3::ONE)))
+            .unwrap();
+        let truth = yard.check(&mut bundled, 0.0);
+        let mixed = yard.frame(&mut bundled.view, 0.0, |yard, pass, _, draws| {
+            pass.set_pipeline(yard.records.facing(wgpu::FrontFace::Ccw));
+            pass.set_bind_group(0, &yard.bindings()[0], &[]);
+            pass.set_vertex_buffer(0, yard.cube_positions.slice(..));
+            pass.set_index_buffer(yard.cube_indices.slice(..), IndexFormat::Uint32);
+            draws.draw(pass, ID_SLOT, 1);
+            pass.execute_bundles([&yard.record(draws)]);
+        });
+        assert_eq!(mixed.mismatches(&truth).count(), 0);
+        assert!(bundled.view.counters().unwrap().occluded >= 4);
+    }
+}

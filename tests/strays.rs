@@ -70,7 +70,9 @@ impl Yard {
     /// The wrong pixels and the strays.
     fn judge(&self, picture: &Picture, reference: &Picture) -> (u64, u64) {
         let (cube, culler) = (Mesh::cuboid(Vec3::ONE), self.renderer.culler());
-        let geometry = |index| culler.instance_at(index).map(|id| (&cube, culler.transform(id).unwrap()));
+        let geometry = |index| {
+            culler.instance_then(index, culler.revision()).map(|id| (&cube, culler.transform(id).unwrap()))
+        };
         let found = picture.compare(reference).excuse_strays(
             [picture, reference],
             &self.camera,

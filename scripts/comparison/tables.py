@@ -1,4 +1,4 @@
-"""The tables of docs/performance.md."""
+"""The tables of docs/performance.md and docs/measurements.md."""
 
 from __future__ import annotations
 
@@ -173,11 +173,17 @@ def method(scenes: list[Scene]) -> str:
     )
 
 
-def rewrite(page: str, results: list[Scene]) -> str:
-    """Replaces what stands between each `<!-- NAME -->` and `<!-- /NAME -->`, adding any that is missing."""
+def pages(results: list[Scene]) -> dict[str, dict[str, str]]:
+    """The tables that each page of the docs has, by their names."""
     scenes = [scene for scene in results if not scene.sizes]
-    blocks = {make.__name__: make(scenes) for make in (ratios, limits, frames, passes, bevy)}
-    blocks |= {"growth": growth([scene for scene in results if scene.sizes]), "method": method(results)}
+    summary = {make.__name__: make(scenes) for make in (ratios, limits)}
+    summary |= {"growth": growth([scene for scene in results if scene.sizes]), "method": method(results)}
+    raw = {make.__name__: make(scenes) for make in (frames, passes, bevy)}
+    return {"performance.md": summary, "measurements.md": raw}
+
+
+def rewrite(page: str, blocks: dict[str, str]) -> str:
+    """Replaces what stands between each `<!-- NAME -->` and `<!-- /NAME -->`, adding any that is missing."""
     for name, text in blocks.items():
         start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
         found = re.search(f"{start}.*?{end}", page, re.DOTALL)

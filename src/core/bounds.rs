@@ -98,6 +98,7 @@ pub struct Obb {
 impl Obb {
     /// A box as the markup places it: `half_extents` are in world units, about the owner's position
     /// and turned by its rotation. The owner's scale is not read.
+    #[doc(hidden)]
     pub fn on_owner(world_from_owner: Affine3A, half_extents: Vec3) -> Self {
         Aabb::from_center(Vec3::ZERO, half_extents).transformed(without_scale(world_from_owner))
     }

@@ -180,6 +180,7 @@ impl Camera {
     }
 
     /// The corners of the near rectangle in the world, where sight really starts.
+    #[doc(hidden)]
     pub fn near_corners(&self) -> [Vec3; 4] {
         self.near_corners
     }

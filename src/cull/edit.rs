@@ -244,15 +244,13 @@ impl Culler {
             .map(|(key, _)| InstanceId(key))
     }
 
-    /// The instance that now has this [index](InstanceId::index), such as one read from an id target.
-    pub fn instance_at(&self, index: u32) -> Option<InstanceId> {
-        self.scene.entries.key(index).filter(|_| self.scene.is_instance(index)).map(InstanceId)
-    }
-
-    /// As [`Self::instance_at`], for an index from a frame that was culled at this [revision](Self::revision).
-    /// It is `None` if that instance has since been removed, even if another now has its index.
+    /// The instance that had this [index](InstanceId::index) in a frame that was culled at this
+    /// [revision](Self::revision), as when the index was read from an id target. It is `None` if that instance has
+    /// since been removed, even if another now has its index.
     pub fn instance_then(&self, index: u32, revision: u64) -> Option<InstanceId> {
-        self.instance_at(index).filter(|_| self.scene.entries[index].born <= revision)
+        let key = self.scene.entries.key(index)?;
+        (self.scene.is_instance(index) && self.scene.entries[index].born <= revision)
+            .then_some(InstanceId(key))
     }
 
     /// An instance's shape.

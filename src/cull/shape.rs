@@ -216,17 +216,6 @@ impl Shape {
         Ok(Self { parts })
     }
 
-    /// The same shape with each [`Draw`] changed, for instance to move it to another bin.
-    #[must_use]
-    pub fn map_draws(mut self, mut change: impl FnMut(&mut Draw)) -> Self {
-        for part in &mut self.parts {
-            if let Content::Draw(draw) = &mut part.content {
-                change(draw);
-            }
-        }
-        self
-    }
-
     pub(crate) fn validate(&self) -> Result<(), Error> {
         if self.parts.is_empty() {
             return Err(Error::Invalid("a shape needs at least one part".into()));

@@ -71,6 +71,7 @@ impl<'a> DepthTarget<'a> {
     ///
     /// # Errors
     /// [`Error::Target`] names what is wrong.
+    #[doc(hidden)]
     pub fn validate(&self, is_read: bool) -> Result<(), Error> {
         let (texture, Viewport { x, y, width, height }) = (self.texture, self.viewport);
         let fits = |start: u32, len: u32, size: u32| {

@@ -109,3 +109,50 @@ fn each_pass_is_timed_where_the_device_has_timestamps() {
         );
     });
 }
+
+#[test]
+fn a_view_whose_answers_are_read_keeps_culling_where_it_would_back_off() {
+    let scene = &mut Scene::new(&best_gpu());
+    let (wall, behind) = (scene.wall(Vec3::ZERO, vec3(1.0, 1.0, 0.1)), scene.prop(Vec3::Z * -3.0, 0.2));
+    let camera = scene.front();
+    for reads_changes in [false, true] {
+        let mut view = RenderView::new(&scene.renderer, Mode::Hybrid);
+        for _ in 0..5 {
+            scene.step(&mut view, &camera);
+            view.reason(scene.renderer.culler(), behind);
+        }
+        assert_eq!(view.counters().unwrap().method, Method::BackedOff, "asking for reasons changes nothing");
+
+        let mut changes = Vec::new();
+        for frame in 5..25 {
+            if reads_changes {
+                view.take_changes(scene.renderer.culler(), |id, is_visible| changes.push((id, is_visible)));
+            } else {
+                let expected =
+                    if frame == 5 { Visibility::Unknown } else { Visibility::Hidden { frame: frame - 1 } };
+                assert_eq!(view.visibility(scene.renderer.culler(), behind), expected);
+            }
+            assert_ne!(scene.step(&mut view, &camera).method, Method::BackedOff);
+        }
+        assert_eq!(changes, if reads_changes { vec![(wall, true)] } else { vec![] });
+    }
+}
+
+#[test]
+fn any_number_of_views_can_be_timed_with_one_query_set() {
+    let scene = &mut Scene::new(&best_gpu());
+    scene.wall_and_props();
+    let mut views: Vec<_> = (0..40).map(|_| scene.view(Mode::Frustum)).collect();
+    views.iter_mut().for_each(|view| view.settings_mut().timing = true);
+    for _ in 0..2 {
+        views.iter_mut().for_each(|view| _ = scene.render(view, &scene.front()));
+    }
+    let has_timestamps = scene.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY);
+    assert!(views.iter().all(|view| view.timings().is_some() == has_timestamps));
+
+    let writes: Vec<_> = views.iter().filter_map(|view| view.timestamp_writes(Phase::First)).collect();
+    assert!(writes.iter().all(|each| each.query_set == writes[0].query_set));
+    let places: std::collections::BTreeSet<_> =
+        writes.iter().map(|each| each.beginning_of_pass_write_index).collect();
+    assert_eq!(places.len(), if has_timestamps { 40 } else { 0 });
+}

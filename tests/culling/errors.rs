@@ -197,3 +197,30 @@ fn multisampled_attachments_are_occluded_by_proxies_except_on_gl_which_cannot_re
         assert_eq!((counters.method, counters.occluded as usize), expected);
     });
 }
+
+#[test]
+fn a_hybrid_frame_that_was_never_confirmed_is_an_error_once_unless_its_encoder_was_dropped() {
+    let scene = &mut Scene::new(&best_gpu());
+    scene.wall_and_props();
+    let (camera, target) = (scene.front(), DepthTarget::new(scene.canvas.depth()));
+    let (gpu, culler) = (&scene.gpu, scene.renderer.culler_mut());
+    for (mode, is_submitted, is_refused) in
+        [(Mode::Hybrid, true, true), (Mode::Hybrid, false, false), (Mode::Proxy, true, false)]
+    {
+        let (mut view, mut encoder) = (View::new(culler, mode), gpu.encoder());
+        culler.cull(&mut encoder, &mut view, &camera, &target).unwrap();
+        if is_submitted {
+            gpu.finish(encoder).unwrap()
+        } else {
+            drop(encoder)
+        }
+
+        let mut encoder = gpu.encoder();
+        if is_refused {
+            refused!(culler.cull(&mut encoder, &mut view, &camera, &target), Error::Order(_));
+        }
+        culler.cull(&mut encoder, &mut view, &camera, &target).unwrap();
+        culler.confirm(&mut encoder, &mut view).unwrap();
+        gpu.finish(encoder).unwrap();
+    }
+}

@@ -1,137 +1,334 @@
-//! A host with its own pipeline, which draws the culler's indirect records.
+//! A host with its own pipelines, which uses the culler alone.
 
-use occlux::glam::{Affine3A, Vec3, Vec4, vec4};
-use occlux::headless::{Canvas, Gpu};
 use occlux::wgpu::util::{BufferInitDescriptor, DeviceExt};
-use occlux::wgpu::{self, BufferUsages, LoadOp, StoreOp};
-use occlux::{
-    Aabb, Camera, Culler, DepthTarget, Draw, Draws, Error, Instance, Mode, Occluder, Phase, Shape, View,
-};
+use occlux::wgpu::{BufferUsages, LoadOp, StoreOp, TextureFormat};
 
-/// Squares that face +Z, as a centre and a half width: a wall, one behind it and one beside it.
-const SQUARES: [Vec4; 3] = [vec4(0.0, 0.0, 0.0, 3.0), vec4(0.0, 0.0, -5.0, 0.5), vec4(6.0, 0.0, -5.0, 0.5)];
+use crate::harness::*;
 
+/// Draws each instance as a square from -1 to 1 that faces +Z, in a colour of its own. Like a device with short
+/// indices, it loses any vertex of the stream whose index is above `LARGEST_INDEX`.
 const SHADER: &str = "
-    struct Scene { clip_from_world: mat4x4f, squares: array<vec4f, 3> }
-    @group(0) @binding(0) var<uniform> scene: Scene;
+    override LARGEST_INDEX: u32;
+    @group(0) @binding(0) var<uniform> clip_from_world: mat4x4f;
+    @group(0) @binding(1) var<storage> instances: array<Instance>;
+
+    struct Corner { @builtin(position) position: vec4f, @location(0) color: vec4f }
+
+    fn corner(vertex: u32, id: u32) -> Corner {
+        let local = vec4f(vec2f(vec2u(vertex & 1u, (vertex >> 1u) & 1u)) * 2.0 - 1.0, 0.0, 1.0);
+        let world = local * mat3x4f(instances[id].row_x, instances[id].row_y, instances[id].row_z);
+        return Corner(clip_from_world * vec4f(world, 1.0), vec4f(f32(id % 200u + 1u) / 200.0, 1.0, 0.0, 1.0));
+    }
 
     @vertex
-    fn vertex(@builtin(vertex_index) corner: u32, @location(0) id: u32) -> @builtin(position) vec4f {
-        let square = scene.squares[id];
-        let local = vec2f(vec2u(corner & 1u, corner >> 1u)) * 2.0 - 1.0;
-        return scene.clip_from_world * vec4f(square.xyz + vec3f(local * square.w, 0.0), 1.0);
+    fn record(@builtin(vertex_index) vertex: u32, @location(0) id: u32) -> Corner {
+        return corner(vertex, id);
+    }
+
+    @vertex
+    fn streamed(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> Corner {
+        let found = stream_vertex(index, copy);
+        var out = corner(found.vertex, found.instance);
+        out.position = select(out.position, vec4f(2.0, 2.0, 2.0, 1.0), found.is_padding || index > LARGEST_INDEX);
+        return out;
+    }
+
+    @fragment
+    fn paint(in: Corner) -> @location(0) vec4f {
+        return in.color;
     }
 ";
-
-#[test]
-fn culled_records_draw_the_same_depth_in_the_hosts_pipeline() -> Result<(), Error> {
-    let gpu = Gpu::new()?;
-    let canvas = Canvas::new(&gpu, 128, 128)?;
-    let camera = Camera::look_at(Vec3::Z * 10.0, Vec3::ZERO, 1.0, 1.0, 0.1)?;
-
-    let mut culler = Culler::new(&gpu.device, &gpu.queue)?;
-    let flat = Vec3::ONE.with_z(0.0);
-    let shape = culler.add_shape(&Shape::new(Aabb::new(-flat, flat), Draw::new(0..6)))?;
-    let mut squares = [Vec4::ZERO; 3];
-    for square in SQUARES {
-        let transform =
-            Affine3A::from_translation(square.truncate()) * Affine3A::from_scale(Vec3::splat(square.w));
-        squares[culler.add_instance(Instance::new(shape, transform))?.index() as usize] = square;
-    }
-    culler
-        .add_occluder(Occluder::Box(Vec3::new(2.5, 2.5, 0.01)), Affine3A::from_translation(Vec3::Z * -0.1))?;
-    let host = Host::new(&gpu.device, &canvas, &camera, squares);
-
-    let mut reference = None;
-    for (mode, drawn) in [(Mode::Off, 3), (Mode::Frustum, 3), (Mode::Proxy, 2), (Mode::Hybrid, 2)] {
-        let mut view = View::new(&culler, mode);
-        view.settings_mut().always_cull = true;
-        let mut encoder = gpu.encoder();
-        culler.cull(&mut encoder, &mut view, &camera, &DepthTarget::new(canvas.depth()))?;
-        host.draw(
-            &mut encoder,
-            culler.draws(&view, Phase::First)?,
-            LoadOp::Clear(camera.depth_order().far()),
-        );
-        if culler.confirm(&mut encoder, &mut view)? {
-            host.draw(&mut encoder, culler.draws(&view, Phase::Second)?, LoadOp::Load);
-        }
-        let depths: Vec<f32> = canvas.read(encoder)?.samples.iter().map(|sample| sample.depth).collect();
-        view.poll();
-        assert_eq!(view.counters().unwrap().drawn, drawn, "{mode:?}");
-        // Reversed depth is the near distance over the distance.
-        assert!((depths[64 * 128 + 64] - 0.1 / 10.0).abs() < 1e-6, "{mode:?} lost the wall");
-        assert!((depths[64 * 128 + 111] - 0.1 / 15.0).abs() < 1e-6, "{mode:?} lost the square beside it");
-        assert!(*reference.get_or_insert_with(|| depths.clone()) == depths, "{mode:?}");
-    }
-    Ok(())
-}
+const SQUARE: [u32; 6] = [0, 1, 3, 0, 3, 2];
+const FLAT: Vec3 = vec3(1.0, 1.0, 0.0);
 
 struct Host {
-    pipeline: wgpu::RenderPipeline,
-    bindings: wgpu::BindGroup,
+    gpu: Gpu,
+    canvas: Canvas,
+    culler: Culler,
+    camera: Camera,
+    /// The square as a record.
+    square: ShapeId,
+    /// For records, and for the stream.
+    pipelines: [wgpu::RenderPipeline; 2],
+    layout: wgpu::BindGroupLayout,
     indices: wgpu::Buffer,
-    depth: wgpu::TextureView,
 }
 
 impl Host {
-    fn new(device: &wgpu::Device, canvas: &Canvas, camera: &Camera, squares: [Vec4; 3]) -> Self {
-        let source = wgpu::ShaderSource::Wgsl(SHADER.into());
+    /// The camera sees from -10 to 10 each way, and looks along -Z.
+    fn new(size: [u32; 2], order: DepthOrder, largest_index: u32) -> Self {
+        let gpu = best_gpu();
+        let (device, mut culler) = (&gpu.device, Culler::new(&gpu.device, &gpu.queue).unwrap());
+        let square = culler.add_shape(&Shape::new(Aabb::new(-FLAT, FLAT), Draw::new(0..6))).unwrap();
+        let (near, far) = if order == DepthOrder::Reversed { (20.0, 0.0) } else { (0.0, 20.0) };
+        let lens = glam::camera::rh::proj::directx::orthographic(-10.0, 10.0, -10.0, 10.0, near, far);
+
+        let entry = |binding, ty| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::VERTEX,
+            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+            count: None,
+        };
+        let entries = &[
+            entry(0, wgpu::BufferBindingType::Uniform),
+            entry(1, wgpu::BufferBindingType::Storage { read_only: true }),
+        ];
+        let layout =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries });
+        let source = wgpu::ShaderSource::Wgsl(
+            [Culler::INSTANCE_WGSL, &Culler::stream_wgsl(1), SHADER].concat().into(),
+        );
         let module = &device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let buffers = &[Some(wgpu::VertexBufferLayout {
+        let constants = &[("LARGEST_INDEX", largest_index.into())];
+        let options = || wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+        let ids = wgpu::VertexBufferLayout {
             array_stride: 4,
             step_mode: wgpu::VertexStepMode::Instance,
             attributes: &wgpu::vertex_attr_array![0 => Uint32],
-        })];
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: None,
-            layout: None,
-            vertex: wgpu::VertexState {
-                module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers,
-            },
-            fragment: None,
-            primitive: Default::default(),
-            depth_stencil: Some(wgpu::DepthStencilState {
-                format: canvas.depth().format(),
-                depth_write_enabled: Some(true),
-                depth_compare: Some(camera.depth_order().compare()),
-                stencil: Default::default(),
-                bias: Default::default(),
-            }),
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
-        let buffer = |contents, usage| {
-            device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
         };
-        let scene = [bytemuck::bytes_of(&camera.clip_from_world()), bytemuck::bytes_of(&squares)].concat();
-        let scene = buffer(&scene, BufferUsages::UNIFORM);
-        let bindings = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: scene.as_entire_binding() }],
-        });
-        let indices = buffer(bytemuck::cast_slice(&[0u16, 1, 3, 0, 3, 2]), BufferUsages::INDEX);
-        Self { pipeline, bindings, indices, depth: canvas.depth().create_view(&Default::default()) }
+        #[cfg(not(occlux_wgpu_29))]
+        let ids = Some(ids);
+        let pipeline = |entry_point, bind_group_layouts: &[_], buffers: &[_]| {
+            let groups =
+                wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts, immediate_size: 0 };
+            device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                label: None,
+                layout: Some(&device.create_pipeline_layout(&groups)),
+                vertex: wgpu::VertexState {
+                    module,
+                    entry_point: Some(entry_point),
+                    compilation_options: options(),
+                    buffers,
+                },
+                fragment: Some(wgpu::FragmentState {
+                    module,
+                    entry_point: None,
+                    compilation_options: options(),
+                    targets: &[Some(Canvas::COLOR_FORMAT.into())],
+                }),
+                primitive: Default::default(),
+                depth_stencil: Some(wgpu::DepthStencilState {
+                    format: TextureFormat::Depth32Float,
+                    depth_write_enabled: Some(true),
+                    depth_compare: Some(order.compare()),
+                    stencil: Default::default(),
+                    bias: Default::default(),
+                }),
+                multisample: Default::default(),
+                multiview_mask: None,
+                cache: None,
+            })
+        };
+        Self {
+            pipelines: [
+                pipeline("record", &[Some(&layout)], &[ids]),
+                pipeline("streamed", &[Some(&layout), Some(culler.stream_layout())], &[]),
+            ],
+            indices: buffer(device, bytemuck::cast_slice(&SQUARE), BufferUsages::INDEX),
+            canvas: Canvas::new(&gpu, size[0], size[1]).unwrap(),
+            camera: Camera::new(Mat4::IDENTITY, lens, order).unwrap(),
+            layout,
+            square,
+            culler,
+            gpu,
+        }
     }
 
-    fn draw(&self, encoder: &mut wgpu::CommandEncoder, draws: Draws<'_>, load: LoadOp<f32>) {
-        let depth_stencil_attachment = Some(wgpu::RenderPassDepthStencilAttachment {
-            view: &self.depth,
-            depth_ops: Some(wgpu::Operations { load, store: StoreOp::Store }),
-            stencil_ops: None,
-        });
+    fn put(&mut self, shape: ShapeId, center: Vec3, half: f32) -> InstanceId {
+        self.culler.add_instance(Instance::new(shape, placed(center, Vec3::splat(half)))).unwrap()
+    }
+
+    /// A depth texture of the canvas's size.
+    fn depth(&self, layers: u32) -> wgpu::Texture {
+        self.gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { depth_or_array_layers: layers, ..self.canvas.color().size() },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: TextureFormat::Depth32Float,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+            #[cfg(occlux_wgpu_31)]
+            texture_binding_view_dimension: None,
+        })
+    }
+
+    /// Draws a frame into a layer of `target`, and returns its colours and counters.
+    fn frame(&mut self, view: &mut View, target: DepthTarget<'_>, layer: u32) -> (Vec<[u8; 4]>, Counters) {
+        let (mut encoder, target) = (self.gpu.encoder(), target.with_layer(layer));
+        self.culler.cull(&mut encoder, view, &self.camera, &target).unwrap();
+        for phase in [Phase::First, Phase::Second] {
+            if phase == Phase::First || self.culler.confirm(&mut encoder, view).unwrap() {
+                self.draw(&mut encoder, self.culler.draws(view, phase).unwrap(), phase, (target, layer));
+            }
+        }
+        let picture = self.canvas.read(encoder).unwrap();
+        view.poll();
+        (picture.color, view.counters().unwrap())
+    }
+
+    fn plain_frame(&mut self, view: &mut View) -> (Vec<[u8; 4]>, Counters) {
+        self.frame(view, DepthTarget::new(&self.depth(1)), 0)
+    }
+
+    fn draw(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        draws: Draws<'_>,
+        phase: Phase,
+        (target, layer): (DepthTarget<'_>, u32),
+    ) {
+        fn clear_once<V>(phase: Phase, value: V) -> wgpu::Operations<V> {
+            let load = if phase == Phase::First { LoadOp::Clear(value) } else { LoadOp::Load };
+            wgpu::Operations { load, store: StoreOp::Store }
+        }
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            depth_stencil_attachment,
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &self.canvas.color().create_view(&Default::default()),
+                depth_slice: None,
+                resolve_target: None,
+                ops: clear_once(phase, wgpu::Color::BLACK),
+            })],
+            depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
+                view: &target.texture().create_view(&wgpu::TextureViewDescriptor {
+                    dimension: Some(wgpu::TextureViewDimension::D2),
+                    base_array_layer: layer,
+                    array_layer_count: Some(1),
+                    ..Default::default()
+                }),
+                depth_ops: Some(clear_once(phase, self.camera.depth_order().far())),
+                stencil_ops: None,
+            }),
             ..Default::default()
         });
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bindings, &[]);
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint16);
+        target.viewport().apply(&mut pass);
+        let camera = buffer(
+            &self.gpu.device,
+            bytemuck::bytes_of(&self.camera.clip_from_world()),
+            BufferUsages::UNIFORM,
+        );
+        let entries = &[(0, &camera), (1, self.culler.instance_buffer())]
+            .map(|(binding, buffer)| wgpu::BindGroupEntry { binding, resource: buffer.as_entire_binding() });
+        let bindings = wgpu::BindGroupDescriptor { label: None, layout: &self.layout, entries };
+        pass.set_bind_group(0, &self.gpu.device.create_bind_group(&bindings), &[]);
+        pass.set_pipeline(&self.pipelines[0]);
+        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
         draws.draw(&mut pass, 0, 0);
+        pass.set_pipeline(&self.pipelines[1]);
+        draws.stream(0..1).for_each(|bin| draws.draw_stream(&mut pass, 1, bin));
     }
+}
+
+fn buffer(device: &wgpu::Device, contents: &[u8], usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer_init(&BufferInitDescriptor { label: None, contents, usage })
+}
+
+/// The square as one cluster.
+fn streamed_square() -> Shape {
+    let corners = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, y)| vec3(x, y, 0.0));
+    Shape::streamed(Clusters::new(&corners, &SQUARE, Topology::Triangles).unwrap(), StreamDraw::default())
+}
+
+#[test]
+fn every_mode_draws_the_same_records_and_those_that_test_occlusion_draw_fewer() {
+    let mut host = Host::new([128, 128], DepthOrder::Reversed, u32::MAX);
+    for (center, half) in
+        [(vec3(0.0, 0.0, -5.0), 3.0), (vec3(0.0, 0.0, -9.0), 0.5), (vec3(6.0, 0.0, -9.0), 0.5)]
+    {
+        host.put(host.square, center, half);
+    }
+    host.culler
+        .add_occluder(Occluder::Box(vec3(2.5, 2.5, 0.01)), Affine3A::from_translation(Vec3::Z * -5.1))
+        .unwrap();
+    let frames = [Mode::Off, Mode::Frustum, Mode::Proxy, Mode::Hybrid]
+        .map(|mode| host.plain_frame(&mut View::new(&host.culler, mode)));
+    assert_eq!(frames.each_ref().map(|(_, counters)| counters.drawn), [3, 3, 2, 2]);
+    assert!(frames.iter().all(|(colors, _)| *colors == frames[0].0));
+    let [wall, beside, background] = [64, 102, 120].map(|x| frames[0].0[64 * 128 + x]);
+    assert!(wall != background && beside != background && wall != beside);
+}
+
+/// wgpu's GL back end takes a square array of 6 layers for a cube, and one of 12 for two cubes.
+#[test]
+fn a_layer_of_any_array_culls_as_a_plain_texture_does() {
+    for (order, size) in [(DepthOrder::Reversed, [64, 64]), (DepthOrder::Ordinary, [64, 48])] {
+        let mut host = Host::new(size, order, u32::MAX);
+        // The wall is off centre both ways, so depth that was read turned or mirrored would hide the wrong squares.
+        host.put(host.square, vec3(-5.0, 3.0, -5.0), 5.0);
+        for i in 0..100 {
+            host.put(host.square, vec3((i % 10) as f32 * 2.0 - 9.0, (i / 10) as f32 * 2.0 - 9.0, -9.0), 0.3);
+        }
+        let viewport = Viewport { x: 6, y: 2, width: 56, height: 44 };
+        let mut settled = |mode: Mode, layers, layer| {
+            let (depth, mut view) = (host.depth(layers), View::new(&host.culler, always(mode)));
+            let target = DepthTarget::new(&depth).with_viewport(viewport);
+            (0..3).map(|_| host.frame(&mut view, target, layer)).last().unwrap()
+        };
+        let (truth, plain) = (settled(Mode::Off, 1, 0).0, settled(Mode::Hybrid, 1, 0));
+        assert!(plain.0 == truth && plain.1.occluded == 25, "{:?}", plain.1);
+        for (layers, layer) in [(4, 0), (4, 3), (12, 7)].into_iter().chain((0..6).map(|face| (6, face))) {
+            let layered = settled(Mode::Hybrid, layers, layer);
+            assert!(layered == plain, "layer {layer} of {layers}, {order:?}: {:?}", layered.1);
+        }
+    }
+}
+
+#[test]
+fn the_range_of_the_streams_indices_follows_what_is_drawn_and_not_what_is_listed() {
+    let mut host = Host::new([64, 64], DepthOrder::Reversed, 255);
+    // One mesh whose clusters are listed, since its bounds show, and nearly all culled. Then a square that shows.
+    let corners = (0..4096).flat_map(|i| {
+        let center = vec3(if i == 0 { -12.0 } else { 12.0 + i as f32 }, 0.0, -5.0);
+        [Vec3::ZERO, Vec3::X, Vec3::Y].map(|corner| center + corner)
+    });
+    let (corners, indices): (Vec<_>, Vec<_>) = corners.zip(0..).unzip();
+    let clusters = Clusters::new(&corners, &indices, Topology::Triangles).unwrap();
+    let out_of_sight = host.culler.add_shape(&Shape::streamed(clusters, StreamDraw::default())).unwrap();
+    let square = host.culler.add_shape(&streamed_square()).unwrap();
+    host.put(out_of_sight, Vec3::ZERO, 1.0);
+    let (background, _) = host.plain_frame(&mut View::new(&host.culler, Mode::Frustum));
+    host.put(square, vec3(5.0, 5.0, -3.0), 2.0);
+    let (colors, counters) = host.plain_frame(&mut View::new(&host.culler, Mode::Frustum));
+    assert!(counters.clusters <= 2, "{counters:?}");
+    assert_ne!(colors[16 * 64 + 48], background[16 * 64 + 48]);
+}
+
+/// Each cluster takes 32 indices of the range, so 2^24 hold 524,288 of them.
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn no_index_passes_24_bits_on_a_device_that_may_not_allow_it() {
+    let adapter = best_gpu().adapter.get_info();
+    let has_long_indices = adapter.device_type == wgpu::DeviceType::DiscreteGpu
+        || !matches!(adapter.backend, wgpu::Backend::Vulkan | wgpu::Backend::Gl);
+    let mut host =
+        Host::new([64, 64], DepthOrder::Reversed, if has_long_indices { u32::MAX } else { (1 << 24) - 1 });
+    let square = streamed_square();
+    let [one, many] = [square.clone(), Shape::from_parts(vec![square; 1000])]
+        .map(|shape| host.culler.add_shape(&shape).unwrap());
+    (0..530).for_each(|_| _ = host.put(many, vec3(-5.0, -5.0, -9.0), 0.01));
+    host.put(one, vec3(5.0, 5.0, -3.0), 2.0);
+    // From this frame, which is not drawn, the lists learn to hold every cluster.
+    let (mut view, mut encoder) = (View::new(&host.culler, Mode::Frustum), host.gpu.encoder());
+    host.culler.cull(&mut encoder, &mut view, &host.camera, &DepthTarget::new(host.canvas.depth())).unwrap();
+    host.gpu.finish(encoder).unwrap();
+
+    let (colors, counters) = host.plain_frame(&mut view);
+    assert_eq!((counters.clusters, counters.spilled), (530_001, !has_long_indices));
+    assert_ne!(colors[16 * 64 + 48], colors[0], "the last square shows");
+}
+
+#[test]
+fn a_shape_that_is_replaced_draws_all_its_instances_the_new_way_and_still_hides() {
+    let mut host = Host::new([64, 64], DepthOrder::Reversed, u32::MAX);
+    for (center, half) in
+        [(vec3(0.0, 0.0, -5.0), 3.0), (vec3(0.0, 0.0, -9.0), 0.5), (vec3(6.0, 0.0, -9.0), 0.5)]
+    {
+        host.put(host.square, center, half);
+    }
+    let mut view = View::new(&host.culler, always(Mode::Hybrid));
+    let (as_records, _) = host.plain_frame(&mut view);
+    host.culler.replace_shape(host.square, &streamed_square()).unwrap();
+    let (streamed, counters) = host.plain_frame(&mut view);
+    assert!(streamed == as_records && (counters.clusters, counters.occluded) == (2, 1), "{counters:?}");
 }

@@ -78,6 +78,9 @@ pub struct Scene {
     /// The canvas's depth format, if it is multisampled.
     multisampled: Option<wgpu::TextureFormat>,
     reference: RenderView,
+    /// It has the default settings, under which these small scenes back off and come back. It is given every camera
+    /// that a test checks a view with, so each such test holds the default's picture too.
+    default_view: RenderView,
 }
 
 pub fn sheet() -> Mesh {
@@ -110,6 +113,7 @@ impl Scene {
             (RenderView::new(&renderer, Mode::Off), Canvas::new(gpu, 192, 108).unwrap());
         Self {
             gpu: gpu.clone(),
+            default_view: RenderView::new(&renderer, Settings::default()),
             renderer,
             canvas,
             lens: Lens::Perspective,
@@ -224,7 +228,15 @@ impl Scene {
 
     /// Changes what some views show, and what the truth does.
     pub fn show(&mut self, views: &mut [RenderView], change: impl Fn(&mut View)) {
-        views.iter_mut().chain([&mut self.reference]).for_each(|view| change(view));
+        views.iter_mut().chain([&mut self.reference, &mut self.default_view]).for_each(|view| change(view));
+    }
+
+    /// Has the default view start from nothing, as the views of `follow` do.
+    fn restart_default_view(&mut self) {
+        let (mut view, shown) = (RenderView::new(&self.renderer, Settings::default()), &self.reference);
+        view.set_layers(shown.layers());
+        view.set_clip_planes(shown.clip_planes()).unwrap();
+        self.default_view = view;
     }
 
     /// Renders a frame and waits for its picture and results.
@@ -249,8 +261,20 @@ impl Scene {
     /// Renders a view's next frame, asserts that its picture is right, and returns its counters.
     #[track_caller]
     pub fn step(&mut self, view: &mut RenderView, camera: &Camera) -> Counters {
-        let truth = self.truth(camera);
+        let truth = self.checked_truth(camera);
         self.step_against(view, camera, &truth)
+    }
+
+    /// The picture with culling off, once the default settings have given the same.
+    #[track_caller]
+    fn checked_truth(&mut self, camera: &Camera) -> Picture {
+        let stand_in = RenderView::new(&self.renderer, Mode::Off);
+        let mut default_view = std::mem::replace(&mut self.default_view, stand_in);
+        default_view.copy_lod_from(&self.reference);
+        let truth = self.truth(camera);
+        self.step_against(&mut default_view, camera, &truth);
+        self.default_view = default_view;
+        truth
     }
 
     #[track_caller]
@@ -283,7 +307,7 @@ impl Scene {
         let (mut views, mut all): (Vec<_>, Vec<_>) =
             (modes.iter().map(|&mode| self.view(mode)).collect(), Vec::new());
         for camera in cameras {
-            let truth = self.truth(camera);
+            let truth = self.checked_truth(camera);
             for view in &mut views {
                 all.push(self.step_against(view, camera, &truth));
             }
@@ -292,12 +316,15 @@ impl Scene {
     }
 
     /// Asserts the right picture in `proxy` and `hybrid`, from proxies and then from history, with
-    /// exactly this many instances occluded.
+    /// exactly this many instances occluded. The default settings take fewer proxies, and must get there from history.
     #[track_caller]
     pub fn assert_occludes(&mut self, camera: Camera, occluded: u32) {
+        self.restart_default_view();
         for counters in self.follow(&EXACT_MODES, &[camera; 2]) {
             assert_eq!(counters.occluded, occluded, "{:?}: {counters:?}", self.lens);
         }
+        let by_default = self.default_view.counters().unwrap();
+        assert_eq!(by_default.occluded, occluded, "{:?}: {by_default:?}", self.lens);
     }
 
     /// Asserts the right picture along a path, with at least this many instances occluded in every frame.

@@ -7,12 +7,22 @@ use crate::sources::{Name, Sources};
 /// Top-level modules, in layers. Each may use its own layer and those listed before it.
 pub type Layers = [&'static [&'static str]];
 
-pub const LIBRARY: [&[&str]; 5] = [
+pub const LIBRARY: [&[&str]; 14] = [
     &["core"],
     &["gpu"],
     &["cull"],
-    &["render", "debug"],
-    &["model", "import", "export", "bake", "check", "simplify", "scenes", "tour", "headless"],
+    &["render"],
+    &["debug"],
+    &["headless"],
+    &["simplify"],
+    &["model"],
+    &["bake"],
+    &["check"],
+    &["tour"],
+    &["scenes"],
+    // `export` uses `import`, which only lends its public path to the two functions that write files.
+    &["import", "export"],
+    &["guide"],
 ];
 pub const BINARY: [&[&str]; 4] = [&["cli"], &["commands"], &["viewer"], &["browser"]];
 

@@ -60,7 +60,7 @@ impl OwnDepth {
 enum Access {
     Direct(TextureView),
     /// Through a copy of this viewport.
-    Copied(Viewport, LayerCopy, OwnDepth),
+    Copied(Viewport, LayerCopy, Box<OwnDepth>),
 }
 
 #[derive(Default)]
@@ -96,7 +96,11 @@ impl Depths {
             let dimension = compat::gl_view_dimension(target.texture);
             let access = if quirks.cannot_read_layers && dimension != TextureViewDimension::D2 {
                 let copy = OwnDepth::new(device, "occlux copy of a layer", target.size(), COPY_FORMAT, 1);
-                Access::Copied(target.viewport, layers.copy_of(device, target, dimension, sampler), copy)
+                Access::Copied(
+                    target.viewport,
+                    layers.copy_of(device, target, dimension, sampler),
+                    copy.into(),
+                )
             } else {
                 Access::Direct(gpu::layer_view(target.texture, target.layer, wgpu::TextureAspect::DepthOnly))
             };
@@ -131,8 +135,8 @@ impl Depths {
         source: Option<DepthSource>,
     ) -> BoundDepth<'a> {
         let view = match (source, &self.proxies, &self.target) {
-            (Some(DepthSource::Proxies), Some(own), _)
-            | (Some(DepthSource::Target), _, Some((.., Access::Copied(.., own)))) => &own.readable,
+            (Some(DepthSource::Proxies), Some(own), _) => &own.readable,
+            (Some(DepthSource::Target), _, Some((.., Access::Copied(.., copy)))) => &copy.readable,
             (Some(DepthSource::Target), _, Some((.., Access::Direct(view)))) => view,
             _ => &reader.stand_in.readable,
         };
@@ -142,7 +146,7 @@ impl Depths {
     /// What the textures that the view made take.
     pub(crate) fn bytes(&self) -> u64 {
         let copy = match &self.target {
-            Some((.., Access::Copied(.., copy))) => Some(copy),
+            Some((.., Access::Copied(.., copy))) => Some(&**copy),
             _ => None,
         };
         self.proxies.iter().chain(copy).map(OwnDepth::bytes).sum()

@@ -60,7 +60,10 @@ pub async fn pick(gpu: &Gpu, scene: &mut Scene, at: Vec2, culled: bool) -> Resul
 
     let (culler, ray) = (scene.setup.renderer.culler(), pointer::ray(&camera, at));
     let distance = pointer::distance_to(&camera, at, sample.depth);
-    let surface = sample.instance().and_then(|index| culler.instance_at(index)).filter(|_| !culled);
+    let surface = sample
+        .instance()
+        .and_then(|index| culler.instance_then(index, culler.revision()))
+        .filter(|_| !culled);
     let found = surface.map(|id| (id, distance)).or_else(|| {
         let hidden = culler.instances().filter(|&id| {
             let is_taken_away =

@@ -271,7 +271,7 @@ impl Rig {
         let (reference, culler) = (crop(shot.reference.picture().await?, shot.viewport), renderer.culler());
         let shown_in = |picture: &Picture| -> std::collections::BTreeSet<_> {
             let runs = picture.samples.chunk_by(|a, b| a.instance() == b.instance());
-            runs.filter_map(|run| culler.instance_at(run[0].instance()?)).collect()
+            runs.filter_map(|run| culler.instance_then(run[0].instance()?, culler.revision())).collect()
         };
         let shown = shown_in(&reference);
         let geometry = |index| {
