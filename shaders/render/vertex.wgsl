@@ -1,4 +1,4 @@
-// Uses: cull/scene/instance.wgsl, cull/stream/decode.wgsl, render/globals.wgsl, render/material.wgsl
+// Uses: cull/scene/instance.wgsl, cull/stream/decode.wgsl, render/globals.wgsl, render/lines.wgsl, render/material.wgsl
 //
 // The main pass's vertices. Records take theirs from vertex buffers, and the stream pulls the same
 // bytes from the same buffers. Both then go the same way, so a mesh looks alike by either.
@@ -9,6 +9,8 @@ const STREAM_GROUP = 2u;
 override FLAT = false;
 // Whether the view has clip planes.
 override CLIPS = false;
+// Whether the primitives are lines. Only the stream draws those.
+override LINES = false;
 
 struct Material {
     base_color: vec4f,
@@ -61,18 +63,36 @@ struct Vertex {
     id: u32,
     from_eye: vec3f,
     clip: vec4f,
+    // The share of the way to the other end of its line that clipping has moved it.
+    moved: f32,
 }
 
 fn vertex_at(local: vec3f, instance: u32, material: u32, id: u32) -> Vertex {
     let position = from_eye(instances[instance].row_x, instances[instance].row_y, instances[instance].row_z, globals.eye, local);
     let own = instances[instance].data.x;
-    return Vertex(instance, select(own - 1u, material, own == 0u), id, position, globals.clip_from_eye * vec4f(position, 1.0));
+    return Vertex(instance, select(own - 1u, material, own == 0u), id, position, globals.clip_from_eye * vec4f(position, 1.0), 0.0);
+}
+
+fn stored_vertex(corner: StreamVertex, number: u32) -> Vertex {
+    let at = number * 3u;
+    return vertex_at(vec3f(positions[at], positions[at + 1u], positions[at + 2u]), corner.instance, corner.tag, corner.id);
 }
 
 fn pulled(corner: StreamVertex) -> Vertex {
-    let at = corner.vertex * 3u;
-    var vertex = vertex_at(vec3f(positions[at], positions[at + 1u], positions[at + 2u]), corner.instance, corner.tag, corner.id);
-    vertex.clip = select(vertex.clip, vec4f(2.0, 2.0, 2.0, 1.0), corner.is_padding);
+    var vertex = stored_vertex(corner, corner.vertex);
+    var is_drawn = !corner.is_padding;
+    if LINES {
+        // Both ends take the line in the same direction, so they agree on whether any of it is left.
+        let start = stored_vertex(corner, min(corner.vertex, corner.other_end));
+        let end = stored_vertex(corner, max(corner.vertex, corner.other_end));
+        let span = span_in_guard_band(start.clip, end.clip);
+        let is_start = corner.vertex <= corner.other_end;
+        is_drawn = is_drawn && span.x <= span.y;
+        vertex.moved = select(1.0 - span.y, span.x, is_start);
+        vertex.clip += vertex.moved * (select(start.clip, end.clip, is_start) - vertex.clip);
+        vertex.from_eye += vertex.moved * (select(start.from_eye, end.from_eye, is_start) - vertex.from_eye);
+    }
+    vertex.clip = select(vec4f(2.0, 2.0, 2.0, 1.0), vertex.clip, is_drawn);
     return vertex;
 }
 
@@ -173,9 +193,22 @@ fn stream_named(@builtin(vertex_index) index: u32, @builtin(instance_index) copy
     return Named(v.clip, tinted(v).rgb, vec2u(v.instance + 1u, v.id));
 }
 
+// A vertex with the attributes of the one that has this number.
+fn full_as(v: Vertex, number: u32) -> Full {
+    let at = number * 3u;
+    return full(v, vec2f(uvs[at], uvs[at + 1u]), vec3u(normals_and_colors[at], normals_and_colors[at + 1u], normals_and_colors[at + 2u]));
+}
+
 @vertex
 fn stream_full(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> Full {
     let corner = stream_vertex(index, copy);
-    let at = corner.vertex * 3u;
-    return full(pulled(corner), vec2f(uvs[at], uvs[at + 1u]), vec3u(normals_and_colors[at], normals_and_colors[at + 1u], normals_and_colors[at + 2u]));
+    let v = pulled(corner);
+    var out = full_as(v, corner.vertex);
+    if LINES {
+        let other = full_as(v, corner.other_end);
+        out.normal += v.moved * (other.normal - out.normal);
+        out.uv += v.moved * (other.uv - out.uv);
+        out.color += v.moved * (other.color - out.color);
+    }
+    return out;
 }

@@ -123,6 +123,7 @@ impl Culler {
     /// |---|---|
     /// | `instance` | The [instance's index](crate::InstanceId::index) |
     /// | `vertex` | The mesh's index plus [`first_vertex`](crate::StreamDraw::first_vertex) |
+    /// | `other_end` | For a line, the same number of its other end |
     /// | `tag` | The draw's [`tag`](crate::StreamDraw::tag) |
     /// | `id` | A number that no other vertex of any cluster has |
     /// | `is_padding` | True if the vertex is to draw nothing. Put it off screen: such triangles have no area, but lines and points would show |

@@ -106,6 +106,7 @@ files! {
     "render/brdf.wgsl",
     "render/deform.wgsl",
     "render/globals.wgsl",
+    "render/lines.wgsl",
     "render/material.wgsl",
     "render/mipmap.wgsl",
     "render/sky.wgsl",

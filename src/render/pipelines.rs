@@ -130,6 +130,7 @@ impl Pipelines {
                     ("SHADOWS", u8::from(output.shadows).into()),
                     ("PUNCTUAL", u8::from(output.punctual).into()),
                     ("CLIPS", u8::from(output.clips).into()),
+                    ("LINES", u8::from(surface.topology == Topology::Lines).into()),
                     ("FLAT", u8::from(output.shading == Shading::Flat).into()),
                 ];
                 let (vertex, fragment, buffers) = match (output.color.map(|_| output.shading), surface.queue)

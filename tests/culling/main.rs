@@ -15,6 +15,7 @@ mod harness;
 mod hosts;
 mod hull;
 mod hybrid;
+mod lines;
 mod live;
 mod markup_by_hand;
 mod near;

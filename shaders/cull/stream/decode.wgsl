@@ -11,6 +11,8 @@ struct StreamVertex {
     instance: u32,
     // The vertex's number in the host's buffers.
     vertex: u32,
+    // For a line, the number of its other end.
+    other_end: u32,
     // What the host gave with the draw.
     tag: u32,
     // A number that no other vertex of any cluster has.
@@ -97,5 +99,6 @@ fn stream_corner(vertex_index: u32, instance_index: u32) -> StreamCorner {
 fn stream_vertex(vertex_index: u32, instance_index: u32) -> StreamVertex {
     let corner = stream_corner(vertex_index, instance_index);
     let at = corner.body + STREAM_VERTICES_AT + corner.local;
-    return StreamVertex(corner.instance, stream_clusters[at], stream_clusters[corner.body], at, corner.is_padding);
+    let other_end = stream_clusters[corner.body + STREAM_VERTICES_AT + (corner.local ^ 1u)];
+    return StreamVertex(corner.instance, stream_clusters[at], other_end, stream_clusters[corner.body], at, corner.is_padding);
 }

@@ -108,7 +108,10 @@ impl Clusters {
         let (mut bytes, mut count) = ([0; MOST_PRIMITIVES * 3], 0);
         for &vertex in primitives.iter().flat_map(|primitive| &primitive[..corners]) {
             let known = &self.bodies[first_vertex..];
-            let local = known.iter().rposition(|&other| other == vertex).unwrap_or(known.len());
+            // Lines share no vertex, so that a shader finds the other end of each beside it.
+            let shared =
+                known.iter().rposition(|&other| other == vertex).filter(|_| self.topology != Topology::Lines);
+            let local = shared.unwrap_or(known.len());
             if local == known.len() {
                 self.bodies.push(vertex);
             }

@@ -220,6 +220,7 @@ impl Renderer {
 fn the_uniform_matches_the_shader() {
     use crate::gpu::shader::Shader;
     use crate::gpu::shader::tests::{assert_constants, assert_layout, layout};
+    const SURFACE: Shader = Shader::at("render/surface.wgsl");
 
     assert_layout!(SURFACE, "Punctual", Punctual, position is_local color fade cone);
     assert_constants!(SURFACE, MOST_LIGHTS);

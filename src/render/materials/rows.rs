@@ -141,6 +141,7 @@ impl MapRow {
 fn rows_flags_and_roles_match_the_shader() {
     use crate::gpu::shader::Shader;
     use crate::gpu::shader::tests::{assert_layout, constant};
+    const SURFACE: Shader = Shader::at("render/surface.wgsl");
 
     assert_layout!(SURFACE, "Material", MaterialRow, base_color emissive cutoff image finish);
     assert_layout!(SURFACE, "Map", MapRow, image turn offset strength);

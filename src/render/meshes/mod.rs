@@ -13,6 +13,7 @@ use self::shapes::ShapeKey;
 use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
 use crate::core::slots::{Key, Slots, handle};
+use crate::core::topology::Topology;
 use crate::render::Renderer;
 use crate::render::bins::RenderQueue;
 use crate::render::materials::MaterialId;
@@ -129,6 +130,8 @@ impl Renderer {
         let key = self.meshes.stored.insert(StoredMesh::Surface(surface));
         if mesh.emitter == Emitter::Records
             && mesh.geometry.clusters.primitives() <= MOST_RECORD_PRIMITIVES
+            // The vertex shader clips a line, and only the stream tells it the other end.
+            && mesh.geometry.clusters.topology() != Topology::Lines
             && !self.materials.stored[material].state.queue.is_sorted()
             && self.meshes.records < self.meshes.most_records
         {
@@ -258,7 +261,7 @@ impl Renderer {
     }
 
     /// Puts every mesh in the stream for good, so that every triangle is in a cluster.
-    #[cfg(feature = "headless")]
+    #[cfg(feature = "program")]
     pub(crate) fn stream_everything(&mut self) -> Result<(), Error> {
         if std::mem::take(&mut self.meshes.most_records) > 0 {
             self.meshes.all_surfaces().into_iter().for_each(|slot| self.give_back_record(slot));

@@ -22,7 +22,7 @@ pub enum Emitter {
     /// mesh that is placed many times.
     ///
     /// Every record costs each frame a little, so only 96 meshes can have one at a time. Later ones are streamed,
-    /// as are those that have more than 2,048 primitives, are blended or have no depth test.
+    /// as are those that have more than 2,048 primitives, are lines, are blended or have no depth test.
     #[default]
     Records,
     /// Each cluster is culled by itself, and those that pass share a draw with other meshes. That is cheapest

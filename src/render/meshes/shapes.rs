@@ -77,7 +77,7 @@ impl Shapes {
         self.stale.extend(self.in_any_state(key));
     }
 
-    #[cfg(feature = "headless")]
+    #[cfg(feature = "program")]
     pub(super) fn mark_records_stale(&mut self) {
         self.stale.extend(self.by_key.iter().filter(|(_, shape)| shape.has_records).map(|(key, _)| key));
     }
