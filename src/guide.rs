@@ -3,6 +3,9 @@
 #[doc = include_str!("../docs/renderer.md")]
 pub mod renderer {}
 
+#[doc = include_str!("../docs/shading.md")]
+pub mod shading {}
+
 #[doc = include_str!("../docs/own-pipelines.md")]
 pub mod own_pipelines {}
 

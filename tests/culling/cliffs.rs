@@ -128,8 +128,9 @@ fn what_stops_moving_goes_back_to_the_groups_and_its_rooms() {
                 scene.renderer.culler().memory().uploaded
             })
             .collect();
+        // They stop counting as moving after 32 frames of any view, and the harness renders three views in a step.
         assert!(
-            uploads[0] == uploads[10] && uploads[10] < uploads[20] && uploads[20] == uploads[29],
+            uploads[0] == uploads[9] && uploads[9] < uploads[11] && uploads[11] == uploads[29],
             "{uploads:?}"
         );
     });

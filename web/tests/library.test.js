@@ -12,21 +12,23 @@ test("the example draws in a page, and culls", () =>
 // One test has a submit rejected on purpose.
 const REJECTED = /^No pipeline set|^\[Invalid CommandBuffer\] is invalid due to a previous error/;
 
-test("the culling tests pass", (context) =>
-  withPage("/blank.html", { allows: REJECTED }, async (tab) => {
-    // The harness prints nothing here, so the cullers that its tests make are the proof that they ran.
-    const [status, cullers] = await tab.page.evaluate(async () => {
-      let cullers = 0;
-      const create = GPUDevice.prototype.createComputePipeline;
-      GPUDevice.prototype.createComputePipeline = function (descriptor) {
-        cullers += Number(descriptor.compute.entryPoint === "cull_members");
-        return create.call(this, descriptor);
-      };
-      const suite = await import("/suite/suite.js");
-      await suite.default();
-      return [await suite.runTests().catch(String), cullers];
-    });
-    context.diagnostic(`with ${cullers} cullers`);
-    assert.deepEqual([status, tab.complaints], [0, []]);
-    assert.ok(cullers > 100);
-  }));
+for (const [name, least] of Object.entries({ culling: 100, rendering: 30 })) {
+  test(`the ${name} tests pass`, (context) =>
+    withPage("/blank.html", { allows: REJECTED }, async (tab) => {
+      // The harness prints nothing here, so the cullers that its tests make are the proof that they ran.
+      const [status, cullers] = await tab.page.evaluate(async (name) => {
+        let cullers = 0;
+        const create = GPUDevice.prototype.createComputePipeline;
+        GPUDevice.prototype.createComputePipeline = function (descriptor) {
+          cullers += Number(descriptor.compute.entryPoint === "cull_members");
+          return create.call(this, descriptor);
+        };
+        const suite = await import(`/suite/${name}.js`);
+        await suite.default();
+        return [await suite.runTests().catch(String), cullers];
+      }, name);
+      context.diagnostic(`with ${cullers} cullers`);
+      assert.deepEqual([status, tab.complaints], [0, []]);
+      assert.ok(cullers > least);
+    }));
+}

@@ -11,6 +11,7 @@ const STREAM_FILLED_SHIFT: u32 = 26;
 const STREAM_BODY_SHIFT: u32 = 3;
 
 /// The indexed draw of one bin. What is in its spill is left out.
+#[cfg_attr(not(feature = "program"), expect(dead_code, reason = "only the yardstick rewrites draws"))]
 pub(crate) struct DrawnBin<'a> {
     pub(crate) is_sorted: bool,
     /// Where its indices start in their buffer, and where their count is in the buffer of calls, in words.
@@ -19,6 +20,7 @@ pub(crate) struct DrawnBin<'a> {
     pub(crate) clusters: Vec<DrawnCluster<'a>>,
 }
 
+#[cfg_attr(not(feature = "program"), expect(dead_code, reason = "only the yardstick reads the indices"))]
 pub(crate) struct DrawnCluster<'a> {
     pub(crate) instance: u32,
     /// 0 for lines and points.

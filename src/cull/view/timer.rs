@@ -143,7 +143,7 @@ impl Timer {
 
     pub(super) fn collect(&mut self) {
         self.readback.collect(|(frame, used), words| {
-            let milliseconds = std::array::from_fn(|pass| {
+            let milliseconds: [_; PASSES.len()] = std::array::from_fn(|pass| {
                 let at = pass * STRIDE as usize / 4;
                 let [start, end] =
                     [at, at + 2].map(|at| u64::from(words[at + 1]) << 32 | u64::from(words[at]));
@@ -151,7 +151,10 @@ impl Timer {
                 let ticks = end.checked_sub(start).filter(|_| used >> pass & 1 != 0 && start != 0)?;
                 Some(ticks as f32 * self.nanoseconds_per_tick * 1e-6)
             });
-            self.latest = Some(Timings { frame, milliseconds });
+            // A pass with no time would read as one that did not run.
+            if ones(used).all(|pass| milliseconds[pass as usize].is_some()) {
+                self.latest = Some(Timings { frame, milliseconds });
+            }
         });
     }
 }
