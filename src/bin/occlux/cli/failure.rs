@@ -15,6 +15,7 @@ pub struct Failure {
     pub status: u8,
     message: String,
     /// The files outside its folder that a scene was refused for naming.
+    #[cfg_attr(not(feature = "viewer"), expect(dead_code, reason = "only the viewer asks about them"))]
     pub outside_files: Vec<PathBuf>,
 }
 
