@@ -1,4 +1,4 @@
-//! The culler alone, with the host's own shader, buffers and passes. Each culled picture is checked
+//! The culler alone, with the host's own shader, buffers and passes, and a depth prepass. Each culled picture is checked
 //! against the one that draws everything.
 //!
 //! `cargo run --example own_renderer`
@@ -12,7 +12,7 @@ use occlux::{
 };
 use wgpu::BufferUsages;
 
-use self::host::{DEPTH_ORDER, Pipelines, Shader, begin_pass};
+use self::host::{DEPTH_ORDER, Pipelines, Shader};
 
 /// The vertex buffer slot that the host leaves for instance ids.
 const ID_SLOT: u32 = 1;
@@ -48,16 +48,12 @@ fn main() -> Result<(), Error> {
         gpu.queue.write_buffer(&host.camera, 0, bytemuck::bytes_of(&camera.clip_from_world()));
         let mut reference = None;
         for view in &mut views {
-            // A frame: cull, draw, confirm, and draw what the first phase missed.
+            // A frame: cull, draw the depth of what is predicted, confirm, and draw the colour of all that is visible.
             let mut encoder = gpu.encoder();
             culler.cull(&mut encoder, view, &camera, &DepthTarget::new(canvas.depth()))?;
-            host.draw(begin_pass(&mut encoder, &canvas, Phase::First), culler.draws(view, Phase::First)?);
-            if culler.confirm(&mut encoder, view)? {
-                host.draw(
-                    begin_pass(&mut encoder, &canvas, Phase::Second),
-                    culler.draws(view, Phase::Second)?,
-                );
-            }
+            host.draw(&mut encoder, &canvas, Phase::First, culler.draws(view, Phase::First)?);
+            culler.confirm_all(&mut encoder, view)?;
+            host.draw(&mut encoder, &canvas, Phase::Second, culler.draws(view, Phase::Second)?);
 
             let picture = canvas.read(encoder)?;
             let wrong = picture.compare(reference.get_or_insert_with(|| picture.clone())).wrong;
@@ -112,8 +108,9 @@ impl Host {
         }
     }
 
-    fn draw(&self, mut pass: wgpu::RenderPass<'_>, draws: Draws<'_>) {
-        pass.set_pipeline(self.pipelines.facing(wgpu::FrontFace::Ccw));
+    fn draw(&self, encoder: &mut wgpu::CommandEncoder, canvas: &Canvas, phase: Phase, draws: Draws<'_>) {
+        let mut pass = host::begin_phase(encoder, canvas, phase);
+        pass.set_pipeline(self.pipelines.facing(phase, wgpu::FrontFace::Ccw));
         pass.set_bind_group(0, &self.bindings, &[]);
         pass.set_vertex_buffer(0, self.positions.slice(..));
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);

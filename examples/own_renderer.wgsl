@@ -4,7 +4,7 @@
 @group(0) @binding(1) var<storage> world_from_local: array<mat4x4f>;
 
 struct Vertex {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     @location(0) @interpolate(flat) color: vec3f,
 }
 

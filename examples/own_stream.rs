@@ -48,14 +48,14 @@ fn main() -> Result<(), Error> {
         // `cull` may replace the instance buffer, so it is bound afterwards.
         let bindings = pipelines.bind(device, &[&uniform, culler.instance_buffer(), &positions]);
         for phase in [Phase::First, Phase::Second] {
-            if phase == Phase::Second && !culler.confirm(&mut encoder, view)? {
-                break;
+            if phase == Phase::Second {
+                culler.confirm_all(&mut encoder, view)?;
             }
             let draws = culler.draws(view, phase)?;
-            let mut pass = host::begin_pass(&mut encoder, &canvas, phase);
+            let mut pass = host::begin_phase(&mut encoder, &canvas, phase);
             pass.set_bind_group(0, &bindings, &[]);
             for bin in draws.stream(0..1) {
-                pass.set_pipeline(pipelines.facing(bin.front_face));
+                pass.set_pipeline(pipelines.facing(phase, bin.front_face));
                 draws.draw_stream(&mut pass, STREAM_GROUP, bin);
             }
         }

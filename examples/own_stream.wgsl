@@ -7,7 +7,7 @@
 @group(0) @binding(2) var<storage> positions: array<array<f32, 3>>;
 
 struct Vertex {
-    @builtin(position) clip: vec4f,
+    @builtin(position) @invariant clip: vec4f,
     @location(0) @interpolate(flat) color: vec3f,
 }
 

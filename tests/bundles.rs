@@ -138,12 +138,12 @@ impl Yard {
         pass.set_vertex_buffer(0, self.cube_positions.slice(..));
         pass.set_index_buffer(self.cube_indices.slice(..), IndexFormat::Uint32);
         for (bin, front_face) in draws.bins(BINS) {
-            pass.set_pipeline(self.records.facing(front_face));
+            pass.set_pipeline(self.records.facing(Phase::Second, front_face));
             draws.draw_facing(pass, ID_SLOT, bin, front_face);
         }
         pass.set_bind_group(0, &stream, &[]);
         for bin in draws.stream(BINS) {
-            pass.set_pipeline(self.stream.facing(bin.front_face));
+            pass.set_pipeline(self.stream.facing(Phase::Second, bin.front_face));
             draws.draw_stream(pass, STREAM_GROUP, bin);
         }
     }
@@ -165,12 +165,12 @@ impl Yard {
         bundle.set_vertex_buffer(0, self.cube_positions.slice(..));
         bundle.set_index_buffer(self.cube_indices.slice(..), IndexFormat::Uint32);
         for (bin, front_face) in draws.bins(BINS) {
-            bundle.set_pipeline(self.records.facing(front_face));
+            bundle.set_pipeline(self.records.facing(Phase::Second, front_face));
             draws.bundle_facing(&mut bundle, ID_SLOT, bin, front_face);
         }
         bundle.set_bind_group(0, &stream, &[]);
         for bin in draws.stream(BINS) {
-            bundle.set_pipeline(self.stream.facing(bin.front_face));
+            bundle.set_pipeline(self.stream.facing(Phase::Second, bin.front_face));
             draws.bundle_stream(&mut bundle, STREAM_GROUP, bin);
         }
         bundle.finish(&Default::default())
@@ -193,7 +193,7 @@ impl Yard {
         self.culler.cull(&mut encoder, view, &camera, &DepthTarget::new(self.canvas.depth())).unwrap();
         for phase in [Phase::First, Phase::Second] {
             if phase == Phase::First || self.culler.confirm(&mut encoder, view).unwrap() {
-                let mut pass = host::begin_pass(&mut encoder, &self.canvas, phase);
+                let mut pass = begin_pass(&mut encoder, &self.canvas, phase);
                 draw(self, &mut pass, phase, self.culler.draws(view, phase).unwrap());
             }
         }
@@ -267,7 +267,7 @@ fn a_bundle_draws_everything_after_direct_draws_of_an_empty_bin_in_the_same_subm
             .unwrap();
         let truth = yard.check(&mut bundled, 0.0);
         let mixed = yard.frame(&mut bundled.view, 0.0, |yard, pass, _, draws| {
-            pass.set_pipeline(yard.records.facing(wgpu::FrontFace::Ccw));
+            pass.set_pipeline(yard.records.facing(Phase::Second, wgpu::FrontFace::Ccw));
             pass.set_bind_group(0, &yard.bindings()[0], &[]);
             pass.set_vertex_buffer(0, yard.cube_positions.slice(..));
             pass.set_index_buffer(yard.cube_indices.slice(..), IndexFormat::Uint32);
@@ -276,5 +276,20 @@ fn a_bundle_draws_everything_after_direct_draws_of_an_empty_bin_in_the_same_subm
         });
         assert_eq!(mixed.mismatches(&truth).count(), 0);
         assert!(bundled.view.counters().unwrap().occluded >= 4);
+    }
+}
+
+/// These tests draw both phases with colour: the first pass clears, and the second draws over it.
+fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    canvas: &Canvas,
+    phase: Phase,
+) -> wgpu::RenderPass<'a> {
+    use wgpu::LoadOp::{Clear, Load};
+    match phase {
+        Phase::First => {
+            host::begin_pass(encoder, canvas, Some(Clear(wgpu::Color::BLACK)), Clear(host::DEPTH_ORDER.far()))
+        }
+        Phase::Second => host::begin_pass(encoder, canvas, Some(Load), Load),
     }
 }

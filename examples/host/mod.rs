@@ -3,7 +3,7 @@
 use occlux::headless::Canvas;
 use occlux::{DepthOrder, Phase};
 use wgpu::util::DeviceExt;
-use wgpu::{BufferBindingType, FrontFace};
+use wgpu::{BufferBindingType, FrontFace, LoadOp};
 
 pub const DEPTH_ORDER: DepthOrder = DepthOrder::Reversed;
 
@@ -15,10 +15,10 @@ pub struct Shader<'a> {
     pub vertex_buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
 }
 
-/// A shader's opaque pipelines, which cull back faces: one for each front face.
+/// A shader's opaque pipelines, which cull back faces: one for each front face, with colour and without.
 pub struct Pipelines {
     layout: wgpu::BindGroupLayout,
-    facing: [wgpu::RenderPipeline; 2],
+    facing: [[wgpu::RenderPipeline; 2]; 2],
 }
 
 impl Pipelines {
@@ -26,7 +26,7 @@ impl Pipelines {
         let storage = BufferBindingType::Storage { read_only: true };
         let entry = |binding| wgpu::BindGroupLayoutEntry {
             binding,
-            visibility: wgpu::ShaderStages::VERTEX,
+            visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
             ty: wgpu::BindingType::Buffer {
                 ty: if binding == 0 { BufferBindingType::Uniform } else { storage },
                 has_dynamic_offset: false,
@@ -43,7 +43,8 @@ impl Pipelines {
         });
         let source = wgpu::ShaderSource::Wgsl(shader.source.into());
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let facing = [FrontFace::Ccw, FrontFace::Cw].map(|front_face| {
+        let targets = [Some(canvas.color().format().into())];
+        let pipeline = |phase, front_face| {
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some("host"),
                 layout: Some(&groups),
@@ -66,21 +67,24 @@ impl Pipelines {
                     bias: Default::default(),
                 }),
                 multisample: Default::default(),
-                fragment: Some(wgpu::FragmentState {
+                fragment: (phase == Phase::Second).then(|| wgpu::FragmentState {
                     module: &module,
                     entry_point: None,
                     compilation_options: Default::default(),
-                    targets: &[Some(canvas.color().format().into())],
+                    targets: &targets,
                 }),
                 multiview_mask: None,
                 cache: None,
             })
-        });
+        };
+        let facing = [Phase::First, Phase::Second]
+            .map(|phase| [FrontFace::Ccw, FrontFace::Cw].map(|face| pipeline(phase, face)));
         Self { layout, facing }
     }
 
-    pub fn facing(&self, front_face: FrontFace) -> &wgpu::RenderPipeline {
-        &self.facing[usize::from(front_face == FrontFace::Cw)]
+    /// The first phase's has no colour.
+    pub fn facing(&self, phase: Phase, front_face: FrontFace) -> &wgpu::RenderPipeline {
+        &self.facing[usize::from(phase == Phase::Second)][usize::from(front_face == FrontFace::Cw)]
     }
 
     /// Group 0, of these buffers in turn.
@@ -107,29 +111,36 @@ pub fn buffer(
     device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
 }
 
-/// The first phase's pass clears the canvas, and the second draws over it.
-pub fn begin_pass<'a>(
+/// The first phase's pass is a depth prepass. The second's draws colour over that depth.
+pub fn begin_phase<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     canvas: &Canvas,
     phase: Phase,
 ) -> wgpu::RenderPass<'a> {
+    match phase {
+        Phase::First => begin_pass(encoder, canvas, None, LoadOp::Clear(DEPTH_ORDER.far())),
+        Phase::Second => begin_pass(encoder, canvas, Some(LoadOp::Clear(wgpu::Color::BLACK)), LoadOp::Load),
+    }
+}
+
+pub fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    canvas: &Canvas,
+    color: Option<LoadOp<wgpu::Color>>,
+    depth: LoadOp<f32>,
+) -> wgpu::RenderPass<'a> {
+    let (view, store) = (&canvas.color().create_view(&Default::default()), wgpu::StoreOp::Store);
+    let color = color.map(|load| {
+        let ops = wgpu::Operations { load, store };
+        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+    });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-            view: &canvas.color().create_view(&Default::default()),
-            depth_slice: None,
-            resolve_target: None,
-            ops: clear_once(phase, wgpu::Color::BLACK),
-        })],
+        color_attachments: color.as_slice(),
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: &canvas.depth().create_view(&Default::default()),
-            depth_ops: Some(clear_once(phase, DEPTH_ORDER.far())),
+            depth_ops: Some(wgpu::Operations { load: depth, store }),
             stencil_ops: None,
         }),
         ..Default::default()
     })
-}
-
-fn clear_once<V>(phase: Phase, value: V) -> wgpu::Operations<V> {
-    let load = if phase == Phase::First { wgpu::LoadOp::Clear(value) } else { wgpu::LoadOp::Load };
-    wgpu::Operations { load, store: wgpu::StoreOp::Store }
 }

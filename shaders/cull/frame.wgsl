@@ -106,6 +106,8 @@ struct Frame {
     region_queue: u32,
     group_queue: u32,
     refused: u32,
+    // What shading a pixel costs, where flat colour costs 1.
+    shading_cost: f32,
     @align(16) last: LastHistory,
     next: NextHistory,
     // Each sheet's plane, measured from the eye and facing it, and half its thickness.
@@ -154,6 +156,11 @@ const UNTESTED_CLUSTERS = 14u;
 const QUEUED_CLUSTERS = 15u;
 const INDICES = 16u;
 const BLOCKS = 17u;
+// The queued clusters that the first phase has drawn too.
+const REDRAWN_CLUSTERS = 18u;
+// Two words, which are not both zero if the second phase is to hold all that is visible.
+const WIDEN = 19u;
+const KEPT_LIGHTS = 21u;
 // The bits of a float from here up are its logarithm, in eighths.
 const DISTANCE_SHIFT = 20u;
 
@@ -193,6 +200,12 @@ var<private> unknown_zero: u32;
 // alone decides a branch or a loop. Such a uniform goes through this, which costs other drivers nothing.
 fn at_run_time(value: u32) -> u32 {
     return value | unknown_zero;
+}
+
+// Where depth has several samples, the pyramid ends with the farthest of them in each pixel.
+fn pixel_in_pyramid(pixel: vec2u) -> u32 {
+    let top = frame.levels[LEVELS - 1u];
+    return top.x + top.y * top.z + pixel.y * frame.size.x + pixel.x;
 }
 
 fn step_has(flag: u32) -> bool {

@@ -43,6 +43,11 @@ fn enqueue(queue: u32, counter: u32, entry: u32) -> u32 {
     return index;
 }
 
+// Whether what the first phase drew, and the retest passed, is to join the second phase's draws.
+fn must_widen() -> bool {
+    return (load(step.counters + WIDEN) | load(step.counters + WIDEN + 1u)) != 0u;
+}
+
 // Counts an instance once, however many of its parts or clusters are drawn, and in whichever phase.
 fn mark_drawn(instance: u32) {
     if has_bit(fetch_and_set_bit(step.drawn, instance), instance) || (step_has(RETEST) && is_set(step.first_drawn, instance)) {

@@ -3,33 +3,6 @@
 // The light that a surface sends to the eye, by glTF's metallic-roughness model: Lambert under GGX.
 // Light is counted so that a white, matte surface which faces a light of 1 sends back 1.
 
-// Whether the scene has any punctual lights.
-override PUNCTUAL = false;
-
-const MOST_LIGHTS = 256u;
-
-struct Punctual {
-    // Measured from the eye. For a directional light it is the way toward it.
-    position: vec3f,
-    // 1 if it has a position, else 0.
-    is_local: f32,
-    color: vec3f,
-    // One over the square of its range, or 0.
-    fade: f32,
-    // With the way toward the light and 1, its dot product runs from 0 at the edge of the cone to 1 inside.
-    cone: vec4f,
-}
-
-struct PunctualLights {
-    count: u32,
-    lights: array<Punctual, MOST_LIGHTS>,
-}
-
-@group(0) @binding(8) var<uniform> punctual: PunctualLights;
-
-// Always 0. It keeps older lavapipes from compiling for each count of lights.
-var<private> hidden_zero: u32;
-
 struct Brdf {
     normal: vec3f,
     toward_eye: vec3f,
@@ -89,21 +62,4 @@ fn from_sky(b: Brdf) -> vec3f {
     let sharp = mix(globals.surroundings[2].rgb, above, saturate(0.5 + reflected.y / (0.05 + 3.0 * alpha)));
     return b.diffuse * irradiance(b.normal) * (1.0 + dot(b.normal, globals.sun_side))
         + b.mirrored * mix(sharp, irradiance(reflected), b.roughness) * (1.0 + dot(reflected, globals.sun_side));
-}
-
-// The falloff and cone of `KHR_lights_punctual`.
-fn from_punctual(b: Brdf, position: vec3f) -> vec3f {
-    var sum = vec3f();
-    for (var i = 0u; i < (punctual.count | hidden_zero); i++) {
-        let it = punctual.lights[i];
-        let way = it.position - position * it.is_local;
-        let squared = max(dot(way, way), 1e-20);
-        let reached = squared * it.fade;
-        if reached < 1.0 {
-            let toward_light = way * inverseSqrt(squared);
-            let inside = saturate(dot(it.cone, vec4f(toward_light, 1.0)));
-            sum += from_direction(b, toward_light) * it.color * ((1.0 - reached * reached) * inside * inside / squared);
-        }
-    }
-    return sum;
 }

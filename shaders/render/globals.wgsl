@@ -21,7 +21,9 @@ struct Globals {
     exposure: f32,
     // The sky as it is drawn.
     sky_color: vec3f,
+    lamp_count: u32,
     horizon_color: vec3f,
+    lamp_choice: u32,
     // The sky as it lights surfaces: from overhead, from the horizon and from below.
     surroundings: array<vec4f, 3>,
     // What those give a matte surface, as the terms of a quadratic in its normal's height.

@@ -1,8 +1,13 @@
-// Uses: render/globals.wgsl, render/brdf.wgsl, render/material.wgsl, render/vertex.wgsl
+// Uses: render/globals.wgsl, render/brdf.wgsl, render/lamps.wgsl, render/material.wgsl, render/vertex.wgsl
 //
 // The main pass's pixels. What discards has entry points of its own, since that costs early depth tests.
 
 override SHADOWS = false;
+// Whether a surface shows how many lamps are listed for it.
+override COUNTS_LAMPS = false;
+// How far above its cutoff a mask's alpha must be to write depth alone. The colour pass then keeps all that a prepass
+// did, however the two round.
+override MASK_MARGIN = 0.0;
 
 // How much of its alpha a fully transmissive surface keeps, so that clear glass can still be seen.
 const GLASS_ALPHA = 0.25;
@@ -45,9 +50,20 @@ fn sunlight(position: vec3f, normal: vec3f) -> f32 {
     return max(lit, select(beyond, 1.0, at.z < 0.0));
 }
 
-fn shade(in: Full, at: Coordinates, front: bool, base: vec3f) -> vec3f {
-    let across = dpdx(in.from_eye);
-    let down = dpdy(in.from_eye);
+// What shading needs from the next pixels. It is taken before any is discarded.
+struct Slopes {
+    across: vec3f,
+    down: vec3f,
+    lit_point: vec3f,
+}
+
+fn slopes(in: Full) -> Slopes {
+    return Slopes(dpdx(in.from_eye), dpdy(in.from_eye), lit_point(in.from_eye, in.position.w));
+}
+
+fn shade(in: Full, at: Coordinates, slopes: Slopes, front: bool, base: vec3f) -> vec3f {
+    let across = slopes.across;
+    let down = slopes.down;
     let flags = in.image.x;
     if FLAT || (flags & UNLIT) != 0u {
         return base;
@@ -91,8 +107,11 @@ fn shade(in: Full, at: Coordinates, front: bool, base: vec3f) -> vec3f {
 
     let brdf = brdf_of(normal, toward_eye, base, specular, metallic, roughness);
     var color = emissive + from_sky(brdf) * open + from_direction(brdf, globals.toward_sun) * globals.sun_color * sunlight(in.from_eye, unbent);
-    if PUNCTUAL {
-        color += from_punctual(brdf, in.from_eye);
+    if COUNTS_LAMPS {
+        return heat(lamps_for(in.position.xy).count) * (0.4 + 0.6 * brdf.facing_eye);
+    }
+    if LAMPS {
+        color += from_lamps(brdf, slopes.lit_point, lamps_for(in.position.xy));
     }
     return displayed(mix(globals.horizon_color, color, exp(globals.haze * dot(in.from_eye, toward_eye))));
 }
@@ -110,7 +129,7 @@ fn named(in: Named) -> Pixel {
 @fragment
 fn solid(in: Full, @builtin(front_facing) front: bool) -> Pixel {
     let at = coordinates(in);
-    return pixel(shade(in, at, front, in.color.rgb * base_texel(in.image, at).rgb), 1.0, in.id);
+    return pixel(shade(in, at, slopes(in), front, in.color.rgb * base_texel(in.image, at).rgb), 1.0, in.id);
 }
 
 // With multisampling a pixel's centre may be off its triangle, and then anywhere in its plane. What is zero at every
@@ -127,10 +146,11 @@ fn is_clipped(in: Full) -> bool {
 fn see_through(in: Full, @builtin(front_facing) front: bool) -> Pixel {
     let at = coordinates(in);
     let base = masked_albedo(in, at);
-    let color = shade(in, at, front, base.rgb);
+    let around = slopes(in);
     if base.a < in.emissive_and_cutoff.a || (!front && (in.image.x & DOUBLE_SIDED) == 0u) || is_clipped(in) {
         discard;
     }
+    let color = shade(in, at, around, front, base.rgb);
     var alpha = base.a;
     if is_bound(TRANSMISSION) {
         // Only blended surfaces have this map, so it is in the atlas of data, as normals are.
@@ -141,8 +161,8 @@ fn see_through(in: Full, @builtin(front_facing) front: bool) -> Pixel {
 }
 
 @fragment
-fn shadow_masked(in: Full) {
-    if masked_albedo(in, coordinates(in)).a < in.emissive_and_cutoff.a {
+fn cut_out_depth(in: Full) {
+    if masked_albedo(in, coordinates(in)).a < in.emissive_and_cutoff.a + MASK_MARGIN || is_clipped(in) {
         discard;
     }
 }

@@ -39,6 +39,9 @@ pub(crate) enum Binding {
     Lists,
     Indices,
     Calls,
+    // The spheres that lights reach, and a view's lists of them.
+    LightBounds,
+    LightLists,
     // The depth that a step tests against, with one sample or with several, and a sampler that does not filter.
     Depth,
     DepthSamples,
@@ -77,6 +80,8 @@ fn buffers<'a>(scene: &'a Scene, view: &'a Buffers) -> [&'a Buffer; BUFFERS] {
         &view.stream.lists,
         &view.stream.indices,
         &view.stream.calls,
+        scene.lights.buffer(),
+        &view.lights,
     ]
 }
 

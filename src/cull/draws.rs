@@ -16,7 +16,8 @@ use crate::gpu::quirks::Quirks;
 pub enum Phase {
     /// What [`Culler::cull`](crate::Culler::cull) passed.
     First,
-    /// What [`Culler::confirm`](crate::Culler::confirm) added. Empty except in `hybrid` mode.
+    /// What [`Culler::confirm`](crate::Culler::confirm) added, which is nothing except in `hybrid` mode. After
+    /// [`Culler::confirm_all`](crate::Culler::confirm_all) it is all that is visible, in every mode.
     Second,
 }
 
@@ -38,6 +39,7 @@ pub struct Draws<'a> {
     /// `None` when the phase did not run.
     pub(super) step: Option<StepId>,
     pub(super) has_second_phase: bool,
+    pub(super) is_whole: bool,
     pub(super) mirrored_camera: bool,
 }
 
@@ -57,6 +59,11 @@ impl<'a> Draws<'a> {
     /// Whether this frame has a second phase. If not, the first main pass can finish the picture.
     pub fn has_second_phase(&self) -> bool {
         self.has_second_phase
+    }
+
+    /// Whether these are the draws of [`Culler::confirm_all`](crate::Culler::confirm_all), which need no others.
+    pub fn is_whole(&self) -> bool {
+        self.is_whole
     }
 
     /// A storage buffer with a bit for each instance that the phase draws, and the word at which they start,

@@ -1,8 +1,11 @@
 //! One view's frame, from top to bottom.
 //!
 //! `hybrid` is two-phase occlusion culling: [`Culler::cull`] predicts what is visible, the host draws
-//! that, and [`Culler::confirm`] tests everything against a Hi-Z pyramid of the depth that it left.
-//! The other modes have the first phase alone.
+//! that, and the *retest* tests everything against a Hi-Z pyramid of the depth that it left. The retest lists what
+//! the first phase missed. To *widen* that list is to add the rest of what is visible, so that one pass over it
+//! settles coplanar surfaces as `off` does. The other modes have the first phase alone.
+
+use std::mem::offset_of;
 
 use wgpu::CommandEncoder;
 
@@ -13,20 +16,23 @@ use super::plan::{self, DepthSource, Goal, StepPlan};
 use super::settings::Mode;
 use super::stream::passes::StreamBindings;
 use super::target::DepthTarget;
-use super::uniforms::StepId;
+use super::uniforms::{StepCounters, StepId};
 use super::view::results::FrameInfo;
 use super::view::timer::Pass;
-use super::view::{Current, View};
+use super::view::{Current, Stage, View};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::gpu::compute::Compute;
-use crate::gpu::{bind, owned};
+use crate::gpu::{self, bind, owned};
+
+/// The size of an occlusion query's result.
+const QUERY_BYTES: u64 = 8;
 
 impl Culler {
     /// Starts a view's frame: uploads the scene's edits, and records the passes that write the
     /// draws of [`Phase::First`].
     ///
-    /// Draw those into `target`, then call [`Self::confirm`]. Do not edit the scene until the
+    /// Draw those into `target`, then call [`Self::confirm_all`] or [`Self::confirm`]. Do not edit the scene until the
     /// frame's last draw is recorded. The encoder carries the edits, so submit it in order with the
     /// other encoders that this culler has recorded into. If it is dropped, the next frame carries them.
     ///
@@ -51,43 +57,98 @@ impl Culler {
         let (plan, info) = self.prepare(encoder, view, settings, camera, target)?;
 
         if let Some(proxies) = plan.proxies {
-            self.run_step(encoder, view, Pass::SelectProxies, StepId::Proxies, proxies);
+            self.run_step(encoder, view, Pass::SelectProxies, StepId::Proxies, proxies, false);
             self.draw_proxies(encoder, view, camera);
             self.build_pyramid(encoder, view, Pass::ProxyPyramid, StepId::First, plan.first);
         }
-        self.run_step(encoder, view, Pass::Test, StepId::First, plan.first);
+        self.run_step(encoder, view, Pass::Test, StepId::First, plan.first, false);
+        self.list_lights(encoder, view, StepId::First, plan.first);
         if plan.second.is_none() {
             self.request_results(encoder, view, info);
         }
 
         let between_phases = plan.second.map(|_| self.between_phases.clone());
-        view.current = Some(Current { plan, info, between_phases, is_confirmed: false });
+        view.current = Some(Current { plan, info, between_phases, stage: Stage::Culled });
         view.frames += 1;
         Ok(())
+    }
+
+    /// Ends a view's frame, once the draws of [`Phase::First`] are recorded as a depth prepass. [`Phase::Second`]
+    /// then holds all that is visible, in every mode and in one fixed order. Draw it over that depth, with colour.
+    ///
+    /// # Errors
+    /// If the view has no frame waiting, or the scene was edited since [`Self::cull`].
+    #[doc(alias("prepass", "z-prepass"))]
+    pub fn confirm_all(&self, encoder: &mut CommandEncoder, view: &mut View) -> Result<(), Error> {
+        self.retest(encoder, view, Stage::Whole).map(drop)
     }
 
     /// Ends a view's frame, once the draws of [`Phase::First`] are recorded. In `hybrid` mode it
     /// retests everything against their depth. Returns whether [`Phase::Second`] must be drawn, into
     /// the same target without clearing it.
     ///
+    /// That phase has only what the first missed, so a surface in it covers any of the first at exactly the same depth.
+    /// [`Self::confirm_all`] and [`Self::resolve_ties`] each settle such ties as `off` does.
+    ///
     /// # Errors
     /// If the view has no frame waiting, or the scene was edited since [`Self::cull`].
     pub fn confirm(&self, encoder: &mut CommandEncoder, view: &mut View) -> Result<bool, Error> {
-        let &Current { plan, info, is_confirmed, .. } = self.current(view)?;
-        if is_confirmed {
+        self.retest(encoder, view, Stage::Confirmed)
+    }
+
+    /// After [`Self::confirm`], makes [`Phase::Second`] hold all that is visible if any of it ties with the first.
+    ///
+    /// To find that out, draw it inside an occlusion query, with a depth test of `Equal` and no writes, and resolve
+    /// the query to the start of `samples`. The GPU decides, so nothing waits.
+    ///
+    /// # Errors
+    /// If the last call for this view was not `confirm`, the scene was edited since, or `samples` does not have
+    /// `COPY_SRC` and 8 bytes.
+    pub fn resolve_ties(
+        &self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        samples: &wgpu::Buffer,
+    ) -> Result<(), Error> {
+        let &Current { plan, stage, .. } = self.current(view)?;
+        if stage != Stage::Confirmed {
+            return Err(Error::Order("ties are resolved once, after `confirm`"));
+        }
+        if samples.size() < QUERY_BYTES || !samples.usage().contains(wgpu::BufferUsages::COPY_SRC) {
+            return Err(Error::Invalid("the buffer of the query's result needs COPY_SRC and 8 bytes".into()));
+        }
+        if let Some(second) = plan.second.filter(|second| second.goal == Goal::Retest) {
+            encoder.copy_buffer_to_buffer(samples, 0, &view.buffers.state, widen_at(view), QUERY_BYTES);
+            self.compute(encoder, view, Pass::ResolveTies, (StepId::Second, second), None, |step, stream| {
+                self.emit(step, stream, true);
+            });
+        }
+        view.current.iter_mut().for_each(|current| current.stage = Stage::TiesResolved);
+        Ok(())
+    }
+
+    /// Takes a frame that has been culled to its next stage, and says whether it has a second phase.
+    fn retest(&self, encoder: &mut CommandEncoder, view: &mut View, next: Stage) -> Result<bool, Error> {
+        let &Current { plan, info, stage, .. } = self.current(view)?;
+        if stage != Stage::Culled {
             return Err(Error::Order("this frame of the view is already confirmed"));
         }
         if let Some(second) = plan.second {
+            let widens = next == Stage::Whole && second.goal == Goal::Retest;
+            if widens {
+                gpu::write(&self.device, encoder, &view.buffers.state, widen_at(view), &[1u32]);
+            }
             view.depths.capture_target(encoder);
             self.build_pyramid(encoder, view, Pass::DepthPyramid, StepId::Second, second);
-            self.run_step(encoder, view, Pass::Retest, StepId::Second, second);
+            self.run_step(encoder, view, Pass::Retest, StepId::Second, second, widens);
+            self.list_lights(encoder, view, StepId::Second, second);
             self.request_results(encoder, view, info);
         }
         if plan.method.has_second_phase() {
             view.history.keep(encoder, &view.buffers.state, &view.buffers.history);
         }
         if let Some(current) = &mut view.current {
-            (current.between_phases, current.is_confirmed) = (None, true);
+            (current.between_phases, current.stage) = (None, next);
         }
         Ok(plan.method.has_second_phase())
     }
@@ -100,13 +161,14 @@ impl Culler {
     pub fn draws<'a>(&'a self, view: &'a View, phase: Phase) -> Result<Draws<'a>, Error> {
         let current = self.current(view)?;
         let has_second_phase = current.plan.method.has_second_phase();
+        let is_whole = phase == Phase::Second && current.stage == Stage::Whole;
         let step = match phase {
             Phase::First => Some(StepId::First),
-            Phase::Second if !has_second_phase => None,
-            Phase::Second if current.is_confirmed => Some(StepId::Second),
+            Phase::Second if !has_second_phase => is_whole.then_some(StepId::First),
+            Phase::Second if current.stage != Stage::Culled => Some(StepId::Second),
             Phase::Second => return Err(Error::Order("the second phase has no draws before `confirm`")),
         };
-        Ok(Draws { has_second_phase, ..self.draws_of(view, step, &current.info.camera) })
+        Ok(Draws { has_second_phase, is_whole, ..self.draws_of(view, step, &current.info.camera) })
     }
 
     /// One trip through the scene: finds the visible set, and then writes its draws.
@@ -117,21 +179,45 @@ impl Culler {
         name: Pass,
         id: StepId,
         plan: StepPlan,
+        widens: bool,
     ) {
-        let has_stream = self.scene.emitters.stream.totals(plan.goal == Goal::SelectProxies).members > 0;
-        let pixels = plan.occluder.filter(|_| plan.tests_pixels);
+        let pixels = plan.occluder.filter(|_| plan.tests_pixels && view.uniforms.frame.samples == 1);
         self.compute(encoder, view, name, (id, plan), pixels, |step, stream| {
-            let stream = stream.filter(|_| has_stream);
             self.visibility.cull_members(step);
             if stream.is_some() {
                 self.stream.list(step);
                 self.visibility.cull_clusters(step);
             }
             if plan.goal != Goal::Estimate {
-                stream.into_iter().for_each(|bindings| self.stream.emit(step, bindings));
-                self.records.emit(step);
+                stream.into_iter().for_each(|bindings| self.stream.sort(step, bindings));
+                self.records.count(step);
+                self.emit(step, stream, widens);
             }
         });
+    }
+
+    /// Writes a step's draws. A second call writes the same, but for what it has widened them by.
+    fn emit(&self, step: &mut StepRecorder<'_>, stream: Option<&StreamBindings>, widens: bool) {
+        if stream.is_some() {
+            if widens {
+                self.stream.widen(step);
+            }
+            self.stream.emit(step);
+        }
+        if widens {
+            self.records.widen(step);
+        }
+        self.records.emit(step);
+    }
+
+    /// Lists the lights for each tile, if this is the step of the frame's last phase.
+    fn list_lights(&self, encoder: &mut CommandEncoder, view: &mut View, id: StepId, plan: StepPlan) {
+        let layout = view.lights;
+        if plan.goal.is_last_phase() && layout.listed() > 0 {
+            self.compute(encoder, view, Pass::Lights, (id, plan), None, |step, _| {
+                self.lights.list(step, &layout)
+            });
+        }
     }
 
     /// Builds the pyramid that a step tests against.
@@ -146,7 +232,8 @@ impl Culler {
         self.compute(encoder, view, name, (id, plan), plan.occluder, |step, _| self.pyramid.build(step));
     }
 
-    /// Records one compute pass of a step. Its kernels can read `depth`.
+    /// Records one compute pass of a step. Its kernels can read `depth`, and get the stream's bindings if the step has any
+    /// streamed member.
     fn compute(
         &self,
         encoder: &mut CommandEncoder,
@@ -167,7 +254,8 @@ impl Culler {
             bind_groups: &mut view.bind_groups,
             depth: view.depths.bound(&self.depth_reader, depth),
         };
-        record(&mut recorder, view.stream_bindings.as_ref());
+        let has_stream = self.scene.emitters.stream.totals(plan.goal == Goal::SelectProxies).members > 0;
+        record(&mut recorder, view.stream_bindings.as_ref().filter(|_| has_stream));
         view.dispatches += recorder.pass.dispatches;
     }
 
@@ -201,6 +289,7 @@ impl Culler {
             issued: &view.issued,
             step,
             has_second_phase: false,
+            is_whole: false,
             mirrored_camera: camera.is_mirrored(),
         }
     }
@@ -219,4 +308,9 @@ impl Culler {
             Some(current) => Ok(current),
         }
     }
+}
+
+/// Where in `state`, in bytes, the retest is told whether to widen its draws.
+fn widen_at(view: &View) -> u64 {
+    u64::from(view.uniforms.step(StepId::Second).counters) * 4 + offset_of!(StepCounters, widen) as u64
 }

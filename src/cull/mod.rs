@@ -12,7 +12,8 @@ mod emitters;
 mod filters;
 mod frame;
 mod kernel;
-mod payoff;
+pub(crate) mod lights;
+pub(crate) mod payoff;
 pub(crate) mod plan;
 mod prepare;
 pub(crate) mod records;
@@ -28,6 +29,7 @@ mod visibility;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
+use self::lights::passes::LightPasses;
 use self::records::passes::RecordsPasses;
 use self::stream::passes::StreamPasses;
 use self::visibility::depth::DepthReader;
@@ -68,6 +70,7 @@ pub struct Culler {
     proxies: ProxyPass,
     records: RecordsPasses,
     stream: StreamPasses,
+    lights: LightPasses,
     depth_reader: DepthReader,
     query_sets: QuerySets,
     between_phases: BetweenPhases,
@@ -100,6 +103,7 @@ impl Culler {
             proxies: ProxyPass::new(device, &stream.draw_layout),
             records: RecordsPasses::new(device),
             stream,
+            lights: LightPasses::default(),
             depth_reader: DepthReader::new(device, quirks),
             query_sets: QuerySets::default(),
             between_phases: BetweenPhases::default(),

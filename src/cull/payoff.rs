@@ -15,8 +15,10 @@ const MOST_FRAMES_PER_ESTIMATE: u64 = 6;
 /// the last have cost this many times the overhead. So a late one can lose only light frames.
 const OVERHEADS_PER_ESTIMATE: u64 = 16;
 /// A cut draws at once all that it predicts if that is fewer triangles than this, or than two for each
-/// sample. Waiting would then save little, and could show a tie for a frame.
+/// sample. Waiting would then save little.
 const LIGHT_CUT_TRIANGLES: u64 = 1 << 18;
+/// Up to this many lights cost little more in every pixel than in those that they reach.
+pub(crate) const FEW_LIGHTS: u32 = 4;
 /// Frames in a row that must fail to pay before culling backs off.
 const PATIENCE: u32 = 2;
 /// The share of the screen under which no proxy pays, and over which all do.
@@ -67,6 +69,12 @@ struct LastRetest {
 impl Payoff {
     pub(super) fn has_backed_off(&self) -> bool {
         self.poor_frames >= PATIENCE
+    }
+
+    /// Whether depth is worth having for the lights that it hides, whatever else it does. It is, unless the frame
+    /// draws so much that shading is the lesser cost.
+    pub(super) fn pays_for_lights(&self, lights: u32, pixels: u64) -> bool {
+        lights > FEW_LIGHTS && self.drawn_cost * u64::from(COST_UNIT) < pixels
     }
 
     /// Whether a frame that has backed off should find out what culling would save.

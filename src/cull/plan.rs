@@ -61,6 +61,10 @@ pub(crate) struct Situation<'a> {
     pub(crate) samples: u32,
     /// Whether the device's shaders can read depth of several samples.
     pub(crate) can_read_samples: bool,
+    /// Whether the pyramid has space for the farthest sample of each pixel.
+    pub(crate) has_pixel_level: bool,
+    /// How many lights the frame lists.
+    pub(crate) lights: u32,
     /// Whether the camera has jumped or turned so far that the last frame says nothing of this one.
     pub(crate) is_cut: bool,
     pub(crate) has_history: bool,
@@ -147,8 +151,9 @@ pub(crate) enum DepthSource {
 }
 
 impl Goal {
-    /// Sorted clusters must all be drawn together, so only the step of a frame's last phase takes them.
-    pub(crate) fn draws_sorted(self) -> bool {
+    /// Whether the step writes the draws of the frame's last phase. Only that one takes sorted clusters, which must
+    /// all be drawn together, and lists the lights.
+    pub(crate) fn is_last_phase(self) -> bool {
         matches!(self, Self::Decide | Self::Retest)
     }
 }
@@ -170,7 +175,10 @@ impl FramePlan {
         let Situation { settings, totals, is_cut, filters, payoff, .. } = situation;
         let samples = situation.pixels * u64::from(situation.samples);
         let overhead = payoff::overhead(samples);
-        let starts_afresh = settings.always_cull || situation.has_readers || is_cut && totals.cost > overhead;
+        let starts_afresh = settings.always_cull
+            || situation.has_readers
+            || payoff.pays_for_lights(situation.lights, situation.pixels)
+            || is_cut && totals.cost > overhead;
         let method = match settings.mode {
             Mode::Off => Method::Nothing,
             Mode::Frustum => Method::Frustum,
@@ -190,7 +198,7 @@ impl FramePlan {
             tests_regions: situation.regions > FEW_REGIONS,
             filters,
             occluder,
-            tests_pixels: occluder.is_some() && situation.samples == 1,
+            tests_pixels: occluder.is_some() && (situation.samples == 1 || situation.has_pixel_level),
             opens_hidden_groups: settings.policy != Policy::default()
                 || filters.refusal == Some(Refusal::Late),
         };

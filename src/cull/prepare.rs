@@ -27,7 +27,8 @@ impl Culler {
         camera: &Camera,
         target: &DepthTarget<'_>,
     ) -> Result<(FramePlan, FrameInfo), Error> {
-        self.fit_buffers(encoder, view, settings, target)?;
+        let layout = self.fit_buffers(encoder, view, settings, target)?;
+        view.lights = layout.lights;
         self.restart_timer(encoder, view, settings);
 
         let shift = std::mem::replace(&mut view.origin, self.scene.origin) - self.scene.origin;
@@ -42,6 +43,8 @@ impl Culler {
             pixels: target.size().map(u64::from).iter().product(),
             samples: target.texture.sample_count(),
             can_read_samples: !self.quirks.cannot_read_samples,
+            has_pixel_level: layout.pixel_words > 0,
+            lights: view.lights.listed(),
             is_cut: last_camera.is_none(),
             has_history: view.has_history,
             has_readers: *view.has_readers.get_mut(),
@@ -53,6 +56,7 @@ impl Culler {
         self.bind(view, &plan, settings, camera, target);
         self.describe_plan(view, &plan, &info, target);
         view.upload_refused(&self.device, encoder, self.scene.entries.end().div_ceil(32));
+        view.lights.reset(&self.device, encoder, &view.buffers.lights, camera, target.viewport);
         gpu::write(&self.device, encoder, &view.buffers.uniforms, 0, view.uniforms.bytes());
         Ok((plan, info))
     }
@@ -64,12 +68,14 @@ impl Culler {
         view: &mut View,
         settings: Settings,
         target: &DepthTarget<'_>,
-    ) -> Result<(), Error> {
+    ) -> Result<Layout, Error> {
         let limit = grow::size_limit(&self.limits, wgpu::BufferUsages::STORAGE);
         let options = LayoutOptions {
             settings,
             size: target.size(),
+            samples: target.texture.sample_count(),
             keeps_back_faces: view.back_faces,
+            lists_lights: view.lists_lights,
             needs: &view.stream_needs,
             last_history: &view.history,
             features: self.features,
@@ -78,7 +84,7 @@ impl Culler {
         };
         let layout = Layout::new(&self.scene, &options, &mut view.uniforms);
         let needed = layout.widest_dispatch(u64::from(self.scene.tree.groups.len()) * u64::from(LANES));
-        let most = u64::from(self.scene.dispatch_width).pow(2) * u64::from(gpu::WORKGROUP);
+        let most = self.scene.widest_dispatch();
         if needed > most {
             return Err(Error::Limit { what: "a dispatch, in invocations,", needed, limit: most });
         }
@@ -91,8 +97,8 @@ impl Culler {
         if *view.buffers.refused != *old_refused {
             view.filter.forget_upload();
         }
-        view.history = layout.next_history;
-        Ok(())
+        view.history = layout.next_history.clone();
+        Ok(layout)
     }
 
     fn restart_timer(&mut self, encoder: &mut CommandEncoder, view: &mut View, settings: Settings) {
@@ -120,6 +126,7 @@ impl Culler {
         view.lod.follow(camera, view.origin, &mut view.uniforms.frame);
         let (frame, policy, scene) = (&mut view.uniforms.frame, settings.policy, &self.scene);
         (frame.layers, frame.back_faces) = (view.layers, view.back_faces.into());
+        frame.shading_cost = view.shading_cost;
         frame.depth_step += self.quirks.depth_rounding;
         frame.exempt_flags = Flags::NEVER_CULL | when(policy.draw_occluders, Flags::OCCLUDER);
         frame.draw_above_radius = policy.draw_above_radius.unwrap_or(f32::MAX);
@@ -153,6 +160,7 @@ impl Culler {
             origin: view.origin,
             layers: view.layers,
             overhead: plan.overhead,
+            unlisted_lights: if view.lists_lights { view.lights.count - view.lights.listed() } else { 0 },
             stream_capacity: streams.map(|stream| (stream.index_capacity, stream.block_capacity)),
         }
     }

@@ -126,6 +126,9 @@ pub(crate) struct StepCounters {
     pub(crate) queued_clusters: u32,
     pub(crate) indices: u32,
     pub(crate) blocks: u32,
+    pub(crate) redrawn_clusters: u32,
+    pub(crate) widen: [u32; 2],
+    pub(crate) kept_lights: u32,
 }
 
 impl StepCounters {
@@ -172,7 +175,7 @@ pub(crate) struct Frame {
     pub(crate) region_queue: u32,
     pub(crate) group_queue: u32,
     pub(crate) refused: u32,
-    padding: [u32; 1],
+    pub(crate) shading_cost: f32,
     pub(crate) last: LastHistory,
     pub(crate) next: NextHistory,
     pub(crate) sheet_planes: [Vec4; MAX_SHEETS],

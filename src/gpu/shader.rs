@@ -62,6 +62,10 @@ macro_rules! files {
 
 files! {
     "cull/frame.wgsl",
+    "cull/lights/beam.wgsl",
+    "cull/lights/bin.wgsl",
+    "cull/lights/layout.wgsl",
+    "cull/lights/read.wgsl",
     "cull/records/emit.wgsl",
     "cull/records/layout.wgsl",
     "cull/records/mark.wgsl",
@@ -106,6 +110,7 @@ files! {
     "render/brdf.wgsl",
     "render/deform.wgsl",
     "render/globals.wgsl",
+    "render/lamps.wgsl",
     "render/lines.wgsl",
     "render/material.wgsl",
     "render/mipmap.wgsl",

@@ -33,6 +33,7 @@ pub fn keep_only_owners(
 ) -> Result<(Picture, Counters), Error> {
     renderer.stream_everything()?;
     *view.settings_mut() = Settings { always_cull: true, ..Mode::Hybrid.into() };
+    view.set_depth_first(Some(true));
     for _ in 0..MOST_FRAMES {
         let mut encoder = gpu.encoder();
         renderer.render(&mut encoder, view, camera, &canvas.target_with_ids())?;
@@ -46,19 +47,18 @@ pub fn keep_only_owners(
     let mut counters =
         view.counters().ok_or_else(|| Error::Lost("a frame's counters did not come back".into()))?;
 
-    let phases =
-        [renderer.culler().draws(view, Phase::First)?, renderer.culler().draws(view, Phase::Second)?];
-    let buffers @ [calls, indices, ..] = phases[0].stream_buffers();
+    let draws = renderer.culler().draws(view, Phase::Second)?;
+    let buffers @ [calls, indices, ..] = draws.stream_buffers();
     let (copies, owners, mut drawn) = (copies_of(gpu, buffers)?, picture.owners(), BTreeSet::new());
-    for bin in phases.iter().flat_map(|draws| draws.drawn_bins(&copies)) {
+    (counters.triangles, counters.clusters) = (0, 0);
+    for bin in draws.drawn_bins(&copies) {
         let mut kept: Vec<u32> = Vec::new();
         for cluster in bin.clusters {
             if bin.is_sorted || owns_a_pixel(&owners, cluster.instance, cluster.vertex_ids) {
                 kept.extend(cluster.indices);
                 drawn.insert(cluster.instance);
-            } else {
-                counters.triangles -= u64::from(cluster.triangles);
-                counters.clusters -= 1;
+                counters.triangles += u64::from(cluster.triangles);
+                counters.clusters += 1;
             }
         }
         gpu.queue.write_buffer(indices, u64::from(bin.first_index) * 4, bytemuck::cast_slice(&kept));

@@ -48,7 +48,7 @@ pub enum Mismatch {
 pub struct Difference {
     /// Pixels that are [`Mismatch::Wrong`].
     pub wrong: u64,
-    /// Pixels that are [`Mismatch::Tie`]. Only `hybrid` may have any.
+    /// Pixels that are [`Mismatch::Tie`]. They are faults too.
     pub ties: u64,
     /// Pixels where the rasteriser drew the reference nearer than its triangles are. Only
     /// [`Self::excuse_strays`] tells them from wrong ones.

@@ -17,7 +17,7 @@ use crate::render::meshes::mesh::Mesh;
 const ROUNDING: f64 = 16.0 * f32::EPSILON as f64;
 
 impl Difference {
-    /// Moves the pixels that are the rasteriser's fault from `wrong` to `strays`, in what [`Picture::compare`]
+    /// Moves the pixels that are the rasteriser's fault from `wrong` and `ties` to `strays`, in what [`Picture::compare`]
     /// found for this picture and its reference.
     ///
     /// Both pictures fill the camera's viewport, and have ids and a depth buffer of this format.
@@ -31,23 +31,19 @@ impl Difference {
         depth_format: wgpu::TextureFormat,
         geometry: impl Fn(u32) -> I,
     ) -> Self {
-        if self.wrong == 0
+        if self.wrong + self.ties == 0
             || (picture.width, picture.samples.len()) != (reference.width, reference.samples.len())
         {
             return self;
         }
         let each = picture.samples.len() / picture.color.len();
+        // A stray that only a prepass drew leaves its depth and no id, so that it looks like a tie.
         let differing = |pixel: usize| {
-            let differs =
-                |&at: &usize| picture.samples[at].depth.to_bits() != reference.samples[at].depth.to_bits();
-            (pixel * each..(pixel + 1) * each).filter(differs)
-        };
-        let wrong = || {
-            picture.mismatches(reference).filter(|&(_, how)| how == Mismatch::Wrong).map(|(pixel, _)| pixel)
+            (pixel * each..(pixel + 1) * each).filter(|&at| picture.samples[at] != reference.samples[at])
         };
 
         let mut suspects = BTreeMap::<u32, BTreeSet<usize>>::new();
-        for sample in wrong().flat_map(differing) {
+        for sample in picture.mismatches(reference).flat_map(|(pixel, _)| differing(pixel)) {
             if let Some(instance) = reference.samples[sample].instance() {
                 suspects.entry(instance).or_default().insert(sample);
             }
@@ -64,9 +60,16 @@ impl Difference {
             }
         }
         let is_stray =
-            |&pixel: &usize| differing(pixel).count() > 0 && differing(pixel).all(|at| strays.contains(&at));
-        let strays = wrong().filter(is_stray).count() as u64;
-        Difference { wrong: self.wrong.saturating_sub(strays), strays, ..self }
+            |pixel| differing(pixel).count() > 0 && differing(pixel).all(|at| strays.contains(&at));
+        let [wrong, ties] = [Mismatch::Wrong, Mismatch::Tie].map(|kind| {
+            picture.mismatches(reference).filter(|&(pixel, how)| how == kind && is_stray(pixel)).count()
+                as u64
+        });
+        Difference {
+            wrong: self.wrong.saturating_sub(wrong),
+            ties: self.ties.saturating_sub(ties),
+            strays: wrong + ties,
+        }
     }
 }
 

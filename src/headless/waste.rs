@@ -1,6 +1,6 @@
 //! What a frame submitted for each instance, and how much of that was for nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::Gpu;
@@ -40,17 +40,19 @@ pub fn submitted(
     let stream = copies_of(gpu, phases[0].stream_buffers())?;
 
     let (owners, mut all) = (picture.owners(), BTreeMap::<u32, Submitted>::new());
-    let mut count = |instance, triangles: u32, vertex_ids| {
+    let [first, second] = phases.map(|draws| {
+        let instances =
+            draws.drawn_instances(&records).map(|(instance, triangles)| (instance, triangles, 0..u32::MAX));
+        let clusters = draws.drawn_bins(&stream).into_iter().flat_map(|bin| bin.clusters);
+        instances.chain(clusters.map(|it| (it.instance, it.triangles, it.vertex_ids))).collect::<Vec<_>>()
+    });
+    // The second phase may draw again what the first did.
+    let in_first: HashSet<_> = first.iter().collect();
+    let both = first.iter().chain(second.iter().filter(|drawn| !in_first.contains(drawn)));
+    for (instance, triangles, vertex_ids) in both.filter(|(_, triangles, _)| *triangles > 0).cloned() {
         let sum = all.entry(instance).or_default();
         sum.triangles += u64::from(triangles);
         sum.unseen += if owns_a_pixel(&owners, instance, vertex_ids) { 0 } else { triangles.into() };
-    };
-    for draws in phases {
-        draws
-            .drawn_instances(&records)
-            .for_each(|(instance, triangles)| count(instance, triangles, 0..u32::MAX));
-        let clusters = draws.drawn_bins(&stream).into_iter().flat_map(|bin| bin.clusters);
-        clusters.filter(|it| it.triangles > 0).for_each(|it| count(it.instance, it.triangles, it.vertex_ids));
     }
     Ok(all)
 }

@@ -5,7 +5,7 @@ use wgpu::{FrontFace, RenderPass};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::core::topology::Topology;
-use crate::cull::draws::Phase;
+use crate::cull::draws::Draws;
 use crate::gpu::compat::VertexSlot;
 use crate::render::bins::{self, Bin};
 use crate::render::meshes::vertices::{self, ID_BUFFER};
@@ -34,6 +34,11 @@ impl Renderer {
         self.vertices.buffers()[0]
     }
 
+    /// The lists that a view's last frame drew in colour.
+    fn drawn_in_color<'a>(&'a self, view: &'a RenderView) -> Result<Vec<Draws<'a>>, Error> {
+        self.color_phases(view)?.iter().map(|&phase| self.culler.draws(view, phase)).collect()
+    }
+
     /// Draws what a view's last frame drew. `prepare` sets each bin's pipeline, which has the stream at `bind_group`.
     pub(crate) fn draw_bare(
         &self,
@@ -42,7 +47,7 @@ impl Renderer {
         bind_group: u32,
         mut prepare: impl FnMut(&mut RenderPass<'_>, BareBin),
     ) -> Result<(), Error> {
-        let phases = [self.culler.draws(view, Phase::First)?, self.culler.draws(view, Phase::Second)?];
+        let phases = self.drawn_in_color(view)?;
         let flips = view.is_mirror_image(camera);
         let bare = |number, front_face, is_streamed| {
             let Bin { queue, double_sided, topology, .. } = Bin::from_number(number);
@@ -53,8 +58,9 @@ impl Renderer {
                 if (front_face == FrontFace::Cw) == flips { FrontFace::Ccw } else { FrontFace::Cw };
             BareBin { is_streamed, is_sorted, double_sided, topology, front_face }
         };
-        for (range, draws) in
-            [bins::SOLID, bins::SORTED].iter().flat_map(|range| phases.map(|draws| (range, draws)))
+        for (range, draws) in [bins::SOLID, bins::SORTED]
+            .iter()
+            .flat_map(|range| phases.iter().map(move |draws| (range, draws)))
         {
             for (bin, front_face) in draws.bins(range.clone()) {
                 self.vertices.bind(pass);

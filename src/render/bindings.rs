@@ -3,6 +3,7 @@
 use wgpu::{BindingResource, ShaderStages};
 
 use super::Renderer;
+use crate::cull::view::View;
 use crate::gpu::bind;
 
 pub(super) struct FrameBindings {
@@ -13,7 +14,7 @@ pub(super) struct FrameBindings {
 
 /// A bind group, with those of its resources that can be replaced.
 struct Cached {
-    buffers: [wgpu::Buffer; 6],
+    buffers: [wgpu::Buffer; 8],
     shadow_map: wgpu::TextureView,
     bind_group: wgpu::BindGroup,
 }
@@ -25,7 +26,7 @@ impl FrameBindings {
         let runs: [(_, &[_]); 3] = [
             (ShaderStages::VERTEX_FRAGMENT, &[bind::UNIFORM]),
             (ShaderStages::VERTEX, &[bind::READ; 5]),
-            (ShaderStages::FRAGMENT, &[shadow_map, shadow_sampler, bind::UNIFORM, bind::READ]),
+            (ShaderStages::FRAGMENT, &[shadow_map, shadow_sampler, bind::READ, bind::READ, bind::READ]),
         ];
         Self { layout: bind::layout_by_stage(device, "occlux frame", &runs), cached: [None, None] }
     }
@@ -33,11 +34,12 @@ impl FrameBindings {
 
 impl Renderer {
     /// The shadow pass cannot bind the map that it draws, so it goes without.
-    pub(super) fn frame_bind_group(&mut self, with_shadow_map: bool) -> &wgpu::BindGroup {
+    pub(super) fn frame_bind_group(&mut self, view: &View, with_shadow_map: bool) -> &wgpu::BindGroup {
         let [positions, uvs, normals_and_colors] = self.vertices.buffers();
         let [materials, maps] = self.materials.buffers();
         let instances = self.culler.instance_buffer();
-        let buffers = [instances, materials, positions, uvs, normals_and_colors, maps];
+        let (lamps, light_lists) = (self.lamps.buffer(), view.light_lists());
+        let buffers = [instances, materials, positions, uvs, normals_and_colors, maps, lamps, light_lists];
         let shadow_map =
             if with_shadow_map { self.shadow.map_or_stand_in() } else { &self.shadow.stand_in.1 };
 
@@ -53,8 +55,9 @@ impl Renderer {
                 normals_and_colors.as_entire_binding(),
                 BindingResource::TextureView(shadow_map),
                 BindingResource::Sampler(&self.shadow.sampler),
-                self.lights.buffer.as_entire_binding(),
+                lamps.as_entire_binding(),
                 maps.as_entire_binding(),
+                light_lists.as_entire_binding(),
             ];
             let bind_group = bind::group(&self.device, &self.bindings.layout, resources);
             Cached { buffers: buffers.map(Clone::clone), shadow_map: shadow_map.clone(), bind_group }

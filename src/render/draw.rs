@@ -11,7 +11,7 @@ use crate::render::materials::Materials;
 use crate::render::materials::textures::set::Binding;
 use crate::render::meshes::prepared::Emitter;
 use crate::render::meshes::vertices::{ID_BUFFER, Vertices};
-use crate::render::pipelines::{Output, Pipelines, STREAM_GROUP, Subject, SurfaceState};
+use crate::render::pipelines::{Output, Pipelines, Purpose, STREAM_GROUP, Subject, SurfaceState};
 
 pub(super) struct Drawer<'a, 'pass> {
     pass: &'a mut RenderPass<'pass>,
@@ -44,6 +44,10 @@ impl<'a, 'pass> Drawer<'a, 'pass> {
     /// Readies the pass for a bin, and says whether it is one that the renderer can draw.
     fn prepare(&mut self, number: u32, emitter: Emitter, front_face: FrontFace) -> bool {
         let mut bin = Bin::from_number(number);
+        // A probe takes a cut-out to be whole, which can only find more ties.
+        if self.output.purpose == Purpose::Probe {
+            bin.queue = RenderQueue::Opaque;
+        }
         // Depth and flat colour need no texture, unless the surface is masked.
         if bin.queue == RenderQueue::Opaque && self.output.shading == Shading::Flat {
             bin.textures = Binding::Nothing;
@@ -58,7 +62,7 @@ impl<'a, 'pass> Drawer<'a, 'pass> {
             textures = textures.for_coverage();
         }
         // A surface casts a shadow whichever side the sun is on.
-        let double_sided = self.output.color.is_none()
+        let double_sided = self.output.purpose == Purpose::Shadow
             || if bin.queue.is_sorted() {
                 self.materials.sorted_from_both_sides > 0
             } else {

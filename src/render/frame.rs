@@ -2,16 +2,20 @@
 //!
 //! 1. Upload the scene's edits.
 //! 2. Draw the sun's shadow map, unless it is up to date.
-//! 3. Cull, skin what passed, and draw it.
-//! 4. In `hybrid` mode, test the rest against that depth, skin what now passes, and draw it too.
+//! 3. Cull, and skin what passed.
+//! 4. Draw that, retest against its depth, skin what is new, and draw again. There are two orders:
+//!    - *Depth first.* The first pass writes only depth. The second shades all that is visible, each pixel once.
+//!    - *Colour first.* Both passes shade, and the second has only what the first missed, unless a probe finds that
+//!      some of it ties with the first.
 //! 5. In the last pass, draw the sky and then the sorted surfaces.
 
 use wgpu::{CommandEncoder, RenderPass};
 
 use super::draw::Drawer;
-use super::lights::lighting::{Globals, Shading, ToneMapping};
-use super::pipelines::Output;
-use super::target::Target;
+use super::lights::lighting::{Globals, LampChoice, Shading, ToneMapping};
+use super::order::{self, Workload};
+use super::pipelines::{Output, Purpose};
+use super::target::{Attachments, ColorPass, Target};
 use super::{RenderView, Renderer, bins, shadows};
 use crate::core::camera::{Camera, DepthOrder};
 use crate::core::error::Error;
@@ -19,6 +23,7 @@ use crate::cull::draws::Phase;
 use crate::cull::settings::Mode;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
+use crate::cull::view::timer::Pass;
 use crate::gpu::{self, bind};
 
 impl Renderer {
@@ -42,26 +47,96 @@ impl Renderer {
         let shadow_draws = self.render_shadows(encoder, view, camera)?;
         view.other_draws = shadow_draws + u32::from(self.lighting.shows_sky());
 
+        let is_lit = self.lighting.shading == Shading::Lit;
+        view.list_lights(is_lit);
+        view.set_shading_cost(if is_lit { order::LIT_COST } else { 1.0 })?;
         self.cull(encoder, view, camera, &target.depth)?;
-        view.last_frame = Some((*camera, target.depth.viewport()));
-        let output = self.write_uniforms(encoder, view, camera, target);
+        (view.last_frame, view.listed_lamps) = (Some((*camera, target.depth.viewport())), self.lamps.flushed);
+        let output = self.write_uniforms(encoder, view, camera, target, LampChoice::OfTile);
         let attachments = target.attachments(camera.depth_order());
 
-        let is_last = !self.culler.draws(view, Phase::First)?.has_second_phase();
-        let mut pass = attachments.begin_pass(encoder, true, is_last, view.timestamp_writes(Phase::First));
-        self.draw(&mut pass, view, output, &[Phase::First], is_last)?;
-        drop(pass);
-
-        if self.confirm(encoder, view)? {
-            let mut pass = attachments.begin_pass(encoder, false, true, view.timestamp_writes(Phase::Second));
-            self.draw(&mut pass, view, output, &[Phase::Second], true)?;
+        let has_second_phase = self.culler.draws(view, Phase::First)?.has_second_phase();
+        let workload = Workload {
+            is_lit,
+            lamps: self.lamps.count(),
+            has_second_phase,
+            pixels: u64::from(target.depth.viewport().width) * u64::from(target.depth.viewport().height),
+            triangles: view.counters().map(|counters| counters.triangles),
+        };
+        let cannot_probe = has_second_phase && self.probe.is_none();
+        if cannot_probe || view.depth_first.unwrap_or(workload.prefers_depth_first()) {
+            self.draw_depth_first(encoder, view, &attachments, output)?;
+        } else {
+            self.draw_color_first(encoder, view, &attachments, output)?;
         }
         self.poses.count(&self.device, encoder, &mut view.deformed);
         Ok(())
     }
 
+    fn draw_depth_first(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        attachments: &Attachments,
+        output: Output,
+    ) -> Result<(), Error> {
+        let mut pass = attachments.begin_prepass(encoder, view.timestamp_writes(Phase::First));
+        self.draw(&mut pass, view, output.without_color(Purpose::Prepass), &[Phase::First], false)?;
+        drop(pass);
+
+        self.culler.confirm_all(encoder, view)?;
+        self.deform_second_phase(encoder, view)?;
+        let mut pass =
+            attachments.begin_color(encoder, ColorPass::AfterPrepass, view.timestamp_writes(Phase::Second));
+        self.draw(&mut pass, view, output, &[Phase::Second], true)
+    }
+
+    fn draw_color_first(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        attachments: &Attachments,
+        output: Output,
+    ) -> Result<(), Error> {
+        let is_last = !self.culler.draws(view, Phase::First)?.has_second_phase();
+        let which = if is_last { ColorPass::Only } else { ColorPass::FirstOfTwo };
+        let mut pass = attachments.begin_color(encoder, which, view.timestamp_writes(Phase::First));
+        self.draw(&mut pass, view, output, &[Phase::First], is_last)?;
+        drop(pass);
+
+        if self.confirm(encoder, view)? {
+            self.resolve_ties(encoder, view, attachments, output)?;
+            let mut pass = attachments.begin_color(
+                encoder,
+                ColorPass::SecondOfTwo,
+                view.timestamp_writes(Phase::Second),
+            );
+            self.draw(&mut pass, view, output, &[Phase::Second], true)?;
+        }
+        Ok(())
+    }
+
+    /// Asks whether any surface of the second phase has exactly the depth that the first left, and tells the culler.
+    fn resolve_ties(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        attachments: &Attachments,
+        output: Output,
+    ) -> Result<(), Error> {
+        let Some(probe) = self.probe.clone() else { return Ok(()) };
+        let mut pass = attachments.begin_probe(encoder, &probe.queries, view.timestamps_of(Pass::ProbeTies));
+        pass.begin_occlusion_query(0);
+        self.draw(&mut pass, view, output.without_color(Purpose::Probe), &[Phase::Second], false)?;
+        pass.end_occlusion_query();
+        drop(pass);
+        encoder.resolve_query_set(&probe.queries, 0..1, &probe.samples, 0);
+        self.culler.resolve_ties(encoder, view, &probe.samples)
+    }
+
     /// Draws what a view's last frame drew, from any camera, without culling again. It shows what
-    /// the culler kept, as from a frozen camera. Shadows, if they are still on, stay as they were last drawn.
+    /// the culler kept, as from a frozen camera. Shadows, if they are still on, stay as they were last drawn, and
+    /// only the lights that the view kept shine.
     ///
     /// # Errors
     /// If the target is unusable, or the scene was edited since the view was rendered.
@@ -73,11 +148,32 @@ impl Renderer {
         target: &Target<'_>,
     ) -> Result<(), Error> {
         target.validate(self.device.features(), false)?;
-        self.culler.draws(view, Phase::Second)?;
-        let output = self.write_uniforms(encoder, view, camera, target);
+        let phases = self.color_phases(view)?;
+        self.recover_lost_uploads();
+        self.flush_lamps()?;
+        self.journal.record(&self.device, encoder);
+        let lamps = if view.listed_lamps != self.lamps.flushed {
+            LampChoice::All
+        } else if view.last_frame == Some((*camera, target.depth.viewport())) {
+            LampChoice::OfTile
+        } else {
+            LampChoice::Kept
+        };
+        let output = self.write_uniforms(encoder, view, camera, target, lamps);
         let output = Output { flips_winding: view.is_mirror_image(camera), ..output };
-        let mut pass = target.attachments(camera.depth_order()).begin_pass(encoder, true, true, None);
-        self.draw(&mut pass, view, output, &[Phase::First, Phase::Second], true)
+        let mut pass = target.attachments(camera.depth_order()).begin_color(encoder, ColorPass::Only, None);
+        self.draw(&mut pass, view, output, phases, true)
+    }
+
+    /// The phases that a view's last frame drew in colour.
+    pub(super) fn color_phases(&self, view: &View) -> Result<&'static [Phase], Error> {
+        let is_whole = self.culler.draws(view, Phase::Second)?.is_whole();
+        Ok(if is_whole { &[Phase::Second] } else { &[Phase::First, Phase::Second] })
+    }
+
+    fn flush_lamps(&mut self) -> Result<(), Error> {
+        let uploads = (&mut self.journal, &self.materials.scatter);
+        self.lamps.flush(&self.device, uploads, &mut self.culler, self.lighting.exposure)
     }
 
     fn upload_edits(&mut self, encoder: &mut CommandEncoder) -> Result<(), Error> {
@@ -87,6 +183,7 @@ impl Renderer {
         self.vertices.flush(&self.device, &mut self.journal)?;
         self.vertices.uploaded += self.poses.flush(&self.device, &mut self.journal, &self.meshes)?;
         self.materials.flush(&self.device, &mut self.journal)?;
+        self.flush_lamps()?;
         self.journal.record(&self.device, encoder);
         Ok(())
     }
@@ -117,7 +214,7 @@ impl Renderer {
         self.cull(encoder, sun_view, &contents.sun, &DepthTarget::new(map.texture()))?;
         let uniform = Globals::new(&contents.sun, &self.lighting, None, &[]);
         gpu::write(&self.device, encoder, &self.uniform, 0, &[uniform]);
-        let output = Output::depth_only(shadows::FORMAT, DepthOrder::Reversed);
+        let output = Output::for_shadows(shadows::FORMAT, DepthOrder::Reversed);
         for (phase, clear) in [(Phase::First, Some(output.order.far())), (Phase::Second, None)] {
             if phase == Phase::First || self.confirm(encoder, sun_view)? {
                 let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -148,8 +245,16 @@ impl Renderer {
     /// [`Culler::confirm`](crate::Culler::confirm), and then deforms what it added.
     fn confirm(&self, encoder: &mut CommandEncoder, view: &mut View) -> Result<bool, Error> {
         let has_second_phase = self.culler.confirm(encoder, view)?;
-        self.poses.deform(&self.device, encoder, self.culler.draws(view, Phase::Second)?, &self.vertices);
+        self.deform_second_phase(encoder, view)?;
         Ok(has_second_phase)
+    }
+
+    fn deform_second_phase(&self, encoder: &mut CommandEncoder, view: &View) -> Result<(), Error> {
+        let draws = self.culler.draws(view, Phase::Second)?;
+        if draws.has_second_phase() {
+            self.poses.deform(&self.device, encoder, draws, &self.vertices);
+        }
+        Ok(())
     }
 
     /// Writes the camera and the lights for the main passes, and says what their pipelines must do.
@@ -159,16 +264,17 @@ impl Renderer {
         view: &View,
         camera: &Camera,
         target: &Target<'_>,
+        lamps: LampChoice,
     ) -> Output {
         let contents = self.lighting.shadow_distance.and(self.shadow.contents);
         let shadow = contents.map(|contents| (contents.sun, contents.texel));
-        let uniform = Globals::new(camera, &self.lighting, shadow, view.clip_planes());
+        let uniform = Globals::new(camera, &self.lighting, shadow, view.clip_planes())
+            .with_lamps(self.lamps.count(), lamps);
         gpu::write(&self.device, encoder, &self.uniform, 0, &[uniform]);
         let is_lit = self.lighting.shading == Shading::Lit;
-        let punctual = is_lit && self.lights.write(&self.device, encoder, camera, self.culler.origin());
         let depth = target.depth.texture();
         Output {
-            color: Some(target.color.format()),
+            purpose: Purpose::Color(target.color.format()),
             depth: depth.format(),
             samples: depth.sample_count(),
             ids: target.ids.is_some(),
@@ -176,7 +282,8 @@ impl Renderer {
             shading: self.lighting.shading,
             clips: !view.clip_planes().is_empty(),
             shadows: is_lit && shadow.is_some(),
-            punctual,
+            lamps: is_lit && self.lamps.count() > 0,
+            counts_lamps: is_lit && self.lighting.count_lights,
             tone_maps: is_lit && self.lighting.tone_mapping == ToneMapping::Neutral,
             flips_winding: false,
         }
@@ -191,7 +298,7 @@ impl Renderer {
         phases: &[Phase],
         is_last: bool,
     ) -> Result<(), Error> {
-        pass.set_bind_group(0, self.frame_bind_group(output.color.is_some()), &[]);
+        pass.set_bind_group(0, self.frame_bind_group(view, output.purpose != Purpose::Shadow), &[]);
         let mut drawer = Drawer::new(pass, &mut self.pipelines, &self.materials, &self.vertices, output);
         for &phase in phases {
             drawer.draw(&self.culler.draws(view, phase)?, bins::SOLID);

@@ -11,8 +11,10 @@ mod instances;
 pub(crate) mod lights;
 pub(crate) mod materials;
 pub(crate) mod meshes;
+mod order;
 pub(crate) mod pick;
 mod pipelines;
+mod probe;
 mod shadows;
 mod skinning;
 pub(crate) mod target;
@@ -37,7 +39,7 @@ pub struct Renderer {
     pub(crate) device: wgpu::Device,
     culler: Culler,
     lighting: Lighting,
-    lights: lights::Lights,
+    lamps: lights::lamps::Lamps,
     materials: materials::Materials,
     meshes: meshes::Meshes,
     shapes: meshes::shapes::Shapes,
@@ -45,6 +47,7 @@ pub struct Renderer {
     poses: skinning::Poses,
     journal: Journal,
     pipelines: pipelines::Pipelines,
+    probe: Option<probe::Probe>,
     shadow: shadows::Shadow,
     /// The camera, sun and sky of the pass that is being recorded.
     uniform: Owned<wgpu::Buffer>,
@@ -67,13 +70,14 @@ impl Renderer {
             lighting: Lighting::default(),
             pipelines: pipelines::Pipelines::new(device, layouts),
             culler,
-            lights: lights::Lights::new(device),
+            lamps: lights::lamps::Lamps::new(device),
             materials,
             meshes: meshes::Meshes::new(),
             shapes: Default::default(),
             vertices: meshes::vertices::Vertices::new(device),
             poses: skinning::Poses::default(),
             journal: Journal::default(),
+            probe: probe::Probe::new(device),
             shadow: shadows::Shadow::new(device),
             uniform: gpu::buffer(device, "occlux frame", size_of::<Globals>() as u64, usage).into(),
             bindings,
@@ -118,6 +122,10 @@ pub struct RenderView {
     shadow: Option<View>,
     /// The camera and viewport of its last frame.
     last_frame: Option<(Camera, Viewport)>,
+    /// The lamps that its lists are of.
+    listed_lamps: lights::lamps::LampsVersion,
+    /// What the host has asked for, if anything.
+    depth_first: Option<bool>,
     picker: pick::Picker,
     deformed: skinning::DeformedCount,
     /// The last frame's draws that its own view does not count: the sky and the shadows.
@@ -131,10 +139,19 @@ impl RenderView {
             view: View::new(&renderer.culler, settings),
             shadow: None,
             last_frame: None,
+            listed_lamps: Default::default(),
+            depth_first: None,
             picker: Default::default(),
             deformed: Default::default(),
             other_draws: 0,
         }
+    }
+
+    /// Has its frames draw depth before colour, or not. With `None`, as at first, each frame does whichever is likely to
+    /// be faster. The picture is the same. On the GL back end a frame of two phases always draws depth first.
+    #[doc(alias("prepass", "z-prepass"))]
+    pub fn set_depth_first(&mut self, depth_first: Option<bool>) {
+        self.depth_first = depth_first;
     }
 
     /// The indirect records and direct draws that its last frame handed to wgpu, shadows included.

@@ -1,4 +1,4 @@
-//! The pipelines of the main pass, the shadow pass and the sky, made when first needed.
+//! The pipelines of the surfaces and the sky, made when first needed.
 
 use std::collections::HashMap;
 
@@ -14,11 +14,24 @@ use crate::render::meshes::prepared::Emitter;
 use crate::render::meshes::vertices;
 use crate::render::target::Target;
 
+/// How far above its cutoff a mask must be in a depth prepass.
+const MASK_MARGIN: f64 = 1e-5;
+
+/// What a pass is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Purpose {
+    Color(TextureFormat),
+    /// The camera's depth, before its colour.
+    Prepass,
+    /// Finds whether any surface has exactly the depth that is there, and writes nothing.
+    Probe,
+    Shadow,
+}
+
 /// What a pass draws into.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Output {
-    /// `None` for shadows.
-    pub(super) color: Option<TextureFormat>,
+    pub(super) purpose: Purpose,
     pub(super) depth: TextureFormat,
     pub(super) samples: u32,
     pub(super) ids: bool,
@@ -27,17 +40,18 @@ pub(super) struct Output {
     /// Whether the view has clip planes.
     pub(super) clips: bool,
     pub(super) shadows: bool,
-    /// Whether the scene has punctual lights.
-    pub(super) punctual: bool,
+    /// Whether the scene has lamps, and whether surfaces show how many they get.
+    pub(super) lamps: bool,
+    pub(super) counts_lamps: bool,
     pub(super) tone_maps: bool,
     /// Whether the camera is a mirror image of the one that culled, so that front faces wind the other way.
     pub(super) flips_winding: bool,
 }
 
 impl Output {
-    pub(super) fn depth_only(depth: TextureFormat, order: DepthOrder) -> Self {
+    pub(super) fn for_shadows(depth: TextureFormat, order: DepthOrder) -> Self {
         Self {
-            color: None,
+            purpose: Purpose::Shadow,
             depth,
             samples: 1,
             ids: false,
@@ -45,10 +59,21 @@ impl Output {
             shading: Shading::Flat,
             clips: false,
             shadows: false,
-            punctual: false,
+            lamps: false,
+            counts_lamps: false,
             tone_maps: false,
             flips_winding: false,
         }
+    }
+
+    /// The same depth target, with nothing that only colour needs.
+    pub(super) fn without_color(self, purpose: Purpose) -> Self {
+        let clips = self.clips && purpose != Purpose::Probe;
+        Self { purpose, samples: self.samples, clips, ..Self::for_shadows(self.depth, self.order) }
+    }
+
+    fn color(self) -> Option<TextureFormat> {
+        if let Purpose::Color(format) = self.purpose { Some(format) } else { None }
     }
 }
 
@@ -119,30 +144,27 @@ impl Pipelines {
                     Topology::Lines => wgpu::PrimitiveTopology::LineList,
                     Topology::Points => wgpu::PrimitiveTopology::PointList,
                 };
-                writes_depth = !surface.queue.is_sorted();
+                writes_depth = !surface.queue.is_sorted() && output.purpose != Purpose::Probe;
                 blend = surface.queue.is_sorted().then_some(wgpu::BlendState::ALPHA_BLENDING);
                 if surface.queue == RenderQueue::Overlay {
                     compare = wgpu::CompareFunction::Always;
+                } else if output.purpose == Purpose::Probe {
+                    compare = wgpu::CompareFunction::Equal;
                 }
                 constants = vec![
                     ("FROM_ATLAS", u8::from(surface.textures.from_atlas).into()),
                     ("TEXTURES", surface.textures.roles.into()),
                     ("SHADOWS", u8::from(output.shadows).into()),
-                    ("PUNCTUAL", u8::from(output.punctual).into()),
+                    ("LAMPS", u8::from(output.lamps).into()),
+                    ("COUNTS_LAMPS", u8::from(output.counts_lamps).into()),
+                    ("MULTISAMPLED", u8::from(output.samples > 1).into()),
+                    ("IGNORES_DEPTH", u8::from(surface.queue == RenderQueue::Overlay).into()),
+                    ("MASK_MARGIN", if output.purpose == Purpose::Prepass { MASK_MARGIN } else { 0.0 }),
                     ("CLIPS", u8::from(output.clips).into()),
                     ("LINES", u8::from(surface.topology == Topology::Lines).into()),
                     ("FLAT", u8::from(output.shading == Shading::Flat).into()),
                 ];
-                let (vertex, fragment, buffers) = match (output.color.map(|_| output.shading), surface.queue)
-                {
-                    (None, RenderQueue::Opaque) => ("bare", None, 2),
-                    (None, _) => ("full", Some("shadow_masked"), 4),
-                    _ if output.clips => ("full", Some("see_through"), 4),
-                    (Some(Shading::Flat), RenderQueue::Opaque) if output.ids => ("named", Some("named"), 3),
-                    (Some(Shading::Flat), RenderQueue::Opaque) => ("plain", Some("plain"), 3),
-                    (Some(_), RenderQueue::Opaque) => ("full", Some("solid"), 4),
-                    (Some(_), _) => ("full", Some("see_through"), 4),
-                };
+                let (vertex, fragment, buffers) = entry_points(output, surface.queue);
                 let (layout, prefix, buffers) = match surface.emitter {
                     Emitter::Records => (&self.record_layout, "record", buffers),
                     Emitter::Stream => (&self.stream_layout, "stream", 0),
@@ -152,7 +174,7 @@ impl Pipelines {
         };
         // These formats are for display, but do not encode sRGB themselves.
         let encodes = matches!(
-            output.color,
+            output.color(),
             Some(TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm | TextureFormat::Rgb10a2Unorm)
         );
         constants.push(("ENCODE_SRGB", u8::from(encodes).into()));
@@ -160,11 +182,15 @@ impl Pipelines {
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let id_mask = if writes_depth { ColorWrites::ALL } else { ColorWrites::empty() };
         let targets = [
-            output.color.map(|format| wgpu::ColorTargetState { format, blend, write_mask: ColorWrites::ALL }),
+            output.color().map(|format| wgpu::ColorTargetState {
+                format,
+                blend,
+                write_mask: ColorWrites::ALL,
+            }),
             Some(wgpu::ColorTargetState { format: Target::ID_FORMAT, blend: None, write_mask: id_mask }),
         ];
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: fragment.or(Some("shadow")),
+            label: fragment.or(Some("depth")),
             layout: Some(layout),
             vertex: wgpu::VertexState {
                 module,
@@ -179,10 +205,24 @@ impl Pipelines {
                 module,
                 entry_point: Some(entry),
                 compilation_options: options,
-                targets: &targets[..usize::from(output.color.is_some()) + usize::from(output.ids)],
+                targets: &targets[..usize::from(output.color().is_some()) + usize::from(output.ids)],
             }),
             multiview_mask: None,
             cache: None,
         })
+    }
+}
+
+/// The cheapest shaders that will do for a surface: the end of its vertex shader's name, its fragment shader, and how
+/// many vertex buffers a record needs.
+fn entry_points(output: Output, queue: RenderQueue) -> (&'static str, Option<&'static str>, usize) {
+    let discards = output.clips || queue != RenderQueue::Opaque;
+    match (output.purpose, output.shading) {
+        (Purpose::Prepass | Purpose::Shadow, _) if discards => ("full", Some("cut_out_depth"), 4),
+        (Purpose::Prepass | Purpose::Shadow | Purpose::Probe, _) => ("bare", None, 2),
+        _ if discards => ("full", Some("see_through"), 4),
+        (_, Shading::Flat) if output.ids => ("named", Some("named"), 3),
+        (_, Shading::Flat) => ("plain", Some("plain"), 3),
+        (_, Shading::Lit) => ("full", Some("solid"), 4),
     }
 }

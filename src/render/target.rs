@@ -18,6 +18,7 @@ pub struct Target<'a> {
     resolve: Option<&'a wgpu::Texture>,
     pub(super) ids: Option<&'a wgpu::Texture>,
     clear: Option<wgpu::Color>,
+    keeps_samples: bool,
 }
 
 /// Views of a target's textures. They last one frame, so that no surface texture is kept.
@@ -29,36 +30,93 @@ pub(super) struct Attachments {
     viewport: Viewport,
     /// The colour and depth to start from, unless the textures keep what they hold.
     clear: Option<(wgpu::Color, f32)>,
+    keeps_samples: bool,
+}
+
+/// Which of a frame's passes with colour one is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ColorPass {
+    Only,
+    FirstOfTwo,
+    SecondOfTwo,
+    AfterPrepass,
 }
 
 impl Attachments {
-    /// Begins a main pass. A frame's first pass clears, and its last resolves.
-    pub(super) fn begin_pass<'a>(
+    /// Begins a pass with colour. Each texture is cleared by the first pass that has it, and the last pass resolves.
+    pub(super) fn begin_color<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
-        is_first: bool,
-        is_last: bool,
+        which: ColorPass,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
     ) -> wgpu::RenderPass<'a> {
-        let (clear_color, clear_depth) = self.clear.filter(|_| is_first).unzip();
-        let attach = |view, resolve_target, clear: Option<wgpu::Color>| {
+        let (clear_color, clear_depth) = self.clear.filter(|_| which != ColorPass::SecondOfTwo).unzip();
+        let attach = |view, resolve_target: Option<_>, clear: Option<wgpu::Color>| {
             let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
-            let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
+            let is_kept = self.keeps_samples || resolve_target.is_none();
+            let ops = wgpu::Operations {
+                load,
+                store: if is_kept { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard },
+            };
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
         };
         let colors = [
-            attach(&self.color, self.resolve.as_ref().filter(|_| is_last), clear_color),
+            attach(
+                &self.color,
+                self.resolve.as_ref().filter(|_| which != ColorPass::FirstOfTwo),
+                clear_color,
+            ),
             self.ids
                 .as_ref()
                 .and_then(|ids| attach(ids, None, clear_color.map(|_| wgpu::Color::TRANSPARENT))),
         ];
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let descriptor = wgpu::RenderPassDescriptor {
             label: Some("occlux main"),
             color_attachments: &colors[..1 + usize::from(self.ids.is_some())],
-            depth_stencil_attachment: bind::depth_attachment(&self.depth, clear_depth),
             timestamp_writes,
             ..Default::default()
-        });
+        };
+        self.begin(encoder, clear_depth.filter(|_| which != ColorPass::AfterPrepass), descriptor)
+    }
+
+    pub(super) fn begin_prepass<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
+    ) -> wgpu::RenderPass<'a> {
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some("occlux prepass"),
+            timestamp_writes,
+            ..Default::default()
+        };
+        self.begin(encoder, self.clear.map(|(_, depth)| depth), descriptor)
+    }
+
+    pub(super) fn begin_probe<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        queries: &wgpu::QuerySet,
+        timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
+    ) -> wgpu::RenderPass<'a> {
+        let descriptor = wgpu::RenderPassDescriptor {
+            label: Some("occlux probe"),
+            occlusion_query_set: Some(queries),
+            timestamp_writes,
+            ..Default::default()
+        };
+        self.begin(encoder, None, descriptor)
+    }
+
+    /// Begins a pass with the depth and the viewport.
+    fn begin<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        clear_depth: Option<f32>,
+        descriptor: wgpu::RenderPassDescriptor<'_>,
+    ) -> wgpu::RenderPass<'a> {
+        let depth_stencil_attachment = bind::depth_attachment(&self.depth, clear_depth);
+        let mut pass =
+            encoder.begin_render_pass(&wgpu::RenderPassDescriptor { depth_stencil_attachment, ..descriptor });
         self.viewport.apply(&mut pass);
         pass
     }
@@ -78,6 +136,7 @@ impl<'a> Target<'a> {
             resolve: None,
             ids: None,
             clear: Some(wgpu::Color::BLACK),
+            keeps_samples: true,
         }
     }
 
@@ -97,6 +156,13 @@ impl<'a> Target<'a> {
     #[must_use]
     pub fn with_resolve(self, resolve: &'a wgpu::Texture) -> Self {
         Self { resolve: Some(resolve), ..self }
+    }
+
+    /// Once colour is resolved, does not store its samples, which on a tiling GPU then never leave the chip. Nothing
+    /// more can be drawn over them, by another view or by the host. It does nothing without [`Self::with_resolve`].
+    #[must_use]
+    pub fn discarding_samples(self) -> Self {
+        Self { keeps_samples: false, ..self }
     }
 
     /// Also writes ids, to a texture of [`Self::ID_FORMAT`].
@@ -152,6 +218,7 @@ impl<'a> Target<'a> {
             ids: self.ids.map(view),
             viewport: self.depth.viewport(),
             clear: self.clear.map(|color| (color, order.far())),
+            keeps_samples: self.keeps_samples,
         }
     }
 }

@@ -109,8 +109,10 @@ impl Scene {
             let material = renderer.add_material(&Material::new([red, 0.4, 0.3, 1.0])).unwrap();
             renderer.add_mesh(&mesh, material).unwrap()
         });
-        let (reference, canvas) =
+        let (mut reference, canvas) =
             (RenderView::new(&renderer, Mode::Off), Canvas::new(gpu, 192, 108).unwrap());
+        // The truth is one plain pass, so that it can show a fault of the prepass.
+        reference.set_depth_first(Some(false));
         Self {
             gpu: gpu.clone(),
             default_view: RenderView::new(&renderer, Settings::default()),
@@ -287,7 +289,7 @@ impl Scene {
             None => picture.compare(truth),
         };
         let counters = view.counters().unwrap();
-        let exact = difference.wrong == 0 && (difference.ties == 0 || settings.mode == Mode::Hybrid);
+        let exact = difference.wrong + difference.ties == 0;
         assert!(exact, "{settings} with {:?} from {}: {difference:?}, {counters:?}", self.lens, camera.eye());
         assert_eq!(counters.frame + 1, view.next_frame());
 

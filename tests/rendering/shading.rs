@@ -186,7 +186,7 @@ fn punctual_lights_fall_off_as_gltf_says_and_keep_their_place_when_the_origin_mo
         assert_near(at(&picture, 2.0, 0.0), [aside; 3]);
     }
 
-    // More faint lights than a view takes do not crowd it out.
+    // Many faint lights do not crowd it out.
     for _ in 0..300 {
         scene.renderer.add_light(&Light::new(LightKind::Point, Vec3::splat(1e-6)), place).unwrap();
     }

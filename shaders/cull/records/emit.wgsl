@@ -29,6 +29,15 @@ fn is_packed() -> bool {
     return at_run_time(step.records.is_packed) != 0u;
 }
 
+// Makes space for more ids in a word's record.
+fn reserve_ids(word: u32, count: u32) {
+    let record = record_of_word[word];
+    scan_add(step.records.bit_scan, step.records.word_count, word, count);
+    if atomicAdd(&state[step.records.counts + record], count) == 0u && is_packed() {
+        scan_add(step.records.filled_scan, step.records.record_count, record, 1u);
+    }
+}
+
 // Counts the instances of each record.
 @compute @workgroup_size(WORKGROUP)
 fn count_instances(@builtin(global_invocation_id) id: vec3u) {
@@ -36,10 +45,39 @@ fn count_instances(@builtin(global_invocation_id) id: vec3u) {
     for (var index = first; index < load(step.counters + QUEUED_WORDS) && first < STRIDE; index += STRIDE) {
         let word = load(step.records.word_queue + index);
         let count = countOneBits(load(step.records.bits + word));
-        let record = record_of_word[word];
-        scan_add(step.records.bit_scan, step.records.word_count, word, count);
-        if atomicAdd(&state[step.records.counts + record], count) == 0u && is_packed() {
-            scan_add(step.records.filled_scan, step.records.record_count, record, 1u);
+        reserve_ids(word, count);
+        count_triangles(count, records[record_of_word[word]].triangles);
+    }
+}
+
+// The instance of one bit of a word. The bit must have been set in this frame.
+fn instance_of(word: u32, bit: u32) -> u32 {
+    let record = record_of_word[word];
+    return load(step.records.instance_at_rank + records[record].first_rank + (word - records[record].first_word) * 32u + bit);
+}
+
+fn widen_word(word: u32) {
+    var added = 0u;
+    for (var bits = load(step.records.first_bits + word); bits != 0u; bits &= bits - 1u) {
+        let bit = firstTrailingBit(bits);
+        added |= u32(is_set(step.visible, instance_of(word, bit))) << bit;
+    }
+    if added == 0u {
+        return;
+    }
+    if atomicOr(&state[step.records.bits + word], added) == 0u {
+        enqueue(step.records.word_queue, QUEUED_WORDS, word);
+    }
+    reserve_ids(word, countOneBits(added));
+}
+
+// Adds to the retest's bits those of the first phase that are visible.
+@compute @workgroup_size(WORKGROUP)
+fn widen_records(@builtin(global_invocation_id) id: vec3u) {
+    let first = flat_index(id);
+    if first < STRIDE && must_widen() {
+        for (var word = first; word < step.records.word_count; word += STRIDE) {
+            widen_word(word);
         }
     }
 }
@@ -51,11 +89,9 @@ fn bits_before(word: u32) -> u32 {
 fn write_ids(word: u32) {
     var bits = load(step.records.bits + word);
     let record = record_of_word[word];
-    let first_word = records[record].first_word;
-    let first_rank = records[record].first_rank;
-    var to = step.records.ids + first_rank + bits_before(word) - bits_before(first_word);
+    var to = step.records.ids + records[record].first_rank + bits_before(word) - bits_before(records[record].first_word);
     for (; bits != 0u; bits &= bits - 1u) {
-        ids[to] = load(step.records.instance_at_rank + first_rank + (word - first_word) * 32u + firstTrailingBit(bits));
+        ids[to] = instance_of(word, firstTrailingBit(bits));
         to++;
     }
 }
@@ -79,9 +115,6 @@ fn write_record(index: u32) {
         packed = start + filled_between(start, index);
     }
     let record = records[index];
-    if count != 0u {
-        count_triangles(count, record.triangles);
-    }
     let at = step.records.draws + packed * 5u;
     indirect[at] = record.index_count;
     indirect[at + 1u] = count;

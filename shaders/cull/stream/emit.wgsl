@@ -1,4 +1,4 @@
-// Uses: cull/stream/verdicts.wgsl
+// Uses: cull/scene/tables.wgsl, cull/stream/verdicts.wgsl
 
 // Turns the verdicts into one run of indices for each bin, and into the calls that draw them.
 
@@ -15,6 +15,22 @@ fn place_sorted(@builtin(global_invocation_id) id: vec3u) {
     let place = flat_index(id);
     if place < lists[0] {
         give_verdict(place, pair_at(unsorted_verdicts() + lists[SORT_KEYS + place * 3u + 2u] * 2u));
+    }
+}
+
+// Has the clusters drawn again that passed the retest, and were left out because the first phase drew them. The sorted
+// clusters come first in the list, and the first phase draws none of those.
+@compute @workgroup_size(WORKGROUP)
+fn widen_stream(@builtin(global_invocation_id) id: vec3u) {
+    let place = flat_index(id);
+    if !must_widen() || place < lists[0] || place >= tested_clusters() || !is_set(frame.next.clusters, place) {
+        return;
+    }
+    let verdict = pair_at(step.stream.verdicts + place * 2u);
+    if verdict.x == STREAM_CULLED {
+        let member = stream_members[listed_at(place).rank];
+        store_verdict(place, vec2u(member.instance, verdict_body(verdict.y, (parts[member.part].flags & ONE_SIDED) != 0u)));
+        add(step.counters + REDRAWN_CLUSTERS, 1u);
     }
 }
 

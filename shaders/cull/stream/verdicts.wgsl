@@ -60,19 +60,31 @@ fn indices_and_blocks(counts: StreamCounts, is_padded: bool) -> vec2u {
 }
 
 // Stores the verdict for a place in the list. If the cluster is drawn, this queues it and reserves its indices.
-fn give_verdict(place: u32, verdict: vec2u) {
+fn store_verdict(place: u32, verdict: vec2u) {
     let body = verdict.y & ~PADDED;
     let padded = verdict.y & PADDED;
     lists[step.stream.verdicts + place * 2u] = verdict.x;
     lists[step.stream.verdicts + place * 2u + 1u] = body;
     if verdict.x != STREAM_CULLED {
-        let counts = counts_at(body);
-        let taken = indices_and_blocks(counts, padded != 0u);
+        let taken = indices_and_blocks(counts_at(body), padded != 0u);
         scan_add(step.stream.index_scan, step.stream.cluster_capacity, place, taken.x);
         scan_add(step.stream.block_scan, step.stream.cluster_capacity, place, taken.y);
         enqueue(step.stream.cluster_queue, QUEUED_CLUSTERS, place | padded);
+    }
+}
+
+// Stores a verdict, and counts the triangles of a cluster that is drawn for the first time in this frame.
+fn give_verdict(place: u32, verdict: vec2u) {
+    store_verdict(place, verdict);
+    if verdict.x != STREAM_CULLED {
+        let counts = counts_at(verdict.y & ~PADDED);
         count_triangles(u32(counts.corners == 3u), counts.indices / 3u);
     }
+}
+
+// The second word of the verdict on a cluster.
+fn verdict_body(body: u32, is_one_sided: bool) -> u32 {
+    return body | select(0u, PADDED, step.stream.is_padded != 0u && is_one_sided);
 }
 
 // Keeps a sorted cluster's verdict until the sort has found its place.

@@ -78,8 +78,7 @@ fn cull_cluster(it: Cluster, place: u32, is_chosen: bool) {
     let axes = mat3x3f(vector_at(it.header + 3u), vector_at(it.header + 6u), vector_at(it.header + 9u));
     let box = box_of(instance, vector_at(it.header), axes);
 
-    var verdict = vec2u(STREAM_CULLED, clusters[it.header + STREAM_BODY_AT]);
-    verdict.y |= select(0u, PADDED, step.stream.is_padded != 0u && has(it, ONE_SIDED));
+    var verdict = vec2u(STREAM_CULLED, verdict_body(clusters[it.header + STREAM_BODY_AT], has(it, ONE_SIDED)));
     if is_chosen && passes(it, instance, box) {
         if step_has(RETEST) {
             remember_cluster(it.listed.rank, place);

@@ -12,7 +12,7 @@ const ADDED_SHARE = 0.1;
 const CUT_PIXELS_PER_TRIANGLE = 2.0;
 // The unit of cost, in triangles, and also what an instance costs beyond its triangles.
 const COST_UNIT = 16u;
-// Filling a footprint of this many pixels costs about as much as one triangle.
+// Filling a footprint of this many pixels with flat colour costs about as much as one triangle.
 const PIXELS_PER_TRIANGLE = 96.0;
 
 fn is_worth_occluding(f: Footprint, triangles: u32) -> bool {
@@ -30,7 +30,7 @@ fn waits_for_real_depth(f: Footprint, triangles: u32) -> bool {
 // of a one-sided surface faces away, and fills nothing.
 fn count_hidden(cost: u32, f: Footprint, is_one_sided: bool) {
     let pixels = select(area(f.rect), 0.0, f.nearness >= NEAREST) * select(1.0, 0.5, is_one_sided);
-    add(step.counters + HIDDEN_COST, cost + u32(pixels / PIXELS_PER_TRIANGLE) / COST_UNIT);
+    add(step.counters + HIDDEN_COST, cost + u32(pixels * frame.shading_cost / PIXELS_PER_TRIANGLE) / COST_UNIT);
 }
 
 // Adds to the mean of the logarithms of the distances of what is in view, weighted by its share of the screen.

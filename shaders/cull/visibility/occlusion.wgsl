@@ -10,8 +10,8 @@ const TEXEL_SHIFT = 2u;
 const MOST_SQUARES = 128u;
 
 @group(0) @binding(5) var<storage, read> pyramid: array<f32>;
-// What the pyramid was built from, if the step tests pixels.
-@group(0) @binding(23) var depth: texture_2d<f32>;
+// What the pyramid was built from, if the step tests pixels and each has one sample.
+@group(0) @binding(25) var depth: texture_2d<f32>;
 
 // The next square of a rectangle, in reading order.
 fn next_in(rect: vec4u, at: vec2u) -> vec2u {
@@ -26,6 +26,9 @@ fn farthest_in_texel(at: vec2u, shift: u32) -> f32 {
 fn farthest_in_square(at: vec2u, shift: u32) -> f32 {
     if shift != 0u {
         return farthest_in_texel(at, shift);
+    }
+    if at_run_time(frame.samples) > 1u {
+        return pyramid[pixel_in_pyramid(at)];
     }
     let stored = frame.depth_sign * textureLoad(depth, step.depth_origin + at, 0).x;
     return select(stored, NOTHING, step_has(FROM_PROXIES) && stored > frame.proxy_near);

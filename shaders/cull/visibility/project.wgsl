@@ -136,10 +136,11 @@ fn widened(rect: vec4f, pixels: f32) -> vec4f {
     return clamp(rect + vec4f(-1.0, -1.0, 1.0, 1.0) * pixels, vec4f(0.0), vec2f(frame.size).xyxy);
 }
 
-// The first and last column and row that a footprint can touch. Triangles drawn with one sample
-// touch only the pixels whose centres they cover, which may be none: the last is then before the first.
-fn pixels_under(f: Footprint, centers_only: bool) -> vec4u {
-    return min(vec4u(select(f.rect, widened(f.exact, SNAP_PIXELS - 0.5), centers_only)), frame.size.xyxy - 1u);
+// The first and last column and row that a footprint can touch. Triangles touch only the pixels whose samples they
+// cover, which with one sample may be none: the last is then before the first.
+fn pixels_under(f: Footprint, samples_only: bool) -> vec4u {
+    let from_edge_to_sample = select(0.0, 0.5, frame.samples == 1u);
+    return min(vec4u(select(f.rect, widened(f.exact, SNAP_PIXELS - from_edge_to_sample), samples_only)), frame.size.xyxy - 1u);
 }
 
 fn area(rect: vec4f) -> f32 {

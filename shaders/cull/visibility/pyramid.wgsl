@@ -8,9 +8,9 @@
 const SPAN = 3u;
 
 @group(0) @binding(5) var<storage, read_write> pyramid: array<f32>;
-@group(0) @binding(23) var depth: texture_2d<f32>;
-@group(0) @binding(24) var depth_samples: texture_multisampled_2d<f32>;
-@group(0) @binding(25) var nearest: sampler;
+@group(0) @binding(25) var depth: texture_2d<f32>;
+@group(0) @binding(26) var depth_samples: texture_multisampled_2d<f32>;
+@group(0) @binding(27) var nearest: sampler;
 
 // Neighbouring invocations read along rows, which keeps the reads of depth in sequence.
 fn texel_of(level: vec4u, id: vec3u) -> vec2u {
@@ -61,15 +61,34 @@ fn gather_samples(@builtin(global_invocation_id) id: vec3u) {
     if texel.y >= frame.levels[0].z {
         return;
     }
-    let x = step.depth_origin.x + min(texel.x * 4u + vec4u(0u, 1u, 2u, 3u), vec4u(frame.size.x - 1u));
+    let x = min(texel.x * 4u + vec4u(0u, 1u, 2u, 3u), vec4u(frame.size.x - 1u));
     var far = vec4f(1.0);
     var near = vec4f(NOTHING);
-    for (var i = 0u; i < 4u * frame.samples; i++) {
-        let row = row_of_samples(x, step.depth_origin.y + min(texel.y * 4u + i % 4u, frame.size.y - 1u), i / 4u);
-        far = min(far, row);
-        near = max(near, row);
+    for (var row = 0u; row < 4u; row++) {
+        let y = min(texel.y * 4u + row, frame.size.y - 1u);
+        var far_in_pixels = vec4f(1.0);
+        var near_in_pixels = vec4f(NOTHING);
+        for (var sample = 0u; sample < frame.samples; sample++) {
+            let samples = row_of_samples(step.depth_origin.x + x, step.depth_origin.y + y, sample);
+            far_in_pixels = min(far_in_pixels, samples);
+            near_in_pixels = max(near_in_pixels, samples);
+        }
+        if step_has(TEST_PIXELS) {
+            store_pixels(x, y, far_in_pixels, near_in_pixels);
+        }
+        far = min(far, far_in_pixels);
+        near = max(near, near_in_pixels);
     }
     store_texel(texel, far, near);
+}
+
+fn store_pixels(x: vec4u, y: u32, far: vec4f, near: vec4f) {
+    let trusted = select(far, vec4f(NOTHING), vec4(step_has(FROM_PROXIES)) & (near > vec4f(frame.proxy_near)));
+    let row = pixel_in_pyramid(vec2u(0u, y));
+    pyramid[row + x.x] = trusted.x;
+    pyramid[row + x.y] = trusted.y;
+    pyramid[row + x.z] = trusted.z;
+    pyramid[row + x.w] = trusted.w;
 }
 
 fn load(level: vec4u, texel: vec2u) -> f32 {

@@ -14,6 +14,8 @@ fn plan(payoff: &Payoff, change: impl FnOnce(&mut Situation<'_>)) -> FramePlan {
         pixels: 1280 * 720,
         samples: 1,
         can_read_samples: true,
+        has_pixel_level: false,
+        lights: 0,
         is_cut: false,
         has_history: true,
         has_readers: false,
@@ -72,9 +74,13 @@ fn a_view_that_has_backed_off_estimates_only_every_sixth_frame() {
 }
 
 #[test]
-fn a_cut_a_reader_or_the_setting_ends_backing_off() {
-    let changes: [fn(&mut Situation<'_>); 3] =
-        [|it| it.is_cut = true, |it| it.has_readers = true, |it| it.settings.always_cull = true];
+fn a_cut_a_reader_many_lights_or_the_setting_ends_backing_off() {
+    let changes: [fn(&mut Situation<'_>); 4] = [
+        |it| it.lights = 100,
+        |it| it.is_cut = true,
+        |it| it.has_readers = true,
+        |it| it.settings.always_cull = true,
+    ];
     for change in changes {
         assert!(plan(&backed_off(), change).method.has_second_phase());
     }

@@ -7,6 +7,7 @@ use crate::gpu::shader::Shader;
 
 pub(crate) struct RecordsPasses {
     count: Kernel,
+    widen: Kernel,
     emit: Kernel,
 }
 
@@ -14,7 +15,8 @@ impl RecordsPasses {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
         let module = &Shader::at("cull/records/emit.wgsl").module(device);
         Self {
-            count: Kernel::new(device, module, "count_instances", &[RecordOfWord], &[State]),
+            count: Kernel::new(device, module, "count_instances", &[Records, RecordOfWord], &[State]),
+            widen: Kernel::new(device, module, "widen_records", &[Records, RecordOfWord], &[State]),
             emit: Kernel::new(
                 device,
                 module,
@@ -25,10 +27,17 @@ impl RecordsPasses {
         }
     }
 
+    pub(crate) fn count(&self, step: &mut StepRecorder<'_>) {
+        step.run(&self.count, step.step.records.word_count.min(STRIDE));
+    }
+
+    /// Adds to the retest's counted instances those of the first phase that are visible.
+    pub(crate) fn widen(&self, step: &mut StepRecorder<'_>) {
+        step.run(&self.widen, step.step.records.word_count.min(STRIDE));
+    }
+
     pub(crate) fn emit(&self, step: &mut StepRecorder<'_>) {
         let layout = step.step.records;
-        let for_words = layout.word_count.min(STRIDE);
-        step.run(&self.count, for_words);
-        step.run(&self.emit, for_words.max(layout.record_count));
+        step.run(&self.emit, layout.word_count.min(STRIDE).max(layout.record_count));
     }
 }

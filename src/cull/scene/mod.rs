@@ -22,6 +22,7 @@ use crate::core::error::Error;
 use crate::core::rooms::{Portal, RoomGraph};
 use crate::core::slots::{Key, Slots};
 use crate::cull::emitters::Emitters;
+use crate::cull::lights::bounds::LightBounds;
 use crate::cull::shape::{Content, Shape};
 use crate::gpu::grow;
 use crate::gpu::journal::Journal;
@@ -40,6 +41,7 @@ pub(crate) struct Scene {
     sets: sets::Sets,
     pub(super) tree: groups::GroupTree,
     pub(super) emitters: Emitters,
+    pub(super) lights: LightBounds,
     /// The entries that have moved lately, in the order that they are looked at, and some that are gone.
     moving: VecDeque<Key>,
     pub(super) drivers: drivers::Drivers,
@@ -83,6 +85,7 @@ impl Scene {
             sets: sets::Sets::new(device),
             tree: groups::GroupTree::new(device),
             emitters,
+            lights: LightBounds::new(device),
             moving: VecDeque::new(),
             drivers: drivers::Drivers::new(),
             origin: glam::DVec3::ZERO,
@@ -131,6 +134,7 @@ impl Scene {
             self.journal_edits(device)?;
             self.flushed = Some(self.revision);
         }
+        self.uploaded += self.lights.flush(device, &mut self.journal, &self.scatter, self.origin)?;
         self.journal.record(device, encoder);
         self.drivers.record(device, encoder, self.instances.buffer(), self.dispatch_width);
         Ok(())
@@ -172,7 +176,13 @@ impl Scene {
     /// What all its tables take, and those of the emitters.
     pub(super) fn bytes(&self) -> u64 {
         let Emitters { records, stream } = &self.emitters;
-        self.tables().into_iter().chain(records.tables()).chain(stream.tables()).map(wgpu::Buffer::size).sum()
+        let tables = self.tables().into_iter().chain(records.tables()).chain(stream.tables());
+        tables.chain([self.lights.buffer()]).map(wgpu::Buffer::size).sum()
+    }
+
+    /// The most invocations that one dispatch can have.
+    pub(super) fn widest_dispatch(&self) -> u64 {
+        u64::from(self.dispatch_width).pow(2) * u64::from(crate::gpu::WORKGROUP)
     }
 
     pub(super) fn is_indoors(&self, bounds: Obb) -> bool {

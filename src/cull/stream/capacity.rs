@@ -11,7 +11,7 @@ pub(crate) struct Capacity {
 }
 
 /// What a view starts with, if its scene has as much.
-const FIRST: Capacity = Capacity { clusters: 1 << 16, indices: [3 << 19, 3 << 17] };
+const FIRST: Capacity = Capacity { clusters: 1 << 16, indices: [3 << 19; 2] };
 
 pub(crate) struct Needs {
     wanted: Capacity,
@@ -45,7 +45,8 @@ impl Needs {
         let all_clusters = surfaces.clusters.max(proxies.clusters);
         let all_indices = surfaces.most_indices().max(proxies.most_indices()).min(self.most_indices.into());
         let [first, second] = self.wanted.indices.map(|wanted| all_indices.min(wanted.into()));
-        let second = if has_two_phases { second.min(most_words / 3) } else { 0 };
+        // The second phase may have to draw again all that the first did.
+        let second = if has_two_phases { second.max(first).min(most_words / 2) } else { 0 };
         let clusters = self.wanted.clusters.min(all_clusters).min(self.most_clusters).min(tables.most_listed);
         Capacity {
             clusters: clusters.max(tables.sorted_clusters),

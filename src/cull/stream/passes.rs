@@ -17,6 +17,7 @@ pub(crate) struct StreamPasses {
     list: Kernel,
     sort: Sort,
     place_sorted: Kernel,
+    widen: Kernel,
     emit: Kernel,
     /// What `decode.wgsl` binds in a vertex shader.
     pub(crate) draw_layout: wgpu::BindGroupLayout,
@@ -44,6 +45,13 @@ impl StreamPasses {
             ),
             sort: Sort::new(device),
             place_sorted: Kernel::new(device, emit, "place_sorted", &[Clusters], &[State, Lists]),
+            widen: Kernel::new(
+                device,
+                emit,
+                "widen_stream",
+                &[Parts, StreamMembers, Clusters],
+                &[State, Lists],
+            ),
             emit: Kernel::new(
                 device,
                 emit,
@@ -76,13 +84,21 @@ impl StreamPasses {
         step.run(&self.list, words);
     }
 
-    pub(crate) fn emit(&self, step: &mut StepRecorder<'_>, bindings: &StreamBindings) {
+    pub(crate) fn sort(&self, step: &mut StepRecorder<'_>, bindings: &StreamBindings) {
         let most_sorted = step.step.stream.sort_capacity;
-        if most_sorted > 0 && step.plan.goal.draws_sorted() {
+        if most_sorted > 0 && step.plan.goal.is_last_phase() {
             let size = (step.dispatch, step.id.dispatch(uniforms::Dispatch::Sort));
             self.sort.record(&mut step.pass, &bindings.sort, most_sorted, size);
             step.run_indirect(&self.place_sorted, uniforms::Dispatch::Sort);
         }
+    }
+
+    /// Adds to the retest's clusters those of the first phase that are visible.
+    pub(crate) fn widen(&self, step: &mut StepRecorder<'_>) {
+        step.run_indirect(&self.widen, uniforms::Dispatch::Clusters);
+    }
+
+    pub(crate) fn emit(&self, step: &mut StepRecorder<'_>) {
         step.run_indirect(&self.emit, uniforms::Dispatch::Clusters);
     }
 }

@@ -22,6 +22,7 @@ pub(crate) struct Buffers {
     /// A bit for each instance that the CPU refuses. It is uploaded when it changes, and copied into `state`.
     pub(crate) refused: Arena,
     pub(crate) pyramid: Arena,
+    pub(crate) lights: Arena,
     pub(crate) records: RecordsBuffers,
     pub(crate) stream: StreamBuffers,
 }
@@ -48,14 +49,16 @@ impl Buffers {
             history: Arena::new(device, "a view's history, in bytes,", Usage::STORAGE | copied),
             refused: Arena::new(device, "a view's filter, in bytes,", copied),
             pyramid: Arena::new(device, "the pyramid, in bytes,", Usage::STORAGE | Usage::COPY_SRC),
+            lights: Arena::new(device, "a view's lists of lights, in bytes,", Usage::STORAGE | copied),
             records: RecordsBuffers::new(device),
             stream: StreamBuffers::new(device),
         }
     }
 
-    /// Bytes that follow the scene. The pyramid follows the viewport.
+    /// Bytes that follow the scene. The pyramid and the lists of lights follow the viewport.
     pub(crate) fn scene_bytes(&self) -> u64 {
-        let Self { uniforms, dispatch, state, history, refused, pyramid: _, records, stream } = self;
+        let Self { uniforms, dispatch, state, history, refused, pyramid: _, lights: _, records, stream } =
+            self;
         let arenas = [
             state,
             history,
@@ -87,7 +90,8 @@ impl Buffers {
             (&mut self.stream.calls, layout.stream.call_words),
             (&mut self.records.ids, layout.records.id_words),
             (&mut self.records.indirect, layout.records.indirect_words),
-            (&mut self.pyramid, layout.pyramid_words),
+            (&mut self.pyramid, layout.pyramid_words + layout.pixel_words),
+            (&mut self.lights, layout.lights.words()),
         ];
         Arena::fit_all(device, arenas, limit, may_grow_again)?;
         encoder.clear_buffer(&self.state, 0, Some(layout.zeroed_words * 4));

@@ -4,6 +4,7 @@
 //! `state` has, in this order: the counters, all else that must start as zeros, the next history, and scratch that
 //! is written before it is read.
 
+use crate::cull::lights::layout::LightsLayout;
 use crate::cull::records::layout::RecordsMemory;
 use crate::cull::scene::Scene;
 use crate::cull::settings::{Mode, Settings};
@@ -19,7 +20,9 @@ pub(crate) struct LayoutOptions<'a> {
     pub(crate) settings: Settings,
     /// The viewport's.
     pub(crate) size: [u32; 2],
+    pub(crate) samples: u32,
     pub(crate) keeps_back_faces: bool,
+    pub(crate) lists_lights: bool,
     pub(crate) needs: &'a Needs,
     pub(crate) last_history: &'a HistoryLayout,
     pub(crate) features: wgpu::Features,
@@ -35,7 +38,10 @@ pub(crate) struct Layout {
     pub(crate) zeroed_words: u64,
     pub(crate) history_words: u64,
     pub(crate) refused_words: u64,
+    /// The pyramid's texels, and after them the farthest sample of each pixel, if there are several and those fit.
     pub(crate) pyramid_words: u64,
+    pub(crate) pixel_words: u64,
+    pub(crate) lights: LightsLayout,
     pub(crate) records: RecordsMemory,
     pub(crate) stream: StreamMemory,
     pub(crate) next_history: HistoryLayout,
@@ -100,6 +106,13 @@ impl Layout {
             [regions, groups, instance_words].map(|words| scratch.take(words));
         (frame.last, frame.next) = (options.last_history.sections, history.next());
         let may_refuse = options.settings.baked || options.settings.mode == Mode::Late;
+        let pixels = options.size.map(u64::from).iter().product();
+        let has_pixel_level = options.samples > 1
+            && !matches!(options.settings.mode, Mode::Off | Mode::Frustum)
+            && u64::from(pyramid_words) + pixels <= options.most_words;
+        let lights = (options.lists_lights && options.settings.mode != Mode::Off).then(|| {
+            LightsLayout::new(scene.lights.count(), &levels, options.most_words, scene.widest_dispatch())
+        });
         Self {
             state_words: scratch.end.max(zeroed.end),
             zeroed_words: zeroed.end - u64::from(tables.rank_end()),
@@ -107,6 +120,8 @@ impl Layout {
             history_words: if is_hybrid { history.bytes().max(options.last_history.bytes()) / 4 } else { 0 },
             refused_words: if may_refuse { instance_words.into() } else { 0 },
             pyramid_words: pyramid_words.into(),
+            pixel_words: if has_pixel_level { pixels } else { 0 },
+            lights: lights.flatten().unwrap_or(LightsLayout::unlisted(scene.lights.count())),
             records,
             stream,
             next_history: history,

@@ -23,6 +23,7 @@ use self::timer::{Pass, Timings};
 use crate::core::error::Error;
 use crate::cull::bindings::BindGroups;
 use crate::cull::draws::Phase;
+use crate::cull::lights::layout::LightsLayout;
 use crate::cull::payoff::Payoff;
 use crate::cull::plan::FramePlan;
 use crate::cull::settings::Settings;
@@ -49,6 +50,8 @@ pub struct View {
     pub(super) lod: lod::Lod,
     pub(super) layers: u32,
     pub(super) back_faces: bool,
+    pub(super) lists_lights: bool,
+    pub(super) shading_cost: f32,
     pub(super) clip_planes: Vec<glam::Vec4>,
 
     // The frame last culled.
@@ -66,6 +69,7 @@ pub struct View {
     // What it has on the GPU.
     pub(super) uniforms: Box<Uniforms>,
     pub(super) buffers: Buffers,
+    pub(super) lights: LightsLayout,
     pub(super) depths: Depths,
     pub(super) bind_groups: BindGroups,
     pub(super) stream_bindings: Option<StreamBindings>,
@@ -99,7 +103,19 @@ pub(super) struct Current {
     pub(super) info: FrameInfo,
     /// Held while `confirm` has a step to record.
     pub(super) between_phases: Option<BetweenPhases>,
-    pub(super) is_confirmed: bool,
+    pub(super) stage: Stage,
+}
+
+/// How far a frame has got.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    Culled,
+    /// The second phase has what the first missed.
+    Confirmed,
+    /// It has that and, if a probe found a tie, all else that is visible.
+    TiesResolved,
+    /// It has all that is visible.
+    Whole,
 }
 
 /// One level of a view's Hi-Z pyramid, for debugging: rows of `f32`s from the top.
@@ -132,6 +148,8 @@ impl View {
             lod: Default::default(),
             layers: u32::MAX,
             back_faces: false,
+            lists_lights: true,
+            shading_cost: 1.0,
             clip_planes: Vec::new(),
             current: None,
             frames: 0,
@@ -141,6 +159,7 @@ impl View {
             dispatches: 0,
             uniforms: Box::new(Uniforms::zeroed()),
             buffers: Buffers::new(&culler.device),
+            lights: LightsLayout::unlisted(0),
             depths: Depths::default(),
             bind_groups: BindGroups::default(),
             stream_bindings: None,
@@ -179,11 +198,11 @@ impl View {
 
     /// Give this to a phase's render pass to have it in [`Self::timings`]. A pass that asks must use it.
     pub fn timestamp_writes(&self, phase: Phase) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
-        Some(self.timer.as_ref()?.render(if phase == Phase::First {
-            Pass::DrawFirst
-        } else {
-            Pass::DrawSecond
-        }))
+        self.timestamps_of(if phase == Phase::First { Pass::DrawFirst } else { Pass::DrawSecond })
+    }
+
+    pub(crate) fn timestamps_of(&self, pass: Pass) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+        Some(self.timer.as_ref()?.render(pass))
     }
 
     /// Caps the memory of the view's stream at this many clusters and triangles in each phase. Without a
@@ -242,7 +261,7 @@ impl View {
     pub fn memory(&self) -> ViewMemory {
         ViewMemory {
             for_scene: self.buffers.scene_bytes() + self.readback.bytes(),
-            for_pixels: self.buffers.pyramid.size() + self.depths.bytes(),
+            for_pixels: self.buffers.pyramid.size() + self.buffers.lights.size() + self.depths.bytes(),
         }
     }
 
@@ -253,7 +272,11 @@ impl View {
             (self.has_history, self.timer) = (false, None);
             self.filter.forget_upload();
         }
-        if self.current.take().is_some_and(|last| last.plan.method.has_second_phase() && !last.is_confirmed) {
+        if self
+            .current
+            .take()
+            .is_some_and(|last| last.plan.method.has_second_phase() && last.stage == Stage::Culled)
+        {
             self.has_history = false;
             if !was_dropped {
                 return Err(Error::Order(
@@ -274,6 +297,6 @@ impl View {
 pub struct ViewMemory {
     /// Bits, lists and readback, which grow with the scene.
     pub for_scene: u64,
-    /// The pyramid and the proxies' depth, which grow with the viewport.
+    /// The pyramid, the lists of lights and the proxies' depth, which grow with the viewport.
     pub for_pixels: u64,
 }

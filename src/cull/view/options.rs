@@ -29,6 +29,25 @@ impl View {
         self.back_faces = keep;
     }
 
+    /// Whether the view lists the culler's [lights](crate::Culler::set_lights), which it does at first. Turn it off for
+    /// a view that shades nothing, such as a shadow map's. Its lists then hold every light.
+    pub fn list_lights(&mut self, list: bool) {
+        self.lists_lights = list;
+    }
+
+    /// Says what shading a pixel costs, where flat colour costs 1, as at first. The dearer a pixel, the less
+    /// `hybrid` must hide to go on culling. The [`Renderer`](crate::Renderer) sets it for its own views.
+    ///
+    /// # Errors
+    /// If it is not between 0 and 100.
+    pub fn set_shading_cost(&mut self, cost: f32) -> Result<(), Error> {
+        if !(0.0..=100.0).contains(&cost) {
+            return Err(Error::Invalid(format!("a shading cost of {cost} is not between 0 and 100")));
+        }
+        self.shading_cost = cost;
+        Ok(())
+    }
+
     /// Clips every point for which `plane.dot(point.extend(1.0))` is negative, as for a section or a
     /// mirror. A solid that a plane passes through hides nothing. The [`Renderer`](crate::Renderer) discards those pixels, and
     /// a host with its own pipelines must do the same.

@@ -29,10 +29,12 @@ pub struct Counters {
     /// Instances that a proxy rejected and the real depth did not. Either a proxy is too big, or the wall that
     /// it stands for was left to the second phase. [`check`](crate::check::check) tells which.
     pub rescued: u32,
-    /// Triangles submitted.
+    /// Triangles submitted. Each counts once, however many passes draw it.
     pub triangles: u64,
     /// Clusters submitted.
     pub clusters: u32,
+    /// The [lights](crate::Culler::set_lights) that were kept.
+    pub lights: u32,
     /// Whether the stream outgrew its lists, so that some of it was drawn untested or without shared vertices.
     pub spilled: bool,
 }
@@ -75,6 +77,8 @@ pub(crate) struct FrameInfo {
     pub(crate) layers: u32,
     /// What occlusion had to save to pay.
     pub(crate) overhead: u64,
+    /// The lights that were kept without a test.
+    pub(crate) unlisted_lights: u32,
     /// How many indices and blocks the stream had space for in each phase.
     pub(crate) stream_capacity: [(u32, u32); 2],
 }
@@ -135,7 +139,11 @@ impl Results {
             occluders: proxies.drawn,
             rescued: if info.method == Method::PredictFromProxies { second.rescued } else { 0 },
             triangles: first.triangles() + second.triangles(),
-            clusters: [first, second].iter().map(|step| step.queued_clusters + step.untested_clusters).sum(),
+            clusters: [first, second]
+                .iter()
+                .map(|step| step.queued_clusters - step.redrawn_clusters + step.untested_clusters)
+                .sum(),
+            lights: deciding.kept_lights + info.unlisted_lights,
             spilled: [first, second].into_iter().zip(info.stream_capacity).any(has_spilled),
         };
         let mean_log = deciding.distance_logs.checked_div(deciding.distance_weights);

@@ -26,11 +26,17 @@ pub enum Pass {
     DepthPyramid,
     /// Testing against it, and writing the second draws.
     Retest,
+    /// Culling the lights, and listing them for each tile.
+    Lights,
+    /// Drawing what the retest added with a test of equal depth, to find ties.
+    ProbeTies,
+    /// Writing the second draws again, with all that is visible if there was a tie.
+    ResolveTies,
     /// The second main pass.
     DrawSecond,
 }
 
-const PASSES: [(Pass, &str); 8] = [
+const PASSES: [(Pass, &str); 11] = [
     (Pass::SelectProxies, "select proxies"),
     (Pass::DrawProxies, "draw proxies"),
     (Pass::ProxyPyramid, "proxy pyramid"),
@@ -38,6 +44,9 @@ const PASSES: [(Pass, &str); 8] = [
     (Pass::DrawFirst, "first draw"),
     (Pass::DepthPyramid, "depth pyramid"),
     (Pass::Retest, "retest"),
+    (Pass::Lights, "lights"),
+    (Pass::ProbeTies, "probe ties"),
+    (Pass::ResolveTies, "resolve ties"),
     (Pass::DrawSecond, "second draw"),
 ];
 

@@ -6,7 +6,7 @@ use glam::{DMat3, DMat4, Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
 use crate::core::camera::Camera;
 use crate::cull::view::View;
 
-pub(crate) const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
+const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 /// How much brighter the sky is on the side of a sun of 1 or more.
 const SUN_SIDE: f32 = 0.35;
 
@@ -62,6 +62,9 @@ pub struct Lighting {
     /// times as far away. What the camera cannot see still casts. For a camera far outside the scene the
     /// distance starts where the scene does, and an orthographic one has shadows on all that it sees.
     pub shadow_distance: Option<f32>,
+    /// Whether lit surfaces show how many [lights](crate::Light) each pixel has to try, in place of their colour: black
+    /// for none, and then through blue, green and yellow to red at 64.
+    pub count_lights: bool,
 }
 
 impl Default for Lighting {
@@ -79,6 +82,7 @@ impl Default for Lighting {
             draw_sky: true,
             haze: 0.0,
             shadow_distance: None,
+            count_lights: false,
         }
     }
 }
@@ -107,6 +111,16 @@ impl Lighting {
     }
 }
 
+/// Which lamps a pass takes for each pixel.
+#[derive(Clone, Copy)]
+pub(crate) enum LampChoice {
+    /// Those that the view listed for the pixel's tile.
+    OfTile,
+    /// All that the view kept, for another camera than its own.
+    Kept,
+    All,
+}
+
 /// Described in `globals.wgsl`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -122,8 +136,10 @@ pub(crate) struct Globals {
     haze: f32,
     sun_color: Vec3,
     exposure: f32,
-    sky_color: Vec4,
-    horizon_color: Vec4,
+    sky_color: Vec3,
+    lamp_count: u32,
+    horizon_color: Vec3,
+    lamp_choice: u32,
     surroundings: [Vec4; 3],
     irradiance: [Vec4; 3],
     sun_side: Vec4,
@@ -156,13 +172,19 @@ impl Globals {
             haze: lighting.haze,
             sun_color: lighting.sun_color,
             exposure: lighting.exposure,
-            sky_color: lighting.sky_color.extend(0.0),
-            horizon_color: lighting.horizon_color.extend(0.0),
+            sky_color: lighting.sky_color,
+            lamp_count: 0,
+            horizon_color: lighting.horizon_color,
+            lamp_choice: LampChoice::All as u32,
             surroundings: lighting.surroundings().map(|color| color.extend(0.0)),
             irradiance: lighting.irradiance().map(|term| term.extend(0.0)),
             sun_side: (lighting.sun() * SUN_SIDE * lighting.sun_color.dot(LUMINANCE).min(1.0)).extend(0.0),
             clip_planes: std::array::from_fn(|plane| clip_planes.get(plane).map_or(Vec4::W, from_eye)),
         }
+    }
+
+    pub(crate) fn with_lamps(self, lamp_count: u32, choice: LampChoice) -> Self {
+        Self { lamp_count, lamp_choice: choice as u32, ..self }
     }
 }
 
@@ -179,5 +201,5 @@ fn ray_from_ndc(camera: &Camera) -> Mat3 {
 fn the_uniform_matches_the_shader() {
     crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::Shader::at("render/surface.wgsl"), "Globals", Globals,
         clip_from_eye ray_from_ndc shadow_from_eye eye shadow_texel parallel far_depth toward_sun haze
-        sun_color exposure sky_color horizon_color surroundings irradiance sun_side clip_planes);
+        sun_color exposure sky_color lamp_count horizon_color lamp_choice surroundings irradiance sun_side clip_planes);
 }

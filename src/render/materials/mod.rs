@@ -89,7 +89,7 @@ pub(crate) struct Materials {
     rows: Table<MaterialRow>,
     map_rows: Table<[MapRow; MAPS]>,
     map_slots: Slots<()>,
-    scatter: Scatter,
+    pub(crate) scatter: Scatter,
     pub(crate) uploaded: u64,
 }
 

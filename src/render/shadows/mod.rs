@@ -34,6 +34,7 @@ impl Contents {
     pub(crate) fn configure(&self, sun_view: &mut View, player: &View) -> Result<(), Error> {
         sun_view.settings_mut().mode = self.mode;
         sun_view.keep_back_faces(true);
+        sun_view.list_lights(false);
         sun_view.set_layers(self.layers);
         sun_view.copy_lod_from(player);
         sun_view.set_detail_camera(self.detail);

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use occlux::glam::DVec3;
+use occlux::headless::{Canvas, Gpu};
 use occlux::import::LoadOptions;
 use occlux::model::{Capacity, Proxies};
 use occlux::{Settings, Shading, wgpu};
@@ -54,6 +55,9 @@ pub struct DrawOptions {
     /// Picture size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
+    /// Samples in each pixel, for smooth edges [default: 4 in the viewer on a hardware GPU, else 1]
+    #[arg(long, value_name = "1|4", value_parser = samples)]
+    pub samples: Option<u32>,
     /// Flat shows each base colour alone, with no light or textures except for alpha cut-outs
     #[arg(long, value_enum, default_value = "lit")]
     pub shading: ShadingArg,
@@ -104,6 +108,12 @@ impl DrawOptions {
         options
     }
 
+    /// A canvas of the size and samples that were asked for.
+    pub fn canvas(&self, gpu: &Gpu) -> Result<Canvas, occlux::Error> {
+        let [width, height] = self.size;
+        Canvas::with(gpu, width, height, wgpu::TextureFormat::Depth32Float, self.samples.unwrap_or(1))
+    }
+
     /// The files that these options name, each with what to call it.
     pub fn inputs(&self) -> impl Iterator<Item = (&'static str, &Path)> {
         let named = [("the camera path", &self.path), ("the bake", &self.baked)];
@@ -149,6 +159,10 @@ impl From<ProxiesArg> for Proxies {
             ProxiesArg::None => Self::None,
         }
     }
+}
+
+fn samples(text: &str) -> Result<u32, String> {
+    text.parse().ok().filter(|samples| [1, 4].contains(samples)).ok_or_else(|| "expected 1 or 4".into())
 }
 
 pub fn size(text: &str) -> Result<[u32; 2], String> {

@@ -3,7 +3,6 @@
 use std::process::ExitCode;
 use std::time::Instant;
 
-use occlux::headless::Canvas;
 use occlux::import::escaped;
 
 use super::compare::{self, CompareArgs};
@@ -25,7 +24,7 @@ pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
 
     let mut options = args.options.clone();
     options.shadows.get_or_insert(true);
-    let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
+    let canvas = options.canvas(&gpu)?;
     let mut setup = Setup::new(&gpu, &mut source, &options, bake)?;
     let (mut view, mut encoder) = (setup.view(options.settings(args.cull)), gpu.encoder());
     setup.renderer.render(&mut encoder, &mut view, &cameras[0], &canvas.target())?;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use occlux::headless::{Canvas, Picture};
+use occlux::headless::{Picture, Sample};
 use occlux::import::escaped;
 use occlux::{Counters, Settings};
 
@@ -39,7 +39,7 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
     let frames = (0..cameras.len()).flat_map(|frame| extensions.iter().map(move |it| file(frame, it)));
     let stats_file = args.out.join("stats.jsonl");
     source.protect(frames.chain([stats_file.clone()]), options.inputs())?;
-    let canvas = Canvas::new(&gpu, options.size[0], options.size[1])?;
+    let canvas = options.canvas(&gpu)?;
     let mut setup = Setup::new(&gpu, &mut source, options, bake)?;
     let mut view = setup.view(options.settings(args.cull));
     std::fs::create_dir_all(&args.out).map_err(|error| Failure::in_file(&args.out, error))?;
@@ -55,7 +55,7 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
 
         output::write_png(&file(frame, "png"), &picture)?;
         if args.raw {
-            let depth: Vec<_> = picture.samples.iter().map(|sample| sample.depth.to_le_bytes()).collect();
+            let depth: Vec<_> = first_samples(&picture).map(|sample| sample.depth.to_le_bytes()).collect();
             output::write(&file(frame, "depth"), depth.as_flattened())?;
             output::write(&file(frame, "ids"), node_ids(&picture, &source, &setup).as_flattened())?;
         }
@@ -75,7 +75,12 @@ fn stats_line(counters: &Counters) -> String {
     format!("{line}\n")
 }
 
+/// The files of `--raw` have one value for each pixel.
+fn first_samples(picture: &Picture) -> impl Iterator<Item = &Sample> {
+    picture.samples.iter().step_by(picture.samples.len() / picture.color.len())
+}
+
 fn node_ids(picture: &Picture, source: &Source, setup: &Setup) -> Vec<[u8; 4]> {
     let node = |index| Some(source.model.placements[setup.placement(index)?].node + 1);
-    picture.samples.iter().map(|sample| sample.instance().and_then(node).unwrap_or(0).to_le_bytes()).collect()
+    first_samples(picture).map(|sample| sample.instance().and_then(node).unwrap_or(0).to_le_bytes()).collect()
 }

@@ -69,7 +69,8 @@ impl App {
             is_on,
             shadows: args.options.shadows.unwrap_or(true),
             detail: args.options.detail.unwrap_or(0.0),
-            smooth_edges: !device.gpu.is_software(),
+            smooth_edges: args.options.samples.map_or(!device.gpu.is_software(), |samples| samples > 1),
+            counts_lights: false,
         };
         Self {
             device: device.clone(),

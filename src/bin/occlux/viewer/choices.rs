@@ -10,6 +10,8 @@ pub struct Choices {
     pub is_on: bool,
     pub shadows: bool,
     pub smooth_edges: bool,
+    /// Whether surfaces show how many lights each pixel has to try.
+    pub counts_lights: bool,
     /// The error of generated levels of detail, in pixels.
     pub detail: f32,
 }

@@ -162,6 +162,7 @@ impl Scene {
         self.view.set_detail(choices.detail)?;
         self.reveal.apply(&mut self.setup, &mut self.view)?;
         *self.view.settings_mut() = choices.settings();
+        self.setup.renderer.lighting_mut().count_lights = choices.counts_lights;
         self.setup.renderer.lighting_mut().shadow_distance =
             choices.shadows.then(|| setup::shadow_distance(&self.source));
         gpu.idle().await?;

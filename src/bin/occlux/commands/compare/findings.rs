@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use occlux::check::Fault;
 use occlux::headless::Difference;
-use occlux::{Method, Mode, Settings};
+use occlux::{Mode, Settings};
 
 use crate::cli::args::DrawOptions;
 use crate::cli::route::Route;
@@ -65,13 +65,9 @@ impl Row {
             .is_some_and(|settings| settings != Mode::Frustum.into() && !self.is(Mode::Off))
     }
 
-    /// The wrong pixels and the ties. Only `hybrid`, `ideal` which starts from it, and the modes that it
-    /// stands in for under `--detail`, may show the other of two surfaces at equal depth.
+    /// The wrong pixels and the ties.
     pub fn pixels(&self) -> Option<(u64, u64)> {
-        let may_tie = self.contender.settings.is_none_or(|settings| settings.mode == Mode::Hybrid)
-            || self.run.counters.iter().any(|counters| counters.method == Method::PredictFromProxies);
-        self.difference
-            .map(|Difference { wrong, ties, .. }| if may_tie { (wrong, ties) } else { (wrong + ties, 0) })
+        self.difference.map(|Difference { wrong, ties, .. }| (wrong, ties))
     }
 
     pub fn trusts_markup(&self) -> bool {
@@ -80,7 +76,7 @@ impl Row {
     }
 
     pub fn is_wrong(&self) -> bool {
-        self.pixels().is_some_and(|(wrong, _)| wrong > 0)
+        self.pixels().is_some_and(|(wrong, ties)| wrong + ties > 0)
     }
 
     pub fn breaks_promise(&self) -> bool {

@@ -29,11 +29,13 @@ fn mode(row: &Row) -> Value {
         row.run.passes.means().map(|(name, time)| (name.to_owned(), time.into())).collect();
     json!({
         "median_ms": row.run.median_ms(),
+        "mean_ms": row.run.mean_ms(),
         "max_ms": row.run.worst_ms(),
         "cpu_ms": median(&row.run.cpu_ms),
         "drawn": row.run.mean(|counters| counters.drawn.into()),
         "triangles": row.run.triangles(),
         "clusters": row.run.mean(|counters| counters.clusters.into()),
+        "lights": row.run.mean(|counters| counters.lights.into()),
         "draw_records": row.run.draw_records,
         "dispatches": median(&row.run.dispatches),
         "wrong_pixels": row.pixels().map(|(wrong, _)| wrong),

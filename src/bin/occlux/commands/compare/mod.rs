@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use occlux::Mode;
-use occlux::headless::{Canvas, Gpu};
+use occlux::headless::Gpu;
 use occlux::import::escaped;
 
 use self::exhibits::Exhibits;
@@ -111,7 +111,7 @@ pub fn compare(
             "ideal draws what the checked pictures show, so it goes with neither --no-check nor shadows",
         ));
     }
-    let canvas = Canvas::new(gpu, options.size[0], options.size[1])?;
+    let canvas = options.canvas(gpu)?;
     let bench = |source: &mut Source, bake| {
         Setup::new(gpu, source, options, bake).map(|setup| Bench {
             gpu,

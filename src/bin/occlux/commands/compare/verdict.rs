@@ -149,21 +149,13 @@ fn picture(findings: &Findings<'_>) -> Vec<String> {
             ),
             _ => "See docs/troubleshooting.md".into(),
         };
-        let wrong = count(row.pixels().unwrap_or_default().0);
+        let wrong = count(row.pixels().map_or(0, |(wrong, ties)| wrong + ties));
         format!("{} changed the picture, in {wrong} pixels. {advice}.", row.name())
     };
     let mut said: Vec<_> = modes().filter(|row| row.is_wrong()).map(changed).collect();
     if modes().any(|row| !row.is_wrong() && (row.occludes() || said.is_empty())) {
         let which = if said.is_empty() { "every mode" } else { "the other modes" };
-        let ties = modes().filter(|row| !row.is_wrong()).filter_map(Row::pixels).map(|(_, ties)| ties).max();
-        let but = ties.filter(|&ties| ties > 0).map(|ties| {
-            format!(
-                " In {} pixels two surfaces lie at exactly the same depth, and the other one showed.",
-                count(ties)
-            )
-        });
-        let but = but.unwrap_or_default();
-        said.push(format!("The picture is the same in {which}: no pixel of any frame is wrong.{but}"));
+        said.push(format!("The picture is the same in {which}: no pixel of any frame is wrong."));
     }
     said
 }

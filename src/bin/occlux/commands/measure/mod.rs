@@ -13,8 +13,6 @@ use crate::cli::output::{self, Progress};
 use crate::cli::setup::Setup;
 use crate::cli::source::Source;
 
-/// That of [`Canvas::new`].
-const DEPTH_FORMAT: occlux::wgpu::TextureFormat = occlux::wgpu::TextureFormat::Depth32Float;
 /// Warming up runs through the path until this much time has passed.
 const WARM_UP: Duration = Duration::from_secs(2);
 
@@ -41,6 +39,10 @@ pub struct Run {
 impl Run {
     pub fn median_ms(&self) -> f64 {
         median(&self.frame_ms)
+    }
+
+    pub fn mean_ms(&self) -> f64 {
+        self.frame_ms.iter().sum::<f64>() / self.frame_ms.len() as f64
     }
 
     pub fn worst_ms(&self) -> f64 {
@@ -119,7 +121,8 @@ impl Bench<'_> {
 
     /// A view with warm pipelines and buffers, whose next frame starts from nothing.
     pub fn warm_view(&mut self, settings: Settings) -> Result<RenderView, Error> {
-        let (start, target, mut spare) = (Instant::now(), self.canvas.target(), self.view(settings));
+        let (start, target, mut spare) =
+            (Instant::now(), self.canvas.target().discarding_samples(), self.view(settings));
         for (frame, camera) in self.cameras.iter().cycle().take(self.cameras.len().max(4)).enumerate() {
             self.setup.play(frame)?;
             self.frame(&mut spare, camera, &target)?;
@@ -145,7 +148,7 @@ impl Bench<'_> {
         for (_, &settings) in Progress::over("warming up", modes) {
             timed.push((Run::default(), self.warm_view(settings)?));
         }
-        let (target, mut ideal_run) = (self.canvas.target(), Default::default());
+        let (target, mut ideal_run) = (self.canvas.target().discarding_samples(), Default::default());
         let mut ideal = ideal.map(|bench| (bench.view(Mode::Hybrid.into()), bench));
         for (pose, camera) in Progress::over("timing", self.cameras) {
             for (run, view) in &mut timed {
@@ -177,7 +180,7 @@ impl Bench<'_> {
     ) -> Result<(), Error> {
         let (whole, kept) = keep_only_owners(self.gpu, &mut self.setup.renderer, view, camera, self.canvas)?;
         run.counters.push(kept);
-        let (target, before) = (self.canvas.target(), view.draw_records());
+        let (target, before) = (self.canvas.target().discarding_samples(), view.draw_records());
         self.timed(run, |bench, encoder| bench.setup.renderer.redraw(encoder, view, camera, &target))?;
         run.draw_records = run.draw_records.max(view.draw_records() - before);
         let mut encoder = self.gpu.encoder();
@@ -189,7 +192,7 @@ impl Bench<'_> {
     /// Times each pass in a run of its own, since timestamps slow a frame.
     pub fn time_passes(&mut self, mut settings: Settings, run: &mut Run) -> Result<(), Error> {
         settings.timing = true;
-        let (mut view, target) = (self.warm_view(settings)?, self.canvas.target());
+        let (mut view, target) = (self.warm_view(settings)?, self.canvas.target().discarding_samples());
         let first = view.next_frame();
         // A frame's timestamps come back with the next, so the last pose is drawn twice.
         let cameras: Vec<_> = self.cameras.iter().chain(self.cameras.last()).collect();
@@ -232,12 +235,17 @@ impl Bench<'_> {
                     let difference = picture.compare(&reference);
                     add(
                         sum,
-                        difference.excuse_strays([&picture, &reference], camera, DEPTH_FORMAT, geometry),
+                        difference.excuse_strays(
+                            [&picture, &reference],
+                            camera,
+                            self.canvas.depth().format(),
+                            geometry,
+                        ),
                     );
                 }
             }
             if !see_through.is_empty() {
-                self.frame(&mut probe, camera, &self.canvas.target())?;
+                self.frame(&mut probe, camera, &self.canvas.target().discarding_samples())?;
             }
             let (setup, runs) =
                 (&self.setup, reference.samples.chunk_by(|a, b| a.instance() == b.instance()));

@@ -1,6 +1,7 @@
 //! `occlux soak`: random scenes, cameras, sizes and edits through every exact mode, against `off`.
 
 mod kit;
+mod lamps;
 mod poses;
 mod rig;
 mod waste;
@@ -11,7 +12,7 @@ use std::process::ExitCode;
 
 use fastrand::Rng;
 use occlux::headless::Gpu;
-use occlux::{Renderer, Shading, wgpu};
+use occlux::{Renderer, wgpu};
 
 use self::kit::Kit;
 use self::rig::{Rig, Shot};
@@ -50,6 +51,7 @@ struct Tally {
     /// Instances that showed in a frame and were reported hidden in it.
     wrong_answers: u64,
     occluded: u64,
+    culled_lamps: u64,
     /// Vertices that the GPU skinned or morphed.
     deformed: u64,
     /// Frames with generated levels of detail.
@@ -80,6 +82,7 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
         stray_pixels,
         wrong_answers,
         occluded,
+        culled_lamps,
         deformed,
         simplified,
         spills,
@@ -89,7 +92,7 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
     if args.json {
         output::print(serde_json::json!({
             "adapter": gpu.name(), "frames": frames, "edits": edits, "occluded": occluded, "deformed_vertices": deformed,
-            "frames_with_detail": simplified,
+            "frames_with_detail": simplified, "culled_lights": culled_lamps,
             "wrong_pixels": wrong_pixels, "tie_pixels": tie_pixels, "stray_pixels": stray_pixels,
             "wrong_answers": wrong_answers, "overflows": spills, "rejected_submits": rejections,
             "waste": waste.ratio(), "lasting_excesses": waste.lasting,
@@ -99,6 +102,7 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
             [frames, edits, occluded, wrong_pixels, tie_pixels, stray_pixels, wrong_answers].map(count);
         output::print(gpu.name())?;
         output::print(format_args!("{frames} frames, {edits} edits, {occluded} instances occluded"))?;
+        output::print(format_args!("{} lights were culled", count(culled_lamps)))?;
         output::print(format_args!(
             "{} vertices were skinned or morphed, and {} frames had generated levels of detail",
             count(deformed),
@@ -117,7 +121,11 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
             "hybrid drew {ratio:.2} times what a still camera does, with {lasting} lasting excesses"
         ))?;
     }
-    Ok(if wrong_pixels + wrong_answers + waste.lasting > 0 { FOUND_FAULTS.into() } else { ExitCode::SUCCESS })
+    Ok(if wrong_pixels + tie_pixels + wrong_answers + waste.lasting > 0 {
+        FOUND_FAULTS.into()
+    } else {
+        ExitCode::SUCCESS
+    })
 }
 
 /// Lives through one scene. Submissions are held back, so that results arrive 1 to 5 frames late.
@@ -133,8 +141,6 @@ async fn scene(
         (World::new(&gpu.device, renderer, kit, &mut random)?, random.u32(..4) == 0);
     let mut rig = || Rig::new(gpu, renderer, &world, watches_waste, &mut random);
     let mut rigs = [rig()?, rig()?];
-    let lighting = renderer.lighting_mut();
-    lighting.shading = if random.u32(..8) == 0 { Shading::Lit } else { Shading::Flat };
 
     // Waste needs every frame's counters, and a view has only so many results in flight.
     let delay = if watches_waste { 1 } else { random.u32(1..=5) as usize };

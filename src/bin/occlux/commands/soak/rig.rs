@@ -49,6 +49,7 @@ pub struct Shot {
     views: Vec<(Capture, Settings, u64)>,
     viewport: Viewport,
     is_simplified: bool,
+    lamps: u32,
     camera: Camera,
     geometry: Geometry,
 }
@@ -232,6 +233,7 @@ impl Rig {
                 let [clusters, triangles] =
                     [200, 3000].map(|most| if overflows { random.u32(..most) } else { u32::MAX });
                 view.limit_stream(clusters, triangles);
+                view.set_depth_first([None, Some(true), Some(false)][random.u32(..3) as usize]);
             }
             let (settings, frame) = (*view.settings(), view.next_frame());
             views.push((shoot(view)?, settings, frame));
@@ -242,6 +244,7 @@ impl Rig {
             reference: shoot(&mut self.reference)?,
             views,
             is_simplified,
+            lamps: world.lamps.count(),
             viewport: self.viewport,
             camera,
             geometry,
@@ -288,10 +291,7 @@ impl Rig {
             );
             // What shows only as a stray is rightly hidden, so then the view's own picture is the judge.
             let own = (difference.strays > 0).then(|| shown_in(&picture));
-            let stands_in =
-                shot.is_simplified && (settings.mode == Mode::Proxy || settings.portals || settings.baked);
-            let ties = if settings.mode == Mode::Hybrid || stands_in { difference.ties } else { 0 };
-            let wrong = difference.wrong + difference.ties - ties;
+            let (wrong, ties) = (difference.wrong, difference.ties);
             view.poll();
             // Asking for visibility would keep the view from ever backing off, which asking for reasons does not.
             let has_answers = view.counters().is_some_and(|counters| counters.frame == frame);
@@ -301,18 +301,21 @@ impl Rig {
                 .iter()
                 .filter(|&&id| has_answers && view.reason(culler, id).is_culled())
                 .count() as u64;
-            if wrong + lost > 0 {
+            if wrong + ties + lost > 0 {
                 let (lens, size) = (
                     if self.orthographic { "orthographic" } else { "perspective" },
                     (reference.width, reference.height),
                 );
                 report(format!(
-                    "{settings} has {wrong} wrong pixels and {lost} wrong answers ({lens}, {size:?}, {:?})",
+                    "{settings} has {wrong} wrong pixels, {ties} ties and {lost} wrong answers ({lens}, {size:?}, {:?})",
                     self.target
                 ));
             }
             tally.spills += u64::from(view.counters().is_some_and(|counters| counters.spilled));
             tally.frames += 1;
+            let kept_lamps =
+                view.counters().filter(|_| has_answers).map_or(shot.lamps, |counters| counters.lights);
+            tally.culled_lamps += u64::from(shot.lamps - kept_lamps);
             tally.simplified += u64::from(shot.is_simplified);
             tally.deformed += u64::from(view.deformed_vertices());
             tally.wrong_pixels += wrong;

@@ -14,6 +14,7 @@ use occlux::wgpu::util::{BufferInitDescriptor, DeviceExt};
 use occlux::{Aabb, DriverId, Error, Instance, InstanceId, Material, Mesh, MeshId, Occluder, Renderer, wgpu};
 
 use super::kit::{Kit, Levels};
+use super::lamps::Lamps;
 use super::{below, between, poses, within};
 use crate::cli::failure::Failure;
 
@@ -51,6 +52,7 @@ pub struct World {
     pub metre: f32,
     /// Whether every occluder lies inside its solid. If not, only `hybrid` is exact.
     pub occluders_fit: bool,
+    pub lamps: Lamps,
     building: Staged,
     /// The mesh of all the building's instances.
     block: Levels,
@@ -84,6 +86,7 @@ impl World {
             world_from_scene,
             metre,
             occluders_fit: random.u32(..5) > 0,
+            lamps: Lamps::new(renderer, metre, random)?,
             building,
             block: [model.primitives[0].mesh.clone()].into(),
             things: Vec::new(),
@@ -141,7 +144,11 @@ impl World {
             false if boxes > 100 => REACH,
             false => (within(random, Vec3::splat(0.3)) + 0.4) * between(random, 0.05, 1.7).powi(2),
         };
-        let mut instance = Instance::new(mesh, self.place(scale, random));
+        // Some take another's very place, so that their faces lie in the same planes.
+        let twin = self.things.last().filter(|_| !is_wall && random.u32(..5) == 0);
+        let place =
+            twin.map_or_else(|| Ok(self.place(scale, random)), |twin| renderer.culler().transform(twin.id))?;
+        let mut instance = Instance::new(mesh, place);
         (instance.never_cull, instance.use_proxies) = (random.u32(..30) == 0, !is_wall);
         let id = renderer.add_instance(instance)?;
         if is_wall {
@@ -209,6 +216,7 @@ impl World {
                 }
             }
         }
+        self.lamps.stir(renderer, self.world_from_scene, random)?;
         Ok(edits + poses)
     }
 
@@ -242,6 +250,7 @@ impl World {
 
     pub fn remove(mut self, renderer: &mut Renderer) -> Result<(), Error> {
         self.building.remove(renderer);
+        self.lamps.remove(renderer)?;
         if let Some(swarm) = self.swarm {
             renderer.culler_mut().remove_driver(swarm.driver)?;
             self.things.extend(swarm.things.into_iter().map(|(thing, _)| thing));

@@ -106,4 +106,8 @@ pub fn camera(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &m
         ui.checkbox(&mut choices.shadows, "Shadows");
         ui.checkbox(&mut choices.smooth_edges, "Smooth edges");
     });
+    if !scene.source.model.lights.is_empty() {
+        ui.checkbox(&mut choices.counts_lights, "Lights for each pixel")
+            .on_hover_text("Black is none, blue 2, green 7, yellow 22 and red 64 or more");
+    }
 }

@@ -54,6 +54,11 @@ pub fn summary(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &
             row("Outside the frustum", count(counters.culled.saturating_sub(counters.occluded)));
             row("Occluded", count(counters.occluded));
             row("Drawn", count(counters.drawn));
+            let lights = scene.source.model.lights.len() as u32;
+            if lights > 0 {
+                row("Lights kept", count(counters.lights));
+                row("Lights culled", count(lights.saturating_sub(counters.lights)));
+            }
             if let Some(ride) = &scene.ride {
                 row("Animations updated", format!("{} of {}", ride.updated, Train::ANIMATED));
             }

@@ -100,13 +100,13 @@ fn status(ui: &mut Ui, app: &mut App) {
 }
 
 fn verdict(ui: &mut Ui, Comparison { mode, difference, .. }: &Comparison) {
-    let color = if difference.wrong == 0 { theme::ON } else { theme::BAD };
+    let color = if difference.wrong + difference.ties == 0 { theme::ON } else { theme::BAD };
     let text = format!("{} wrong pixels in {mode}, against no culling", count(difference.wrong));
     ui.label(RichText::new(text).size(16.0).color(color));
     if difference.ties > 0 {
         ui.colored_label(
-            theme::OFF,
-            format!("{} show another surface at exactly the same depth", count(difference.ties)),
+            theme::BAD,
+            format!("{} more show another surface at exactly the same depth", count(difference.ties)),
         );
     }
     ui.label(RichText::new("Click the picture to go back").small().weak());

@@ -1,0 +1,78 @@
+// Uses: render/brdf.wgsl, cull/lights/read.wgsl
+//
+// The light from *lamps*: the point, spot and directional lights beside the sun.
+
+// Whether the scene has any.
+override LAMPS = false;
+override MULTISAMPLED = false;
+// Whether surfaces show behind the depth that hid some lamps.
+override IGNORES_DEPTH = false;
+
+const LIGHTS_GROUP = 0u;
+const LIGHTS_BINDING = 10u;
+
+// Which lamps a pass takes. `LampChoice` in `lighting.rs` describes them.
+const LAMPS_OF_TILE = 0u;
+const LAMPS_KEPT = 1u;
+
+struct Lamp {
+    // For a directional light this is the way toward it.
+    position: vec3f,
+    // One over the square of its range. It is negative for a directional light.
+    fade: f32,
+    color: vec4f,
+    // With the way toward the light and 1, its dot product runs from 0 at the edge of the cone to 1 inside.
+    cone: vec4f,
+}
+
+@group(0) @binding(8) var<storage, read> lamps: array<Lamp>;
+
+// Always 0. It keeps older lavapipes from compiling for each count of lamps.
+var<private> hidden_zero: u32;
+
+fn lamps_for(pixel: vec2f) -> LightList {
+    if !IGNORES_DEPTH && globals.lamp_choice == LAMPS_OF_TILE {
+        return lights_at(pixel);
+    }
+    if !IGNORES_DEPTH && globals.lamp_choice == LAMPS_KEPT {
+        return lights_kept();
+    }
+    return LightList(0u, globals.lamp_count | hidden_zero);
+}
+
+// The point that lamps shine on. With multisampling a pixel's centre may be off its triangle, and behind all that the
+// pixel shows, where a hidden lamp could reach it. So the point comes forward to the nearest that the triangle's plane
+// is in the pixel. `inverse_w` is the fragment's `position.w`.
+fn lit_point(from_eye: vec3f, inverse_w: f32) -> vec3f {
+    if !LAMPS || !MULTISAMPLED {
+        return from_eye;
+    }
+    let forward = globals.parallel * 0.5 * fwidth(dot(from_eye, globals.parallel));
+    return from_eye * (inverse_w / (inverse_w + 0.5 * fwidth(inverse_w))) - forward;
+}
+
+// The falloff and cone of `KHR_lights_punctual`. A lamp that does not reach the point leaves the sum's bits as they are.
+fn from_lamps(b: Brdf, point: vec3f, list: LightList) -> vec3f {
+    var sum = vec3f();
+    for (var nth = 0u; nth < list.count; nth++) {
+        let lamp = light_in(list, nth);
+        let position = lamps[lamp].position;
+        let fade = lamps[lamp].fade;
+        let way = select((position - globals.eye) - point, position, fade < 0.0);
+        let squared = max(dot(way, way), 1e-20);
+        let reached = squared * max(fade, 0.0);
+        if reached < 1.0 {
+            let toward_light = way * inverseSqrt(squared);
+            let inside = saturate(dot(lamps[lamp].cone, vec4f(toward_light, 1.0)));
+            let light = from_direction(b, toward_light) * lamps[lamp].color.rgb * ((1.0 - reached * reached) * inside * inside / squared);
+            sum = select(sum, sum + light, inside > 0.0);
+        }
+    }
+    return sum;
+}
+
+// Black for no lamp, and then through blue, green and yellow to red at 64.
+fn heat(count: u32) -> vec3f {
+    let level = saturate(log2(f32(count) + 1.0) / 6.0) * 4.0;
+    return saturate(vec3f(level - 2.0, min(level - 1.0, 4.0 - level), min(level, 2.0 - level)));
+}
