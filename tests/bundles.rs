@@ -2,6 +2,7 @@
 
 #[path = "../examples/boxes/mod.rs"]
 mod boxes;
+#[expect(dead_code, reason = "these tests use no prepass")]
 #[path = "../examples/host/mod.rs"]
 mod host;
 

@@ -11,7 +11,7 @@ const STRIDE = 8192u;
 const LEVELS = 7u;
 // The most large blended sheets that the sort keeps things on the right side of.
 const MAX_SHEETS = 4u;
-// A view's clip planes, and an oblique near plane.
+// A view's clip planes, and a near plane that is oblique or distant.
 const MAX_PLANES = 7u;
 // The eyes that LODs are chosen from. The first lags by at most 2 to this power, and each next by twice that.
 const LOD_EYES = 24u;
@@ -73,7 +73,7 @@ struct Frame {
     serial: u32,
     // The layers that the view shows.
     layers: u32,
-    // How many of `planes` are clip planes, and how many there are with an oblique near plane.
+    // How many of `planes` are clip planes, and how many there are with such a near plane.
     clip_plane_count: u32,
     plane_count: u32,
     // Turns radius over distance into a share of the screen's height, for the camera that chooses LODs.
@@ -161,6 +161,10 @@ const REDRAWN_CLUSTERS = 18u;
 // Two words, which are not both zero if the second phase is to hold all that is visible.
 const WIDEN = 19u;
 const KEPT_LIGHTS = 21u;
+// A small hash table of the visible instances that fill much of the screen. Each is its index plus 1, under a priority.
+const BLOCKERS = 22u;
+const MOST_BLOCKERS = 32u;
+const BLOCKER_PRIORITY_SHIFT = 26u;
 // The bits of a float from here up are its logarithm, in eighths.
 const DISTANCE_SHIFT = 20u;
 

@@ -161,11 +161,15 @@ impl Camera {
         if self.orthographic { along * along.dot(self.forward).signum() } else { self.forward }
     }
 
-    /// The near plane as a unit plane from the eye, if it is not square to the view, as in a reflection.
-    pub(crate) fn oblique_plane(&self) -> Option<Vec4> {
+    /// The near plane as a unit plane from the eye.
+    pub(crate) fn near_plane(&self) -> Vec4 {
         let plane = self.planes()[if self.depth_order == DepthOrder::Reversed { 5 } else { 4 }];
-        let plane = plane / plane.xyz().length();
-        (plane.xyz().cross(self.sight()).length() > OBLIQUE_SINE).then_some(plane)
+        plane / plane.xyz().length()
+    }
+
+    /// Whether the near plane is not square to the view, as in most reflections.
+    pub(crate) fn is_oblique(&self) -> bool {
+        self.near_plane().xyz().cross(self.sight()).length() > OBLIQUE_SINE
     }
 
     /// The frustum's planes, facing in, for positions measured from the eye. Not normalised.

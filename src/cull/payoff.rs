@@ -77,6 +77,11 @@ impl Payoff {
         lights > FEW_LIGHTS && self.drawn_cost * u64::from(COST_UNIT) < pixels
     }
 
+    /// Whether drawing this much more than the last frame did would cost more than starting from proxies.
+    pub(super) fn is_spike(&self, cost: u64, overhead: u64) -> bool {
+        cost > self.drawn_cost + overhead
+    }
+
     /// Whether a frame that has backed off should find out what culling would save.
     pub(super) fn is_estimate_due(&self, frame: u64, instances: u32, overhead: u64) -> bool {
         let last = &self.last_retest;

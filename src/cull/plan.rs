@@ -20,7 +20,7 @@ pub enum Method {
     Proxies,
     /// By an earlier frame's answers.
     Late,
-    /// Predicted from proxies, then confirmed: a first frame or a cut.
+    /// Predicted from proxies, then confirmed: a first frame, a cut, or one in which much is uncovered.
     PredictFromProxies,
     /// Predicted from the last frame, then confirmed.
     PredictFromHistory,
@@ -67,6 +67,8 @@ pub(crate) struct Situation<'a> {
     pub(crate) lights: u32,
     /// Whether the camera has jumped or turned so far that the last frame says nothing of this one.
     pub(crate) is_cut: bool,
+    /// About how much has come out from behind something since the last frame, in units of cost.
+    pub(crate) uncovered_cost: u64,
     pub(crate) has_history: bool,
     /// Whether the host asks this view what is visible.
     pub(crate) has_readers: bool,
@@ -172,9 +174,10 @@ pub(crate) fn safe_settings(asked: Settings, draws_simplified: bool) -> Settings
 
 impl FramePlan {
     pub(crate) fn new(situation: Situation<'_>) -> Self {
-        let Situation { settings, totals, is_cut, filters, payoff, .. } = situation;
+        let Situation { settings, totals, filters, payoff, .. } = situation;
         let samples = situation.pixels * u64::from(situation.samples);
         let overhead = payoff::overhead(samples);
+        let is_cut = situation.is_cut || payoff.is_spike(situation.uncovered_cost, overhead);
         let starts_afresh = settings.always_cull
             || situation.has_readers
             || payoff.pays_for_lights(situation.lights, situation.pixels)

@@ -35,6 +35,7 @@ impl Culler {
         let last_camera = view.cuts.follow(camera, shift, view.frames);
         self.describe_view(view, settings, camera, last_camera.as_ref(), target);
         let filters = view.find_filters(&mut self.scene, settings, camera);
+        let uncovered_cost = view.uncovered_cost(&self.scene, camera);
         let plan = FramePlan::new(Situation {
             settings,
             totals: &self.scene.totals,
@@ -46,6 +47,7 @@ impl Culler {
             has_pixel_level: layout.pixel_words > 0,
             lights: view.lights.listed(),
             is_cut: last_camera.is_none(),
+            uncovered_cost,
             has_history: view.has_history,
             has_readers: *view.has_readers.get_mut(),
             filters,
@@ -121,7 +123,8 @@ impl Culler {
         last_camera: Option<&Camera>,
         target: &DepthTarget<'_>,
     ) {
-        view.uniforms.set_camera(camera, last_camera, &view.clip_planes, target);
+        let has_distant_near_plane = view.cuts.has_distant_near_plane(camera);
+        view.uniforms.set_camera(camera, last_camera, &view.clip_planes, has_distant_near_plane, target);
         view.uniforms.set_detail(camera, view.detail);
         view.lod.follow(camera, view.origin, &mut view.uniforms.frame);
         let (frame, policy, scene) = (&mut view.uniforms.frame, settings.policy, &self.scene);

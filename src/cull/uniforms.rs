@@ -21,6 +21,8 @@ use crate::gpu::bind;
 pub(crate) const STRIDE: u32 = 8192;
 pub(crate) const LEVELS: usize = 7;
 pub(crate) const DISTANCE_SHIFT: u32 = 20;
+pub(crate) const MOST_BLOCKERS: usize = 32;
+pub(crate) const BLOCKER_PRIORITY_SHIFT: u32 = 26;
 pub(crate) const MAX_PLANES: usize = 7;
 pub(crate) const LOD_EYES: usize = 24;
 pub(crate) const LEAST_LAG_EXPONENT: i32 = -12;
@@ -129,6 +131,7 @@ pub(crate) struct StepCounters {
     pub(crate) redrawn_clusters: u32,
     pub(crate) widen: [u32; 2],
     pub(crate) kept_lights: u32,
+    pub(crate) blockers: [u32; MOST_BLOCKERS],
 }
 
 impl StepCounters {
@@ -269,12 +272,14 @@ impl Uniforms {
         &mut self.steps[id as usize].0
     }
 
-    /// `old` is last frame's camera. Without one, everything counts as new on screen.
+    /// `old` is last frame's camera. Without one, everything counts as new on screen. With
+    /// `has_distant_near_plane`, proxies treat that plane as they do an oblique one.
     pub(crate) fn set_camera(
         &mut self,
         camera: &Camera,
         old: Option<&Camera>,
         clip_planes: &[Vec4],
+        has_distant_near_plane: bool,
         target: &DepthTarget<'_>,
     ) {
         let (frame, viewport) = (&mut self.frame, target.viewport);
@@ -299,19 +304,19 @@ impl Uniforms {
         // Depth is linear in 1 / distance, so twice the near distance is half way to infinity.
         let at_infinity = z_row.xyz().dot(frame.forward) / w_row.xyz().dot(frame.forward);
         let twice_near = (at_infinity + f32::from(u8::from(reversed))) / 2.0;
-        let oblique = camera.oblique_plane();
+        let opening = (camera.is_oblique() || has_distant_near_plane).then(|| camera.near_plane());
         frame.proxy_near =
-            if camera.is_orthographic() || oblique.is_some() { 2.0 } else { twice_near * frame.depth_sign };
+            if camera.is_orthographic() || opening.is_some() { 2.0 } else { twice_near * frame.depth_sign };
 
         let from_eye =
             |plane: &Vec4| plane.with_w(plane.as_dvec4().dot(camera.eye().as_dvec3().extend(1.0)) as f32);
         frame
             .planes
             .iter_mut()
-            .zip(clip_planes.iter().map(from_eye).chain(oblique))
+            .zip(clip_planes.iter().map(from_eye).chain(opening))
             .for_each(|(to, plane)| *to = plane);
         frame.clip_plane_count = clip_planes.len() as u32;
-        frame.plane_count = frame.clip_plane_count + u32::from(oblique.is_some());
+        frame.plane_count = frame.clip_plane_count + u32::from(opening.is_some());
 
         frame.size = [viewport.width, viewport.height];
         frame.samples = target.texture.sample_count();

@@ -103,9 +103,15 @@ fn each_pass_is_timed_where_the_device_has_timestamps() {
         view.settings_mut().timing = true;
         (0..2).for_each(|_| _ = scene.step(&mut view, &scene.front()));
         let passes = view.timings().map(|timings| (timings.frame(), timings.passes().count()));
+        // There are no lights to list, and GL draws depth first and so has no probe.
         assert_eq!(
             passes,
-            scene.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then_some((0, 8))
+            scene
+                .gpu
+                .device
+                .features()
+                .contains(wgpu::Features::TIMESTAMP_QUERY)
+                .then_some((0, if scene.is_gl() { 8 } else { 10 }))
         );
     });
 }

@@ -137,7 +137,8 @@ fn draws_do_not_grow_with_meshes_materials_or_glass() {
             assert!(scene.step(&mut view, &camera).occluded >= count);
             view.draw_records()
         });
-        assert!(records[0] == records[1] && records[0] <= 12, "{records:?}");
+        // Four passes draw: the proxies, the two phases, and the probe for ties.
+        assert!(records[0] == records[1] && records[0] <= 16, "{records:?}");
     });
 }
 

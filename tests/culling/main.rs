@@ -26,4 +26,5 @@ mod pyramid;
 mod regions;
 mod surfaces;
 mod ties;
+mod uncovering;
 mod views;

@@ -1,14 +1,14 @@
 // Uses: cull/state.wgsl, cull/visibility/occlusion.wgsl, cull/lights/beam.wgsl
 
-// Lists the lights of each tile in three dispatches: for the whole view, for each patch, and for each tile. The first
+// Lists the lights of each tile in three dispatches: for the whole view, for each zone, and for each tile. The first
 // two leave bits, so the lists come out in rising order whichever invocation runs first.
 
-// The level of the pyramid that has a texel for each patch.
-const PATCH_LEVEL = 5u;
-const PATCH_TILES = 8u;
-// With more lights than this in a patch, its tiles take the list of all kept lights. lavapipe ends an invocation after
+// The level of the pyramid that has a texel for each zone.
+const ZONE_LEVEL = 5u;
+const ZONE_TILES = 8u;
+// With more lights than this in a zone, its tiles take the list of all kept lights. lavapipe ends an invocation after
 // 65,535 turns of its loops.
-const MOST_IN_PATCH = 16384u;
+const MOST_IN_ZONE = 16384u;
 // The word that counts the entries which tiles have taken.
 const TAKEN_ENTRIES = 0u;
 
@@ -42,14 +42,14 @@ fn beam_of_texel(texel: vec2u, level: u32) -> Beam {
     return beam_through(lights.header, vec4f(pixels), select(NOTHING, farthest_in_texel(texel, shift), hides_lights()));
 }
 
-fn patch_at(index: u32) -> vec2u {
-    let columns = frame.levels[PATCH_LEVEL].y;
+fn zone_at(index: u32) -> vec2u {
+    let columns = frame.levels[ZONE_LEVEL].y;
     return vec2u(index % columns, index / columns);
 }
 
-// Where a patch says which of its words have been written.
+// Where a zone says which of its words have been written.
 fn written_words(index: u32) -> u32 {
-    return lights.header.at.patch_words + index * ((lights.header.at.word_count + 31u) / 32u);
+    return lights.header.at.zone_words + index * ((lights.header.at.word_count + 31u) / 32u);
 }
 
 fn is_sphere_occluded(sphere: vec4f) -> bool {
@@ -82,33 +82,33 @@ fn reaching(beam: Beam, word: u32, lights_to_try: u32) -> u32 {
     return found;
 }
 
-// One invocation takes each word of lights for each patch.
+// One invocation takes each word of lights for each zone.
 @compute @workgroup_size(WORKGROUP)
-fn bin_to_patches(@builtin(global_invocation_id) id: vec3u) {
+fn bin_to_zones(@builtin(global_invocation_id) id: vec3u) {
     let at = lights.header.at;
-    let index = flat_index(id) % at.patch_count;
-    let word = flat_index(id) / at.patch_count;
+    let index = flat_index(id) % at.zone_count;
+    let word = flat_index(id) / at.zone_count;
     if word >= at.word_count || word_at(at.candidates + word) == 0u {
         return;
     }
-    let found = reaching(beam_of_texel(patch_at(index), PATCH_LEVEL), word, word_at(at.candidates + word));
+    let found = reaching(beam_of_texel(zone_at(index), ZONE_LEVEL), word, word_at(at.candidates + word));
     if found != 0u {
-        atomicStore(&lights.words[at.patch_bits + index * at.word_count + word], found);
+        atomicStore(&lights.words[at.zone_bits + index * at.word_count + word], found);
         atomicOr(&lights.words[written_words(index) + word / 32u], 1u << (word % 32u));
-        atomicAdd(&lights.words[at.patch_counts + index], countOneBits(found));
+        atomicAdd(&lights.words[at.zone_counts + index], countOneBits(found));
         atomicOr(&lights.words[at.kept_bits + word], found);
     }
 }
 
-// Counts the lights of a patch that reach a beam. Unless `to` is NONE, it lists them there, up to `most`.
-fn walk_patch(index: u32, beam: Beam, to: u32, most: u32) -> u32 {
+// Counts the lights of a zone that reach a beam. Unless `to` is NONE, it lists them there, up to `most`.
+fn walk_zone(index: u32, beam: Beam, to: u32, most: u32) -> u32 {
     let at = lights.header.at;
     let axis = lights.header.axis;
     var count = 0u;
     for (var first_word = 0u; first_word < at.word_count; first_word += 32u) {
         for (var words = word_at(written_words(index) + first_word / 32u); words != 0u; words &= words - 1u) {
             let word = first_word + firstTrailingBit(words);
-            for (var bits = word_at(at.patch_bits + index * at.word_count + word); bits != 0u; bits &= bits - 1u) {
+            for (var bits = word_at(at.zone_bits + index * at.word_count + word); bits != 0u; bits &= bits - 1u) {
                 let light = word * 32u + firstTrailingBit(bits);
                 if count < most && is_reached(beam, axis, sphere_of(light)) {
                     if to != NONE {
@@ -135,12 +135,12 @@ fn take_entries(count: u32) -> u32 {
 fn list_for_tile(index: u32, tile: vec2u) {
     let at = lights.header.at;
     var list = vec2u(LIGHTS_OVERFLOWED, 0u);
-    if word_at(at.patch_counts + index) <= MOST_IN_PATCH {
+    if word_at(at.zone_counts + index) <= MOST_IN_ZONE {
         // Counting and listing are one call, so that they cannot round differently.
         let beam = beam_of_texel(tile, LIGHT_TILE_LEVEL);
         list = vec2u(NONE, NONE);
         for (var turn = 0u; turn < at_run_time(2u); turn++) {
-            list.y = walk_patch(index, beam, list.x, list.y);
+            list.y = walk_zone(index, beam, list.x, list.y);
             if turn == 0u {
                 list.x = take_entries(list.y);
             }
@@ -174,18 +174,18 @@ fn list_kept(word: u32) {
     }
 }
 
-// One workgroup takes the tiles of each patch, so all of its invocations walk the same lights.
+// One workgroup takes the tiles of each zone, so all of its invocations walk the same lights.
 @compute @workgroup_size(WORKGROUP)
 fn list_for_tiles(@builtin(global_invocation_id) id: vec3u) {
     let at = lights.header.at;
     let index = flat_index(id) / WORKGROUP;
-    if index < at.patch_count {
+    if index < at.zone_count {
         let within = flat_index(id) % WORKGROUP;
-        let tile = patch_at(index) * PATCH_TILES + vec2u(within % PATCH_TILES, within / PATCH_TILES);
+        let tile = zone_at(index) * ZONE_TILES + vec2u(within % ZONE_TILES, within / ZONE_TILES);
         if all(tile < at.tile_grid) {
             list_for_tile(index, tile);
         }
-    } else if flat_index(id) - at.patch_count * WORKGROUP < at.word_count {
-        list_kept(flat_index(id) - at.patch_count * WORKGROUP);
+    } else if flat_index(id) - at.zone_count * WORKGROUP < at.word_count {
+        list_kept(flat_index(id) - at.zone_count * WORKGROUP);
     }
 }

@@ -1,5 +1,5 @@
 // A view's lists of lights: a header, and then words. The screen is divided into *tiles* of 16 by 16 pixels, each with
-// a list of its own, and into *patches* of 8 by 8 tiles.
+// a list of its own, and into *zones* of 8 by 8 tiles.
 
 // The level of the pyramid that has a texel for each tile.
 const LIGHT_TILE_LEVEL = 2u;
@@ -11,15 +11,15 @@ struct LightsLayout {
     count: u32,
     // How many words it takes to have a bit for each light.
     word_count: u32,
-    patch_count: u32,
-    // These two have a bit for each light: it is in view and not hidden; it reaches some patch.
+    zone_count: u32,
+    // These two have a bit for each light: it is in view and not hidden; it reaches some zone.
     candidates: u32,
     kept_bits: u32,
-    // For each patch: how many lights reach it; a bit for each of its words in `patch_bits` that has been written;
+    // For each zone: how many lights reach it; a bit for each of its words in `zone_bits` that has been written;
     // and a bit for each light that reaches it.
-    patch_counts: u32,
-    patch_words: u32,
-    patch_bits: u32,
+    zone_counts: u32,
+    zone_words: u32,
+    zone_bits: u32,
     // For each tile, where its list starts and how long it is.
     tiles: u32,
     // The list of all kept lights.

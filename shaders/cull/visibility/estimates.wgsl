@@ -8,6 +8,8 @@ const ENTERING_SHARE = 0.015;
 const OCCLUDER_PIXELS_PER_TRIANGLE = 16.0;
 // What has just been added is as likely to be hidden as not, so it needs this share.
 const ADDED_SHARE = 0.1;
+// What has this share is watched, in case it goes.
+const BLOCKER_SHARE = 0.05;
 // At a cut this many are enough, whatever the share.
 const CUT_PIXELS_PER_TRIANGLE = 2.0;
 // The unit of cost, in triangles, and also what an instance costs beyond its triangles.
@@ -40,4 +42,14 @@ fn count_distance(box: Box, f: Footprint) {
     let distance = max(length(box.center), 0.25 * length(box.axes * vec3f(1.0)));
     add(step.counters + DISTANCE_WEIGHTS, weight);
     add(step.counters + DISTANCE_LOGS, weight * (bitcast<u32>(distance) >> DISTANCE_SHIFT));
+}
+
+// Tells the CPU of an instance that may hide much, so that it can watch for that going away. One that passes the eye
+// has the whole screen for its footprint, and may be no more than the floor, so it gives way to any other.
+fn note_blocker(instance: u32, f: Footprint) {
+    let share = area(f.rect) / (f32(frame.size.x) * f32(frame.size.y));
+    if share >= BLOCKER_SHARE {
+        let priority = select(1u + u32(62.0 * share), 0u, f.nearness >= NEAREST);
+        atomicMax(&state[step.counters + BLOCKERS + instance % MOST_BLOCKERS], (priority << BLOCKER_PRIORITY_SHIFT) | (instance + 1u));
+    }
 }

@@ -33,6 +33,9 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
     let prediction = predict(it, f, level.triangles);
     let verdict = test(it, f, level.triangles, prediction);
     report(it, verdict, prediction);
+    if step_has(RETEST) && verdict.is_visible && level.triangles != 0u && !has(it, SORTED) {
+        note_blocker(it.member.instance, f);
+    }
     if verdict.is_drawn && !prediction.waits {
         emit(it, level, verdict, prediction);
     }

@@ -9,9 +9,9 @@ use crate::cull::uniforms::LEVELS;
 use crate::gpu::arena::Cursor;
 use crate::gpu::{self, WORKGROUP};
 
-/// The levels of the pyramid whose texels are the tiles, and the patches of 8 by 8 tiles.
+/// The levels of the pyramid whose texels are the tiles, and the zones of 8 by 8 tiles.
 const LIGHT_TILE_LEVEL: usize = 2;
-const PATCH_LEVEL: usize = 5;
+const ZONE_LEVEL: usize = 5;
 /// The lists have space for this many lights in the average tile, and for each light in this many more tiles.
 const LIGHTS_PER_TILE: u32 = 64;
 const TILES_PER_LIGHT: u32 = 4;
@@ -22,12 +22,12 @@ const HEADER_WORDS: u64 = size_of::<LightsHeader>() as u64 / 4;
 pub(crate) struct LightsLayout {
     pub(crate) count: u32,
     pub(super) word_count: u32,
-    pub(super) patch_count: u32,
+    pub(super) zone_count: u32,
     candidates: u32,
     kept_bits: u32,
-    patch_counts: u32,
-    patch_words: u32,
-    patch_bits: u32,
+    zone_counts: u32,
+    zone_words: u32,
+    zone_bits: u32,
     tiles: u32,
     kept: u32,
     entries: u32,
@@ -61,28 +61,28 @@ impl LightsLayout {
         most_words: u64,
         widest_dispatch: u64,
     ) -> Option<Self> {
-        let ([_, columns, rows, _], [_, patch_columns, patch_rows, _]) =
-            (levels[LIGHT_TILE_LEVEL], levels[PATCH_LEVEL]);
-        let (tile_count, patch_count, word_count) =
-            (columns * rows, patch_columns * patch_rows, count.div_ceil(32));
+        let ([_, columns, rows, _], [_, zone_columns, zone_rows, _]) =
+            (levels[LIGHT_TILE_LEVEL], levels[ZONE_LEVEL]);
+        let (tile_count, zone_count, word_count) =
+            (columns * rows, zone_columns * zone_rows, count.div_ceil(32));
         // The first word counts the entries that are taken.
         let mut words = Cursor { end: 1 };
         let layout = Self {
             count,
             word_count,
-            patch_count,
+            zone_count,
             candidates: words.take(word_count),
             kept_bits: words.take(word_count),
-            patch_counts: words.take(patch_count),
-            patch_words: words.take(patch_count * word_count.div_ceil(32)),
-            patch_bits: words.take(patch_count * word_count),
+            zone_counts: words.take(zone_count),
+            zone_words: words.take(zone_count * word_count.div_ceil(32)),
+            zone_bits: words.take(zone_count * word_count),
             tiles: words.take(tile_count * 2),
             kept: words.take(count),
             entries: words.take(tile_count * count.min(LIGHTS_PER_TILE) + count * TILES_PER_LIGHT),
             end: words.end.min(most_words - HEADER_WORDS) as u32,
             tile_grid: [columns, rows],
         };
-        let widest = layout.patch_invocations().max(layout.tile_invocations()).max(count);
+        let widest = layout.zone_invocations().max(layout.tile_invocations()).max(count);
         (count > 0 && layout.entries <= layout.end && u64::from(widest) <= widest_dispatch).then_some(layout)
     }
 
@@ -95,13 +95,13 @@ impl LightsLayout {
         HEADER_WORDS + u64::from(self.end)
     }
 
-    pub(super) fn patch_invocations(&self) -> u32 {
-        self.patch_count * self.word_count
+    pub(super) fn zone_invocations(&self) -> u32 {
+        self.zone_count * self.word_count
     }
 
-    /// A workgroup for the tiles of each patch, and then an invocation for each word of kept lights.
+    /// A workgroup for the tiles of each zone, and then an invocation for each word of kept lights.
     pub(super) fn tile_invocations(&self) -> u32 {
-        self.patch_count * WORKGROUP + self.word_count
+        self.zone_count * WORKGROUP + self.word_count
     }
 
     /// Readies a view's buffer for a frame. Until the lights are listed, every list then has all of them.
@@ -113,7 +113,7 @@ impl LightsLayout {
         camera: &Camera,
         viewport: Viewport,
     ) {
-        encoder.clear_buffer(lists, 0, Some((HEADER_WORDS + u64::from(self.patch_bits)) * 4));
+        encoder.clear_buffer(lists, 0, Some((HEADER_WORDS + u64::from(self.zone_bits)) * 4));
         if self.count > 0 {
             let (origin, direction, axis) = rays(camera);
             let columns = |matrix: DMat3| [0, 1, 2].map(|column| matrix.col(column).as_vec3().extend(0.0));
@@ -155,9 +155,9 @@ fn the_header_is_as_the_shaders_declare_it() {
     use crate::gpu::shader::tests::{assert_constants, assert_layout};
     const BIN: Shader = Shader::at("cull/lights/bin.wgsl");
 
-    assert_constants!(BIN, LIGHT_TILE_LEVEL PATCH_LEVEL);
+    assert_constants!(BIN, LIGHT_TILE_LEVEL ZONE_LEVEL);
     assert_layout!(BIN, "LightsHeader", LightsHeader, ray_origin ray_direction axis is_listed viewport at kept_count);
     assert_layout!(BIN, "LightsLayout", LightsLayout,
-        count word_count patch_count candidates kept_bits patch_counts patch_words patch_bits tiles kept entries end
+        count word_count zone_count candidates kept_bits zone_counts zone_words zone_bits tiles kept entries end
         tile_grid);
 }

@@ -13,7 +13,7 @@ pub(crate) struct LightPasses(OnceLock<Kernels>);
 
 struct Kernels {
     cull: Kernel,
-    bin_to_patches: Kernel,
+    bin_to_zones: Kernel,
     list_for_tiles: Kernel,
 }
 
@@ -25,12 +25,12 @@ impl LightPasses {
                 |entry, writes| Kernel::new(step.device, &module, entry, &[Pyramid, LightBounds], writes);
             Kernels {
                 cull: kernel("cull_lights", &[LightLists]),
-                bin_to_patches: kernel("bin_to_patches", &[LightLists]),
+                bin_to_zones: kernel("bin_to_zones", &[LightLists]),
                 list_for_tiles: kernel("list_for_tiles", &[State, LightLists]),
             }
         });
         step.run(&kernels.cull, layout.count);
-        step.run(&kernels.bin_to_patches, layout.patch_invocations());
+        step.run(&kernels.bin_to_zones, layout.zone_invocations());
         step.run(&kernels.list_for_tiles, layout.tile_invocations());
     }
 }

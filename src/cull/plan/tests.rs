@@ -17,6 +17,7 @@ fn plan(payoff: &Payoff, change: impl FnOnce(&mut Situation<'_>)) -> FramePlan {
         has_pixel_level: false,
         lights: 0,
         is_cut: false,
+        uncovered_cost: 0,
         has_history: true,
         has_readers: false,
         filters: Filters::default(),
@@ -52,6 +53,12 @@ fn a_cut_and_a_frame_with_no_history_start_from_proxies() {
         assert_eq!(goals(plan), [Goal::SelectProxies, Goal::PredictAtCut, Goal::Retest]);
         assert_eq!(plan.first.occluder, Some(DepthSource::Proxies));
     }
+}
+
+#[test]
+fn a_frame_starts_from_proxies_only_if_what_is_uncovered_would_cost_more_than_they_do() {
+    let methods = [1000, 100_000].map(|cost| plan(&Payoff::default(), |it| it.uncovered_cost = cost).method);
+    assert_eq!(methods, [Method::PredictFromHistory, Method::PredictFromProxies]);
 }
 
 #[test]

@@ -38,7 +38,8 @@ fn uniforms_have_the_layout_that_the_shaders_declare() {
 
 #[test]
 fn constants_flags_and_counters_are_those_of_the_shaders() {
-    assert_constants!(CULL, NONE WORKGROUP STRIDE LEVELS MAX_ROOMS MAX_SHEETS MAX_PLANES LOD_EYES DISTANCE_SHIFT SCAN_RADIX);
+    assert_constants!(CULL, NONE WORKGROUP STRIDE LEVELS MAX_ROOMS MAX_SHEETS MAX_PLANES LOD_EYES DISTANCE_SHIFT SCAN_RADIX
+        MOST_BLOCKERS BLOCKER_PRIORITY_SHIFT);
     for (name, flag) in StepFlags::all().iter_names() {
         assert_eq!(constant(&CULL, name), flag.bits());
     }
@@ -56,5 +57,5 @@ fn constants_flags_and_counters_are_those_of_the_shaders() {
     counters!(
         queued_regions queued_groups queued_cost in_frustum drawn rescued triangles_low triangles_high
         hidden_cost distance_logs distance_weights queued_words listed_members listed_clusters
-        untested_clusters queued_clusters indices blocks redrawn_clusters widen kept_lights);
+        untested_clusters queued_clusters indices blocks redrawn_clusters widen kept_lights blockers);
 }

@@ -9,6 +9,8 @@ const TURN_COSINE: f32 = 0.906;
 /// The camera has jumped if it moved farther in one frame than the distance to the surfaces that fill the screen.
 /// It has also jumped if it moved this share of that distance, and its velocity changed by as much.
 const SUDDEN_SHARE: f32 = 0.25;
+/// A near plane is distant if it is this share of the way to the surfaces that fill the screen.
+const DISTANT_NEAR_SHARE: f32 = 0.25;
 
 #[derive(Default)]
 pub(crate) struct Cuts {
@@ -23,6 +25,13 @@ pub(crate) struct Cuts {
 }
 
 impl Cuts {
+    /// Whether the near plane is far from the eye, as it is on a mirror that is faced squarely. Until a frame has told
+    /// how far away things are, that of any mirrored camera is taken to be.
+    pub(crate) fn has_distant_near_plane(&self, camera: &Camera) -> bool {
+        let is_distant = |typical: f32| -camera.near_plane().w > DISTANT_NEAR_SHARE * typical;
+        !camera.is_orthographic() && self.typical_distance.map_or(camera.is_mirrored(), is_distant)
+    }
+
     /// Takes this frame's camera, and returns the last frame's unless there is a cut between them.
     /// `shift` is how far the world has moved since then, because its origin did.
     pub(crate) fn follow(&mut self, camera: &Camera, shift: DVec3, frame: u64) -> Option<Camera> {

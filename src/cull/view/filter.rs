@@ -39,11 +39,11 @@ impl View {
     pub(crate) fn find_filters(&mut self, scene: &mut Scene, settings: Settings, camera: &Camera) -> Filters {
         // Rooms and bakes rest on walls, which a hidden layer takes away. A plane opens them too, unless
         // the eye is on the side that it keeps: sight then never leaves that side.
-        let planes = &self.uniforms.frame.planes[..self.uniforms.frame.plane_count as usize];
+        let planes = &self.uniforms.frame.planes[..self.uniforms.frame.clip_plane_count as usize];
         let near = camera.near_corners().map(|corner| (corner - camera.eye()).extend(1.0));
         let trusts_walls = settings.mode != Mode::Off
             && scene.totals.are_all_in(self.layers)
-            && planes.len() == self.clip_planes.len()
+            && !camera.is_oblique()
             && planes.iter().all(|plane| near.iter().all(|&corner| plane.dot(corner) > 0.0));
 
         let filter = &mut self.filter;

@@ -1,6 +1,7 @@
 //! One point of view's state: its settings, history, draw lists and results.
 
 pub(crate) mod answers;
+mod blockers;
 pub(super) mod buffers;
 mod cuts;
 mod filter;
@@ -20,12 +21,14 @@ use fixedbitset::FixedBitSet;
 use self::buffers::Buffers;
 use self::results::{Counters, FrameInfo, Results};
 use self::timer::{Pass, Timings};
+use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::cull::bindings::BindGroups;
 use crate::cull::draws::Phase;
 use crate::cull::lights::layout::LightsLayout;
 use crate::cull::payoff::Payoff;
 use crate::cull::plan::FramePlan;
+use crate::cull::scene::Scene;
 use crate::cull::settings::Settings;
 use crate::cull::stream::capacity::Needs;
 use crate::cull::stream::passes::StreamBindings;
@@ -80,6 +83,7 @@ pub struct View {
     /// Whether the history buffer holds what `history` describes.
     pub(super) has_history: bool,
     pub(super) cuts: cuts::Cuts,
+    pub(super) blockers: blockers::Blockers,
     pub(super) payoff: Payoff,
     pub(super) stream_needs: Needs,
     pub(super) filter: filter::Filter,
@@ -167,6 +171,7 @@ impl View {
             history: HistoryLayout::default(),
             has_history: false,
             cuts: Default::default(),
+            blockers: Default::default(),
             payoff: Payoff::default(),
             stream_needs: Needs::default(),
             filter: Default::default(),
@@ -263,6 +268,13 @@ impl View {
             for_scene: self.buffers.scene_bytes() + self.readback.bytes(),
             for_pixels: self.buffers.pyramid.size() + self.buffers.lights.size() + self.depths.bytes(),
         }
+    }
+
+    /// Estimates what a frame would draw, in units of cost, of that which the last one's blockers hid and no longer do.
+    pub(super) fn uncovered_cost(&mut self, scene: &Scene, camera: &Camera) -> u64 {
+        let results = self.results.as_ref().filter(|results| results.info.method.has_second_phase());
+        let share = self.blockers.follow(scene, camera, results.into_iter().flat_map(Results::blockers));
+        results.map_or(0, |results| (results.hidden_cost as f32 * share) as u64)
     }
 
     /// Ends the last frame, takes in what has come back, and watches the next encoder.

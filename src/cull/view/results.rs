@@ -6,7 +6,7 @@ use crate::core::camera::Camera;
 use crate::core::clusters::MOST_PRIMITIVES;
 use crate::cull::plan::Method;
 use crate::cull::stream::capacity::Capacity;
-use crate::cull::uniforms::{DISTANCE_SHIFT, StepCounters, StepId};
+use crate::cull::uniforms::{BLOCKER_PRIORITY_SHIFT, DISTANCE_SHIFT, MOST_BLOCKERS, StepCounters, StepId};
 
 /// What one frame of one view drew. Hidden instances and bounds that draw nothing are left out.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -110,6 +110,7 @@ pub(crate) struct Results {
     pub(super) typical_distance: Option<f32>,
     /// What the stream needed.
     pub(super) needed: Capacity,
+    blockers: [u32; MOST_BLOCKERS],
 }
 
 impl Results {
@@ -148,6 +149,18 @@ impl Results {
         };
         let mean_log = deciding.distance_logs.checked_div(deciding.distance_weights);
         let typical_distance = mean_log.map(|log| f32::from_bits(log << DISTANCE_SHIFT));
-        Self { info, counters, hidden_cost: retest.hidden_cost.into(), typical_distance, needed }
+        Self {
+            info,
+            counters,
+            hidden_cost: retest.hidden_cost.into(),
+            typical_distance,
+            needed,
+            blockers: retest.blockers,
+        }
+    }
+
+    /// The slots of the instances that filled much of the screen.
+    pub(super) fn blockers(&self) -> impl Iterator<Item = u32> {
+        self.blockers.iter().filter_map(|word| (word % (1 << BLOCKER_PRIORITY_SHIFT)).checked_sub(1))
     }
 }
