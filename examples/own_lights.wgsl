@@ -26,7 +26,7 @@ fn fragment(in: Vertex) -> @location(0) vec4f {
     var glow = 0.02;
     let list = lights_at(in.clip.xy);
     for (var nth = 0u; nth < list.count; nth++) {
-        let lamp = lamps[light_in(list, nth)];
+        let lamp = lamps[light_in(list, nth).number];
         // A lamp adds exactly nothing beyond its range, so leaving it out changes no bit.
         glow += max(1.0 - distance(in.world, lamp.xyz) / lamp.w, 0.0);
     }

@@ -30,6 +30,10 @@ struct Globals {
     irradiance: array<vec4f, 3>,
     // The sky is brighter along this by its length, which tells walls apart in the shade.
     sun_side: vec3f,
+    // Where in the pyramid the texels start that the sky is drawn in.
+    sky_texels: u32,
+    // Its corner and its size, in pixels.
+    viewport: vec4f,
     // Measured from the eye. One that is not in use keeps everything.
     clip_planes: array<vec4f, 6>,
 }

@@ -20,7 +20,8 @@ struct Lamp {
     position: vec3f,
     // One over the square of its range. It is negative for a directional light.
     fade: f32,
-    color: vec4f,
+    color: vec3f,
+    is_spot: u32,
     // With the way toward the light and 1, its dot product runs from 0 at the edge of the cone to 1 inside.
     cone: vec4f,
 }
@@ -51,21 +52,33 @@ fn lit_point(from_eye: vec3f, inverse_w: f32) -> vec3f {
     return from_eye * (inverse_w / (inverse_w + 0.5 * fwidth(inverse_w))) - forward;
 }
 
-// The falloff and cone of `KHR_lights_punctual`. A lamp that does not reach the point leaves the sum's bits as they are.
+// Adds one lamp, with the falloff and cone of `KHR_lights_punctual`. If it does not reach the point, the sum keeps its bits.
+fn with_lamp(sum: vec3f, b: Brdf, point: vec3f, lamp: u32) -> vec3f {
+    let position = lamps[lamp].position;
+    let fade = lamps[lamp].fade;
+    let way = select((position - globals.eye) - point, position, fade < 0.0);
+    let squared = max(dot(way, way), 1e-20);
+    let reached = squared * max(fade, 0.0);
+    var with_it = sum;
+    if reached < 1.0 && dot(way, b.normal) > 0.0 {
+        let toward_light = way * inverseSqrt(squared);
+        var inside = 1.0;
+        if lamps[lamp].is_spot != 0u {
+            inside = saturate(dot(lamps[lamp].cone, vec4f(toward_light, 1.0)));
+        }
+        let light = from_direction(b, toward_light) * lamps[lamp].color * ((1.0 - reached * reached) * inside * inside / squared);
+        with_it = select(sum, sum + light, inside > 0.0);
+    }
+    return with_it;
+}
+
 fn from_lamps(b: Brdf, point: vec3f, list: LightList) -> vec3f {
+    let depth = light_depth(point);
     var sum = vec3f();
     for (var nth = 0u; nth < list.count; nth++) {
-        let lamp = light_in(list, nth);
-        let position = lamps[lamp].position;
-        let fade = lamps[lamp].fade;
-        let way = select((position - globals.eye) - point, position, fade < 0.0);
-        let squared = max(dot(way, way), 1e-20);
-        let reached = squared * max(fade, 0.0);
-        if reached < 1.0 {
-            let toward_light = way * inverseSqrt(squared);
-            let inside = saturate(dot(lamps[lamp].cone, vec4f(toward_light, 1.0)));
-            let light = from_direction(b, toward_light) * lamps[lamp].color.rgb * ((1.0 - reached * reached) * inside * inside / squared);
-            sum = select(sum, sum + light, inside > 0.0);
+        let listed = light_in(list, nth);
+        if depth <= listed.farthest {
+            sum = with_lamp(sum, b, point, listed.number);
         }
     }
     return sum;

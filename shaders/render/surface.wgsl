@@ -65,7 +65,7 @@ fn shade(in: Full, at: Coordinates, slopes: Slopes, front: bool, base: vec3f) ->
     let across = slopes.across;
     let down = slopes.down;
     let flags = in.image.x;
-    if FLAT || (flags & UNLIT) != 0u {
+    if FLAT {
         return base;
     }
     let toward_eye = -unit_or(select(in.from_eye, globals.parallel, any(globals.parallel != vec3f())), vec3f(0.0, 0.0, 1.0));
@@ -110,10 +110,11 @@ fn shade(in: Full, at: Coordinates, slopes: Slopes, front: bool, base: vec3f) ->
     if COUNTS_LAMPS {
         return heat(lamps_for(in.position.xy).count) * (0.4 + 0.6 * brdf.facing_eye);
     }
-    if LAMPS {
+    if LAMPS && (flags & UNLIT) == 0u {
         color += from_lamps(brdf, slopes.lit_point, lamps_for(in.position.xy));
     }
-    return displayed(mix(globals.horizon_color, color, exp(globals.haze * dot(in.from_eye, toward_eye))));
+    let hazy = mix(globals.horizon_color, color, exp(globals.haze * dot(in.from_eye, toward_eye)));
+    return select(displayed(hazy), base, (flags & UNLIT) != 0u);
 }
 
 @fragment

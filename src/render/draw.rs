@@ -100,8 +100,15 @@ impl<'a, 'pass> Drawer<'a, 'pass> {
         }
     }
 
-    pub(super) fn draw_sky(&mut self) {
-        self.choose(Subject::Sky);
-        self.pass.draw(0..3, 0..1);
+    /// `texels` is a level of this pass's own pyramid, with how many vertices cover it.
+    pub(super) fn draw_sky(&mut self, texels: Option<(&wgpu::BindGroup, u32)>) {
+        let Some((pyramid, vertices)) = texels else {
+            self.choose(Subject::Sky);
+            return self.pass.draw(0..3, 0..1);
+        };
+        self.choose(Subject::UncoveredSky);
+        self.pass.set_bind_group(1, pyramid, &[]);
+        self.textures = None;
+        self.pass.draw(0..vertices, 0..1);
     }
 }

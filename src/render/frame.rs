@@ -16,7 +16,7 @@ use super::lights::lighting::{Globals, LampChoice, Shading, ToneMapping};
 use super::order::{self, Workload};
 use super::pipelines::{Output, Purpose};
 use super::target::{Attachments, ColorPass, Target};
-use super::{RenderView, Renderer, bins, shadows};
+use super::{RenderView, Renderer, bins, shadows, sky};
 use crate::core::camera::{Camera, DepthOrder};
 use crate::core::error::Error;
 use crate::cull::draws::Phase;
@@ -25,6 +25,15 @@ use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
 use crate::cull::view::timer::Pass;
 use crate::gpu::{self, bind};
+
+/// What a pass draws after the surfaces that write depth.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Then {
+    Nothing,
+    SkyAndSorted,
+    /// The same, in a pass over the depth that the view was confirmed with. Its pyramid says where no sky can show.
+    UncoveredSkyAndSorted,
+}
 
 impl Renderer {
     /// Culls and draws one frame of a view.
@@ -81,14 +90,14 @@ impl Renderer {
         output: Output,
     ) -> Result<(), Error> {
         let mut pass = attachments.begin_prepass(encoder, view.timestamp_writes(Phase::First));
-        self.draw(&mut pass, view, output.without_color(Purpose::Prepass), &[Phase::First], false)?;
+        self.draw(&mut pass, view, output.without_color(Purpose::Prepass), &[Phase::First], Then::Nothing)?;
         drop(pass);
 
         self.culler.confirm_all(encoder, view)?;
         self.deform_second_phase(encoder, view)?;
         let mut pass =
             attachments.begin_color(encoder, ColorPass::AfterPrepass, view.timestamp_writes(Phase::Second));
-        self.draw(&mut pass, view, output, &[Phase::Second], true)
+        self.draw(&mut pass, view, output, &[Phase::Second], Then::UncoveredSkyAndSorted)
     }
 
     fn draw_color_first(
@@ -99,9 +108,13 @@ impl Renderer {
         output: Output,
     ) -> Result<(), Error> {
         let is_last = !self.culler.draws(view, Phase::First)?.has_second_phase();
-        let which = if is_last { ColorPass::Only } else { ColorPass::FirstOfTwo };
+        let (which, then) = if is_last {
+            (ColorPass::Only, Then::SkyAndSorted)
+        } else {
+            (ColorPass::FirstOfTwo, Then::Nothing)
+        };
         let mut pass = attachments.begin_color(encoder, which, view.timestamp_writes(Phase::First));
-        self.draw(&mut pass, view, output, &[Phase::First], is_last)?;
+        self.draw(&mut pass, view, output, &[Phase::First], then)?;
         drop(pass);
 
         if self.confirm(encoder, view)? {
@@ -111,7 +124,7 @@ impl Renderer {
                 ColorPass::SecondOfTwo,
                 view.timestamp_writes(Phase::Second),
             );
-            self.draw(&mut pass, view, output, &[Phase::Second], true)?;
+            self.draw(&mut pass, view, output, &[Phase::Second], Then::UncoveredSkyAndSorted)?;
         }
         Ok(())
     }
@@ -127,7 +140,7 @@ impl Renderer {
         let Some(probe) = self.probe.clone() else { return Ok(()) };
         let mut pass = attachments.begin_probe(encoder, &probe.queries, view.timestamps_of(Pass::ProbeTies));
         pass.begin_occlusion_query(0);
-        self.draw(&mut pass, view, output.without_color(Purpose::Probe), &[Phase::Second], false)?;
+        self.draw(&mut pass, view, output.without_color(Purpose::Probe), &[Phase::Second], Then::Nothing)?;
         pass.end_occlusion_query();
         drop(pass);
         encoder.resolve_query_set(&probe.queries, 0..1, &probe.samples, 0);
@@ -162,7 +175,7 @@ impl Renderer {
         let output = self.write_uniforms(encoder, view, camera, target, lamps);
         let output = Output { flips_winding: view.is_mirror_image(camera), ..output };
         let mut pass = target.attachments(camera.depth_order()).begin_color(encoder, ColorPass::Only, None);
-        self.draw(&mut pass, view, output, phases, true)
+        self.draw(&mut pass, view, output, phases, Then::SkyAndSorted)
     }
 
     /// The phases that a view's last frame drew in colour.
@@ -222,7 +235,7 @@ impl Renderer {
                     depth_stencil_attachment: bind::depth_attachment(&map, clear),
                     ..Default::default()
                 });
-                self.draw(&mut pass, sun_view, output, &[phase], false)?;
+                self.draw(&mut pass, sun_view, output, &[phase], Then::Nothing)?;
             }
         }
         self.shadow.contents = Some(contents);
@@ -269,7 +282,8 @@ impl Renderer {
         let contents = self.lighting.shadow_distance.and(self.shadow.contents);
         let shadow = contents.map(|contents| (contents.sun, contents.texel));
         let uniform = Globals::new(camera, &self.lighting, shadow, view.clip_planes())
-            .with_lamps(self.lamps.count(), lamps);
+            .with_lamps(self.lamps.count(), lamps)
+            .with_sky(target.depth.viewport(), sky::level(view).map_or(0, |level| level.offset));
         gpu::write(&self.device, encoder, &self.uniform, 0, &[uniform]);
         let is_lit = self.lighting.shading == Shading::Lit;
         let depth = target.depth.texture();
@@ -289,23 +303,27 @@ impl Renderer {
         }
     }
 
-    /// Draws the phases' surfaces that write depth and, if this is the last pass, all that follows them.
+    /// Draws the phases' surfaces that write depth, and then what follows them in this pass.
     fn draw(
         &mut self,
         pass: &mut RenderPass<'_>,
         view: &View,
         output: Output,
         phases: &[Phase],
-        is_last: bool,
+        then: Then,
     ) -> Result<(), Error> {
         pass.set_bind_group(0, self.frame_bind_group(view, output.purpose != Purpose::Shadow), &[]);
         let mut drawer = Drawer::new(pass, &mut self.pipelines, &self.materials, &self.vertices, output);
         for &phase in phases {
             drawer.draw(&self.culler.draws(view, phase)?, bins::SOLID);
         }
-        if is_last {
+        if then != Then::Nothing {
             if self.lighting.shows_sky() {
-                drawer.draw_sky();
+                // Only a second phase builds its pyramid from the real depth.
+                let has_pyramid = then == Then::UncoveredSkyAndSorted
+                    && self.culler.draws(view, Phase::First)?.has_second_phase();
+                let level = sky::level(view).filter(|_| has_pyramid);
+                drawer.draw_sky(level.map(|level| self.sky.of(&self.device, level)));
             }
             for &phase in phases {
                 drawer.draw(&self.culler.draws(view, phase)?, bins::SORTED);

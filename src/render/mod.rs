@@ -17,6 +17,7 @@ mod pipelines;
 mod probe;
 mod shadows;
 mod skinning;
+mod sky;
 pub(crate) mod target;
 
 use std::ops::{Deref, DerefMut};
@@ -52,6 +53,7 @@ pub struct Renderer {
     /// The camera, sun and sky of the pass that is being recorded.
     uniform: Owned<wgpu::Buffer>,
     bindings: bindings::FrameBindings,
+    sky: sky::SkyBindings,
 }
 
 impl Renderer {
@@ -63,7 +65,8 @@ impl Renderer {
         let culler = Culler::new(device, queue)?;
         let materials = materials::Materials::new(device);
         let bindings = bindings::FrameBindings::new(device);
-        let layouts = [&bindings.layout, &materials.textures.layout, culler.stream_layout()];
+        let sky = sky::SkyBindings::new(device);
+        let layouts = [&bindings.layout, &materials.textures.layout, culler.stream_layout(), &sky.layout];
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         Ok(Self {
             device: device.clone(),
@@ -81,6 +84,7 @@ impl Renderer {
             shadow: shadows::Shadow::new(device),
             uniform: gpu::buffer(device, "occlux frame", size_of::<Globals>() as u64, usage).into(),
             bindings,
+            sky,
         })
     }
 

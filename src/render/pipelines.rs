@@ -96,6 +96,8 @@ pub(super) struct SurfaceState {
 pub(super) enum Subject {
     Surface(SurfaceState),
     Sky,
+    /// The sky, in the texels of the pyramid that surfaces have not covered.
+    UncoveredSky,
 }
 
 pub(super) struct Pipelines {
@@ -103,22 +105,26 @@ pub(super) struct Pipelines {
     surface: wgpu::ShaderModule,
     record_layout: wgpu::PipelineLayout,
     stream_layout: wgpu::PipelineLayout,
-    sky: (wgpu::ShaderModule, wgpu::PipelineLayout),
+    sky: wgpu::ShaderModule,
+    sky_layout: wgpu::PipelineLayout,
+    uncovered_sky_layout: wgpu::PipelineLayout,
     made: HashMap<(Output, Subject), wgpu::RenderPipeline>,
 }
 
 impl Pipelines {
-    /// Takes the layouts of the bind groups, in their order.
-    pub(super) fn new(device: &wgpu::Device, [frame, textures, stream]: [&wgpu::BindGroupLayout; 3]) -> Self {
+    /// Takes the layouts of the surfaces' bind groups in their order, and then that of the sky's pyramid.
+    pub(super) fn new(
+        device: &wgpu::Device,
+        [frame, textures, stream, pyramid]: [&wgpu::BindGroupLayout; 4],
+    ) -> Self {
         Self {
             device: device.clone(),
             surface: shader::Shader::at("render/surface.wgsl").module(device),
             record_layout: bind::pipeline_layout(device, &[frame, textures]),
             stream_layout: bind::pipeline_layout(device, &[frame, textures, stream]),
-            sky: (
-                shader::Shader::at("render/sky.wgsl").module(device),
-                bind::pipeline_layout(device, &[frame]),
-            ),
+            sky: shader::Shader::at("render/sky.wgsl").module(device),
+            sky_layout: bind::pipeline_layout(device, &[frame]),
+            uncovered_sky_layout: bind::pipeline_layout(device, &[frame, pyramid]),
             made: HashMap::new(),
         }
     }
@@ -135,7 +141,10 @@ impl Pipelines {
         let (mut compare, mut writes_depth, mut blend) = (output.order.compare(), false, None);
         let mut constants = Vec::new();
         let (module, layout, vertex, fragment, buffers) = match subject {
-            Subject::Sky => (&self.sky.0, &self.sky.1, "corner".into(), Some("sky"), 0),
+            Subject::Sky => (&self.sky, &self.sky_layout, "corner".into(), Some("sky"), 0),
+            Subject::UncoveredSky => {
+                (&self.sky, &self.uncovered_sky_layout, "uncovered_corner".into(), Some("sky"), 0)
+            }
             Subject::Surface(surface) => {
                 primitive.front_face = surface.front_face;
                 primitive.cull_mode = (!surface.double_sided).then_some(wgpu::Face::Back);

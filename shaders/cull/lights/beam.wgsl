@@ -53,13 +53,27 @@ fn beam_through(header: LightsHeader, pixels: vec4f, nearness: f32) -> Beam {
     );
 }
 
+struct Meeting {
+    // Whether the sphere may have a point in the beam, and an `s` that no such point is beyond.
+    is_met: bool,
+    farthest: f32,
+}
+
 // `sphere` is a centre, measured from the eye, and a radius. A negative radius reaches everything.
-fn is_reached(beam: Beam, axis: vec3f, sphere: vec4f) -> bool {
+fn meet(beam: Beam, axis: vec3f, sphere: vec4f) -> Meeting {
+    if sphere.w < 0.0 {
+        return Meeting(true, ENDLESS);
+    }
     let center = sphere.xyz - beam.origin;
     let along = dot(center, axis);
     let first = max(along - sphere.w, select(0.0, -ENDLESS, frame.orthographic != 0u));
     let last = min(along + sphere.w, beam.end);
-    let nearest = min(max(dot(center, beam.direction) / dot(beam.direction, beam.direction), first), last);
-    let is_apart = first > last || distance(center, nearest * beam.direction) > sphere.w + beam.width + last * beam.spread;
-    return sphere.w < 0.0 || !is_apart;
+    // If a point of the beam is in the sphere, the point of the axis that has the same `s` is in one of this radius.
+    let radius = sphere.w + beam.width + last * beam.spread;
+    let squared_step = dot(beam.direction, beam.direction);
+    let nearest = dot(center, beam.direction) / squared_step;
+    let is_apart = first > last || distance(center, min(max(nearest, first), last) * beam.direction) > radius;
+    let miss = distance(center, nearest * beam.direction);
+    let half_chord = sqrt(max((radius - miss) * (radius + miss), 0.0) / squared_step);
+    return Meeting(!is_apart, min(nearest + half_chord, along + sphere.w));
 }

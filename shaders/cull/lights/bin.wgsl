@@ -66,7 +66,7 @@ fn cull_lights(@builtin(global_invocation_id) id: vec3u) {
     }
     let sphere = sphere_of(light);
     let view = beam_through(lights.header, vec4f(0.0, 0.0, vec2f(frame.size)), NOTHING);
-    if is_reached(view, lights.header.axis, sphere) && !(hides_lights() && sphere.w >= 0.0 && is_sphere_occluded(sphere)) {
+    if meet(view, lights.header.axis, sphere).is_met && !(hides_lights() && sphere.w >= 0.0 && is_sphere_occluded(sphere)) {
         atomicOr(&lights.words[lights.header.at.candidates + light / 32u], 1u << (light % 32u));
     }
 }
@@ -77,7 +77,7 @@ fn reaching(beam: Beam, word: u32, lights_to_try: u32) -> u32 {
     var found = 0u;
     for (var bits = lights_to_try; bits != 0u; bits &= bits - 1u) {
         let bit = firstTrailingBit(bits);
-        found |= u32(is_reached(beam, axis, sphere_of(word * 32u + bit))) << bit;
+        found |= u32(meet(beam, axis, sphere_of(word * 32u + bit)).is_met) << bit;
     }
     return found;
 }
@@ -100,6 +100,11 @@ fn bin_to_zones(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
+// The reader sets the float's lost bits, which rounds it up.
+fn entry(light: u32, farthest: f32) -> u32 {
+    return (bitcast<u32>(abs(min(farthest, LIGHT_REACHES_ALL))) & ~LIGHT_NUMBER_BITS) | light;
+}
+
 // Counts the lights of a zone that reach a beam. Unless `to` is NONE, it lists them there, up to `most`.
 fn walk_zone(index: u32, beam: Beam, to: u32, most: u32) -> u32 {
     let at = lights.header.at;
@@ -110,9 +115,10 @@ fn walk_zone(index: u32, beam: Beam, to: u32, most: u32) -> u32 {
             let word = first_word + firstTrailingBit(words);
             for (var bits = word_at(at.zone_bits + index * at.word_count + word); bits != 0u; bits &= bits - 1u) {
                 let light = word * 32u + firstTrailingBit(bits);
-                if count < most && is_reached(beam, axis, sphere_of(light)) {
+                let meeting = meet(beam, axis, sphere_of(light));
+                if count < most && meeting.is_met {
                     if to != NONE {
-                        atomicStore(&lights.words[to + count], light);
+                        atomicStore(&lights.words[to + count], entry(light, meeting.farthest));
                     }
                     count++;
                 }
@@ -164,7 +170,7 @@ fn list_kept(word: u32) {
         count += countOneBits(word_at(at.kept_bits + earlier));
     }
     for (; bits != 0u; bits &= bits - 1u) {
-        atomicStore(&lights.words[at.kept + count], word * 32u + firstTrailingBit(bits));
+        atomicStore(&lights.words[at.kept + count], entry(word * 32u + firstTrailingBit(bits), LIGHT_REACHES_ALL));
         count++;
     }
     if is_last {

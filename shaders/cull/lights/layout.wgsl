@@ -44,3 +44,8 @@ struct LightsHeader {
     at: LightsLayout,
     kept_count: u32,
 }
+
+// An entry of a list has a light's number in these bits. The rest are the upper bits of a float: how far along the
+// header's `axis` the light can reach in the tile.
+const LIGHT_NUMBER_BITS = 0xffffu;
+const LIGHT_REACHES_ALL = 1e30;

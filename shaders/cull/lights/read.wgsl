@@ -42,9 +42,20 @@ fn lights_at(position: vec2f) -> LightList {
     return LightList(first, light_lists.words[at + 1u]);
 }
 
-fn light_in(list: LightList, nth: u32) -> u32 {
+struct ListedLight {
+    number: u32,
+    // It reaches nothing in this tile whose `light_depth` is greater.
+    farthest: f32,
+}
+
+fn light_in(list: LightList, nth: u32) -> ListedLight {
     if list.first == 0u {
-        return nth;
+        return ListedLight(nth, LIGHT_REACHES_ALL);
     }
-    return light_lists.words[list.first + nth];
+    let entry = light_lists.words[list.first + nth];
+    return ListedLight(entry & LIGHT_NUMBER_BITS, bitcast<f32>(entry | LIGHT_NUMBER_BITS));
+}
+
+fn light_depth(from_eye: vec3f) -> f32 {
+    return dot(from_eye, light_lists.header.axis);
 }

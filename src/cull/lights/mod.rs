@@ -38,7 +38,8 @@ impl Culler {
     /// | `fn lights_at(position: vec2f) -> LightList` | The lights that may reach what is seen at a fragment's `position.xy` |
     /// | `fn lights_kept() -> LightList` | Those that may reach anything in view |
     /// | `fn lights_all() -> LightList` | Every light, for what is drawn with no depth test |
-    /// | `fn light_in(list: LightList, nth: u32) -> u32` | The number of a light, for `nth` below `list.count`. Numbers rise with `nth` |
+    /// | `fn light_in(list: LightList, nth: u32) -> ListedLight` | A light, for `nth` below `list.count`. Its `number` is its place in [`Self::set_lights`], and rises with `nth` |
+    /// | `fn light_depth(from_eye: vec3f) -> f32` | How far a point is along the view. A listed light does not reach it if this is more than the light's `farthest` |
     ///
     /// Its other names, which all start with `light` in some case, are private and may change.
     pub fn lights_wgsl(group: u32, binding: u32) -> String {

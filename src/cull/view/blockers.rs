@@ -15,6 +15,8 @@ use crate::cull::scene::Scene;
 const GRID: [u32; 2] = [16, 9];
 /// A ray is uncovered if it now goes this many times as far.
 const FARTHER: f32 = 4.0;
+/// Less of the screen than this comes and goes at every edge, and is not counted.
+const LEAST_SHARE: f32 = 0.04;
 /// A flat box gets this share of its size as thickness.
 const LEAST_THICKNESS: f32 = 1e-4;
 
@@ -76,7 +78,7 @@ impl Blockers {
         }
         self.watched.clear();
         self.watched.extend(slots.filter_map(|slot| now(scene.entries.key(slot)?)));
-        share
+        if share < LEAST_SHARE { 0.0 } else { share }
     }
 }
 

@@ -35,7 +35,8 @@ pub(crate) struct Placed {
 struct Lamp {
     position: Vec3,
     fade: f32,
-    color: Vec4,
+    color: Vec3,
+    is_spot: u32,
     cone: Vec4,
 }
 
@@ -54,7 +55,7 @@ impl Placed {
         let (position, color) = ((self.position - origin).as_vec3(), self.light.intensity * FRAC_1_PI);
         let from_brightness = || (color.max_element() * exposure / FAINTEST).sqrt();
         let range = self.light.range.unwrap_or_else(from_brightness).max(LEAST_RANGE);
-        let lamp = Lamp { position, fade: range.powi(-2), color: color.extend(0.0), cone: Vec4::W };
+        let lamp = Lamp { position, fade: range.powi(-2), color, is_spot: 0, cone: Vec4::W };
         match self.light.kind {
             LightKind::Directional => {
                 (Lamp { position: self.back, fade: -1.0, ..lamp }, Sphere::new(Vec3::ZERO, f32::INFINITY))
@@ -70,7 +71,7 @@ impl Placed {
                 } else {
                     Sphere::new(position, range)
                 };
-                (Lamp { cone, ..lamp }, sphere)
+                (Lamp { is_spot: 1, cone, ..lamp }, sphere)
             }
         }
     }
@@ -176,7 +177,7 @@ fn rows_and_choices_are_as_the_shader_declares_them() {
     use crate::gpu::shader::tests::{assert_layout, constant};
     const SURFACE: Shader = Shader::at("render/surface.wgsl");
 
-    assert_layout!(SURFACE, "Lamp", Lamp, position fade color cone);
+    assert_layout!(SURFACE, "Lamp", Lamp, position fade color is_spot cone);
     let choices = ["LAMPS_OF_TILE", "LAMPS_KEPT"].map(|name| constant(&SURFACE, name));
     assert_eq!(choices, [LampChoice::OfTile as u32, LampChoice::Kept as u32]);
 }

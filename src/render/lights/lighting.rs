@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{DMat3, DMat4, Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
 
 use crate::core::camera::Camera;
+use crate::cull::target::Viewport;
 use crate::cull::view::View;
 
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
@@ -142,7 +143,9 @@ pub(crate) struct Globals {
     lamp_choice: u32,
     surroundings: [Vec4; 3],
     irradiance: [Vec4; 3],
-    sun_side: Vec4,
+    sun_side: Vec3,
+    sky_texels: u32,
+    viewport: Vec4,
     clip_planes: [Vec4; View::MAX_CLIP_PLANES],
 }
 
@@ -178,9 +181,15 @@ impl Globals {
             lamp_choice: LampChoice::All as u32,
             surroundings: lighting.surroundings().map(|color| color.extend(0.0)),
             irradiance: lighting.irradiance().map(|term| term.extend(0.0)),
-            sun_side: (lighting.sun() * SUN_SIDE * lighting.sun_color.dot(LUMINANCE).min(1.0)).extend(0.0),
+            sun_side: lighting.sun() * SUN_SIDE * lighting.sun_color.dot(LUMINANCE).min(1.0),
+            sky_texels: 0,
+            viewport: Vec4::ZERO,
             clip_planes: std::array::from_fn(|plane| clip_planes.get(plane).map_or(Vec4::W, from_eye)),
         }
+    }
+
+    pub(crate) fn with_sky(self, Viewport { x, y, width, height }: Viewport, sky_texels: u32) -> Self {
+        Self { viewport: glam::uvec4(x, y, width, height).as_vec4(), sky_texels, ..self }
     }
 
     pub(crate) fn with_lamps(self, lamp_count: u32, choice: LampChoice) -> Self {
@@ -201,5 +210,6 @@ fn ray_from_ndc(camera: &Camera) -> Mat3 {
 fn the_uniform_matches_the_shader() {
     crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::Shader::at("render/surface.wgsl"), "Globals", Globals,
         clip_from_eye ray_from_ndc shadow_from_eye eye shadow_texel parallel far_depth toward_sun haze
-        sun_color exposure sky_color lamp_count horizon_color lamp_choice surroundings irradiance sun_side clip_planes);
+        sun_color exposure sky_color lamp_count horizon_color lamp_choice surroundings irradiance sun_side sky_texels
+        viewport clip_planes);
 }
