@@ -3,6 +3,8 @@
 // The main pass's pixels. What discards has entry points of its own, since that costs early depth tests.
 
 override SHADOWS = false;
+// Whether any material of the scene is unlit.
+override HAS_UNLIT = true;
 // Whether a surface shows how many lamps are listed for it.
 override COUNTS_LAMPS = false;
 // How far above its cutoff a mask's alpha must be to write depth alone. The colour pass then keeps all that a prepass
@@ -65,7 +67,7 @@ fn shade(in: Full, at: Coordinates, slopes: Slopes, front: bool, base: vec3f) ->
     let across = slopes.across;
     let down = slopes.down;
     let flags = in.image.x;
-    if FLAT {
+    if FLAT || (HAS_UNLIT && (flags & UNLIT) != 0u) {
         return base;
     }
     let toward_eye = -unit_or(select(in.from_eye, globals.parallel, any(globals.parallel != vec3f())), vec3f(0.0, 0.0, 1.0));
@@ -110,11 +112,11 @@ fn shade(in: Full, at: Coordinates, slopes: Slopes, front: bool, base: vec3f) ->
     if COUNTS_LAMPS {
         return heat(lamps_for(in.position.xy).count) * (0.4 + 0.6 * brdf.facing_eye);
     }
-    if LAMPS && (flags & UNLIT) == 0u {
+    if LAMPS {
         color += from_lamps(brdf, slopes.lit_point, lamps_for(in.position.xy));
     }
     let hazy = mix(globals.horizon_color, color, exp(globals.haze * dot(in.from_eye, toward_eye)));
-    return select(displayed(hazy), base, (flags & UNLIT) != 0u);
+    return displayed(hazy);
 }
 
 @fragment

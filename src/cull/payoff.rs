@@ -18,7 +18,7 @@ const OVERHEADS_PER_ESTIMATE: u64 = 16;
 /// sample. Waiting would then save little.
 const LIGHT_CUT_TRIANGLES: u64 = 1 << 18;
 /// Up to this many lights cost little more in every pixel than in those that they reach.
-pub(crate) const FEW_LIGHTS: u32 = 4;
+const FEW_LIGHTS: u32 = 4;
 /// Frames in a row that must fail to pay before culling backs off.
 const PATIENCE: u32 = 2;
 /// The share of the screen under which no proxy pays, and over which all do.

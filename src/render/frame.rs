@@ -23,7 +23,6 @@ use crate::cull::draws::Phase;
 use crate::cull::settings::Mode;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
-use crate::cull::view::timer::Pass;
 use crate::gpu::{self, bind};
 
 /// What a pass draws after the surfaces that write depth.
@@ -58,7 +57,8 @@ impl Renderer {
 
         let is_lit = self.lighting.shading == Shading::Lit;
         view.list_lights(is_lit);
-        view.set_shading_cost(if is_lit { order::LIT_COST } else { 1.0 })?;
+        let has_dear_pixels = is_lit && self.materials.are_mostly_lit();
+        view.set_shading_cost(if has_dear_pixels { order::LIT_COST } else { 1.0 })?;
         self.cull(encoder, view, camera, &target.depth)?;
         (view.last_frame, view.listed_lamps) = (Some((*camera, target.depth.viewport())), self.lamps.flushed);
         let output = self.write_uniforms(encoder, view, camera, target, LampChoice::OfTile);
@@ -66,8 +66,8 @@ impl Renderer {
 
         let has_second_phase = self.culler.draws(view, Phase::First)?.has_second_phase();
         let workload = Workload {
-            is_lit,
-            lamps: self.lamps.count(),
+            has_dear_pixels,
+            lamps: if is_lit { self.lamps.count() } else { 0 },
             has_second_phase,
             pixels: u64::from(target.depth.viewport().width) * u64::from(target.depth.viewport().height),
             triangles: view.counters().map(|counters| counters.triangles),
@@ -138,7 +138,7 @@ impl Renderer {
         output: Output,
     ) -> Result<(), Error> {
         let Some(probe) = self.probe.clone() else { return Ok(()) };
-        let mut pass = attachments.begin_probe(encoder, &probe.queries, view.timestamps_of(Pass::ProbeTies));
+        let mut pass = attachments.begin_probe(encoder, &probe.queries, view.probe_timestamp_writes());
         pass.begin_occlusion_query(0);
         self.draw(&mut pass, view, output.without_color(Purpose::Probe), &[Phase::Second], Then::Nothing)?;
         pass.end_occlusion_query();
@@ -298,6 +298,7 @@ impl Renderer {
             shadows: is_lit && shadow.is_some(),
             lamps: is_lit && self.lamps.count() > 0,
             counts_lamps: is_lit && self.lighting.count_lights,
+            has_unlit: is_lit && self.materials.unlit > 0,
             tone_maps: is_lit && self.lighting.tone_mapping == ToneMapping::Neutral,
             flips_winding: false,
         }

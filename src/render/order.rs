@@ -1,8 +1,8 @@
 //! Whether a frame draws its depth before its colour. Both ways give the same picture, so a wrong choice costs only
 //! time. It is made from counters and never from a clock, so runs repeat.
 
-use crate::cull::payoff::FEW_LIGHTS;
-
+/// Up to this many lamps cost less in every pixel than a prepass does.
+const FEW_LAMPS: u32 = 4;
 /// Drawing one more triangle's depth costs about what a prepass saves in this many lit pixels.
 const PIXELS_PER_TRIANGLE: u64 = 18;
 /// What shading a lit pixel costs, where flat colour costs 1.
@@ -10,7 +10,9 @@ pub(super) const LIT_COST: f32 = 4.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Workload {
-    pub(super) is_lit: bool,
+    /// Whether the shading is lit, and so are most materials.
+    pub(super) has_dear_pixels: bool,
+    /// The lamps that shine.
     pub(super) lamps: u32,
     pub(super) has_second_phase: bool,
     pub(super) pixels: u64,
@@ -21,20 +23,25 @@ pub(super) struct Workload {
 impl Workload {
     pub(super) fn prefers_depth_first(self) -> bool {
         // With two phases, lamps are listed only once there is depth.
-        let needs_lists = self.has_second_phase && self.lamps > FEW_LIGHTS;
+        let needs_lists = self.has_second_phase && self.lamps > FEW_LAMPS;
         let is_light = self.triangles.is_some_and(|triangles| triangles * PIXELS_PER_TRIANGLE < self.pixels);
-        self.is_lit && (needs_lists || is_light)
+        needs_lists || self.has_dear_pixels && is_light
     }
 }
 
 #[test]
 fn depth_comes_first_in_a_lit_frame_with_few_triangles_or_many_lamps() {
-    let light =
-        Workload { is_lit: true, lamps: 0, has_second_phase: true, pixels: 1 << 20, triangles: Some(20_000) };
+    let light = Workload {
+        has_dear_pixels: true,
+        lamps: 0,
+        has_second_phase: true,
+        pixels: 1 << 20,
+        triangles: Some(20_000),
+    };
     let heavy = Workload { triangles: Some(1 << 20), ..light };
     for (workload, is_first) in [
         (light, true),
-        (Workload { is_lit: false, ..light }, false),
+        (Workload { has_dear_pixels: false, ..light }, false),
         (Workload { triangles: None, ..light }, false),
         (heavy, false),
         (Workload { lamps: 100, ..heavy }, true),

@@ -43,6 +43,7 @@ pub(super) struct Output {
     /// Whether the scene has lamps, and whether surfaces show how many they get.
     pub(super) lamps: bool,
     pub(super) counts_lamps: bool,
+    pub(super) has_unlit: bool,
     pub(super) tone_maps: bool,
     /// Whether the camera is a mirror image of the one that culled, so that front faces wind the other way.
     pub(super) flips_winding: bool,
@@ -61,6 +62,7 @@ impl Output {
             shadows: false,
             lamps: false,
             counts_lamps: false,
+            has_unlit: false,
             tone_maps: false,
             flips_winding: false,
         }
@@ -164,6 +166,7 @@ impl Pipelines {
                     ("FROM_ATLAS", u8::from(surface.textures.from_atlas).into()),
                     ("TEXTURES", surface.textures.roles.into()),
                     ("SHADOWS", u8::from(output.shadows).into()),
+                    ("HAS_UNLIT", u8::from(output.has_unlit).into()),
                     ("LAMPS", u8::from(output.lamps).into()),
                     ("COUNTS_LAMPS", u8::from(output.counts_lamps).into()),
                     ("MULTISAMPLED", u8::from(output.samples > 1).into()),

@@ -204,3 +204,21 @@ fn scenes_in_millimetres_and_far_from_the_origin_stay_exact() {
         });
     }
 }
+
+#[test]
+fn multisampled_depth_hides_to_the_pixel_wherever_the_texels_fall() {
+    on_each_device(|scene| {
+        if !scene.set_canvas(wgpu::TextureFormat::Depth32Float, 4) {
+            return;
+        }
+        // A pixel is 0.107 wide here. Each post is 2.5 pixels wider than its prop on both sides, and each is a pixel
+        // further across its texels than the last.
+        scene.lens = Lens::Orthographic;
+        for nth in 0..4 {
+            let x = (nth as f32 * 17.0 - 24.0) * 0.107;
+            scene.block(placed(Vec3::X * x, vec3(0.57, 4.0, 0.1)));
+            scene.prop(vec3(x, 0.0, -1.0), 0.3);
+        }
+        assert_eq!(scene.follow(&[Mode::Hybrid], &[scene.front(); 2])[1].occluded, 4);
+    });
+}

@@ -200,11 +200,27 @@ fn thousands_of_random_edits_resizes_and_mode_switches_match_off() {
     for arguments in ["soak --json --frames 1200 --seed 1", "soak --json --frames 700 --seed 100 --baseline"]
     {
         let soak = occlux(&std::env::temp_dir(), arguments).json(0);
-        assert!(soak["wrong_pixels"] == 0 && soak["wrong_answers"] == 0, "{soak}");
+        assert!(soak["wrong_pixels"] == 0 && soak["tie_pixels"] == 0 && soak["wrong_answers"] == 0, "{soak}");
         assert!(soak["deformed_vertices"].as_u64().unwrap() > 1000, "{soak}");
         assert!(
             soak["edits"].as_u64().unwrap() > 1000 && soak["occluded"].as_u64().unwrap() > 1000,
             "{soak}"
         );
     }
+}
+
+#[test]
+fn samples_smooth_the_picture_and_raw_files_keep_one_value_for_each_pixel() {
+    let folder = folder(1.0);
+    let [one, four] = [1, 4].map(|samples| {
+        occlux(folder.path(), &format!("render scene.glb --out {samples} --samples {samples} --raw {VIEW}"))
+            .assert_ok();
+        ["png", "depth"].map(|kind| fs::read(folder.path().join(format!("{samples}/0000.{kind}"))).unwrap())
+    });
+    assert!(one[0] != four[0] && one[1].len() == four[1].len());
+    let compared =
+        occlux(folder.path(), &format!("compare scene.glb --json --samples 4 --always-cull {VIEW}")).json(0);
+    let hybrid = &compared["modes"]["hybrid"];
+    assert!(hybrid["wrong_pixels"] == 0 && hybrid["tie_pixels"] == 0 && hybrid["drawn"] == 2.0, "{hybrid}");
+    assert!(hybrid["lights"] == 0.0 && hybrid["mean_ms"].as_f64() > Some(0.0), "{hybrid}");
 }

@@ -129,3 +129,15 @@ fn without_the_sky_the_clear_colour_shows() {
     scene.renderer.lighting_mut().draw_sky = false;
     assert_near(middle(scene), [0; 3]);
 }
+
+#[test]
+fn colour_is_resolved_the_same_whether_or_not_its_samples_are_kept() {
+    let scene = &mut Scene::new(&best_gpu());
+    if scene.set_canvas(wgpu::TextureFormat::Depth32Float, 4) {
+        scene.props(20, Vec3::Z * 6.0, Vec3::ONE);
+        let (mut view, camera, mut encoder) = (scene.view(Mode::Hybrid), scene.front(), scene.gpu.encoder());
+        let target = scene.canvas.target_with_ids().discarding_samples();
+        scene.renderer.render(&mut encoder, &mut view, &camera, &target).unwrap();
+        assert!(scene.canvas.read(encoder).unwrap() == scene.truth(&camera));
+    }
+}

@@ -47,8 +47,8 @@ impl Culler {
         format!("{source}const LIGHTS_GROUP = {group}u;\nconst LIGHTS_BINDING = {binding}u;\n")
     }
 
-    /// A number that rises with each call of [`Self::set_lights`].
-    pub(crate) fn lights_version(&self) -> u64 {
+    /// A number that rises with each call of [`Self::set_lights`]. Those leave [`Self::revision`] as it is.
+    pub fn lights_revision(&self) -> u64 {
         self.scene.lights.version
     }
 }

@@ -206,7 +206,12 @@ impl View {
         self.timestamps_of(if phase == Phase::First { Pass::DrawFirst } else { Pass::DrawSecond })
     }
 
-    pub(crate) fn timestamps_of(&self, pass: Pass) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+    /// As [`Self::timestamp_writes`], for the pass that [probes for ties](Culler::resolve_ties).
+    pub fn probe_timestamp_writes(&self) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+        self.timestamps_of(Pass::ProbeTies)
+    }
+
+    fn timestamps_of(&self, pass: Pass) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
         Some(self.timer.as_ref()?.render(pass))
     }
 

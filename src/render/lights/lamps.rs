@@ -153,7 +153,7 @@ impl Lamps {
         exposure: f32,
     ) -> Result<(), Error> {
         let (origin, exposure) = (culler.origin(), exposure.max(0.0));
-        let wanted = LampsVersion { edits: self.edits, origin, exposure, spheres: culler.lights_version() };
+        let wanted = LampsVersion { edits: self.edits, origin, exposure, spheres: culler.lights_revision() };
         if self.flushed == wanted {
             return Ok(());
         }
@@ -165,7 +165,7 @@ impl Lamps {
         }
         culler.set_lights(&spheres)?;
         self.rows.flush(device, journal, scatter, self.count())?;
-        self.flushed = LampsVersion { spheres: culler.lights_version(), ..wanted };
+        self.flushed = LampsVersion { spheres: culler.lights_revision(), ..wanted };
         Ok(())
     }
 }

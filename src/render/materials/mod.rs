@@ -68,6 +68,7 @@ pub(crate) struct StoredMaterial {
     pub(crate) state: DrawState,
     textures: TextureUse,
     map_slot: Option<u32>,
+    is_unlit: bool,
     /// Meshes and instances that use it.
     pub(crate) users: u32,
 }
@@ -86,6 +87,8 @@ pub(crate) struct Materials {
     overrides: HashMap<InstanceId, u32>,
     /// While there are none, the pipeline of sorted surfaces can cull back faces itself.
     pub(crate) sorted_from_both_sides: u32,
+    /// How many are unlit.
+    pub(crate) unlit: u32,
     rows: Table<MaterialRow>,
     map_rows: Table<[MapRow; MAPS]>,
     map_slots: Slots<()>,
@@ -100,12 +103,17 @@ impl Materials {
             textures: Textures::new(device),
             overrides: HashMap::new(),
             sorted_from_both_sides: 0,
+            unlit: 0,
             rows: Table::new(device, "the table of materials, in bytes,"),
             map_rows: Table::new(device, "the table of materials' maps, in bytes,"),
             map_slots: Slots::new("map"),
             scatter: Scatter::new(device),
             uploaded: 0,
         }
+    }
+
+    pub(crate) fn are_mostly_lit(&self) -> bool {
+        2 * self.unlit < self.stored.len()
     }
 
     /// The tables of materials and of maps.
@@ -135,11 +143,12 @@ impl Materials {
         });
         let textures = self.textures.acquire(textures, slot, queue.is_sorted())?;
         let state = DrawState { queue, double_sided: material.double_sided, textures: textures.binding };
-        let stored = StoredMaterial { state, textures, map_slot, users: 0 };
+        let stored = StoredMaterial { state, textures, map_slot, is_unlit: material.unlit, users: 0 };
         if map_slot.is_some() {
             *self.map_rows.edit(self.map_slots.insert(()).slot) = map_rows;
         }
         self.sorted_from_both_sides += u32::from(stored.is_sorted_from_both_sides());
+        self.unlit += u32::from(stored.is_unlit);
         *self.rows.edit(slot) = row;
         Ok(self.stored.insert(stored))
     }
@@ -161,6 +170,7 @@ impl Materials {
         }
         let stored = self.stored.remove(key.slot);
         self.sorted_from_both_sides -= u32::from(stored.is_sorted_from_both_sides());
+        self.unlit -= u32::from(stored.is_unlit);
         self.textures.release(stored.textures, key.slot);
         stored.map_slot.into_iter().for_each(|slot| self.map_slots.remove(slot));
         Ok(())

@@ -5,7 +5,7 @@ use occlux::glam::camera::rh::{proj::directx as lens, view::look_to_mat4};
 use occlux::glam::{Mat4, Vec3, Vec4, vec3};
 use occlux::headless::{Canvas, Capture, Gpu, Picture};
 use occlux::wgpu::{CommandEncoder, TextureFormat};
-use occlux::{Camera, DepthOrder, Error, Mode, RenderView, Renderer, Settings, Viewport};
+use occlux::{Camera, DepthOrder, Error, Mode, Reason, RenderView, Renderer, Settings, Viewport};
 
 use super::world::{Geometry, REACH, World};
 use super::{Tally, between, within};
@@ -299,7 +299,9 @@ impl Rig {
                 .as_ref()
                 .unwrap_or(&shown)
                 .iter()
-                .filter(|&&id| has_answers && view.reason(culler, id).is_culled())
+                .map(|&id| view.reason(culler, id))
+                // That the host hides an instance now says nothing of that frame.
+                .filter(|&reason| has_answers && reason.is_culled() && reason != Reason::HiddenByHost)
                 .count() as u64;
             if wrong + ties + lost > 0 {
                 let (lens, size) = (
