@@ -9,7 +9,16 @@ from statistics import median
 from .measure import BEVY_SET_UPS, SLOW_FACTOR, SLOW_MS, TRIAL_MARGIN
 from .results import Scene
 
-CULLING_PASSES = ["select proxies", "draw proxies", "proxy pyramid", "test", "depth pyramid", "retest"]
+CULLING_PASSES = [
+    "select proxies",
+    "draw proxies",
+    "proxy pyramid",
+    "test",
+    "depth pyramid",
+    "retest",
+    "probe ties",
+    "resolve ties",
+]
 DRAWING_PASSES = ["first draw", "second draw"]
 NONE = "-"
 

@@ -94,7 +94,7 @@ struct Frame {
     draw_above_radius: f32,
     draw_below_triangles: u32,
     // At a cut, all that is predicted is drawn at once if it costs no more than this.
-    light_cut_cost: u32,
+    cheap_cut_cost: u32,
     // Instances with any of these flags are never refused by occlusion.
     exempt_flags: u32,
     room_count: u32,

@@ -28,7 +28,8 @@ struct Lamp {
 
 @group(0) @binding(8) var<storage, read> lamps: array<Lamp>;
 
-// Always 0. It keeps older lavapipes from compiling for each count of lamps.
+// Always 0. Without it, older lavapipes would compile this shader afresh for each count of lamps, as a uniform
+// alone would then decide a loop.
 var<private> hidden_zero: u32;
 
 fn lamps_for(pixel: vec2f) -> LightList {

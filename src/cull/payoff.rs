@@ -16,7 +16,7 @@ const MOST_FRAMES_PER_ESTIMATE: u64 = 6;
 const OVERHEADS_PER_ESTIMATE: u64 = 16;
 /// A cut draws at once all that it predicts if that is fewer triangles than this, or than two for each
 /// sample. Waiting would then save little.
-const LIGHT_CUT_TRIANGLES: u64 = 1 << 18;
+const CHEAP_CUT_TRIANGLES: u64 = 1 << 18;
 /// Up to this many lights cost little more in every pixel than in those that they reach.
 const FEW_LIGHTS: u32 = 4;
 /// Frames in a row that must fail to pay before culling backs off.
@@ -44,8 +44,8 @@ pub(super) fn proxy_share(settings: &Settings, totals: &Totals) -> f32 {
     }
 }
 
-pub(super) fn light_cut_cost(samples: u64) -> u32 {
-    (LIGHT_CUT_TRIANGLES.max(2 * samples) / u64::from(COST_UNIT)).min(1 << 24) as u32
+pub(super) fn cheap_cut_cost(samples: u64) -> u32 {
+    (CHEAP_CUT_TRIANGLES.max(2 * samples) / u64::from(COST_UNIT)).min(1 << 24) as u32
 }
 
 /// What a view has learnt from its results.

@@ -106,7 +106,7 @@ pub(crate) struct FramePlan {
     /// The least share of the screen at which a proxy is taken.
     pub(crate) proxy_share: f32,
     /// At a cut, the first phase draws all that it predicts if that costs no more than this.
-    pub(crate) light_cut_cost: u32,
+    pub(crate) cheap_cut_cost: u32,
     /// What occlusion must save for the frame to pay, in units of cost.
     pub(crate) overhead: u64,
     /// Whether the frames that have failed to pay are forgotten.
@@ -228,7 +228,7 @@ impl FramePlan {
             first: step(first_goal, uses_proxies.then_some(DepthSource::Proxies)),
             second: second_goal.map(|goal| step(goal, Some(DepthSource::Target))),
             proxy_share: payoff::proxy_share(&settings, totals),
-            light_cut_cost: payoff::light_cut_cost(samples),
+            cheap_cut_cost: payoff::cheap_cut_cost(samples),
             overhead,
             starts_afresh,
         }

@@ -198,8 +198,8 @@ impl Culler {
 
     fn describe_plan(&self, view: &mut View, plan: &FramePlan, info: &FrameInfo, target: &DepthTarget<'_>) {
         let frame = &mut view.uniforms.frame;
-        (frame.serial, frame.proxy_share, frame.light_cut_cost) =
-            (info.serial(), plan.proxy_share, plan.light_cut_cost);
+        (frame.serial, frame.proxy_share, frame.cheap_cut_cost) =
+            (info.serial(), plan.proxy_share, plan.cheap_cut_cost);
         for (id, planned) in StepId::ALL.into_iter().zip([plan.proxies, Some(plan.first), plan.second]) {
             let (Some(planned), step) = (planned, view.uniforms.step_mut(id)) else { continue };
             (step.flags, step.depth_origin) =

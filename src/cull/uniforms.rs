@@ -169,7 +169,7 @@ pub(crate) struct Frame {
     pub(crate) proxy_share: f32,
     pub(crate) draw_above_radius: f32,
     pub(crate) draw_below_triangles: u32,
-    pub(crate) light_cut_cost: u32,
+    pub(crate) cheap_cut_cost: u32,
     pub(crate) exempt_flags: Flags,
     pub(crate) room_count: u32,
     pub(crate) sheet_count: u32,

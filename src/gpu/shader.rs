@@ -63,9 +63,9 @@ macro_rules! files {
 files! {
     "cull/frame.wgsl",
     "cull/lights/beam.wgsl",
-    "cull/lights/bin.wgsl",
     "cull/lights/layout.wgsl",
     "cull/lights/read.wgsl",
+    "cull/lights/tiles.wgsl",
     "cull/records/emit.wgsl",
     "cull/records/layout.wgsl",
     "cull/records/mark.wgsl",

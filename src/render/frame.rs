@@ -51,6 +51,10 @@ impl Renderer {
         target: &Target<'_>,
     ) -> Result<(), Error> {
         target.validate(self.device.features(), view.settings().mode == Mode::Hybrid)?;
+        // Another renderer's view must not be given a shadow view of this one.
+        if let Err(error @ Error::Stale(_)) = self.culler.draws(view, Phase::First) {
+            return Err(error);
+        }
         self.upload_edits(encoder)?;
         let shadow_draws = self.render_shadows(encoder, view, camera)?;
         view.other_draws = shadow_draws + u32::from(self.lighting.shows_sky());
@@ -61,6 +65,7 @@ impl Renderer {
         view.set_shading_cost(if has_dear_pixels { order::LIT_COST } else { 1.0 })?;
         self.cull(encoder, view, camera, &target.depth)?;
         (view.last_frame, view.listed_lamps) = (Some((*camera, target.depth.viewport())), self.lamps.flushed);
+        view.has_own_depth = target.clear.is_some();
         let output = self.write_uniforms(encoder, view, camera, target, LampChoice::OfTile);
         let attachments = target.attachments(camera.depth_order());
 
@@ -149,7 +154,7 @@ impl Renderer {
 
     /// Draws what a view's last frame drew, from any camera, without culling again. It shows what
     /// the culler kept, as from a frozen camera. Shadows, if they are still on, stay as they were last drawn, and
-    /// only the lights that the view kept shine.
+    /// only the lights that the view kept shine. If the lights or the exposure have changed since, they all do.
     ///
     /// # Errors
     /// If the target is unusable, or the scene was edited since the view was rendered.
@@ -167,7 +172,7 @@ impl Renderer {
         self.journal.record(&self.device, encoder);
         let lamps = if view.listed_lamps != self.lamps.flushed {
             LampChoice::All
-        } else if view.last_frame == Some((*camera, target.depth.viewport())) {
+        } else if view.has_own_depth && view.last_frame == Some((*camera, target.depth.viewport())) {
             LampChoice::OfTile
         } else {
             LampChoice::Kept

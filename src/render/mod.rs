@@ -128,6 +128,8 @@ pub struct RenderView {
     last_frame: Option<(Camera, Viewport)>,
     /// The lamps that its lists are of.
     listed_lamps: lights::lamps::LampsVersion,
+    /// Whether those lists rest on no depth but what the view drew itself.
+    has_own_depth: bool,
     /// What the host has asked for, if anything.
     depth_first: Option<bool>,
     picker: pick::Picker,
@@ -144,6 +146,7 @@ impl RenderView {
             shadow: None,
             last_frame: None,
             listed_lamps: Default::default(),
+            has_own_depth: false,
             depth_first: None,
             picker: Default::default(),
             deformed: Default::default(),

@@ -24,25 +24,26 @@ impl Workload {
     pub(super) fn prefers_depth_first(self) -> bool {
         // With two phases, lamps are listed only once there is depth.
         let needs_lists = self.has_second_phase && self.lamps > FEW_LAMPS;
-        let is_light = self.triangles.is_some_and(|triangles| triangles * PIXELS_PER_TRIANGLE < self.pixels);
-        needs_lists || self.has_dear_pixels && is_light
+        let has_few_triangles =
+            self.triangles.is_some_and(|triangles| triangles * PIXELS_PER_TRIANGLE < self.pixels);
+        needs_lists || self.has_dear_pixels && has_few_triangles
     }
 }
 
 #[test]
 fn depth_comes_first_in_a_lit_frame_with_few_triangles_or_many_lamps() {
-    let light = Workload {
+    let small = Workload {
         has_dear_pixels: true,
         lamps: 0,
         has_second_phase: true,
         pixels: 1 << 20,
         triangles: Some(20_000),
     };
-    let heavy = Workload { triangles: Some(1 << 20), ..light };
+    let heavy = Workload { triangles: Some(1 << 20), ..small };
     for (workload, is_first) in [
-        (light, true),
-        (Workload { has_dear_pixels: false, ..light }, false),
-        (Workload { triangles: None, ..light }, false),
+        (small, true),
+        (Workload { has_dear_pixels: false, ..small }, false),
+        (Workload { triangles: None, ..small }, false),
         (heavy, false),
         (Workload { lamps: 100, ..heavy }, true),
         (Workload { lamps: 100, has_second_phase: false, ..heavy }, false),

@@ -17,7 +17,7 @@ pub struct Target<'a> {
     pub(super) depth: DepthTarget<'a>,
     resolve: Option<&'a wgpu::Texture>,
     pub(super) ids: Option<&'a wgpu::Texture>,
-    clear: Option<wgpu::Color>,
+    pub(super) clear: Option<wgpu::Color>,
     keeps_samples: bool,
 }
 

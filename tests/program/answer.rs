@@ -120,7 +120,7 @@ fn a_report_or_a_tour_replaces_no_input_and_a_bad_place_is_refused_first() {
     fs::write(folder.path().join("eye.txt"), "0 0 10 0 0 0").unwrap();
     for (arguments, words) in [
         ("compare scene.glb --report scene.glb", &["scene itself"][..]),
-        ("compare scene.glb --path eye.txt --report ./eye.txt", &["path itself"]),
+        ("compare scene.glb --path eye.txt --report ./eye.txt", &["is the camera path"]),
         ("compare scene.glb --report nowhere/page.html", &["nowhere"]),
         ("compare scene.glb --report .", &["folder"]),
         ("tour scene.glb --out scene.glb", &["scene itself"]),

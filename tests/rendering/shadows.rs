@@ -74,3 +74,17 @@ fn shadows_show_under_every_kind_of_camera_at_any_scale() {
         }
     }
 }
+
+#[test]
+fn a_view_that_another_renderer_has_refused_still_gets_shadows_from_its_own() {
+    let [mut own, mut other] = [(); 2].map(|()| Scene::new(&best_gpu()));
+    for scene in [&mut own, &mut other] {
+        scene.wall_and_props();
+        let lighting = scene.renderer.lighting_mut();
+        (lighting.shading, lighting.shadow_distance) = (Shading::Lit, Some(30.0));
+    }
+    let (mut view, camera) = (own.view(Mode::Hybrid), own.front());
+    let refused = other.renderer.render(&mut other.gpu.encoder(), &mut view, &camera, &other.canvas.target());
+    assert!(matches!(refused, Err(Error::Stale("view"))));
+    assert_eq!(own.step(&mut view, &camera).occluded, 50);
+}

@@ -3,7 +3,7 @@
 
 // The level of the pyramid that has a texel for each tile.
 const LIGHT_TILE_LEVEL = 2u;
-// In place of where a tile's list starts, this says that it had no space, and that the list of all kept lights is to do.
+// In place of where a tile's list starts, this says that it had no space, and that the list of all kept lights is used instead.
 const LIGHTS_OVERFLOWED = 0xffffffffu;
 
 // Offsets are in the words that follow the header.
@@ -32,8 +32,8 @@ struct LightsLayout {
 }
 
 struct LightsHeader {
-    // These take (x, y, 1) on screen to the line of sight there, measured from the eye. A step of its direction goes one
-    // unit along `axis`.
+    // These take (x, y, 1) on screen to the line of sight there, measured from the eye. Its direction has a length of 1
+    // along `axis`.
     ray_origin: mat3x3f,
     ray_direction: mat3x3f,
     axis: vec3f,

@@ -25,7 +25,7 @@ fn is_worth_occluding(f: Footprint, triangles: u32) -> bool {
 // At a cut with much in view, the first phase draws only what is large, or cheap for the pixels that it covers.
 fn waits_for_real_depth(f: Footprint, triangles: u32) -> bool {
     let least = min(ENTERING_SHARE * f32(frame.size.x) * f32(frame.size.y), CUT_PIXELS_PER_TRIANGLE * f32(triangles));
-    return step_has(PREDICT_AT_CUT) && !(area(f.rect) >= least) && load(step.counters + QUEUED_COST) > frame.light_cut_cost;
+    return step_has(PREDICT_AT_CUT) && !(area(f.rect) >= least) && load(step.counters + QUEUED_COST) > frame.cheap_cut_cost;
 }
 
 // A box that passes the eye has the whole screen for its footprint, which says nothing of what it would fill. Half

@@ -68,8 +68,8 @@ fn cull_regions(@builtin(global_invocation_id) id: vec3u) {
 // Queues a group, and grows the dispatch of `cull_members` to cover it.
 fn queue_group(group: u32, marks: u32) {
     let index = enqueue(frame.group_queue, QUEUED_GROUPS, group | marks);
-    if step_has(PREDICT_AT_CUT) && load(step.counters + QUEUED_COST) <= frame.light_cut_cost {
-        add(step.counters + QUEUED_COST, min(groups[group].cost, frame.light_cut_cost + 1u));
+    if step_has(PREDICT_AT_CUT) && load(step.counters + QUEUED_COST) <= frame.cheap_cut_cost {
+        add(step.counters + QUEUED_COST, min(groups[group].cost, frame.cheap_cut_cost + 1u));
     }
     if index % (WORKGROUP / LANES) == 0u {
         let at = step.dispatch + DISPATCH_MEMBERS;

@@ -153,11 +153,11 @@ fn rays(camera: &Camera) -> (DMat3, DMat3, DVec3) {
 fn the_header_is_as_the_shaders_declare_it() {
     use crate::gpu::shader::Shader;
     use crate::gpu::shader::tests::{assert_constants, assert_layout};
-    const BIN: Shader = Shader::at("cull/lights/bin.wgsl");
+    const TILES: Shader = Shader::at("cull/lights/tiles.wgsl");
 
-    assert_constants!(BIN, LIGHT_TILE_LEVEL ZONE_LEVEL);
-    assert_layout!(BIN, "LightsHeader", LightsHeader, ray_origin ray_direction axis is_listed viewport at kept_count);
-    assert_layout!(BIN, "LightsLayout", LightsLayout,
+    assert_constants!(TILES, LIGHT_TILE_LEVEL ZONE_LEVEL);
+    assert_layout!(TILES, "LightsHeader", LightsHeader, ray_origin ray_direction axis is_listed viewport at kept_count);
+    assert_layout!(TILES, "LightsLayout", LightsLayout,
         count word_count zone_count candidates kept_bits zone_counts zone_words zone_bits tiles kept entries end
         tile_grid);
 }

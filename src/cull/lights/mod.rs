@@ -1,6 +1,6 @@
 //! Culls lights against the frustum and the pyramid, and lists for each tile of the screen those that reach it.
 //!
-//! The culler knows a light only as a sphere and a number. `bin.wgsl` makes the lists, and `read.wgsl` is how any
+//! The culler knows a light only as a sphere and a number. `tiles.wgsl` makes the lists, and `read.wgsl` is how any
 //! fragment shader reads them.
 
 pub(super) mod bounds;
@@ -58,7 +58,7 @@ impl View {
     /// one that is bound.
     ///
     /// Every list holds every light until the frame's last phase has its draws, which in `hybrid` is when it is
-    /// confirmed. So the lists save most after a depth prepass.
+    /// confirmed. So the lists save most after a depth prepass. In `off` they always hold every light.
     pub fn light_lists(&self) -> &wgpu::Buffer {
         &self.buffers.lights
     }

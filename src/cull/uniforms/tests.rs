@@ -14,7 +14,7 @@ fn uniforms_have_the_layout_that_the_shaders_declare() {
         clip_from_eye eye_from_clip old_clip_from_eye clip_slope eye depth_sign forward pixel outside_rect
         size samples orthographic serial layers clip_plane_count plane_count lod_scale lod_orthographic
         detail corner_cosine back_faces depth_step proxy_near proxy_share draw_above_radius
-        draw_below_triangles light_cut_cost exempt_flags room_count sheet_count region_count
+        draw_below_triangles cheap_cut_cost exempt_flags room_count sheet_count region_count
         dispatch_width region_queue group_queue refused shading_cost last next sheet_planes sheet_thickness planes
         lod_eyes levels);
     assert_layout!(CULL, "Step", Step,

@@ -10,6 +10,7 @@ use crate::core::bounds::Obb;
 use crate::core::camera::Camera;
 use crate::core::slots::Key;
 use crate::cull::scene::Scene;
+use crate::cull::uniforms::MOST_BLOCKERS;
 
 /// Columns and rows of rays.
 const GRID: [u32; 2] = [16, 9];
@@ -24,6 +25,8 @@ const LEAST_THICKNESS: f32 = 1e-4;
 pub(crate) struct Blockers {
     /// Each with its box in the last frame.
     watched: Vec<(Key, Slabs)>,
+    /// The same in this frame, which is kept only for its memory.
+    moved: Vec<(Key, Slabs)>,
     /// The last frame's eye, and the scene's revision then.
     seen_from: (Vec3, u64),
 }
@@ -68,15 +71,18 @@ impl Blockers {
         let has_changed = std::mem::replace(&mut self.seen_from, seen_from) != seen_from;
         let mut share = 0.0;
         if has_changed && !self.watched.is_empty() && !camera.is_orthographic() {
-            let moved: Vec<_> = self.watched.iter().filter_map(|&(key, _)| now(key)).collect();
+            self.moved.extend(self.watched.iter().filter_map(|&(key, _)| now(key)));
             let reach = |boxes: &[(Key, Slabs)], ray| {
                 boxes.iter().filter_map(|(_, slabs)| slabs.entry(ray)).fold(f32::INFINITY, f32::min)
             };
             let uncovered =
-                rays(camera).filter(|&ray| reach(&moved, ray) > FARTHER * reach(&self.watched, ray));
+                rays(camera).filter(|&ray| reach(&self.moved, ray) > FARTHER * reach(&self.watched, ray));
             share = uncovered.count() as f32 / (GRID[0] * GRID[1]) as f32;
         }
-        self.watched.clear();
+        for boxes in [&mut self.watched, &mut self.moved] {
+            boxes.clear();
+            boxes.reserve(MOST_BLOCKERS);
+        }
         self.watched.extend(slots.filter_map(|slot| now(scene.entries.key(slot)?)));
         if share < LEAST_SHARE { 0.0 } else { share }
     }

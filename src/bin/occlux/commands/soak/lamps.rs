@@ -4,8 +4,7 @@ use fastrand::Rng;
 use occlux::glam::{Affine3A, Quat, Vec3};
 use occlux::{Error, Light, LightId, LightKind, Renderer, Shading};
 
-use super::world::REACH;
-use super::{below, between, within};
+use super::{REACH, below, between, within};
 
 pub struct Lamps {
     metre: f32,

@@ -11,6 +11,7 @@ use std::collections::VecDeque;
 use std::process::ExitCode;
 
 use fastrand::Rng;
+use occlux::glam::Vec3;
 use occlux::headless::Gpu;
 use occlux::{Renderer, wgpu};
 
@@ -22,6 +23,8 @@ use crate::cli::failure::{FOUND_FAULTS, Failure};
 use crate::cli::output::{self, Progress, count};
 use crate::cli::setup;
 
+/// Half the size of the space that things are scattered in, in metres.
+const REACH: Vec3 = Vec3::new(14.0, 3.0, 14.0);
 /// Submissions in a scene's life.
 const TICKS: u32 = 40;
 
@@ -191,6 +194,6 @@ fn between(random: &mut Rng, low: f32, high: f32) -> f32 {
 }
 
 /// A point within `reach` of the origin along each axis.
-fn within(random: &mut Rng, reach: occlux::glam::Vec3) -> occlux::glam::Vec3 {
-    reach * occlux::glam::Vec3::from_array(std::array::from_fn(|_| between(random, -1.0, 1.0)))
+fn within(random: &mut Rng, reach: Vec3) -> Vec3 {
+    reach * Vec3::from_array(std::array::from_fn(|_| between(random, -1.0, 1.0)))
 }

@@ -1,14 +1,16 @@
 //! A wandering camera with a random lens and canvas, and the views that must agree on what it sees.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use occlux::glam::camera::rh::{proj::directx as lens, view::look_to_mat4};
 use occlux::glam::{Mat4, Vec3, Vec4, vec3};
 use occlux::headless::{Canvas, Capture, Gpu, Picture};
 use occlux::wgpu::{CommandEncoder, TextureFormat};
-use occlux::{Camera, DepthOrder, Error, Mode, Reason, RenderView, Renderer, Settings, Viewport};
+use occlux::{Camera, DepthOrder, Error, InstanceId, Mode, Reason, RenderView, Renderer, Settings, Viewport};
 
-use super::world::{Geometry, REACH, World};
-use super::{Tally, between, within};
+use super::world::{Geometry, World};
+use super::{REACH, Tally, between, within};
 use crate::cli::setup::most_samples;
 
 /// A still camera draws what it will go on drawing by this frame.
@@ -272,37 +274,40 @@ impl Rig {
         report: impl Fn(String),
     ) -> Result<(), Error> {
         let (reference, culler) = (crop(shot.reference.picture().await?, shot.viewport), renderer.culler());
-        let shown_in = |picture: &Picture| -> std::collections::BTreeSet<_> {
-            let runs = picture.samples.chunk_by(|a, b| a.instance() == b.instance());
-            runs.filter_map(|run| culler.instance_then(run[0].instance()?, culler.revision())).collect()
-        };
-        let shown = shown_in(&reference);
+        let runs = reference.samples.chunk_by(|a, b| a.instance() == b.instance());
+        let shown: BTreeSet<_> =
+            runs.filter_map(|run| culler.instance_then(run[0].instance()?, culler.revision())).collect();
         let geometry = |index| {
             let found = shot.geometry.get(&index).into_iter();
             found.flat_map(|(levels, transform)| levels.iter().map(|mesh| (mesh, *transform)))
         };
-        for (view, (capture, settings, frame)) in self.views.iter_mut().zip(shot.views) {
-            let picture = crop(capture.picture().await?, shot.viewport);
-            let difference = picture.compare(&reference).excuse_strays(
-                [&picture, &reference],
+        let differences = |picture: &Picture| {
+            picture.compare(&reference).excuse_strays(
+                [picture, &reference],
                 &shot.camera,
                 self.target.0,
                 geometry,
-            );
-            // What shows only as a stray is rightly hidden, so then the view's own picture is the judge.
-            let own = (difference.strays > 0).then(|| shown_in(&picture));
+            )
+        };
+        // What shows only as a stray is rightly reported hidden, even by a frame that happened to draw it.
+        let shows_rightly = |id: InstanceId| {
+            let mut without = reference.clone();
+            let samples = without.samples.iter_mut().filter(|sample| sample.instance() == Some(id.index()));
+            samples.for_each(|sample| sample.depth = f32::NAN);
+            differences(&without).wrong > 0
+        };
+        for (view, (capture, settings, frame)) in self.views.iter_mut().zip(shot.views) {
+            let difference = differences(&crop(capture.picture().await?, shot.viewport));
             let (wrong, ties) = (difference.wrong, difference.ties);
             view.poll();
             // Asking for visibility would keep the view from ever backing off, which asking for reasons does not.
             let has_answers = view.counters().is_some_and(|counters| counters.frame == frame);
-            let lost = own
-                .as_ref()
-                .unwrap_or(&shown)
-                .iter()
-                .map(|&id| view.reason(culler, id))
+            let was_culled = |id| {
                 // That the host hides an instance now says nothing of that frame.
-                .filter(|&reason| has_answers && reason.is_culled() && reason != Reason::HiddenByHost)
-                .count() as u64;
+                let reason = view.reason(culler, id);
+                has_answers && reason.is_culled() && reason != Reason::HiddenByHost
+            };
+            let lost = shown.iter().filter(|&&id| was_culled(id) && shows_rightly(id)).count() as u64;
             if wrong + ties + lost > 0 {
                 let (lens, size) = (
                     if self.orthographic { "orthographic" } else { "perspective" },

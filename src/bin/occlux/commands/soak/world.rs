@@ -15,11 +15,9 @@ use occlux::{Aabb, DriverId, Error, Instance, InstanceId, Material, Mesh, MeshId
 
 use super::kit::{Kit, Levels};
 use super::lamps::Lamps;
-use super::{below, between, poses, within};
+use super::{REACH, below, between, poses, within};
 use crate::cli::failure::Failure;
 
-/// Half the size of the space that things are scattered in, in metres.
-pub const REACH: Vec3 = vec3(14.0, 3.0, 14.0);
 const ROOM: Vec3 = vec3(2.5, 1.5, 2.5);
 const WALL: f32 = 0.1;
 

@@ -84,7 +84,7 @@ fn reaching(beam: Beam, word: u32, lights_to_try: u32) -> u32 {
 
 // One invocation takes each word of lights for each zone.
 @compute @workgroup_size(WORKGROUP)
-fn bin_to_zones(@builtin(global_invocation_id) id: vec3u) {
+fn cull_for_zones(@builtin(global_invocation_id) id: vec3u) {
     let at = lights.header.at;
     let index = flat_index(id) % at.zone_count;
     let word = flat_index(id) / at.zone_count;
