@@ -18,8 +18,8 @@ pub(crate) struct Quirks {
     /// After a draw with a count buffer, lavapipe limits every later indirect draw of the submit to that count, the
     /// host's own and those of bundles too. So each such draw is followed by an empty one whose count limits nothing.
     pub(crate) keeps_draw_count: bool,
-    /// On GL, resolving a query may make the CPU wait for it.
-    pub(crate) waits_for_queries: bool,
+    /// On GL, resolving an occlusion query may make the CPU wait. In a browser, wgpu does not give a pass its set of them.
+    pub(crate) lacks_occlusion_queries: bool,
     /// A process has 32 query sets on Metal, and one more loses the device. Half are left to the host.
     pub(crate) most_query_sets: u32,
     /// Some mobile GPUs take no index of 2^24 or more. Only the adapter can say, and we have only the device.
@@ -37,7 +37,7 @@ impl Quirks {
             faces_depend_on_neighbours: is_llvmpipe,
             cannot_read_layers: is_gl,
             keeps_draw_count: is_llvmpipe,
-            waits_for_queries: is_gl,
+            lacks_occlusion_queries: is_gl || cfg!(target_family = "wasm"),
             most_query_sets: if adapter.backend == wgpu::Backend::Metal { 16 } else { u32::MAX },
             has_short_indices: (is_gl || adapter.backend == wgpu::Backend::Vulkan)
                 && adapter.device_type != wgpu::DeviceType::DiscreteGpu,

@@ -155,7 +155,7 @@ impl RenderView {
     }
 
     /// Has its frames draw depth before colour, or not. With `None`, as at first, each frame does whichever is likely to
-    /// be faster. The picture is the same. On the GL back end a frame of two phases always draws depth first.
+    /// be faster. The picture is the same. On GL and in a browser, a frame of two phases always draws depth first.
     #[doc(alias("prepass", "z-prepass"))]
     pub fn set_depth_first(&mut self, depth_first: Option<bool>) {
         self.depth_first = depth_first;

@@ -12,13 +12,13 @@ pub(super) struct Probe {
 }
 
 impl Probe {
-    /// `None` if the device would stall for it.
+    /// `None` if the device has no such query that can be used.
     pub(super) fn new(device: &wgpu::Device) -> Option<Self> {
         let label = "occlux probe";
         let descriptor =
             wgpu::QuerySetDescriptor { label: Some(label), ty: wgpu::QueryType::Occlusion, count: 1 };
         let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
-        (!gpu::quirks::Quirks::of(device).waits_for_queries).then(|| Self {
+        (!gpu::quirks::Quirks::of(device).lacks_occlusion_queries).then(|| Self {
             queries: device.create_query_set(&descriptor).into(),
             samples: gpu::buffer(device, label, 0, usage).into(),
         })

@@ -103,7 +103,8 @@ fn each_pass_is_timed_where_the_device_has_timestamps() {
         view.settings_mut().timing = true;
         (0..2).for_each(|_| _ = scene.step(&mut view, &scene.front()));
         let passes = view.timings().map(|timings| (timings.frame(), timings.passes().count()));
-        // There are no lights to list, and GL draws depth first and so has no probe.
+        // There are no lights to list, and GL and browsers draw depth first, with no probe.
+        let has_probe = !scene.is_gl() && cfg!(not(target_family = "wasm"));
         assert_eq!(
             passes,
             scene
@@ -111,7 +112,7 @@ fn each_pass_is_timed_where_the_device_has_timestamps() {
                 .device
                 .features()
                 .contains(wgpu::Features::TIMESTAMP_QUERY)
-                .then_some((0, if scene.is_gl() { 8 } else { 10 }))
+                .then_some((0, if has_probe { 10 } else { 8 }))
         );
     });
 }
