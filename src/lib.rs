@@ -67,6 +67,11 @@ pub use cull::draws::{BundleKey, Draws, Phase};
 pub use cull::plan::Method;
 pub use cull::records::draws::IndirectCall;
 pub use cull::settings::{Mode, Policy, Settings};
+pub use cull::shadows::cache::ShadowCache;
+pub use cull::shadows::draws::ShadowDraws;
+pub use cull::shadows::passes::ShadowStage;
+pub use cull::shadows::requests::ShadowCounters;
+pub use cull::shadows::uniform::ShadowOptions;
 pub use cull::shape::{
     Anchor, Draw, DriverId, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId,
     StreamDraw,

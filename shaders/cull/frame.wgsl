@@ -108,6 +108,11 @@ struct Frame {
     refused: u32,
     // What shading a pixel costs, where flat colour costs 1.
     shading_cost: f32,
+    // 1 if the host clamps depth, so that neither the near nor the far plane clips.
+    clamps_depth: u32,
+    // A light's view may have a cell of receivers for each texel of this level. They are at this offset in the pyramid.
+    receiver_level: u32,
+    receivers: u32,
     @align(16) last: LastHistory,
     next: NextHistory,
     // Each sheet's plane, measured from the eye and facing it, and half its thickness.
@@ -134,6 +139,7 @@ const FROM_PROXIES = 512u;
 const REFUSE_BAKED = 1024u;
 const REFUSE_LATE = 2048u;
 const OPEN_HIDDEN_GROUPS = 4096u;
+const TEST_RECEIVERS = 8192u;
 
 // A step's counters.
 const QUEUED_REGIONS = 0u;

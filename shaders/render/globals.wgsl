@@ -8,10 +8,11 @@ struct Globals {
     clip_from_eye: mat4x4f,
     // Takes (x, y, 1, 0) on screen to the line of sight there.
     ray_from_ndc: mat4x4f,
-    shadow_from_eye: mat4x4f,
-    eye: vec3f,
-    // The size of a shadow texel in the world.
-    shadow_texel: f32,
+    // The eye, from the one that the shadows were requested for.
+    shadow_eye: vec3f,
+    // How much light gets to a point that requested no shadow.
+    unrequested_light: f32,
+    @size(16) eye: vec3f,
     // The line of sight if the camera is orthographic, else zero.
     parallel: vec3f,
     far_depth: f32,

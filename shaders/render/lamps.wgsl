@@ -1,15 +1,18 @@
-// Uses: render/brdf.wgsl, cull/lights/read.wgsl
+// Uses: render/brdf.wgsl, cull/lights/read.wgsl, cull/shadows/sample.wgsl
 //
 // The light from *lamps*: the point, spot and directional lights beside the sun.
 
 // Whether the scene has any.
 override LAMPS = false;
+// Whether any of them casts a shadow.
+override LAMP_SHADOWS = false;
 override MULTISAMPLED = false;
 // Whether surfaces show behind the depth that hid some lamps.
 override IGNORES_DEPTH = false;
 
 const LIGHTS_GROUP = 0u;
-const LIGHTS_BINDING = 10u;
+const LIGHTS_BINDING = 8u;
+const SHADOW_GROUP = 2u;
 
 // Which lamps a pass takes. `LampChoice` in `lighting.rs` describes them.
 const LAMPS_OF_TILE = 0u;
@@ -26,7 +29,7 @@ struct Lamp {
     cone: vec4f,
 }
 
-@group(0) @binding(8) var<storage, read> lamps: array<Lamp>;
+@group(0) @binding(6) var<storage, read> lamps: array<Lamp>;
 
 // Always 0. Without it, older lavapipes would compile this shader afresh for each count of lamps, as a uniform
 // alone would then decide a loop.
@@ -54,7 +57,8 @@ fn lit_point(from_eye: vec3f, inverse_w: f32) -> vec3f {
 }
 
 // Adds one lamp, with the falloff and cone of `KHR_lights_punctual`. If it does not reach the point, the sum keeps its bits.
-fn with_lamp(sum: vec3f, b: Brdf, point: vec3f, lamp: u32) -> vec3f {
+// `face` is the normal of the triangle.
+fn with_lamp(sum: vec3f, b: Brdf, point: vec3f, face: vec3f, lamp: u32) -> vec3f {
     let position = lamps[lamp].position;
     let fade = lamps[lamp].fade;
     let way = select((position - globals.eye) - point, position, fade < 0.0);
@@ -67,19 +71,23 @@ fn with_lamp(sum: vec3f, b: Brdf, point: vec3f, lamp: u32) -> vec3f {
         if lamps[lamp].is_spot != 0u {
             inside = saturate(dot(lamps[lamp].cone, vec4f(toward_light, 1.0)));
         }
-        let light = from_direction(b, toward_light) * lamps[lamp].color * ((1.0 - reached * reached) * inside * inside / squared);
-        with_it = select(sum, sum + light, inside > 0.0);
+        var share = inside * inside;
+        if LAMP_SHADOWS && share > 0.0 {
+            share *= shadow_of_lamp(lamp, point + globals.shadow_eye, face, globals.unrequested_light);
+        }
+        let light = from_direction(b, toward_light) * lamps[lamp].color * ((1.0 - reached * reached) * share / squared);
+        with_it = select(sum, sum + light, share > 0.0);
     }
     return with_it;
 }
 
-fn from_lamps(b: Brdf, point: vec3f, list: LightList) -> vec3f {
+fn from_lamps(b: Brdf, point: vec3f, face: vec3f, list: LightList) -> vec3f {
     let depth = light_depth(point);
     var sum = vec3f();
     for (var nth = 0u; nth < list.count; nth++) {
         let listed = light_in(list, nth);
         if depth <= listed.farthest {
-            sum = with_lamp(sum, b, point, listed.number);
+            sum = with_lamp(sum, b, point, face, listed.number);
         }
     }
     return sum;

@@ -37,7 +37,7 @@ struct Map {
 }
 
 // Five in a row for each material that has any.
-@group(0) @binding(9) var<storage, read> maps: array<Map>;
+@group(0) @binding(7) var<storage, read> maps: array<Map>;
 
 @group(1) @binding(0) var base_textures: texture_2d_array<f32>;
 @group(1) @binding(1) var base_sampler: sampler;

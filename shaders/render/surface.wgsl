@@ -2,7 +2,7 @@
 //
 // The main pass's pixels. What discards has entry points of its own, since that costs early depth tests.
 
-override SHADOWS = false;
+override SUN_SHADOWS = false;
 // Whether any material of the scene is unlit.
 override HAS_UNLIT = true;
 // Whether a surface shows how many lamps are listed for it.
@@ -13,9 +13,6 @@ override MASK_MARGIN = 0.0;
 
 // How much of its alpha a fully transmissive surface keeps, so that clear glass can still be seen.
 const GLASS_ALPHA = 0.25;
-
-@group(0) @binding(6) var shadow_map: texture_depth_2d;
-@group(0) @binding(7) var shadow_sampler: sampler_comparison;
 
 struct Pixel {
     @location(0) color: vec4f,
@@ -40,16 +37,13 @@ fn masked_albedo(in: Full, at: Coordinates) -> vec4f {
     return in.color * vec4f(select(texel.rgb, vec3f(1.0), FLAT), alpha);
 }
 
-fn sunlight(position: vec3f, normal: vec3f) -> f32 {
-    if !SHADOWS {
-        return 1.0;
+// `face` is the normal of the triangle.
+fn from_sun(b: Brdf, point: vec3f, face: vec3f) -> vec3f {
+    var share = 1.0;
+    if SUN_SHADOWS && dot(b.normal, globals.toward_sun) > 0.0 {
+        share = shadow_of_sun(point + globals.shadow_eye, face, globals.unrequested_light);
     }
-    // Stepping off the surface keeps it from shadowing itself.
-    let lifted = position + (normal * 1.5 + globals.toward_sun) * globals.shadow_texel;
-    let at = (globals.shadow_from_eye * vec4f(lifted, 1.0)).xyz;
-    let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy * vec2f(0.5, -0.5) + 0.5, at.z);
-    let beyond = saturate(max(abs(at.x), abs(at.y)) * 10.0 - 9.0);
-    return max(lit, select(beyond, 1.0, at.z < 0.0));
+    return from_direction(b, globals.toward_sun) * globals.sun_color * share;
 }
 
 // What shading needs from the next pixels. It is taken before any is discarded.
@@ -72,8 +66,9 @@ fn shade(in: Full, at: Coordinates, slopes: Slopes, front: bool, base: vec3f) ->
     }
     let toward_eye = -unit_or(select(in.from_eye, globals.parallel, any(globals.parallel != vec3f())), vec3f(0.0, 0.0, 1.0));
     let side = select(-1.0, 1.0, front);
-    let face = cross(across, down);
-    let unbent = unit_or(select(faceForward(face, -toward_eye, face), in.normal * side, any(in.normal != vec3f())), toward_eye);
+    let either_way = cross(across, down);
+    let forward = faceForward(either_way, -toward_eye, either_way);
+    let unbent = unit_or(select(forward, in.normal * side, any(in.normal != vec3f())), toward_eye);
 
     var normal = unbent;
     var metallic = bitcast<f32>(in.finish.x);
@@ -108,12 +103,13 @@ fn shade(in: Full, at: Coordinates, slopes: Slopes, front: bool, base: vec3f) ->
     }
 
     let brdf = brdf_of(normal, toward_eye, base, specular, metallic, roughness);
-    var color = emissive + from_sky(brdf) * open + from_direction(brdf, globals.toward_sun) * globals.sun_color * sunlight(in.from_eye, unbent);
+    let face = select(unit_or(forward, unbent), unbent, LINES);
+    var color = emissive + from_sky(brdf) * open + from_sun(brdf, in.from_eye, face);
     if COUNTS_LAMPS {
         return heat(lamps_for(in.position.xy).count) * (0.4 + 0.6 * brdf.facing_eye);
     }
     if LAMPS {
-        color += from_lamps(brdf, slopes.lit_point, lamps_for(in.position.xy));
+        color += from_lamps(brdf, slopes.lit_point, face, lamps_for(in.position.xy));
     }
     let hazy = mix(globals.horizon_color, color, exp(globals.haze * dot(in.from_eye, toward_eye)));
     return displayed(hazy);
@@ -145,21 +141,30 @@ fn is_clipped(in: Full) -> bool {
 }
 
 // Sorted surfaces all share a pipeline, so one that is one-sided may have to cull its own back.
+fn is_left_out(in: Full, front: bool) -> bool {
+    return (!front && (in.image.x & DOUBLE_SIDED) == 0u) || is_clipped(in);
+}
+
+// The share of its alpha that a surface keeps under its transmission map.
+fn opacity(flags: u32, maps: u32, at: Coordinates) -> f32 {
+    if !is_bound(TRANSMISSION) {
+        return 1.0;
+    }
+    // Only blended surfaces have this map, so it is in the atlas of data, as normals are.
+    let map = sample_map(normal_textures, normal_sampler, TRANSMISSION, flags, maps, at);
+    return 1.0 - (1.0 - GLASS_ALPHA) * map.strength * map.texel.r;
+}
+
 @fragment
 fn see_through(in: Full, @builtin(front_facing) front: bool) -> Pixel {
     let at = coordinates(in);
     let base = masked_albedo(in, at);
     let around = slopes(in);
-    if base.a < in.emissive_and_cutoff.a || (!front && (in.image.x & DOUBLE_SIDED) == 0u) || is_clipped(in) {
+    if base.a < in.emissive_and_cutoff.a || is_left_out(in, front) {
         discard;
     }
     let color = shade(in, at, around, front, base.rgb);
-    var alpha = base.a;
-    if is_bound(TRANSMISSION) {
-        // Only blended surfaces have this map, so it is in the atlas of data, as normals are.
-        let map = sample_map(normal_textures, normal_sampler, TRANSMISSION, in.image.x, in.finish.w, at);
-        alpha *= 1.0 - (1.0 - GLASS_ALPHA) * map.strength * map.texel.r;
-    }
+    let alpha = base.a * opacity(in.image.x, in.finish.w, at);
     return pixel(color, select(1.0, alpha, (in.image.x & BLENDS) != 0u), in.id);
 }
 

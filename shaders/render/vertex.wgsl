@@ -3,7 +3,7 @@
 // The main pass's vertices. Records take theirs from vertex buffers, and the stream pulls the same
 // bytes from the same buffers. Both then go the same way, so a mesh looks alike by either.
 
-const STREAM_GROUP = 2u;
+const STREAM_GROUP = 3u;
 
 // Colours come from the material alone, and textures only mask.
 override FLAT = false;
@@ -73,9 +73,12 @@ fn vertex_at(local: vec3f, instance: u32, material: u32, id: u32) -> Vertex {
     return Vertex(instance, select(own - 1u, material, own == 0u), id, position, globals.clip_from_eye * vec4f(position, 1.0), 0.0);
 }
 
+fn position_of(number: u32) -> vec3f {
+    return vec3f(positions[number * 3u], positions[number * 3u + 1u], positions[number * 3u + 2u]);
+}
+
 fn stored_vertex(corner: StreamVertex, number: u32) -> Vertex {
-    let at = number * 3u;
-    return vertex_at(vec3f(positions[at], positions[at + 1u], positions[at + 2u]), corner.instance, corner.tag, corner.id);
+    return vertex_at(position_of(number), corner.instance, corner.tag, corner.id);
 }
 
 fn pulled(corner: StreamVertex) -> Vertex {

@@ -1,6 +1,6 @@
 //! A camera as two plain matrices, and what culling derives from them.
 
-use glam::{DMat4, DVec3, Mat4, Vec3, Vec4, Vec4Swizzles};
+use glam::{DMat3, DMat4, DVec3, Mat4, Vec3, Vec4, Vec4Swizzles};
 
 use crate::core::bounds::Obb;
 use crate::core::error::Error;
@@ -159,6 +159,25 @@ impl Camera {
         let [x, y] = [0, 1].map(|row| self.clip_from_eye.row(row).xyz().as_dvec3());
         let along = x.cross(y).normalize().as_vec3();
         if self.orthographic { along * along.dot(self.forward).signum() } else { self.forward }
+    }
+
+    /// Matrices that take `(x, y, 1)` on screen to the origin and the direction of the line of sight there, and the axis
+    /// along which each direction has a length of 1. They leave depth out, so they hold however the near plane is tilted.
+    pub(crate) fn rays(&self) -> (DMat3, DMat3, DVec3) {
+        let [x, y, w] = [0, 1, 3].map(|row| self.clip_from_eye().row(row).as_dvec4());
+        let w_per_unit = if self.is_orthographic() { 0.0 } else { w.xyz().length() };
+        let (axis, at_eye) = if self.is_orthographic() {
+            (self.sight().as_dvec3(), 0.0)
+        } else {
+            (w.xyz() / w_per_unit, w.w / w_per_unit)
+        };
+        let inverse = DMat3::from_cols(x.xyz(), y.xyz(), axis).transpose().inverse();
+        let w_at_origin = if self.is_orthographic() { w.w } else { 0.0 };
+        let middle = inverse * -DVec3::new(x.w, y.w, at_eye);
+        let origin = DMat3::from_cols(inverse.x_axis * w_at_origin, inverse.y_axis * w_at_origin, middle);
+        let direction =
+            DMat3::from_cols(inverse.x_axis * w_per_unit, inverse.y_axis * w_per_unit, inverse.z_axis);
+        (origin, direction, axis)
     }
 
     /// The near plane as a unit plane from the eye.

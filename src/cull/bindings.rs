@@ -46,12 +46,26 @@ pub(crate) enum Binding {
     Depth,
     DepthSamples,
     Nearest,
+    // A view's shadows: its uniform, the lights that cast, and its requests.
+    ShadowFrame,
+    LightSources,
+    Requests,
+    // A cache of shadows, and what tells it of changes.
+    Pages,
+    Texels,
+    Changes,
+    Driven,
+    Seen,
+    // A light's uniform and its cells of receivers, which are found with the bindings of a camera's view.
+    Light,
+    Receivers,
 }
 
-/// How many bindings are buffers. They come first.
+const BINDINGS: usize = Binding::Receivers as usize + 1;
+/// How many bindings are buffers that every view has. They come first.
 const BUFFERS: usize = Binding::Depth as usize;
 
-/// The buffer of each binding that is one, in their order.
+/// Those buffers, in their order.
 fn buffers<'a>(scene: &'a Scene, view: &'a Buffers) -> [&'a Buffer; BUFFERS] {
     let [instances, parts, regions, region_groups, groups, members] = scene.tables();
     let [records, record_of_word] = scene.emitters.records.tables();
@@ -80,7 +94,7 @@ fn buffers<'a>(scene: &'a Scene, view: &'a Buffers) -> [&'a Buffer; BUFFERS] {
         &view.stream.lists,
         &view.stream.indices,
         &view.stream.calls,
-        scene.lights.buffer(),
+        scene.lights.buffers()[0],
         &view.lights,
     ]
 }
@@ -106,7 +120,7 @@ impl PassBindings {
         let bindings: Vec<_> = reads.chain(writes.iter().map(|&binding| (binding, true))).collect();
         let entry = |&(binding, is_written): &(Binding, bool)| {
             let ty = match binding {
-                Binding::Frame | Binding::Rooms => bind::UNIFORM,
+                Binding::Frame | Binding::Rooms | Binding::ShadowFrame | Binding::Light => bind::UNIFORM,
                 Binding::Step => bind::UNIFORM_AT_OFFSET,
                 Binding::Depth => bind::depth(false),
                 Binding::DepthSamples => bind::depth(true),
@@ -138,19 +152,27 @@ pub(crate) struct BoundDepth<'a> {
 /// A view's bind groups. Each is made when a pass first needs it, and kept until a resource in it is replaced.
 #[derive(Default)]
 pub(crate) struct BindGroups {
-    buffers: Vec<Buffer>,
+    /// By binding.
+    buffers: Vec<Option<Buffer>>,
     groups: Vec<((&'static str, Option<DepthSource>), BindGroup)>,
 }
 
 impl BindGroups {
-    /// Takes a frame's buffers, and says whether any is new.
-    pub(crate) fn update(&mut self, scene: &Scene, view: &Buffers) -> bool {
-        let buffers = buffers(scene, view);
-        let has_changed = !self.buffers.iter().eq(buffers);
+    /// Takes a frame's buffers, and says whether any is new. `others` are bound beside the view's, or in their place.
+    pub(crate) fn update(&mut self, scene: &Scene, view: &Buffers, others: &[(Binding, &Buffer)]) -> bool {
+        let mut all = [None; BINDINGS];
+        all[..BUFFERS].copy_from_slice(&buffers(scene, view).map(Some));
+        others.iter().for_each(|&(binding, buffer)| all[binding as usize] = Some(buffer));
+        let has_changed = !self.buffers.iter().map(Option::as_ref).eq(all);
         if has_changed {
-            *self = Self { buffers: buffers.map(Clone::clone).into(), groups: Vec::new() };
+            *self = Self { buffers: all.map(Option::<&Buffer>::cloned).into(), groups: Vec::new() };
         }
         has_changed
+    }
+
+    /// The buffer at a binding that the last update gave.
+    pub(crate) fn buffer(&self, binding: Binding) -> &Buffer {
+        self.buffers[binding as usize].as_ref().expect("each pass is given all that it binds")
     }
 
     /// Drops the groups that hold a depth texture which is no longer in use.
@@ -167,7 +189,7 @@ impl BindGroups {
         let key = (pass.name, depth.source.filter(|_| pass.reads_depth()));
         let index = self.groups.iter().position(|(known, _)| *known == key).unwrap_or_else(|| {
             let entry = |&(binding, _): &(Binding, bool)| {
-                let buffer = || &self.buffers[binding as usize];
+                let buffer = || self.buffer(binding);
                 let resource = match binding {
                     Binding::Frame => Uniforms::frame_in(buffer()),
                     Binding::Step => Uniforms::step_in(buffer()),

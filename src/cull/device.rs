@@ -45,8 +45,10 @@ pub fn recommended_limits(adapter: &wgpu::Adapter) -> Limits {
 /// # Errors
 /// [`Error::Device`] names the first thing that it lacks.
 pub fn check_adapter(adapter: &wgpu::Adapter) -> Result<(), Error> {
-    let needed =
-        DownlevelFlags::COMPUTE_SHADERS | DownlevelFlags::INDIRECT_EXECUTION | DownlevelFlags::VERTEX_STORAGE;
+    let needed = DownlevelFlags::COMPUTE_SHADERS
+        | DownlevelFlags::INDIRECT_EXECUTION
+        | DownlevelFlags::VERTEX_STORAGE
+        | DownlevelFlags::FRAGMENT_WRITABLE_STORAGE;
     let missing = needed - adapter.get_downlevel_capabilities().flags;
     match missing.iter_names().next() {
         Some((name, _)) => Err(Error::Device(name.into())),

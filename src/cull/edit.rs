@@ -133,9 +133,20 @@ impl Culler {
     /// # Errors
     /// If the handle is stale.
     pub fn set_data(&mut self, id: InstanceId, data: [u32; 2]) -> Result<(), Error> {
-        self.scene.instances.edit(self.scene.entries.slot(id.0)?).data = data;
+        let slot = self.scene.entries.slot(id.0)?;
+        self.scene.log_change(slot);
+        self.scene.instances.edit(slot).data = data;
         self.scene.revision += 1;
         Ok(())
+    }
+
+    /// Says whether an instance casts into a [`ShadowCache`](crate::ShadowCache), as each does at first if its shape
+    /// [has a shadow](Shape::with_shadow).
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn set_casts_shadows(&mut self, id: InstanceId, casts: bool) -> Result<(), Error> {
+        self.scene.entries.slot(id.0).map(|slot| self.scene.set_casts_shadows(slot, casts))
     }
 
     /// Puts an instance, and the occluders anchored to it, in the layers whose bits are set. Each starts

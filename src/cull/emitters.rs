@@ -2,7 +2,8 @@
 
 use super::records::batches::Batches;
 use super::scene::rows::{InstanceRow, Member, PartRow};
-use super::shape::Content;
+use super::shadows::bins::CasterBins;
+use super::shape::{Caster, Content};
 use super::stream::tables::StreamTables;
 use crate::core::error::Error;
 use crate::gpu::NONE;
@@ -12,11 +13,16 @@ use crate::gpu::table::{Table, Uploader};
 pub(crate) struct Emitters {
     pub(crate) records: Batches,
     pub(crate) stream: StreamTables,
+    pub(crate) caster_bins: CasterBins,
 }
 
 impl Emitters {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
-        Self { records: Batches::new(device), stream: StreamTables::new(device) }
+        Self {
+            records: Batches::new(device),
+            stream: StreamTables::new(device),
+            caster_bins: CasterBins::new(),
+        }
     }
 
     /// A new instance set has this part. Fills in what the emitters keep in its row.
@@ -30,6 +36,13 @@ impl Emitters {
     ) {
         self.records.add_part(set, mirrored, part, content);
         row.errors = self.stream.errors_of(content).unwrap_or(NONE);
+    }
+
+    /// Tells the row of a new part which clusters cast its shadow.
+    pub(crate) fn add_caster(&self, row: &mut PartRow, content: &Content, caster: &Caster) {
+        let Some((headers, clusters)) = self.stream.casting_clusters(content, caster) else { return };
+        (row.caster_headers, row.caster_clusters_and_bin) =
+            (headers, self.caster_bins.index_of(caster.bin) << 16 | clusters);
     }
 
     /// An instance has joined a set, at this place in it.

@@ -12,18 +12,18 @@ use wgpu::CommandEncoder;
 use super::Culler;
 use super::draws::{Draws, Phase};
 use super::kernel::StepRecorder;
-use super::plan::{self, DepthSource, Goal, StepPlan};
+use super::plan::{self, DepthSource, FramePlan, Goal, StepPlan};
 use super::settings::Mode;
 use super::stream::passes::StreamBindings;
 use super::target::DepthTarget;
-use super::uniforms::{StepCounters, StepId};
+use super::uniforms::{Frame, StepCounters, StepId};
 use super::view::results::FrameInfo;
 use super::view::timer::Pass;
 use super::view::{Current, Stage, View};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::gpu::compute::Compute;
-use crate::gpu::{self, bind, owned};
+use crate::gpu::{bind, owned};
 
 /// The size of an occlusion query's result.
 const QUERY_BYTES: u64 = 8;
@@ -47,18 +47,42 @@ impl Culler {
         camera: &Camera,
         target: &DepthTarget<'_>,
     ) -> Result<(), Error> {
+        let (plan, info) = self.begin(encoder, view, camera, target, false)?;
+        self.first_phase(encoder, view, plan, info);
+        Ok(())
+    }
+
+    /// Uploads the edits, and readies a view for its frame.
+    pub(super) fn begin(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        camera: &Camera,
+        target: &DepthTarget<'_>,
+        has_receivers: bool,
+    ) -> Result<(FramePlan, FrameInfo), Error> {
         self.owns(view)?;
-        let settings =
-            plan::safe_settings(view.settings, view.detail > 0.0 && self.scene.totals.detailed > 0);
+        let draws_simplified = view.detail > 0.0 && self.scene.totals.detailed > 0;
+        let settings = plan::safe_settings(view.settings, draws_simplified || view.clamps_depth);
         target.validate(settings.mode == Mode::Hybrid)?;
         owned::in_use_by(encoder);
         view.begin_frame(encoder)?;
         self.scene.flush(&self.device, encoder, !self.between_phases.is_held())?;
-        let (plan, info) = self.prepare(encoder, view, settings, camera, target)?;
+        self.prepare(encoder, view, settings, camera, target, has_receivers)
+    }
 
+    pub(super) fn first_phase(
+        &self,
+        encoder: &mut CommandEncoder,
+        view: &mut View,
+        plan: FramePlan,
+        info: FrameInfo,
+    ) {
         if let Some(proxies) = plan.proxies {
             self.run_step(encoder, view, Pass::SelectProxies, StepId::Proxies, proxies, false);
-            self.draw_proxies(encoder, view, camera);
+            self.draw_proxies(encoder, view, &info.camera);
+        }
+        if plan.first.occluder.is_some() {
             self.build_pyramid(encoder, view, Pass::ProxyPyramid, StepId::First, plan.first);
         }
         self.run_step(encoder, view, Pass::Test, StepId::First, plan.first, false);
@@ -70,17 +94,27 @@ impl Culler {
         let between_phases = plan.second.map(|_| self.between_phases.clone());
         view.current = Some(Current { plan, info, between_phases, stage: Stage::Culled });
         view.frames += 1;
-        Ok(())
     }
 
     /// Ends a view's frame, once the draws of [`Phase::First`] are recorded as a depth prepass. [`Phase::Second`]
     /// then holds all that is visible, in every mode and in one fixed order. Draw it over that depth, with colour.
     ///
+    /// It may follow [`Self::confirm`], for a host that first completes the depth with what that added.
+    ///
     /// # Errors
     /// If the view has no frame waiting, or the scene was edited since [`Self::cull`].
     #[doc(alias("prepass", "z-prepass"))]
     pub fn confirm_all(&self, encoder: &mut CommandEncoder, view: &mut View) -> Result<(), Error> {
-        self.retest(encoder, view, Stage::Whole).map(drop)
+        let &Current { plan, stage, .. } = self.current(view)?;
+        if stage != Stage::Confirmed {
+            return self.retest(encoder, view, Stage::Whole).map(drop);
+        }
+        if let Some(second) = plan.second.filter(|second| second.goal == Goal::Retest) {
+            self.ask_to_widen(encoder, view);
+            self.emit_again(encoder, view, second);
+        }
+        view.current.iter_mut().for_each(|current| current.stage = Stage::Whole);
+        Ok(())
     }
 
     /// Ends a view's frame, once the draws of [`Phase::First`] are recorded. In `hybrid` mode it
@@ -119,12 +153,23 @@ impl Culler {
         }
         if let Some(second) = plan.second.filter(|second| second.goal == Goal::Retest) {
             encoder.copy_buffer_to_buffer(samples, 0, &view.buffers.state, widen_at(view), QUERY_BYTES);
-            self.compute(encoder, view, Pass::ResolveTies, (StepId::Second, second), None, |step, stream| {
-                self.emit(step, stream, true);
-            });
+            self.emit_again(encoder, view, second);
         }
         view.current.iter_mut().for_each(|current| current.stage = Stage::TiesResolved);
         Ok(())
+    }
+
+    /// The frame's serial number is a word that is not zero, and is on the GPU already.
+    fn ask_to_widen(&self, encoder: &mut CommandEncoder, view: &View) {
+        let serial = offset_of!(Frame, serial) as u64;
+        encoder.copy_buffer_to_buffer(&view.buffers.uniforms, serial, &view.buffers.state, widen_at(view), 4);
+    }
+
+    /// Writes the second phase's draws again, widened if they have been asked to be.
+    fn emit_again(&self, encoder: &mut CommandEncoder, view: &mut View, second: StepPlan) {
+        self.compute(encoder, view, Pass::ResolveTies, (StepId::Second, second), None, |step, stream| {
+            self.emit(step, stream, true);
+        });
     }
 
     /// Takes a frame that has been culled to its next stage, and says whether it has a second phase.
@@ -136,7 +181,7 @@ impl Culler {
         if let Some(second) = plan.second {
             let widens = next == Stage::Whole && second.goal == Goal::Retest;
             if widens {
-                gpu::write(&self.device, encoder, &view.buffers.state, widen_at(view), &[1u32]);
+                self.ask_to_widen(encoder, view);
             }
             view.depths.capture_target(encoder);
             self.build_pyramid(encoder, view, Pass::DepthPyramid, StepId::Second, second);
@@ -298,7 +343,7 @@ impl Culler {
         if view.culler == self.stamp { Ok(()) } else { Err(Error::Stale("view")) }
     }
 
-    fn current<'a>(&self, view: &'a View) -> Result<&'a Current, Error> {
+    pub(super) fn current<'a>(&self, view: &'a View) -> Result<&'a Current, Error> {
         self.owns(view)?;
         match &view.current {
             None => Err(Error::Order("the view has not been culled")),

@@ -55,6 +55,12 @@ impl StepRecorder<'_> {
         self.pass.run_indirect(&kernel.pipeline, self.dispatch, self.id.dispatch(size));
     }
 
+    /// Runs as many as an earlier kernel wrote at the start of the buffer of sizes.
+    pub(crate) fn run_as_sized(&mut self, kernel: &Kernel) {
+        self.bind(kernel);
+        self.pass.run_indirect(&kernel.pipeline, self.dispatch, 0);
+    }
+
     fn bind(&mut self, kernel: &Kernel) {
         self.pass.bind(0, self.bind_groups.get(self.device, &kernel.bindings, self.depth), &self.id.offset());
     }

@@ -5,6 +5,7 @@
 //! `docs/life-of-an-instance.md` follows one instance through all of it.
 
 mod bindings;
+mod casters;
 pub(crate) mod device;
 pub(crate) mod draws;
 mod edit;
@@ -19,6 +20,7 @@ mod prepare;
 pub(crate) mod records;
 mod scene;
 pub(crate) mod settings;
+pub(crate) mod shadows;
 pub(crate) mod shape;
 pub(crate) mod stream;
 pub(crate) mod target;
@@ -31,11 +33,13 @@ use std::sync::Arc;
 
 use self::lights::passes::LightPasses;
 use self::records::passes::RecordsPasses;
+use self::shadows::passes::ShadowPasses;
 use self::stream::passes::StreamPasses;
 use self::visibility::depth::DepthReader;
 use self::visibility::passes::VisibilityPasses;
 use self::visibility::proxies::ProxyPass;
 use self::visibility::pyramid::PyramidPasses;
+use self::visibility::receivers::ReceiverPass;
 use crate::core::error::Error;
 use crate::gpu::quirks::Quirks;
 use crate::gpu::shader::Shader;
@@ -71,6 +75,8 @@ pub struct Culler {
     records: RecordsPasses,
     stream: StreamPasses,
     lights: LightPasses,
+    receivers: ReceiverPass,
+    shadows: ShadowPasses,
     depth_reader: DepthReader,
     query_sets: QuerySets,
     between_phases: BetweenPhases,
@@ -104,6 +110,8 @@ impl Culler {
             records: RecordsPasses::new(device),
             stream,
             lights: LightPasses::default(),
+            receivers: ReceiverPass::default(),
+            shadows: ShadowPasses::new(device),
             depth_reader: DepthReader::new(device, quirks),
             query_sets: QuerySets::default(),
             between_phases: BetweenPhases::default(),

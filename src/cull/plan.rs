@@ -72,6 +72,8 @@ pub(crate) struct Situation<'a> {
     pub(crate) has_history: bool,
     /// Whether the host asks this view what is visible.
     pub(crate) has_readers: bool,
+    /// Whether it is a light's view, and another view says where its receivers are.
+    pub(crate) has_receivers: bool,
     pub(crate) filters: Filters,
     pub(crate) payoff: &'a Payoff,
 }
@@ -125,6 +127,8 @@ pub(crate) struct StepPlan {
     pub(crate) occluder: Option<DepthSource>,
     /// Whether the pixels of that depth settle what the pyramid leaves in doubt.
     pub(crate) tests_pixels: bool,
+    /// Whether the pyramid also hides what is behind every receiver.
+    pub(crate) tests_receivers: bool,
     /// Whether a hidden group's members are tested all the same, because some may be drawn whatever hides them.
     pub(crate) opens_hidden_groups: bool,
 }
@@ -150,6 +154,8 @@ pub(crate) enum DepthSource {
     Proxies,
     /// What the host drew in the first phase.
     Target,
+    /// No depth at all, in a light's view whose pyramid has only its receivers.
+    Receivers,
 }
 
 impl Goal {
@@ -160,12 +166,12 @@ impl Goal {
     }
 }
 
-/// The settings that a frame goes by. A simplified surface may not hide all that the full one does, so a view that
-/// draws any trusts nothing but the real depth.
-pub(crate) fn safe_settings(asked: Settings, draws_simplified: bool) -> Settings {
+/// The settings that a frame goes by. A simplified surface may not hide all that the full one does, and a clamped
+/// view draws what is before the near plane, where sight starts. Such a view trusts nothing but the real depth.
+pub(crate) fn safe_settings(asked: Settings, needs_real_depth: bool) -> Settings {
     let trusts_walls = matches!(asked.mode, Mode::Proxy | Mode::Late)
         || asked.mode != Mode::Off && (asked.portals || asked.baked);
-    if trusts_walls && draws_simplified {
+    if trusts_walls && needs_real_depth {
         Settings { mode: Mode::Hybrid, portals: false, baked: false, ..asked }
     } else {
         asked
@@ -195,13 +201,16 @@ impl FramePlan {
             Mode::Hybrid => Method::PredictFromHistory,
         };
 
+        let has_receivers = situation.has_receivers && !matches!(method, Method::Nothing | Method::Frustum);
         let step = |goal, occluder: Option<DepthSource>| StepPlan {
             goal,
             tests_frustum: method != Method::Nothing,
             tests_regions: situation.regions > FEW_REGIONS,
             filters,
             occluder,
-            tests_pixels: occluder.is_some() && (situation.samples == 1 || situation.has_pixel_level),
+            tests_pixels: occluder.is_some_and(|source| source != DepthSource::Receivers)
+                && (situation.samples == 1 || situation.has_pixel_level),
+            tests_receivers: occluder.is_some() && has_receivers,
             opens_hidden_groups: settings.policy != Policy::default()
                 || filters.refusal == Some(Refusal::Late),
         };
@@ -225,7 +234,12 @@ impl FramePlan {
                 opens_hidden_groups: false,
                 ..step(Goal::SelectProxies, None)
             }),
-            first: step(first_goal, uses_proxies.then_some(DepthSource::Proxies)),
+            first: step(
+                first_goal,
+                uses_proxies
+                    .then_some(DepthSource::Proxies)
+                    .or(has_receivers.then_some(DepthSource::Receivers)),
+            ),
             second: second_goal.map(|goal| step(goal, Some(DepthSource::Target))),
             proxy_share: payoff::proxy_share(&settings, totals),
             cheap_cut_cost: payoff::cheap_cut_cost(samples),

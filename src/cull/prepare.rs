@@ -26,8 +26,9 @@ impl Culler {
         settings: Settings,
         camera: &Camera,
         target: &DepthTarget<'_>,
+        has_receivers: bool,
     ) -> Result<(FramePlan, FrameInfo), Error> {
-        let layout = self.fit_buffers(encoder, view, settings, target)?;
+        let layout = self.fit_buffers(encoder, view, settings, target, has_receivers)?;
         view.lights = layout.lights;
         self.restart_timer(encoder, view, settings);
 
@@ -50,6 +51,7 @@ impl Culler {
             uncovered_cost,
             has_history: view.has_history,
             has_readers: *view.has_readers.get_mut(),
+            has_receivers,
             filters,
             payoff: &view.payoff,
         });
@@ -70,6 +72,7 @@ impl Culler {
         view: &mut View,
         settings: Settings,
         target: &DepthTarget<'_>,
+        has_receivers: bool,
     ) -> Result<Layout, Error> {
         let limit = grow::size_limit(&self.limits, wgpu::BufferUsages::STORAGE);
         let options = LayoutOptions {
@@ -78,6 +81,7 @@ impl Culler {
             samples: target.texture.sample_count(),
             keeps_back_faces: view.back_faces,
             lists_lights: view.lists_lights,
+            has_receivers,
             needs: &view.stream_needs,
             last_history: &view.history,
             features: self.features,
@@ -129,7 +133,7 @@ impl Culler {
         view.lod.follow(camera, view.origin, &mut view.uniforms.frame);
         let (frame, policy, scene) = (&mut view.uniforms.frame, settings.policy, &self.scene);
         (frame.layers, frame.back_faces) = (view.layers, view.back_faces.into());
-        frame.shading_cost = view.shading_cost;
+        (frame.shading_cost, frame.clamps_depth) = (view.shading_cost, view.clamps_depth.into());
         frame.depth_step += self.quirks.depth_rounding;
         frame.exempt_flags = Flags::NEVER_CULL | when(policy.draw_occluders, Flags::OCCLUDER);
         frame.draw_above_radius = policy.draw_above_radius.unwrap_or(f32::MAX);
@@ -177,7 +181,7 @@ impl Culler {
         camera: &Camera,
         target: &DepthTarget<'_>,
     ) {
-        if view.bind_groups.update(&self.scene, &view.buffers) {
+        if view.bind_groups.update(&self.scene, &view.buffers, &[]) {
             let bindings = self.stream.bind(&self.device, &self.scene.emitters.stream, &view.buffers.stream);
             view.stream_bindings = Some(bindings);
         }

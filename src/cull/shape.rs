@@ -122,6 +122,14 @@ pub(crate) enum Content {
     Box,
 }
 
+/// What casts a part's shadow.
+#[derive(Debug, Clone)]
+pub(crate) struct Caster {
+    pub(crate) bin: u32,
+    /// All the clusters of a part that is drawn by a record. A streamed part casts its own.
+    pub(crate) clusters: Option<Content>,
+}
+
 /// A piece of a shape that is culled by itself.
 #[derive(Debug, Clone)]
 pub(crate) struct Part {
@@ -129,6 +137,7 @@ pub(crate) struct Part {
     pub(crate) content: Content,
     /// The sizes on screen at which it exists, if the shape has levels of detail.
     pub(crate) sizes: Option<Range<f32>>,
+    pub(crate) caster: Option<Caster>,
 }
 
 /// What instances are instances of: bounds in local space, and what to draw when they are visible.
@@ -139,7 +148,7 @@ pub struct Shape {
 
 impl Shape {
     pub(crate) fn of(bounds: Aabb, content: Content) -> Self {
-        Self { parts: vec![Part { bounds, content, sizes: None }] }
+        Self { parts: vec![Part { bounds, content, sizes: None, caster: None }] }
     }
 
     /// One draw, which must lie inside `bounds`.
@@ -155,6 +164,7 @@ impl Shape {
             bounds: part.bounds,
             content: Content::Stream(clusters.clone(), index, draw),
             sizes: None,
+            caster: None,
         });
         Self { parts: parts.collect() }
     }
@@ -183,6 +193,26 @@ impl Shape {
     #[must_use]
     pub fn with_proxy(self, proxy: ProxyMesh) -> Self {
         Self::from_parts([self, Self::proxy(proxy)])
+    }
+
+    /// Has it cast into a [`ShadowCache`](crate::ShadowCache), in the draw's bin of the
+    /// [`ShadowDraws`](crate::ShadowDraws). `clusters` are the shape's own triangles. Those of a streamed shape are
+    /// stored once, with the tag and first vertex that it has there. Lines and points cast nothing.
+    #[must_use]
+    pub fn with_shadow(mut self, clusters: impl Into<Arc<Clusters>>, draw: StreamDraw) -> Self {
+        let (clusters, bin): (Arc<Clusters>, _) = (clusters.into(), draw.bin);
+        for part in &mut self.parts {
+            part.caster = match &part.content {
+                Content::Draw(_) if clusters.topology() == Topology::Triangles => {
+                    Some(Caster { bin, clusters: Some(Content::Stream(clusters.clone(), 0, draw)) })
+                }
+                Content::Stream(own, ..) if own.topology() == Topology::Triangles => {
+                    Some(Caster { bin, clusters: None })
+                }
+                _ => None,
+            };
+        }
+        self
     }
 
     /// Several shapes that are culled apart but make one instance with one id.
@@ -220,11 +250,21 @@ impl Shape {
         if self.parts.is_empty() {
             return Err(Error::Invalid("a shape needs at least one part".into()));
         }
-        self.parts.iter().try_for_each(|part| match &part.content {
-            Content::Draw(draw) if draw.indices.start > draw.indices.end => {
+        self.parts.iter().try_for_each(|part| {
+            part.content.validate()?;
+            part.caster.as_ref().map_or(Ok(()), Caster::validate)?;
+            part.bounds.validate()
+        })
+    }
+}
+
+impl Content {
+    fn validate(&self) -> Result<(), Error> {
+        match self {
+            Self::Draw(draw) if draw.indices.start > draw.indices.end => {
                 Err(Error::Invalid(format!("the index range {:?} runs backwards", draw.indices)))
             }
-            Content::Stream(clusters, _, draw)
+            Self::Stream(clusters, _, draw)
                 if draw.first_vertex.checked_add(clusters.last_vertex).is_none() =>
             {
                 Err(Error::Invalid(format!(
@@ -232,8 +272,26 @@ impl Shape {
                     draw.first_vertex
                 )))
             }
-            _ => part.bounds.validate(),
-        })
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Caster {
+    fn validate(&self) -> Result<(), Error> {
+        let Some(content @ Content::Stream(clusters, ..)) = &self.clusters else { return Ok(()) };
+        let (needed, limit) = (clusters.count() as u64, u16::MAX.into());
+        if needed > limit {
+            return Err(Error::Limit { what: "the shadow of a record, in clusters,", needed, limit });
+        }
+        content.validate()
+    }
+}
+
+impl Part {
+    /// What it keeps in the buffer of clusters, if anything.
+    pub(crate) fn contents(&self) -> impl Iterator<Item = &Content> + Clone {
+        std::iter::once(&self.content).chain(self.caster.iter().flat_map(|caster| &caster.clusters))
     }
 }
 

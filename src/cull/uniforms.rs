@@ -53,6 +53,7 @@ bitflags! {
         const REFUSE_BAKED = 1 << 10;
         const REFUSE_LATE = 1 << 11;
         const OPEN_HIDDEN_GROUPS = 1 << 12;
+        const TEST_RECEIVERS = 1 << 13;
     }
 }
 
@@ -73,6 +74,7 @@ impl From<StepPlan> for StepFlags {
             | when(plan.occluder == Some(DepthSource::Proxies), Self::FROM_PROXIES)
             | when(plan.filters.refusal == Some(Refusal::Baked), Self::REFUSE_BAKED)
             | when(plan.filters.refusal == Some(Refusal::Late), Self::REFUSE_LATE)
+            | when(plan.tests_receivers, Self::TEST_RECEIVERS)
             | when(plan.opens_hidden_groups, Self::OPEN_HIDDEN_GROUPS)
     }
 }
@@ -179,6 +181,10 @@ pub(crate) struct Frame {
     pub(crate) group_queue: u32,
     pub(crate) refused: u32,
     pub(crate) shading_cost: f32,
+    pub(crate) clamps_depth: u32,
+    pub(crate) receiver_level: u32,
+    pub(crate) receivers: u32,
+    padding: u32,
     pub(crate) last: LastHistory,
     pub(crate) next: NextHistory,
     pub(crate) sheet_planes: [Vec4; MAX_SHEETS],

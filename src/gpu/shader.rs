@@ -17,6 +17,11 @@ impl Shader {
     }
 
     pub(crate) fn source(&self) -> String {
+        self.source_within("")
+    }
+
+    /// Leaves out the files that it uses from other folders.
+    pub(crate) fn source_within(&self, folder: &str) -> String {
         let mut paths = vec![self.path];
         let (mut source, mut joined) = (String::new(), 0);
         while let Some(path) = paths.get(joined) {
@@ -26,7 +31,7 @@ impl Shader {
                 .map_while(|line| line.strip_prefix("// Uses: "))
                 .flat_map(|line| line.split(", "))
             {
-                if !paths.contains(&used) {
+                if used.starts_with(folder) && !paths.contains(&used) {
                     paths.push(used);
                 }
             }
@@ -73,6 +78,17 @@ files! {
     "cull/scene/drive.wgsl",
     "cull/scene/instance.wgsl",
     "cull/scene/tables.wgsl",
+    "cull/shadows/allocate.wgsl",
+    "cull/shadows/cast.wgsl",
+    "cull/shadows/casters.wgsl",
+    "cull/shadows/frame.wgsl",
+    "cull/shadows/host.wgsl",
+    "cull/shadows/invalidate.wgsl",
+    "cull/shadows/page.wgsl",
+    "cull/shadows/receivers.wgsl",
+    "cull/shadows/request.wgsl",
+    "cull/shadows/sample.wgsl",
+    "cull/shadows/work.wgsl",
     "cull/state.wgsl",
     "cull/stream/blend_order.wgsl",
     "cull/stream/cluster.wgsl",
@@ -98,6 +114,7 @@ files! {
     "cull/visibility/proxy.wgsl",
     "cull/visibility/pyramid.wgsl",
     "cull/visibility/queue.wgsl",
+    "cull/visibility/receivers.wgsl",
     "cull/visibility/rooms.wgsl",
     "debug/color.wgsl",
     "debug/lines.wgsl",
@@ -114,6 +131,7 @@ files! {
     "render/lines.wgsl",
     "render/material.wgsl",
     "render/mipmap.wgsl",
+    "render/shadows.wgsl",
     "render/sky.wgsl",
     "render/surface.wgsl",
     "render/vertex.wgsl",

@@ -16,6 +16,7 @@ mod parts;
 mod player;
 pub(crate) mod ray;
 pub(crate) mod rig;
+mod sky;
 #[cfg(feature = "import")]
 pub(crate) mod source;
 mod stage;

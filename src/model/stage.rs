@@ -18,6 +18,7 @@ use crate::core::proxy::ProxyMesh;
 use crate::cull::shape::{
     Anchor, Instance, InstanceId, Occluder, OccluderId, PortalId, RoomId, Shape, ShapeId,
 };
+use crate::model::sky;
 use crate::render::Renderer;
 use crate::render::lights::LightId;
 use crate::render::materials::MaterialId;
@@ -173,6 +174,9 @@ impl Staged {
             let mut instance = Instance::new(self.meshes[&placed.primitive], placed.transform);
             (instance.never_cull, instance.use_proxies) = (placed.never_cull, generates(placed));
             self.instances.push(renderer.add_instance(instance)?);
+        }
+        for index in sky::placements(model) {
+            renderer.set_casts_shadows(self.instances[index], false)?;
         }
         self.player.cast(model, &self.instances, &self.materials, renderer)?;
         colors::apply(model, &self.instances, renderer, &mut self.materials)?;

@@ -8,6 +8,7 @@ use crate::core::topology::Topology;
 use crate::cull::draws::Draws;
 use crate::gpu::compat::VertexSlot;
 use crate::render::bins::{self, Bin};
+use crate::render::draw::flipped_if;
 use crate::render::meshes::vertices::{self, ID_BUFFER};
 use crate::render::{RenderView, Renderer};
 
@@ -50,13 +51,14 @@ impl Renderer {
         let phases = self.drawn_in_color(view)?;
         let flips = view.is_mirror_image(camera);
         let bare = |number, front_face, is_streamed| {
-            let Bin { queue, double_sided, topology, .. } = Bin::from_number(number);
-            let is_sorted = queue.is_sorted();
-            let double_sided =
-                if is_sorted { self.materials.sorted_from_both_sides > 0 } else { double_sided };
-            let front_face =
-                if (front_face == FrontFace::Cw) == flips { FrontFace::Ccw } else { FrontFace::Cw };
-            BareBin { is_streamed, is_sorted, double_sided, topology, front_face }
+            let bin = Bin::from_number(number);
+            BareBin {
+                is_streamed,
+                is_sorted: bin.queue.is_sorted(),
+                double_sided: self.materials.draws_both_sides(bin),
+                topology: bin.topology,
+                front_face: flipped_if(flips, front_face),
+            }
         };
         for (range, draws) in [bins::SOLID, bins::SORTED]
             .iter()

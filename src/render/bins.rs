@@ -14,6 +14,10 @@ pub(crate) const SOLID: Range<u32> = FIRST..SORTED.start;
 pub(crate) const SORTED: Range<u32> =
     FIRST | (RenderQueue::Blended as u32) << QUEUE_SHIFT..FIRST | 4 << QUEUE_SHIFT;
 
+pub(crate) fn is_own(number: u32) -> bool {
+    (SOLID.start..SORTED.end).contains(&number)
+}
+
 /// What a surface does to depth. The queues are drawn in this order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum RenderQueue {
@@ -42,6 +46,16 @@ pub(crate) struct DrawState {
 impl DrawState {
     pub(crate) fn bin(self, topology: Topology) -> Bin {
         Bin { queue: self.queue, double_sided: self.double_sided, topology, textures: self.textures }
+    }
+
+    /// The bin that it casts shadows in, if it casts any. All that is opaque is in one.
+    pub(crate) fn caster_bin(self) -> Option<Bin> {
+        let textures = match self.queue {
+            RenderQueue::Opaque => Binding::Nothing,
+            RenderQueue::Masked | RenderQueue::Blended => self.textures,
+            RenderQueue::Overlay => return None,
+        };
+        Some(Bin { queue: self.queue, double_sided: true, topology: Topology::Triangles, textures })
     }
 }
 

@@ -5,13 +5,44 @@ use std::ops::Range;
 use wgpu::{FrontFace, RenderPass};
 
 use crate::cull::draws::Draws;
-use crate::render::bins::{Bin, RenderQueue};
+use crate::render::bins::{self, Bin, RenderQueue};
 use crate::render::lights::lighting::Shading;
 use crate::render::materials::Materials;
 use crate::render::materials::textures::set::Binding;
 use crate::render::meshes::prepared::Emitter;
 use crate::render::meshes::vertices::{ID_BUFFER, Vertices};
 use crate::render::pipelines::{Output, Pipelines, Purpose, STREAM_GROUP, Subject, SurfaceState};
+
+pub(super) fn flipped_if(flips: bool, front_face: FrontFace) -> FrontFace {
+    if (front_face == FrontFace::Cw) == flips { FrontFace::Ccw } else { FrontFace::Cw }
+}
+
+/// Readies a pass for a bin of casters, and says whether it is one that the renderer can draw.
+pub(super) fn prepare_casters(
+    pass: &mut RenderPass<'_>,
+    pipelines: &mut Pipelines,
+    materials: &Materials,
+    number: u32,
+) -> bool {
+    let bin = Bin::from_number(number);
+    let Some(textures) = materials.textures.bind_group(bin.textures).filter(|_| bins::is_own(number)) else {
+        return false;
+    };
+    pass.set_bind_group(1, textures, &[]);
+    let surface = SurfaceState {
+        emitter: Emitter::Stream,
+        queue: bin.queue,
+        topology: bin.topology,
+        // A surface casts whichever side the light is on.
+        double_sided: true,
+        front_face: FrontFace::Ccw,
+        textures: materials.textures.sampling(bin.textures, bin.queue.is_sorted()).for_coverage(),
+    };
+    // A flat picture takes only a mask's alpha from the vertices, and a blended caster needs its own.
+    let output = Output { shading: Shading::Lit, ..Output::plain(Purpose::Cast) };
+    pass.set_pipeline(pipelines.get(output, Subject::Surface(surface)));
+    true
+}
 
 pub(super) struct Drawer<'a, 'pass> {
     pass: &'a mut RenderPass<'pass>,
@@ -52,7 +83,8 @@ impl<'a, 'pass> Drawer<'a, 'pass> {
         if bin.queue == RenderQueue::Opaque && self.output.shading == Shading::Flat {
             bin.textures = Binding::Nothing;
         }
-        if self.textures != Some(bin.textures) {
+        let is_request = matches!(self.output.purpose, Purpose::Request { .. });
+        if self.textures != Some(bin.textures) && !is_request {
             let Some(textures) = self.materials.textures.bind_group(bin.textures) else { return false };
             self.pass.set_bind_group(1, textures, &[]);
             self.textures = Some(bin.textures);
@@ -61,23 +93,12 @@ impl<'a, 'pass> Drawer<'a, 'pass> {
         if self.output.shading == Shading::Flat {
             textures = textures.for_coverage();
         }
-        // A surface casts a shadow whichever side the sun is on.
-        let double_sided = self.output.purpose == Purpose::Shadow
-            || if bin.queue.is_sorted() {
-                self.materials.sorted_from_both_sides > 0
-            } else {
-                bin.double_sided
-            };
         self.choose(Subject::Surface(SurfaceState {
             emitter,
             queue: bin.queue,
             topology: bin.topology,
-            double_sided,
-            front_face: if (front_face == FrontFace::Cw) == self.output.flips_winding {
-                FrontFace::Ccw
-            } else {
-                FrontFace::Cw
-            },
+            double_sided: self.materials.draws_both_sides(bin),
+            front_face: flipped_if(self.output.flips_winding, front_face),
             textures,
         }));
         true

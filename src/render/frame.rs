@@ -1,29 +1,31 @@
 //! Records one view's frame, from top to bottom:
 //!
 //! 1. Upload the scene's edits.
-//! 2. Draw the sun's shadow map, unless it is up to date.
-//! 3. Cull, and skin what passed.
-//! 4. Draw that, retest against its depth, skin what is new, and draw again. There are two orders:
-//!    - *Depth first.* The first pass writes only depth. The second shades all that is visible, each pixel once.
+//! 2. Cull, and skin what passed.
+//! 3. Draw that, retest against its depth, skin what is new, and draw again. There are two orders:
+//!    - *Depth first.* The first pass writes only depth. The second shades all that is visible, each pixel once. With
+//!      shadows, the depth is finished between the two, and says which pages of shadow to draw.
 //!    - *Colour first.* Both passes shade, and the second has only what the first missed, unless a probe finds that
 //!      some of it ties with the first.
-//! 5. In the last pass, draw the sky and then the sorted surfaces.
+//! 4. In the last pass, draw the sky and then the sorted surfaces.
 
 use wgpu::{CommandEncoder, RenderPass};
 
 use super::draw::Drawer;
 use super::lights::lighting::{Globals, LampChoice, Shading, ToneMapping};
 use super::order::{self, Workload};
-use super::pipelines::{Output, Purpose};
+use super::pipelines::{Output, Purpose, SHADOW_GROUP};
 use super::target::{Attachments, ColorPass, Target};
-use super::{RenderView, Renderer, bins, shadows, sky};
-use crate::core::camera::{Camera, DepthOrder};
+use super::{RenderView, Renderer, bins, sky};
+use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::cull::draws::Phase;
 use crate::cull::settings::Mode;
+use crate::cull::shadows::uniform::ShadowOptions;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
-use crate::gpu::{self, bind};
+use crate::cull::view::timer::Pass;
+use crate::gpu;
 
 /// What a pass draws after the surfaces that write depth.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,22 +53,22 @@ impl Renderer {
         target: &Target<'_>,
     ) -> Result<(), Error> {
         target.validate(self.device.features(), view.settings().mode == Mode::Hybrid)?;
-        // Another renderer's view must not be given a shadow view of this one.
         if let Err(error @ Error::Stale(_)) = self.culler.draws(view, Phase::First) {
             return Err(error);
         }
         self.upload_edits(encoder)?;
-        let shadow_draws = self.render_shadows(encoder, view, camera)?;
-        view.other_draws = shadow_draws + u32::from(self.lighting.shows_sky());
+        let shadows = self.plan_shadows(view, camera)?;
+        view.other_draws = u32::from(self.lighting.shows_sky());
 
         let is_lit = self.lighting.shading == Shading::Lit;
         view.list_lights(is_lit);
         let has_dear_pixels = is_lit && self.materials.are_mostly_lit();
         view.set_shading_cost(if has_dear_pixels { order::LIT_COST } else { 1.0 })?;
-        self.cull(encoder, view, camera, &target.depth)?;
+        self.culler.cull(encoder, view, camera, &target.depth)?;
+        self.deform(encoder, view, Phase::First)?;
         (view.last_frame, view.listed_lamps) = (Some((*camera, target.depth.viewport())), self.lamps.flushed);
         view.has_own_depth = target.clear.is_some();
-        let output = self.write_uniforms(encoder, view, camera, target, LampChoice::OfTile);
+        let output = self.write_uniforms(encoder, view, camera, target, LampChoice::OfTile, shadows);
         let attachments = target.attachments(camera.depth_order());
 
         let has_second_phase = self.culler.draws(view, Phase::First)?.has_second_phase();
@@ -78,7 +80,9 @@ impl Renderer {
             triangles: view.counters().map(|counters| counters.triangles),
         };
         let cannot_probe = has_second_phase && self.probe.is_none();
-        if cannot_probe || view.depth_first.unwrap_or(workload.prefers_depth_first()) {
+        if let Some(options) = shadows {
+            self.draw_with_shadows(encoder, view, (camera, &options), &target.depth, (&attachments, output))?;
+        } else if cannot_probe || view.depth_first.unwrap_or(workload.prefers_depth_first()) {
             self.draw_depth_first(encoder, view, &attachments, output)?;
         } else {
             self.draw_color_first(encoder, view, &attachments, output)?;
@@ -94,15 +98,57 @@ impl Renderer {
         attachments: &Attachments,
         output: Output,
     ) -> Result<(), Error> {
-        let mut pass = attachments.begin_prepass(encoder, view.timestamp_writes(Phase::First));
-        self.draw(&mut pass, view, output.without_color(Purpose::Prepass), &[Phase::First], Then::Nothing)?;
-        drop(pass);
-
+        self.draw_depth(encoder, view, (attachments, output), Phase::First)?;
         self.culler.confirm_all(encoder, view)?;
-        self.deform_second_phase(encoder, view)?;
+        self.deform(encoder, view, Phase::Second)?;
         let mut pass =
             attachments.begin_color(encoder, ColorPass::AfterPrepass, view.timestamp_writes(Phase::Second));
         self.draw(&mut pass, view, output, &[Phase::Second], Then::UncoveredSkyAndSorted)
+    }
+
+    fn draw_with_shadows(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut RenderView,
+        camera_and_options: (&Camera, &ShadowOptions),
+        depth: &DepthTarget<'_>,
+        (attachments, output): (&Attachments, Output),
+    ) -> Result<(), Error> {
+        // Only a mode with one phase can have depth that shaders cannot read.
+        let is_readable = self.culler.can_read(depth.texture());
+        let stand_in = (!is_readable).then(|| view.shadows.depth.stand_in_for(&self.device, depth.texture()));
+        let own = stand_in.as_ref().map(|texture| {
+            let output = Output { depth: texture.format(), samples: 1, ..output };
+            (attachments.with_depth(texture, output.order), output)
+        });
+        let prepass =
+            own.as_ref().map_or((attachments, output), |(attachments, output)| (attachments, *output));
+        self.draw_depth(encoder, view, prepass, Phase::First)?;
+        if self.culler.confirm(encoder, view)? {
+            self.deform(encoder, view, Phase::Second)?;
+            self.draw_depth(encoder, view, prepass, Phase::Second)?;
+        }
+        self.culler.confirm_all(encoder, view)?;
+
+        let finished = stand_in
+            .as_ref()
+            .map_or(*depth, |texture| DepthTarget::new(texture).with_viewport(depth.viewport()));
+        self.render_shadows(encoder, view, camera_and_options, &finished, (attachments, output))?;
+        let which = if is_readable { ColorPass::AfterPrepass } else { ColorPass::Only };
+        let mut pass = attachments.begin_color(encoder, which, view.timestamp_writes(Phase::Second));
+        self.draw(&mut pass, view, output, &[Phase::Second], Then::UncoveredSkyAndSorted)
+    }
+
+    fn draw_depth(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &View,
+        (attachments, output): (&Attachments, Output),
+        phase: Phase,
+    ) -> Result<(), Error> {
+        let name = if phase == Phase::First { Pass::DrawFirst } else { Pass::DrawSecondDepth };
+        let mut pass = attachments.begin_prepass(encoder, phase, view.timestamps_of(name));
+        self.draw(&mut pass, view, output.without_color(Purpose::Prepass), &[phase], Then::Nothing)
     }
 
     fn draw_color_first(
@@ -122,7 +168,8 @@ impl Renderer {
         self.draw(&mut pass, view, output, &[Phase::First], then)?;
         drop(pass);
 
-        if self.confirm(encoder, view)? {
+        if self.culler.confirm(encoder, view)? {
+            self.deform(encoder, view, Phase::Second)?;
             self.resolve_ties(encoder, view, attachments, output)?;
             let mut pass = attachments.begin_color(
                 encoder,
@@ -143,7 +190,7 @@ impl Renderer {
         output: Output,
     ) -> Result<(), Error> {
         let Some(probe) = self.probe.clone() else { return Ok(()) };
-        let mut pass = attachments.begin_probe(encoder, &probe.queries, view.probe_timestamp_writes());
+        let mut pass = attachments.begin_probe(encoder, &probe.queries, view.timestamps_of(Pass::ProbeTies));
         pass.begin_occlusion_query(0);
         self.draw(&mut pass, view, output.without_color(Purpose::Probe), &[Phase::Second], Then::Nothing)?;
         pass.end_occlusion_query();
@@ -153,8 +200,8 @@ impl Renderer {
     }
 
     /// Draws what a view's last frame drew, from any camera, without culling again. It shows what
-    /// the culler kept, as from a frozen camera. Shadows, if they are still on, stay as they were last drawn, and
-    /// only the lights that the view kept shine. If the lights or the exposure have changed since, they all do.
+    /// the culler kept, as from a frozen camera. Shadows, if they are still on, fall only near what the view saw, and
+    /// only the lights that it kept shine. If the lights or the exposure have changed since, they all do.
     ///
     /// # Errors
     /// If the target is unusable, or the scene was edited since the view was rendered.
@@ -177,7 +224,12 @@ impl Renderer {
         } else {
             LampChoice::Kept
         };
-        let output = self.write_uniforms(encoder, view, camera, target, lamps);
+        let shadows = view.shadow_options.filter(|_| view.has_shadows()).map(|options| ShadowOptions {
+            distance: options.distance.and(self.lighting.shadow_distance),
+            lamps: options.lamps && self.lighting.lamp_shadows && lamps != LampChoice::All,
+            ..options
+        });
+        let output = self.write_uniforms(encoder, view, camera, target, lamps, shadows);
         let output = Output { flips_winding: view.is_mirror_image(camera), ..output };
         let mut pass = target.attachments(camera.depth_order()).begin_color(encoder, ColorPass::Only, None);
         self.draw(&mut pass, view, output, phases, Then::SkyAndSorted)
@@ -210,67 +262,15 @@ impl Renderer {
     pub(super) fn recover_lost_uploads(&mut self) {
         if self.journal.recover() {
             self.poses.are_stale = true;
-            self.shadow.contents = None;
+            self.shadows.clear();
         }
     }
 
-    /// Draws the shadow map from a view of its own, in the same two phases as the camera's. Returns how many
-    /// draws that took.
-    fn render_shadows(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        view: &mut RenderView,
-        camera: &Camera,
-    ) -> Result<u32, Error> {
-        let planned =
-            self.shadow.plan(&self.culler, &self.lighting, (view, camera), self.meshes.has_levels())?;
-        let Some(contents) = planned else { return Ok(0) };
-        let map = self.shadow.begin(&self.device, encoder);
-        let sun_view = view.shadow.get_or_insert_with(|| View::new(&self.culler, contents.mode));
-        contents.configure(sun_view, &view.view)?;
-
-        self.cull(encoder, sun_view, &contents.sun, &DepthTarget::new(map.texture()))?;
-        let uniform = Globals::new(&contents.sun, &self.lighting, None, &[]);
-        gpu::write(&self.device, encoder, &self.uniform, 0, &[uniform]);
-        let output = Output::for_shadows(shadows::FORMAT, DepthOrder::Reversed);
-        for (phase, clear) in [(Phase::First, Some(output.order.far())), (Phase::Second, None)] {
-            if phase == Phase::First || self.confirm(encoder, sun_view)? {
-                let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-                    label: Some("occlux shadow"),
-                    depth_stencil_attachment: bind::depth_attachment(&map, clear),
-                    ..Default::default()
-                });
-                self.draw(&mut pass, sun_view, output, &[phase], Then::Nothing)?;
-            }
-        }
-        self.shadow.contents = Some(contents);
-        Ok(sun_view.draw_records())
-    }
-
-    /// [`Culler::cull`](crate::Culler::cull), and then deforms what passed.
-    fn cull(
-        &mut self,
-        encoder: &mut CommandEncoder,
-        view: &mut View,
-        camera: &Camera,
-        target: &DepthTarget<'_>,
-    ) -> Result<(), Error> {
-        self.culler.cull(encoder, view, camera, target)?;
-        self.poses.deform(&self.device, encoder, self.culler.draws(view, Phase::First)?, &self.vertices);
-        Ok(())
-    }
-
-    /// [`Culler::confirm`](crate::Culler::confirm), and then deforms what it added.
-    fn confirm(&self, encoder: &mut CommandEncoder, view: &mut View) -> Result<bool, Error> {
-        let has_second_phase = self.culler.confirm(encoder, view)?;
-        self.deform_second_phase(encoder, view)?;
-        Ok(has_second_phase)
-    }
-
-    fn deform_second_phase(&self, encoder: &mut CommandEncoder, view: &View) -> Result<(), Error> {
-        let draws = self.culler.draws(view, Phase::Second)?;
-        if draws.has_second_phase() {
-            self.poses.deform(&self.device, encoder, draws, &self.vertices);
+    /// Deforms what a phase draws, if it is a phase of its own.
+    fn deform(&self, encoder: &mut CommandEncoder, view: &View, phase: Phase) -> Result<(), Error> {
+        let draws = self.culler.draws(view, phase)?;
+        if phase == Phase::First || draws.has_second_phase() {
+            self.poses.deform(&self.device, encoder, draws.instance_bits(), &self.vertices);
         }
         Ok(())
     }
@@ -279,14 +279,14 @@ impl Renderer {
     fn write_uniforms(
         &mut self,
         encoder: &mut CommandEncoder,
-        view: &View,
+        view: &RenderView,
         camera: &Camera,
         target: &Target<'_>,
         lamps: LampChoice,
+        shadows: Option<ShadowOptions>,
     ) -> Output {
-        let contents = self.lighting.shadow_distance.and(self.shadow.contents);
-        let shadow = contents.map(|contents| (contents.sun, contents.texel));
-        let uniform = Globals::new(camera, &self.lighting, shadow, view.clip_planes())
+        let uniform = Globals::new(camera, &self.lighting, view.clip_planes())
+            .with_shadows(camera, view.last_frame.as_ref().map_or(camera, |(culled, _)| culled))
             .with_lamps(self.lamps.count(), lamps)
             .with_sky(target.depth.viewport(), sky::level(view).map_or(0, |level| level.offset));
         gpu::write(&self.device, encoder, &self.uniform, 0, &[uniform]);
@@ -300,7 +300,8 @@ impl Renderer {
             order: camera.depth_order(),
             shading: self.lighting.shading,
             clips: !view.clip_planes().is_empty(),
-            shadows: is_lit && shadow.is_some(),
+            sun_shadows: is_lit && shadows.is_some_and(|options| options.distance.is_some()),
+            lamp_shadows: is_lit && shadows.is_some_and(|options| options.lamps),
             lamps: is_lit && self.lamps.count() > 0,
             counts_lamps: is_lit && self.lighting.count_lights,
             has_unlit: is_lit && self.materials.unlit > 0,
@@ -318,7 +319,8 @@ impl Renderer {
         phases: &[Phase],
         then: Then,
     ) -> Result<(), Error> {
-        pass.set_bind_group(0, self.frame_bind_group(view, output.purpose != Purpose::Shadow), &[]);
+        pass.set_bind_group(0, self.frame_bind_group(view), &[]);
+        pass.set_bind_group(SHADOW_GROUP, self.culler.shadow_maps(view), &[]);
         let mut drawer = Drawer::new(pass, &mut self.pipelines, &self.materials, &self.vertices, output);
         for &phase in phases {
             drawer.draw(&self.culler.draws(view, phase)?, bins::SOLID);

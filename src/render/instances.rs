@@ -101,6 +101,15 @@ impl Renderer {
         self.culler.set_transforms(moves)
     }
 
+    /// Says whether an instance casts shadows, as each does at first. For one that casts and is not seen, use
+    /// [`RenderView::set_shadow_layers`](crate::RenderView::set_shadow_layers).
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn set_casts_shadows(&mut self, id: InstanceId, casts: bool) -> Result<(), Error> {
+        self.culler.set_casts_shadows(id, casts)
+    }
+
     /// Hides or shows an instance and the occluders anchored to it.
     ///
     /// # Errors

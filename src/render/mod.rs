@@ -25,6 +25,7 @@ use std::ops::{Deref, DerefMut};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::cull::settings::Settings;
+use crate::cull::shadows::uniform::ShadowOptions;
 use crate::cull::target::Viewport;
 use crate::cull::view::View;
 use crate::cull::{Culler, Memory};
@@ -49,7 +50,7 @@ pub struct Renderer {
     journal: Journal,
     pipelines: pipelines::Pipelines,
     probe: Option<probe::Probe>,
-    shadow: shadows::Shadow,
+    shadows: shadows::Shadows,
     /// The camera, sun and sky of the pass that is being recorded.
     uniform: Owned<wgpu::Buffer>,
     bindings: bindings::FrameBindings,
@@ -66,12 +67,18 @@ impl Renderer {
         let materials = materials::Materials::new(device);
         let bindings = bindings::FrameBindings::new(device);
         let sky = sky::SkyBindings::new(device);
-        let layouts = [&bindings.layout, &materials.textures.layout, culler.stream_layout(), &sky.layout];
+        let shadows = shadows::Shadows::new(device);
+        let layouts = pipelines::GroupLayouts {
+            frame: &bindings.layout,
+            textures: &materials.textures.layout,
+            pyramid: &sky.layout,
+            finished_depth: &shadows.depth_layouts,
+        };
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         Ok(Self {
             device: device.clone(),
             lighting: Lighting::default(),
-            pipelines: pipelines::Pipelines::new(device, layouts),
+            pipelines: pipelines::Pipelines::new(device, &culler, layouts),
             culler,
             lamps: lights::lamps::Lamps::new(device),
             materials,
@@ -81,7 +88,7 @@ impl Renderer {
             poses: skinning::Poses::default(),
             journal: Journal::default(),
             probe: probe::Probe::new(device),
-            shadow: shadows::Shadow::new(device),
+            shadows,
             uniform: gpu::buffer(device, "occlux frame", size_of::<Globals>() as u64, usage).into(),
             bindings,
             sky,
@@ -120,10 +127,14 @@ impl Renderer {
     }
 }
 
-/// A [`View`] of a renderer's scene, with the sun's view for its shadows.
+/// A [`View`] of a renderer's scene, with its shadows.
 pub struct RenderView {
     view: View,
-    shadow: Option<View>,
+    shadows: shadows::ViewShadows,
+    /// What the host has set, if anything.
+    shadow_layers: Option<u32>,
+    /// Those of its last frame, if that had shadows.
+    shadow_options: Option<ShadowOptions>,
     /// The camera and viewport of its last frame.
     last_frame: Option<(Camera, Viewport)>,
     /// The lamps that its lists are of.
@@ -134,7 +145,7 @@ pub struct RenderView {
     depth_first: Option<bool>,
     picker: pick::Picker,
     deformed: skinning::DeformedCount,
-    /// The last frame's draws that its own view does not count: the sky and the shadows.
+    /// The last frame's draws that its own view does not count: the sky.
     other_draws: u32,
 }
 
@@ -143,7 +154,9 @@ impl RenderView {
     pub fn new(renderer: &Renderer, settings: impl Into<Settings>) -> Self {
         Self {
             view: View::new(&renderer.culler, settings),
-            shadow: None,
+            shadows: Default::default(),
+            shadow_layers: None,
+            shadow_options: None,
             last_frame: None,
             listed_lamps: Default::default(),
             has_own_depth: false,
@@ -155,7 +168,8 @@ impl RenderView {
     }
 
     /// Has its frames draw depth before colour, or not. With `None`, as at first, each frame does whichever is likely to
-    /// be faster. The picture is the same. On GL and in a browser, a frame of two phases always draws depth first.
+    /// be faster. The picture is the same. A frame with shadows always draws depth first, and so does one of two
+    /// phases on GL and in a browser.
     #[doc(alias("prepass", "z-prepass"))]
     pub fn set_depth_first(&mut self, depth_first: Option<bool>) {
         self.depth_first = depth_first;
@@ -164,11 +178,6 @@ impl RenderView {
     /// The indirect records and direct draws that its last frame handed to wgpu, shadows included.
     pub fn draw_records(&self) -> u32 {
         self.view.draw_records() + self.other_draws
-    }
-
-    /// The view that its shadows were last drawn from, if any were.
-    pub fn shadow_view(&mut self) -> Option<&mut View> {
-        self.shadow.as_mut()
     }
 
     /// Whether a camera is a mirror image of the one that the last frame was culled with.

@@ -1,11 +1,15 @@
 //! The pipelines of the surfaces and the sky, made when first needed.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use wgpu::{ColorWrites, FrontFace, TextureFormat};
 
 use crate::core::camera::DepthOrder;
 use crate::core::topology::Topology;
+use crate::cull::Culler;
+use crate::cull::shadows::draws::ShadowDraws;
+use crate::cull::shadows::passes::ShadowStage;
 use crate::gpu::{bind, shader};
 use crate::render::bins::RenderQueue;
 use crate::render::lights::lighting::Shading;
@@ -25,7 +29,14 @@ pub(super) enum Purpose {
     Prepass,
     /// Finds whether any surface has exactly the depth that is there, and writes nothing.
     Probe,
-    Shadow,
+    /// Sorted surfaces request shadows, over a colour target that they leave alone. They read a depth with one sample, or
+    /// with several.
+    Request {
+        color: TextureFormat,
+        reads_samples: bool,
+    },
+    /// Casters are drawn into pages of shadow.
+    Cast,
 }
 
 /// What a pass draws into.
@@ -39,7 +50,8 @@ pub(super) struct Output {
     pub(super) shading: Shading,
     /// Whether the view has clip planes.
     pub(super) clips: bool,
-    pub(super) shadows: bool,
+    pub(super) sun_shadows: bool,
+    pub(super) lamp_shadows: bool,
     /// Whether the scene has lamps, and whether surfaces show how many they get.
     pub(super) lamps: bool,
     pub(super) counts_lamps: bool,
@@ -50,16 +62,18 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn for_shadows(depth: TextureFormat, order: DepthOrder) -> Self {
+    /// One with nothing switched on.
+    pub(super) fn plain(purpose: Purpose) -> Self {
         Self {
-            purpose: Purpose::Shadow,
-            depth,
+            purpose,
+            depth: TextureFormat::Depth32Float,
             samples: 1,
             ids: false,
-            order,
+            order: DepthOrder::Reversed,
             shading: Shading::Flat,
             clips: false,
-            shadows: false,
+            sun_shadows: false,
+            lamp_shadows: false,
             lamps: false,
             counts_lamps: false,
             has_unlit: false,
@@ -71,16 +85,27 @@ impl Output {
     /// The same depth target, with nothing that only colour needs.
     pub(super) fn without_color(self, purpose: Purpose) -> Self {
         let clips = self.clips && purpose != Purpose::Probe;
-        Self { purpose, samples: self.samples, clips, ..Self::for_shadows(self.depth, self.order) }
+        Self { depth: self.depth, samples: self.samples, order: self.order, clips, ..Self::plain(purpose) }
+    }
+
+    /// The same colour target, with only what decides where a surface takes its shadows.
+    pub(super) fn for_requests(self, reads_samples: bool) -> Self {
+        let purpose = self.color().map_or(self.purpose, |color| Purpose::Request { color, reads_samples });
+        Self { samples: self.samples, clips: self.clips, lamps: self.lamps, ..Self::plain(purpose) }
     }
 
     fn color(self) -> Option<TextureFormat> {
-        if let Purpose::Color(format) = self.purpose { Some(format) } else { None }
+        if let Purpose::Color(color) | Purpose::Request { color, .. } = self.purpose {
+            Some(color)
+        } else {
+            None
+        }
     }
 }
 
-/// Where pipelines bind the stream. `STREAM_GROUP` in the shader.
-pub(super) const STREAM_GROUP: u32 = 2;
+/// Where pipelines bind the shadows and the stream. The shaders have the same constants.
+pub(super) const SHADOW_GROUP: u32 = 2;
+pub(super) const STREAM_GROUP: u32 = 3;
 
 /// The part of a surface that is fixed in a pipeline.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -102,11 +127,23 @@ pub(super) enum Subject {
     UncoveredSky,
 }
 
+/// The renderer's own layouts. Every pipeline has the first at group 0, and at most one of the rest at group 1.
+pub(super) struct GroupLayouts<'a> {
+    pub(super) frame: &'a wgpu::BindGroupLayout,
+    pub(super) textures: &'a wgpu::BindGroupLayout,
+    pub(super) pyramid: &'a wgpu::BindGroupLayout,
+    pub(super) finished_depth: &'a [wgpu::BindGroupLayout; 2],
+}
+
 pub(super) struct Pipelines {
     device: wgpu::Device,
     surface: wgpu::ShaderModule,
     record_layout: wgpu::PipelineLayout,
     stream_layout: wgpu::PipelineLayout,
+    /// Made at first need.
+    shadows: OnceLock<wgpu::ShaderModule>,
+    request_layouts: [wgpu::PipelineLayout; 2],
+    cast_layout: wgpu::PipelineLayout,
     sky: wgpu::ShaderModule,
     sky_layout: wgpu::PipelineLayout,
     uncovered_sky_layout: wgpu::PipelineLayout,
@@ -114,16 +151,21 @@ pub(super) struct Pipelines {
 }
 
 impl Pipelines {
-    /// Takes the layouts of the surfaces' bind groups in their order, and then that of the sky's pyramid.
-    pub(super) fn new(
-        device: &wgpu::Device,
-        [frame, textures, stream, pyramid]: [&wgpu::BindGroupLayout; 4],
-    ) -> Self {
+    pub(super) fn new(device: &wgpu::Device, culler: &Culler, layouts: GroupLayouts<'_>) -> Self {
+        let (GroupLayouts { frame, textures, pyramid, finished_depth }, stream) =
+            (layouts, culler.stream_layout());
+        let [request, cast, sample] = [ShadowStage::Request, ShadowStage::Cast, ShadowStage::Sample]
+            .map(|stage| culler.shadow_layout(stage));
         Self {
             device: device.clone(),
             surface: shader::Shader::at("render/surface.wgsl").module(device),
-            record_layout: bind::pipeline_layout(device, &[frame, textures]),
-            stream_layout: bind::pipeline_layout(device, &[frame, textures, stream]),
+            record_layout: bind::pipeline_layout(device, &[frame, textures, sample]),
+            stream_layout: bind::pipeline_layout(device, &[frame, textures, sample, stream]),
+            shadows: OnceLock::new(),
+            request_layouts: finished_depth
+                .each_ref()
+                .map(|depth| bind::pipeline_layout(device, &[frame, depth, request, stream])),
+            cast_layout: bind::pipeline_layout(device, &[frame, textures, cast]),
             sky: shader::Shader::at("render/sky.wgsl").module(device),
             sky_layout: bind::pipeline_layout(device, &[frame]),
             uncovered_sky_layout: bind::pipeline_layout(device, &[frame, pyramid]),
@@ -165,7 +207,8 @@ impl Pipelines {
                 constants = vec![
                     ("FROM_ATLAS", u8::from(surface.textures.from_atlas).into()),
                     ("TEXTURES", surface.textures.roles.into()),
-                    ("SHADOWS", u8::from(output.shadows).into()),
+                    ("SUN_SHADOWS", u8::from(output.sun_shadows).into()),
+                    ("LAMP_SHADOWS", u8::from(output.lamp_shadows).into()),
                     ("HAS_UNLIT", u8::from(output.has_unlit).into()),
                     ("LAMPS", u8::from(output.lamps).into()),
                     ("COUNTS_LAMPS", u8::from(output.counts_lamps).into()),
@@ -176,12 +219,7 @@ impl Pipelines {
                     ("LINES", u8::from(surface.topology == Topology::Lines).into()),
                     ("FLAT", u8::from(output.shading == Shading::Flat).into()),
                 ];
-                let (vertex, fragment, buffers) = entry_points(output, surface.queue);
-                let (layout, prefix, buffers) = match surface.emitter {
-                    Emitter::Records => (&self.record_layout, "record", buffers),
-                    Emitter::Stream => (&self.stream_layout, "stream", 0),
-                };
-                (&self.surface, layout, format!("{prefix}_{vertex}"), fragment, buffers)
+                self.shaders(output, surface)
             }
         };
         // These formats are for display, but do not encode sRGB themselves.
@@ -192,12 +230,13 @@ impl Pipelines {
         constants.push(("ENCODE_SRGB", u8::from(encodes).into()));
         constants.push(("TONE_MAPS", u8::from(output.tone_maps).into()));
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+        let is_request = matches!(output.purpose, Purpose::Request { .. });
         let id_mask = if writes_depth { ColorWrites::ALL } else { ColorWrites::empty() };
         let targets = [
             output.color().map(|format| wgpu::ColorTargetState {
                 format,
                 blend,
-                write_mask: ColorWrites::ALL,
+                write_mask: if is_request { ColorWrites::empty() } else { ColorWrites::ALL },
             }),
             Some(wgpu::ColorTargetState { format: Target::ID_FORMAT, blend: None, write_mask: id_mask }),
         ];
@@ -211,7 +250,11 @@ impl Pipelines {
                 buffers: &vertices::layouts()[..buffers],
             },
             primitive,
-            depth_stencil: Some(bind::depth_state(output.depth, writes_depth, compare)),
+            depth_stencil: match output.purpose {
+                Purpose::Request { .. } => None,
+                Purpose::Cast => Some(ShadowDraws::depth_state()),
+                _ => Some(bind::depth_state(output.depth, writes_depth, compare)),
+            },
             multisample: wgpu::MultisampleState { count: output.samples, ..Default::default() },
             fragment: fragment.map(|entry| wgpu::FragmentState {
                 module,
@@ -223,18 +266,45 @@ impl Pipelines {
             cache: None,
         })
     }
-}
 
-/// The cheapest shaders that will do for a surface: the end of its vertex shader's name, its fragment shader, and how
-/// many vertex buffers a record needs.
-fn entry_points(output: Output, queue: RenderQueue) -> (&'static str, Option<&'static str>, usize) {
-    let discards = output.clips || queue != RenderQueue::Opaque;
-    match (output.purpose, output.shading) {
-        (Purpose::Prepass | Purpose::Shadow, _) if discards => ("full", Some("cut_out_depth"), 4),
-        (Purpose::Prepass | Purpose::Shadow | Purpose::Probe, _) => ("bare", None, 2),
-        _ if discards => ("full", Some("see_through"), 4),
-        (_, Shading::Flat) if output.ids => ("named", Some("named"), 3),
-        (_, Shading::Flat) => ("plain", Some("plain"), 3),
-        (_, Shading::Lit) => ("full", Some("solid"), 4),
+    /// The cheapest shaders that will do for a surface: their module and layout, the vertex shader, the fragment shader, and
+    /// how many vertex buffers they need.
+    fn shaders(
+        &self,
+        output: Output,
+        surface: SurfaceState,
+    ) -> (&wgpu::ShaderModule, &wgpu::PipelineLayout, String, Option<&'static str>, usize) {
+        let shadows =
+            || self.shadows.get_or_init(|| shader::Shader::at("render/shadows.wgsl").module(&self.device));
+        let discards = output.clips || surface.queue != RenderQueue::Opaque;
+        let (vertex, fragment, buffers) = match (output.purpose, output.shading) {
+            (Purpose::Cast, _) => {
+                let (vertex, fragment) =
+                    if discards { ("sheer_caster", "cast_sheer") } else { ("solid_caster", "cast_solid") };
+                return (shadows(), &self.cast_layout, vertex.into(), Some(fragment), 0);
+            }
+            (Purpose::Request { reads_samples, .. }, _) => {
+                let fragment = if reads_samples { "request_over_samples" } else { "request" };
+                return (
+                    shadows(),
+                    &self.request_layouts[usize::from(reads_samples)],
+                    "stream_full".into(),
+                    Some(fragment),
+                    0,
+                );
+            }
+            (Purpose::Prepass, _) if discards => ("full", Some("cut_out_depth"), 4),
+            (Purpose::Prepass | Purpose::Probe, _) => ("bare", None, 2),
+            _ if discards => ("full", Some("see_through"), 4),
+            (_, Shading::Flat) if output.ids => ("named", Some("named"), 3),
+            (_, Shading::Flat) => ("plain", Some("plain"), 3),
+            (_, Shading::Lit) => ("full", Some("solid"), 4),
+        };
+        match surface.emitter {
+            Emitter::Records => {
+                (&self.surface, &self.record_layout, format!("record_{vertex}"), fragment, buffers)
+            }
+            Emitter::Stream => (&self.surface, &self.stream_layout, format!("stream_{vertex}"), fragment, 0),
+        }
     }
 }

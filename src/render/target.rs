@@ -4,6 +4,7 @@ use wgpu::{TextureAspect, TextureFormat, TextureSampleType, TextureUsages};
 
 use crate::core::camera::DepthOrder;
 use crate::core::error::Error;
+use crate::cull::draws::Phase;
 use crate::cull::target::{DepthTarget, Viewport};
 use crate::gpu::{bind, layer_view};
 
@@ -22,6 +23,7 @@ pub struct Target<'a> {
 }
 
 /// Views of a target's textures. They last one frame, so that no surface texture is kept.
+#[derive(Clone)]
 pub(super) struct Attachments {
     color: wgpu::TextureView,
     depth: wgpu::TextureView,
@@ -79,9 +81,44 @@ impl Attachments {
         self.begin(encoder, clear_depth.filter(|_| which != ColorPass::AfterPrepass), descriptor)
     }
 
+    /// The same viewport of another depth texture, which is always cleared.
+    pub(super) fn with_depth(&self, depth: &wgpu::Texture, order: DepthOrder) -> Self {
+        let clear = Some((wgpu::Color::BLACK, order.far()));
+        Self { depth: layer_view(depth, 0, TextureAspect::All), clear, ..self.clone() }
+    }
+
+    /// Begins the pass in which sorted surfaces request shadows. It reads the depth, and has the colour only for its size.
+    pub(super) fn begin_request<'a>(
+        &self,
+        encoder: &'a mut wgpu::CommandEncoder,
+        timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
+    ) -> wgpu::RenderPass<'a> {
+        let ops = match self.clear {
+            Some((color, _)) => {
+                wgpu::Operations { load: wgpu::LoadOp::Clear(color), store: wgpu::StoreOp::Discard }
+            }
+            None => wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store },
+        };
+        let color = wgpu::RenderPassColorAttachment {
+            view: &self.color,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        };
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("occlux request"),
+            color_attachments: &[Some(color)],
+            timestamp_writes,
+            ..Default::default()
+        });
+        self.viewport.apply(&mut pass);
+        pass
+    }
+
     pub(super) fn begin_prepass<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
+        phase: Phase,
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
     ) -> wgpu::RenderPass<'a> {
         let descriptor = wgpu::RenderPassDescriptor {
@@ -89,7 +126,7 @@ impl Attachments {
             timestamp_writes,
             ..Default::default()
         };
-        self.begin(encoder, self.clear.map(|(_, depth)| depth), descriptor)
+        self.begin(encoder, self.clear.filter(|_| phase == Phase::First).map(|(_, depth)| depth), descriptor)
     }
 
     pub(super) fn begin_probe<'a>(

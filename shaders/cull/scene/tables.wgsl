@@ -15,14 +15,15 @@ const GROUP_SPLIT = 4u;
 const GROUP_THIN = 8u;
 // Its members have moved lately, so it has no bounds and is always opened.
 const GROUP_MOVING = 16u;
+// It has an authored level of detail.
+const GROUP_LODS = 32u;
 
 // Flags of instances and parts.
 const NEVER_CULL = 1u;
 const OCCLUDER = 2u;
 // The instance is an occluder that another instance carries.
 const ANCHORED = 4u;
-// The instance has other parts, which lie elsewhere.
-const SPLIT = 8u;
+const NO_SHADOW = 8u;
 // Lines and points are a pixel wide at any distance, so no room holds them.
 const THIN = 64u;
 // The part is clusters, which the stream draws.
@@ -34,10 +35,12 @@ const MIRRORED = 1024u;
 const HAS_LODS = 2048u;
 // Its clusters are generated levels of detail.
 const DETAILED = 4096u;
+// The instance has other parts, which lie elsewhere.
+const SPLIT = 8192u;
 
 // An instance's own flags are the lowest bits of a word. The rest is one more than the part whose bounds
 // stand in for those of all its parts, or 0.
-const BOUNDS_SHIFT = 3u;
+const BOUNDS_SHIFT = 4u;
 
 fn flags_of(word: u32) -> u32 {
     return word & ((1u << BOUNDS_SHIFT) - 1u);
@@ -97,6 +100,9 @@ struct Part {
     first_rank: u32,
     // If it is detailed, where its table of errors is in `clusters`.
     errors: u32,
+    // The clusters that cast its shadow: where their headers start, and how many there are, under their bin.
+    caster_headers: u32,
+    caster_clusters_and_bin: u32,
 }
 
 // The instance that carries an anchored occluder, and the part that has all of that instance's bounds.

@@ -109,9 +109,11 @@ fn indices_before(place: u32) -> u32 {
     return scan_before(step.stream.index_scan, step.stream.cluster_capacity, place);
 }
 
+// The bin after the last stands for all that are not sorted.
 fn write_calls(bin: u32) {
-    let first = clusters_before(order[bin * 2u]);
-    let end = clusters_before(order[bin * 2u + 1u]);
+    let is_all = bin == step.stream.bin_count;
+    let first = clusters_before(select(order[bin * 2u], step.stream.sorted_word_count, is_all));
+    let end = clusters_before(select(order[bin * 2u + 1u], step.stream.word_count, is_all));
     let fitting = clusters_that_fit();
     let start = indices_before(min(first, fitting));
     let count = indices_before(min(end, fitting)) - start;
@@ -126,7 +128,7 @@ fn emit_stream(@builtin(global_invocation_id) id: vec3u) {
     if index < load(step.counters + QUEUED_CLUSTERS) {
         write_cluster(load(step.stream.cluster_queue + index));
     }
-    if index < step.stream.bin_count {
+    if index <= step.stream.bin_count {
         write_calls(index);
     }
     if index == 0u {

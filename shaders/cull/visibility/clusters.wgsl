@@ -62,10 +62,6 @@ fn triangles_of(it: Cluster) -> u32 {
     return counts_at(clusters[it.header + STREAM_BODY_AT]).indices / 3u;
 }
 
-fn vector_at(at: u32) -> vec3f {
-    return bitcast<vec3f>(vec3u(clusters[at], clusters[at + 1u], clusters[at + 2u]));
-}
-
 fn cone_at(header: u32) -> Cone {
     let cone = vec4f(unpack2x16snorm(clusters[header + 12u]), unpack2x16snorm(clusters[header + 13u]));
     let halves = clusters[header + 14u];
@@ -75,8 +71,7 @@ fn cone_at(header: u32) -> Cone {
 // `place` is the cluster's place in the list.
 fn cull_cluster(it: Cluster, place: u32, is_chosen: bool) {
     let instance = instances[it.instance];
-    let axes = mat3x3f(vector_at(it.header + 3u), vector_at(it.header + 6u), vector_at(it.header + 9u));
-    let box = box_of(instance, vector_at(it.header), axes);
+    let box = box_of_cluster(instance, it.header);
 
     var verdict = vec2u(STREAM_CULLED, verdict_body(clusters[it.header + STREAM_BODY_AT], has(it, ONE_SIDED)));
     if is_chosen && passes(it, instance, box) {

@@ -25,15 +25,22 @@ fn float_at(at: u32) -> f32 {
     return bitcast<f32>(clusters[at]);
 }
 
+fn vector_at(at: u32) -> vec3f {
+    return vec3f(float_at(at), float_at(at + 1u), float_at(at + 2u));
+}
+
+fn box_of_cluster(instance: Instance, header: u32) -> Box {
+    return box_of(instance, vector_at(header), mat3x3f(vector_at(header + 3u), vector_at(header + 6u), vector_at(header + 9u)));
+}
+
 fn stretch_of(instance: Instance) -> f32 {
     return most_stretch(transpose(mat3x3f(instance.row_x.xyz, instance.row_y.xyz, instance.row_z.xyz)));
 }
 
 // The error in the instance's own space that would not show at the nearest and at the farthest point of a box.
 fn errors_allowed(instance: Instance, stretch: f32, at: u32, clip_from_eye: mat4x4f) -> vec2f {
-    let local = vec3f(float_at(at), float_at(at + 1u), float_at(at + 2u));
-    let center = from_eye(instance.row_x, instance.row_y, instance.row_z, frame.eye, local);
-    let half = vec3f(float_at(at + 3u), float_at(at + 4u), float_at(at + 5u));
+    let center = from_eye(instance.row_x, instance.row_y, instance.row_z, frame.eye, vector_at(at));
+    let half = vector_at(at + 3u);
     let rows = mat3x3f(instance.row_x.xyz, instance.row_y.xyz, instance.row_z.xyz);
     let w_row = transpose(clip_from_eye)[3];
     let depths = dot(w_row, vec4f(center, 1.0)) + vec2f(-1.0, 1.0) * dot(abs(rows * w_row.xyz), half);
@@ -71,11 +78,15 @@ fn rows_above(errors: u32, count: u32, word: u32, least: f32) -> u32 {
     return low;
 }
 
-// The first of a part's clusters that may be chosen, and how many follow from it.
-fn detail_span(instance: Instance, errors: u32) -> vec2u {
-    let allowed = errors_allowed(instance, stretch_of(instance), errors, frame.clip_from_eye);
+// The first of a part's clusters that may be chosen, and how many follow from it. `allowed` are the least and the
+// greatest error that any of them is allowed.
+fn span_within(errors: u32, allowed: vec2f) -> vec2u {
     let end = rows_above(errors, clusters[errors + BOX_WORDS], 2u * DEVIATION_WORDS - 1u, allowed.x / SPAN_MARGIN);
     let first = rows_above(errors, end, 2u * DEVIATION_WORDS, allowed.y * SPAN_MARGIN);
     let skipped = min(first, MOST_SKIPPED);
     return vec2u(skipped, select(end - skipped, 0u, first == end));
+}
+
+fn detail_span(instance: Instance, errors: u32) -> vec2u {
+    return span_within(errors, errors_allowed(instance, stretch_of(instance), errors, frame.clip_from_eye));
 }

@@ -61,7 +61,10 @@ fn is_group_occluded(f: Footprint) -> bool {
 fn is_behind_square(h: Hull, pixels: vec4u, at: vec2u, shift: u32) -> bool {
     let start = max(at << vec2u(shift), pixels.xy);
     let end = min((at + 1u) << vec2u(shift), pixels.zw + 1u);
-    return is_hull_behind(h, vec4f(vec2f(start) - MARGIN_PIXELS, vec2f(end) + MARGIN_PIXELS), farthest_in_square(at, shift));
+    let stored = farthest_in_square(at, shift);
+    // Clamped depth may come from any distance, so where nothing is drawn yet it hides nothing.
+    let is_open = (frame.clamps_depth != 0u) & (stored <= far_nearness() + frame.depth_step);
+    return is_hull_behind(h, vec4f(vec2f(start) - MARGIN_PIXELS, vec2f(end) + MARGIN_PIXELS), stored) & !is_open;
 }
 
 // Walks down the pyramid, depth first, into the squares that leave doubt.
@@ -107,5 +110,7 @@ fn is_occluded(box: Box, clip: ClipBox, f: Footprint, is_triangles: bool) -> boo
     let h = hull(box, clip, f);
     let bottom = select(TEXEL_SHIFT, 0u, step_has(TEST_PIXELS));
     let middle = (pixels.xy + pixels.zw) >> vec2u(bottom + 1u);
-    return is_behind_square(h, pixels, middle, bottom) && is_behind_squares(h, pixels, top, bottom);
+    // Pixels know nothing of receivers.
+    let is_middle_in_doubt = step_has(TEST_RECEIVERS) || is_behind_square(h, pixels, middle, bottom);
+    return is_middle_in_doubt && is_behind_squares(h, pixels, top, bottom);
 }

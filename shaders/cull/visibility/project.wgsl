@@ -88,10 +88,11 @@ fn against_frustum(b: ClipBox) -> u32 {
     let side_reach = abs(sides(b.x)) + abs(sides(b.y)) + abs(sides(b.z)) + b.error.xxyy + b.error.w;
     let end = ends(b.center);
     let end_reach = abs(ends(b.x)) + abs(ends(b.y)) + abs(ends(b.z)) + b.error.z + vec2f(0.0, b.error.w);
-    if any(side < -side_reach) || any(end < -end_reach) {
+    let is_clamped = frame.clamps_depth != 0u;
+    if any(side < -side_reach) || (any(end < -end_reach) & !is_clamped) {
         return OUTSIDE;
     }
-    return select(CROSSING, INSIDE, all(side >= side_reach) && all(end >= end_reach));
+    return select(CROSSING, INSIDE, all(side >= side_reach) && (all(end >= end_reach) | is_clamped));
 }
 
 fn min4(v: vec4f) -> f32 {
@@ -105,6 +106,11 @@ fn max4(v: vec4f) -> f32 {
 // One clip coordinate at the four corners round the middle of the box's z axis.
 fn face(b: ClipBox, axis: u32) -> vec4f {
     return b.center[axis] + b.x[axis] * vec4f(-1.0, 1.0, -1.0, 1.0) + b.y[axis] * vec4f(-1.0, -1.0, 1.0, 1.0);
+}
+
+// The nearness of the far plane.
+fn far_nearness() -> f32 {
+    return min(frame.depth_sign, 0.0);
 }
 
 fn footprint(b: ClipBox) -> Footprint {
@@ -129,7 +135,8 @@ fn footprint(b: ClipBox) -> Footprint {
     let high = vec2f(max4(max(x0, x1)), -min4(min(y0, y1))) + error.xy;
     let exact = (vec4f(low, high) * 0.5 + 0.5) * size.xyxy;
     let nearness = nearest + error.z + abs(nearest) * DEPTH_MARGIN + frame.depth_step;
-    return Footprint(widened(exact, MARGIN_PIXELS), exact, nearness);
+    // Clamping brings what is beyond the far plane up to it.
+    return Footprint(widened(exact, MARGIN_PIXELS), exact, select(nearness, max(nearness, far_nearness()), frame.clamps_depth != 0u));
 }
 
 fn widened(rect: vec4f, pixels: f32) -> vec4f {

@@ -18,11 +18,29 @@ fn texel_of(level: vec4u, id: vec3u) -> vec2u {
     return vec2u(flat_index(id) - y * level.y, y);
 }
 
+// In a light's view, what is behind the deepest receiver is hidden as well.
+fn deepest_receiver(texel: vec2u) -> f32 {
+    if !step_has(TEST_RECEIVERS) {
+        return NOTHING;
+    }
+    let cell = texel >> vec2u(frame.receiver_level);
+    return pyramid[frame.receivers + cell.y * frame.levels[frame.receiver_level].y + cell.x];
+}
+
+// For a step that has receivers and no depth.
+@compute @workgroup_size(WORKGROUP)
+fn gather_receivers(@builtin(global_invocation_id) id: vec3u) {
+    let texel = texel_of(frame.levels[0], id);
+    if texel.y < frame.levels[0].z {
+        pyramid[texel.y * frame.levels[0].y + texel.x] = deepest_receiver(texel);
+    }
+}
+
 // Stores a texel from the farthest and nearest of its samples, four of each.
 fn store_texel(texel: vec2u, far: vec4f, near: vec4f) {
     let untrusted = step_has(FROM_PROXIES) && any(near > vec4f(frame.proxy_near));
     let farthest = min(min(far.x, far.y), min(far.z, far.w));
-    pyramid[texel.y * frame.levels[0].y + texel.x] = select(farthest, NOTHING, untrusted);
+    pyramid[texel.y * frame.levels[0].y + texel.x] = max(select(farthest, NOTHING, untrusted), deepest_receiver(texel));
 }
 
 fn quad(u: f32, v: f32) -> vec4f {

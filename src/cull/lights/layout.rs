@@ -1,7 +1,7 @@
 //! Where things lie in a view's lists of lights. `layout.wgsl` describes each field.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DVec3, Vec3, Vec4, Vec4Swizzles};
+use glam::{DMat3, Vec3, Vec4};
 
 use crate::core::camera::Camera;
 use crate::cull::target::Viewport;
@@ -115,7 +115,7 @@ impl LightsLayout {
     ) {
         encoder.clear_buffer(lists, 0, Some((HEADER_WORDS + u64::from(self.zone_bits)) * 4));
         if self.count > 0 {
-            let (origin, direction, axis) = rays(camera);
+            let (origin, direction, axis) = camera.rays();
             let columns = |matrix: DMat3| [0, 1, 2].map(|column| matrix.col(column).as_vec3().extend(0.0));
             let header = LightsHeader {
                 ray_origin: columns(origin),
@@ -128,25 +128,6 @@ impl LightsLayout {
             gpu::write(device, encoder, lists, 0, &[header]);
         }
     }
-}
-
-/// Matrices that take `(x, y, 1)` on screen to the origin and the direction of the line of sight there, and the axis
-/// along which each direction has a length of 1. They leave depth out, so they hold however the near plane is tilted.
-fn rays(camera: &Camera) -> (DMat3, DMat3, DVec3) {
-    let [x, y, w] = [0, 1, 3].map(|row| camera.clip_from_eye().row(row).as_dvec4());
-    let w_per_unit = if camera.is_orthographic() { 0.0 } else { w.xyz().length() };
-    let (axis, at_eye) = if camera.is_orthographic() {
-        (camera.sight().as_dvec3(), 0.0)
-    } else {
-        (w.xyz() / w_per_unit, w.w / w_per_unit)
-    };
-    let inverse = DMat3::from_cols(x.xyz(), y.xyz(), axis).transpose().inverse();
-    let w_at_origin = if camera.is_orthographic() { w.w } else { 0.0 };
-    let middle = inverse * -DVec3::new(x.w, y.w, at_eye);
-    let origin = DMat3::from_cols(inverse.x_axis * w_at_origin, inverse.y_axis * w_at_origin, middle);
-    let direction =
-        DMat3::from_cols(inverse.x_axis * w_per_unit, inverse.y_axis * w_per_unit, inverse.z_axis);
-    (origin, direction, axis)
 }
 
 #[test]

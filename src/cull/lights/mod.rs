@@ -31,6 +31,16 @@ impl Culler {
         self.scene.lights.set(lights, self.scene.origin)
     }
 
+    /// Says which of the lights cast into a [`ShadowCache`](crate::ShadowCache), until they are next
+    /// [set](Self::set_lights). A source is the point that its light shines from, with the radius of its bulb. A triangle
+    /// that lies wholly within that casts nothing.
+    ///
+    /// # Errors
+    /// If there is not one for each light, or a number is not finite.
+    pub fn set_light_sources(&mut self, sources: &[Option<Sphere>]) -> Result<(), Error> {
+        self.scene.lights.set_sources(sources, self.scene.origin)
+    }
+
     /// WGSL for a fragment shader that reads [`View::light_lists`], as a read-only storage buffer at this group and binding.
     ///
     /// | It declares | Which gives |
@@ -47,7 +57,7 @@ impl Culler {
         format!("{source}const LIGHTS_GROUP = {group}u;\nconst LIGHTS_BINDING = {binding}u;\n")
     }
 
-    /// A number that rises with each call of [`Self::set_lights`]. Those leave [`Self::revision`] as it is.
+    /// A number that rises with each call of [`Self::set_lights`] or [`Self::set_light_sources`]. Those leave [`Self::revision`] as it is.
     pub fn lights_revision(&self) -> u64 {
         self.scene.lights.version
     }

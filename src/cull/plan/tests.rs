@@ -20,6 +20,7 @@ fn plan(payoff: &Payoff, change: impl FnOnce(&mut Situation<'_>)) -> FramePlan {
         uncovered_cost: 0,
         has_history: true,
         has_readers: false,
+        has_receivers: false,
         filters: Filters::default(),
         payoff,
     };

@@ -32,6 +32,25 @@ impl<'a> Draws<'a> {
             .for_each(|mirrored| self.draw_facing(pass, id_slot, bin, self.front_face(mirrored)));
     }
 
+    /// Draws every bin as one, for a pass that needs no material and culls no faces, such as a shadow map's. On a
+    /// device with `INDIRECT_FIRST_INSTANCE` that is one call.
+    pub fn draw_all(&self, pass: &mut wgpu::RenderPass<'_>, id_slot: u32) {
+        let layout = &self.step_or_first().records;
+        if layout.has_first_instance == 0 {
+            self.bins(0..u32::MAX)
+                .for_each(|(bin, front_face)| self.draw_facing(pass, id_slot, bin, front_face));
+            self.draw(pass, id_slot, u32::MAX);
+        } else if self.step.is_some() && layout.record_count > 0 {
+            pass.set_vertex_buffer(id_slot, self.id_buffer().slice(..));
+            pass.multi_draw_indexed_indirect(
+                self.indirect_buffer(),
+                u64::from(layout.draws) * 4,
+                layout.record_count,
+            );
+            self.count_issued(layout.record_count);
+        }
+    }
+
     /// Draws the instances of a bin whose counter-clockwise triangles need a pipeline with this
     /// front face. It is `Cw` for mirrored instances, and the other way round under a mirrored camera.
     pub fn draw_facing(

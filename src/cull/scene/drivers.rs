@@ -3,18 +3,36 @@
 //! The host has a buffer of its own, which every frame copies into the table of instances after the
 //! CPU's edits. So the table may grow, shrink or be uploaded again, and no transform is lost.
 
+use std::ops::Range;
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
 use super::Scene;
 use super::rows::Flags;
 use crate::core::error::Error;
 use crate::core::slots::{Key, Slots};
 use crate::gpu::compute::Compute;
+use crate::gpu::ranges::Ranges;
 use crate::gpu::table::{Table, Uploader};
 use crate::gpu::{NONE, bind, grow, shader};
 
 /// Three rows of four floats.
 const TRANSFORM_BYTES: usize = 48;
 
+/// What a cache of shadows needs to follow a driven instance. Described in `invalidate.wgsl`.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub(crate) struct Driven {
+    pub(crate) center: Vec3,
+    pub(crate) instance: u32,
+    pub(crate) half_extents: Vec3,
+    pub(crate) revision: u32,
+}
+
 struct Driver {
+    /// Its part of the table of driven instances.
+    rows: Range<u32>,
     /// The instance that each transform is for.
     slots: Table<u32>,
     count: u32,
@@ -25,12 +43,15 @@ struct Driver {
 
 pub(crate) struct Drivers {
     stored: Slots<Driver>,
+    pub(crate) rows: Table<Driven>,
+    pub(crate) row_ranges: Ranges,
     pass: Option<(wgpu::BindGroupLayout, wgpu::ComputePipeline)>,
 }
 
 impl Drivers {
-    pub(super) fn new() -> Self {
-        Self { stored: Slots::new("driver"), pass: None }
+    pub(super) fn new(device: &wgpu::Device) -> Self {
+        let rows = Table::new(device, "the table of driven instances, in bytes,");
+        Self { stored: Slots::new("driver"), rows, row_ranges: Ranges::default(), pass: None }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -40,9 +61,11 @@ impl Drivers {
     /// Stops copying one transform, whose instance is gone.
     pub(super) fn forget(&mut self, (driver, index): (u32, u32)) {
         *self.stored[driver].slots.edit(index) = NONE;
+        *self.rows.edit(self.stored[driver].rows.start + index) = Driven::zeroed();
     }
 
     pub(super) fn flush(&mut self, uploader: &mut Uploader<'_>) -> Result<(), Error> {
+        uploader.flush(&mut self.rows, self.row_ranges.end())?;
         self.stored.values_mut().try_for_each(|driver| uploader.flush(&mut driver.slots, driver.count))
     }
 
@@ -72,7 +95,7 @@ impl Drivers {
             (layout, pipeline)
         });
         let mut pass = Compute::begin(encoder, "occlux drive", None);
-        for Driver { slots, count, source, bindings } in self.stored.values_mut() {
+        for Driver { slots, count, source, bindings, .. } in self.stored.values_mut() {
             let tables = [slots.buffer(), instances];
             bindings.take_if(|(bound, _)| bound.each_ref() != tables);
             let (_, group) = bindings.get_or_insert_with(|| {
@@ -134,8 +157,10 @@ impl Scene {
             self.note_change(slot);
             self.start_moving(slot);
             self.entries[slot].driver = Some((driver, index));
+            self.changes.add_pending(slot);
         }
         Ok(self.drivers.stored.insert(Driver {
+            rows: self.drivers.row_ranges.take(instances.len() as u32),
             slots,
             count: instances.len() as u32,
             source: source.clone(),
@@ -151,6 +176,21 @@ impl Scene {
             // The CPU's transform goes up again.
             self.instances.edit(slot);
         }
+        driver.rows.clone().for_each(|row| *self.drivers.rows.edit(row) = Driven::zeroed());
+        self.drivers.row_ranges.give_back(driver.rows);
         Ok(())
+    }
+
+    /// Brings an instance's row of the table of driven ones up to date, if it has one.
+    pub(super) fn describe_driven(&mut self, slot: u32) {
+        let Some((driver, index)) = self.entries[slot].driver else { return };
+        let bounds = self.local_bounds(slot);
+        let row = Driven {
+            center: bounds.center(),
+            instance: if self.entries[slot].hidden { 0 } else { slot + 1 },
+            half_extents: bounds.half_extents(),
+            revision: self.revision as u32,
+        };
+        *self.drivers.rows.edit(self.drivers.stored[driver].rows.start + index) = row;
     }
 }

@@ -157,6 +157,7 @@ impl Scene {
             changed: born,
         });
         self.join_set(slot, shape, mirrored);
+        self.log_change(slot);
         if let Some(owner) = owner {
             self.anchored.entry(owner).or_default().push(slot);
             self.set_flag(owner, Flags::OCCLUDER, true);
@@ -209,6 +210,7 @@ impl Scene {
 
     /// Sets the layers of an entry and its occluders.
     pub(crate) fn set_layers(&mut self, slot: u32, layers: u32) {
+        self.log_change(slot);
         self.revision += 1;
         self.entries[slot].changed = self.revision;
         self.count_instance(slot, -1);
@@ -216,6 +218,12 @@ impl Scene {
         self.count_instance(slot, 1);
         self.mark_groups(slot);
         self.occluders_on(slot).into_iter().for_each(|occluder| self.set_layers(occluder, layers));
+    }
+
+    pub(crate) fn set_casts_shadows(&mut self, slot: u32, casts: bool) {
+        self.log_change(slot);
+        self.revision += 1;
+        self.set_flag(slot, Flags::NO_SHADOW, !casts);
     }
 
     pub(crate) fn set_shape(&mut self, slot: u32, shape: u32) -> Result<(), Error> {
@@ -242,6 +250,7 @@ impl Scene {
             return Err(error);
         }
         self.revision += 1;
+        users.iter().for_each(|&user| self.log_change(user));
         let windings: Vec<_> = users.iter().map(|&user| self.leave_set(user).1).collect();
         let old = std::mem::replace(&mut self.shapes[slot], new);
         old.release(&mut self.emitters);
@@ -316,6 +325,7 @@ impl Scene {
 
     /// Notes a change that could uncover what the bake hides.
     pub(super) fn note_change(&mut self, slot: u32) {
+        self.log_change(slot);
         self.revision += 1;
         self.entries[slot].changed = self.revision;
         self.bake.take_if(|bake| bake.knows(slot));

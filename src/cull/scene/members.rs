@@ -141,6 +141,7 @@ impl Scene {
                 let has = |flag| (instance.flags() | part.flags).contains(flag);
                 row.flags |= when(has(Flags::NEVER_CULL), GroupFlags::EXEMPT)
                     | when(has(Flags::SPLIT), GroupFlags::SPLIT)
+                    | when(has(Flags::HAS_LODS), GroupFlags::LODS)
                     | when(has(Flags::THIN), GroupFlags::THIN);
                 (row.any_layers, row.all_layers) =
                     (row.any_layers | instance.layers, row.all_layers & instance.layers);

@@ -1,7 +1,8 @@
 //! The culler's copy of the scene: tables on both sides, kept in step at a cost that follows the edits.
 
 pub(super) mod baked;
-mod drivers;
+pub(super) mod changes;
+pub(super) mod drivers;
 pub(super) mod entries;
 mod groups;
 mod members;
@@ -45,6 +46,7 @@ pub(crate) struct Scene {
     /// The entries that have moved lately, in the order that they are looked at, and some that are gone.
     moving: VecDeque<Key>,
     pub(super) drivers: drivers::Drivers,
+    pub(super) changes: changes::Changes,
     /// Where the origin is now, from where it began.
     pub(super) origin: glam::DVec3,
     /// Workgroups in one row of a dispatch.
@@ -87,7 +89,8 @@ impl Scene {
             emitters,
             lights: LightBounds::new(device),
             moving: VecDeque::new(),
-            drivers: drivers::Drivers::new(),
+            drivers: drivers::Drivers::new(device),
+            changes: changes::Changes::default(),
             origin: glam::DVec3::ZERO,
             dispatch_width: device.limits().max_compute_workgroups_per_dimension.min(65535),
             frames: 0,
@@ -120,7 +123,11 @@ impl Scene {
     ) -> Result<(), Error> {
         self.frames = self.frames.wrapping_add(1);
         // What was drawn without the lost edits, such as a shadow map, is out of date.
-        self.revision += u64::from(self.journal.recover());
+        if self.journal.recover() {
+            self.revision += 1;
+            self.changes.forget();
+        }
+        self.settle_changes();
         let is_edited = self.flushed != Some(self.revision);
         let member_bytes = |members: u64| members * size_of::<Member>() as u64;
         let is_sparse = grow::is_sparse(member_bytes(self.usage.members), member_bytes(self.most_members));
@@ -175,9 +182,9 @@ impl Scene {
 
     /// What all its tables take, and those of the emitters.
     pub(super) fn bytes(&self) -> u64 {
-        let Emitters { records, stream } = &self.emitters;
+        let Emitters { records, stream, .. } = &self.emitters;
         let tables = self.tables().into_iter().chain(records.tables()).chain(stream.tables());
-        tables.chain([self.lights.buffer()]).map(wgpu::Buffer::size).sum()
+        tables.chain(self.lights.buffers()).chain([self.drivers.rows.buffer()]).map(wgpu::Buffer::size).sum()
     }
 
     /// The most invocations that one dispatch can have.

@@ -91,6 +91,7 @@ impl Scene {
             )));
         }
         self.revision += 1;
+        self.changes.forget();
         self.origin += to.as_dvec3();
         for (key, _) in self.entries.iter() {
             let row = self.instances.edit(key.slot);

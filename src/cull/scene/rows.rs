@@ -10,7 +10,7 @@ use crate::gpu::NONE;
 /// Members of a group: one word of bits.
 pub(crate) const LANES: u32 = 32;
 /// An instance's flags are below this bit of the word that it shares with its own bounds.
-const BOUNDS_SHIFT: u32 = 3;
+const BOUNDS_SHIFT: u32 = 4;
 /// The unit of cost, in triangles.
 pub(crate) const COST_UNIT: u32 = 16;
 /// A bound on rounding, as a share of the largest coordinates involved.
@@ -41,13 +41,14 @@ bitflags! {
         const SPLIT = 4;
         const THIN = 8;
         const MOVING = 16;
+        const LODS = 32;
     }
 
     impl Flags: u32 {
         const NEVER_CULL = 1;
         const OCCLUDER = 2;
         const ANCHORED = 4;
-        const SPLIT = 8;
+        const NO_SHADOW = 8;
         /// The part is a proxy. Only the CPU reads this.
         const PROXY = 16;
         /// The part stands for its instance in the counters. Only the CPU reads this.
@@ -59,6 +60,7 @@ bitflags! {
         const MIRRORED = 1024;
         const HAS_LODS = 2048;
         const DETAILED = 4096;
+        const SPLIT = 8192;
     }
 }
 
@@ -127,7 +129,9 @@ pub(crate) struct PartRow {
     pub(crate) first_word: u32,
     pub(crate) first_rank: u32,
     pub(crate) errors: u32,
-    padding: u32,
+    pub(crate) caster_headers: u32,
+    pub(crate) caster_clusters_and_bin: u32,
+    padding: [u32; 3],
 }
 
 impl PartRow {
@@ -196,7 +200,8 @@ mod tests {
             center lanes half_extents flags counted indoors cost version any_layers all_layers fresh instances);
         assert_layout!(CULL, "Member", Member, instance part rank);
         assert_layout!(CULL, "Part", PartRow,
-            center flags half_extents triangles lod_sphere lod_range lod_lag_exponent version first_word first_rank errors);
+            center flags half_extents triangles lod_sphere lod_range lod_lag_exponent version first_word first_rank errors
+            caster_headers caster_clusters_and_bin);
         assert_constants!(CULL, LANES BOUNDS_SHIFT COST_UNIT STREAM_HEADER_WORDS STREAM_BODY_AT STREAM_VERTICES_AT);
         assert_constants!(CULL, ERRORS_HEAD_WORDS ERROR_ROW_WORDS STREAM_LEVEL_SHIFT);
         assert_eq!(constant(&CULL, "STREAM_MOST_INDICES") as usize, MOST_PRIMITIVES * 3);

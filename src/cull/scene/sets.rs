@@ -61,6 +61,7 @@ impl Sets {
             *row = stored.row;
             (row.flags, row.version) = (row.flags | when(mirrored, Flags::MIRRORED), self.version);
             emitters.add_part(set, mirrored, part, row, &stored.content);
+            stored.caster.iter().for_each(|caster| emitters.add_caster(row, &stored.content, caster));
         }
         self.stored.insert(InstanceSet { shape: slot, mirrored, parts, instances: FreeList::default() }).slot
     }

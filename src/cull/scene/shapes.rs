@@ -5,7 +5,7 @@ use crate::core::bounds::Aabb;
 use crate::core::error::Error;
 use crate::core::topology::Topology;
 use crate::cull::emitters::Emitters;
-use crate::cull::shape::{BOX_INDICES, Content, Part, Shape};
+use crate::cull::shape::{BOX_INDICES, Caster, Content, Part, Shape};
 
 /// The eye may sway by this many radii, over the size at which the finest LOD ends, before LODs are
 /// chosen again. With a usual lens that is 0.4 to 1.7% of the distance at which they first change.
@@ -14,6 +14,7 @@ const LOD_LAG: f32 = 1.0 / 32.0;
 pub(crate) struct StoredPart {
     pub(crate) row: PartRow,
     pub(crate) content: Content,
+    pub(crate) caster: Option<Caster>,
 }
 
 /// How much some instances take of the things that have a limit.
@@ -56,7 +57,10 @@ impl StoredShape {
     /// Uploads a shape. The result must be kept or [released](Self::release).
     pub(crate) fn new(shape: &Shape, emitters: &mut Emitters) -> Result<Self, Error> {
         shape.validate()?;
-        emitters.stream.add_shape(shape.parts.iter().map(|part| &part.content))?;
+        let caster_bins = || shape.parts.iter().filter_map(|part| Some(part.caster.as_ref()?.bin));
+        emitters.caster_bins.check(caster_bins())?;
+        emitters.stream.add_shape(shape.parts.iter().flat_map(Part::contents))?;
+        caster_bins().for_each(|bin| emitters.caster_bins.acquire(bin));
 
         let tested = || shape.parts.iter().filter(|part| !is_proxy(part));
         let whole = tested().fold(Aabb::EMPTY, |all, part| all.union(part.bounds));
@@ -90,17 +94,22 @@ impl StoredShape {
             let sorted_clusters = clusters * u64::from(row.flags.contains(Flags::SORTED));
             let usage = Usage { members: 1, streamed_members: clusters.min(1), clusters, sorted_clusters };
             stored.usage = stored.usage.plus(usage, 1);
-            stored.parts.push(StoredPart { row, content: part.content.clone() });
+            stored.parts.push(StoredPart { row, content: part.content.clone(), caster: part.caster.clone() });
         }
         Ok(stored)
     }
 
     pub(super) fn contents(&self) -> impl Iterator<Item = &Content> + Clone {
-        self.parts.iter().map(|part| &part.content)
+        let casters = self.parts.iter().filter_map(|part| part.caster.as_ref()?.clusters.as_ref());
+        self.parts.iter().map(|part| &part.content).chain(casters)
     }
 
     pub(super) fn release(self, emitters: &mut Emitters) {
         emitters.stream.remove_shape(self.contents());
+        self.parts
+            .iter()
+            .flat_map(|part| &part.caster)
+            .for_each(|caster| emitters.caster_bins.release(caster.bin));
     }
 }
 

@@ -16,6 +16,11 @@ pub(crate) struct Totals {
     pub(crate) cost: u64,
     /// Members whose clusters are levels of detail.
     pub(crate) detailed: u32,
+    /// Members that are authored levels of detail.
+    pub(crate) with_lods: u32,
+    /// Members that may be drawn with no depth test.
+    pub(crate) never_culled: u32,
+    pub(crate) casters: u32,
 }
 
 impl Totals {
@@ -40,8 +45,13 @@ impl Totals {
         } else {
             self.cost = self.cost.wrapping_add_signed(i64::from(sign) * i64::from(part.cost()));
         }
-        if part.flags.contains(Flags::DETAILED) {
-            self.detailed = self.detailed.wrapping_add_signed(sign);
+        for (count, is_one) in [
+            (&mut self.detailed, part.flags.contains(Flags::DETAILED)),
+            (&mut self.with_lods, part.flags.contains(Flags::HAS_LODS)),
+            (&mut self.never_culled, part.flags.contains(Flags::NEVER_CULL)),
+            (&mut self.casters, part.caster_clusters_and_bin != 0),
+        ] {
+            *count = count.wrapping_add_signed(sign * i32::from(is_one));
         }
     }
 }

@@ -34,6 +34,13 @@ impl<'a> Draws<'a> {
         self.stream_of(Bin::Host(range.start)..Bin::Host(range.end)).map(|(_, bin)| bin)
     }
 
+    /// All the bins of the stream that are not sorted, as one, for a pass that needs no material and culls no faces.
+    /// Its number is `u32::MAX`.
+    pub fn whole_stream(&self) -> StreamBin {
+        let index = self.step_or_first().stream.bin_count;
+        StreamBin { bin: u32::MAX, front_face: self.front_face(false), sorted: false, index }
+    }
+
     /// Draws a bin of the stream. The host has set a pipeline with no vertex buffers, which has
     /// [`Culler::stream_layout`](crate::Culler::stream_layout) at `group`. This sets that group and the index buffer.
     pub fn draw_stream(&self, pass: &mut wgpu::RenderPass<'_>, group: u32, bin: StreamBin) {
@@ -62,7 +69,7 @@ impl<'a> Draws<'a> {
         let (layout, buffers) = (&self.uniforms.step(step).stream, &self.buffers.stream);
         let all = self.scene.emitters.stream.totals(step == StepId::Proxies);
         // A bin that the host kept from another scene may not be in this one.
-        if bin.index >= layout.bin_count || all.members == 0 {
+        if bin.index > layout.bin_count || all.members == 0 {
             return;
         }
         let may_spill = is_bundle

@@ -168,7 +168,7 @@ impl StreamMemory {
                 cluster_scan: zeroed.take(scan::words(shared.word_count)),
                 index_scan: zeroed.take(scan::words(capacity.clusters)),
                 block_scan: zeroed.take(scan::words(capacity.clusters)),
-                calls: calls.take(shared.bin_count * 2 * CALL_WORDS),
+                calls: calls.take((shared.bin_count + 1) * 2 * CALL_WORDS),
                 ..phase
             });
         let [_, first, second] = &mut steps;

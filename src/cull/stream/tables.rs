@@ -8,7 +8,7 @@ use super::sheets::Sheets;
 use crate::core::clusters::STREAM_HEADER_WORDS;
 use crate::core::error::Error;
 use crate::cull::scene::rows::{Bin, Flags, InstanceRow, Member, PartRow};
-use crate::cull::shape::Content;
+use crate::cull::shape::{Caster, Content};
 use crate::gpu::table::Uploader;
 use crate::gpu::{WORKGROUP, grow, sort};
 
@@ -157,6 +157,16 @@ impl StreamTables {
 
     pub(crate) fn cluster_count(&self, content: &Content) -> u32 {
         self.streamed(content).map_or(0, |streamed| streamed.clusters)
+    }
+
+    /// Where the headers of a part's casting clusters start, and how many there are.
+    pub(crate) fn casting_clusters(&self, content: &Content, caster: &Caster) -> Option<(u32, u32)> {
+        match &caster.clusters {
+            Some(all @ Content::Stream(clusters, ..)) => {
+                Some((self.clusters.start_of(all)?, clusters.count() as u32))
+            }
+            _ => self.streamed(content).map(|streamed| (streamed.headers, streamed.clusters)),
+        }
     }
 
     /// Where a part's table of errors is, if its clusters are levels of detail.

@@ -90,7 +90,7 @@ impl Buffers {
             (&mut self.stream.calls, layout.stream.call_words),
             (&mut self.records.ids, layout.records.id_words),
             (&mut self.records.indirect, layout.records.indirect_words),
-            (&mut self.pyramid, layout.pyramid_words + layout.pixel_words),
+            (&mut self.pyramid, layout.pyramid_words + layout.pixel_words + layout.receiver_words),
             (&mut self.lights, layout.lights.words()),
         ];
         Arena::fit_all(device, arenas, limit, may_grow_again)?;

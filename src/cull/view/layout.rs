@@ -12,6 +12,7 @@ use crate::cull::stream::capacity::Needs;
 use crate::cull::stream::layout::{StreamMemory, StreamOptions};
 use crate::cull::uniforms::{COUNTER_WORDS, DISPATCH_WORDS, StepId, Uniforms, pyramid_levels};
 use crate::cull::visibility::history::{HistoryLayout, HistorySize};
+use crate::cull::visibility::receivers;
 use crate::gpu::arena::Cursor;
 use crate::gpu::quirks::Quirks;
 
@@ -23,6 +24,7 @@ pub(crate) struct LayoutOptions<'a> {
     pub(crate) samples: u32,
     pub(crate) keeps_back_faces: bool,
     pub(crate) lists_lights: bool,
+    pub(crate) has_receivers: bool,
     pub(crate) needs: &'a Needs,
     pub(crate) last_history: &'a HistoryLayout,
     pub(crate) features: wgpu::Features,
@@ -41,6 +43,8 @@ pub(crate) struct Layout {
     /// The pyramid's texels, and after them the farthest sample of each pixel, if there are several and those fit.
     pub(crate) pyramid_words: u64,
     pub(crate) pixel_words: u64,
+    /// A light's cells of receivers follow those.
+    pub(crate) receiver_words: u64,
     pub(crate) lights: LightsLayout,
     pub(crate) records: RecordsMemory,
     pub(crate) stream: StreamMemory,
@@ -110,6 +114,10 @@ impl Layout {
         let has_pixel_level = options.samples > 1
             && !matches!(options.settings.mode, Mode::Off | Mode::Frustum)
             && u64::from(pyramid_words) + pixels <= options.most_words;
+        let pixel_words = if has_pixel_level { pixels } else { 0 };
+        frame.receiver_level = receivers::level(&levels);
+        frame.receivers = pyramid_words + pixel_words as u32;
+        let [_, columns, rows, _] = levels[frame.receiver_level as usize];
         let lights = (options.lists_lights && options.settings.mode != Mode::Off).then(|| {
             LightsLayout::new(scene.lights.count(), &levels, options.most_words, scene.widest_dispatch())
         });
@@ -120,7 +128,8 @@ impl Layout {
             history_words: if is_hybrid { history.bytes().max(options.last_history.bytes()) / 4 } else { 0 },
             refused_words: if may_refuse { instance_words.into() } else { 0 },
             pyramid_words: pyramid_words.into(),
-            pixel_words: if has_pixel_level { pixels } else { 0 },
+            pixel_words,
+            receiver_words: if options.has_receivers { (columns * rows).into() } else { 0 },
             lights: lights.flatten().unwrap_or(LightsLayout::unlisted(scene.lights.count())),
             records,
             stream,

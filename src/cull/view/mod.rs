@@ -30,11 +30,13 @@ use crate::cull::payoff::Payoff;
 use crate::cull::plan::FramePlan;
 use crate::cull::scene::Scene;
 use crate::cull::settings::Settings;
+use crate::cull::shadows::requests::Requests;
 use crate::cull::stream::capacity::Needs;
 use crate::cull::stream::passes::StreamBindings;
 use crate::cull::uniforms::Uniforms;
 use crate::cull::visibility::depth::Depths;
 use crate::cull::visibility::history::HistoryLayout;
+use crate::cull::visibility::receivers::Receivers;
 use crate::cull::{BetweenPhases, Culler};
 use crate::gpu::readback::Readback;
 use crate::gpu::receipt::Receipt;
@@ -53,6 +55,7 @@ pub struct View {
     pub(super) lod: lod::Lod,
     pub(super) layers: u32,
     pub(super) back_faces: bool,
+    pub(super) clamps_depth: bool,
     pub(super) lists_lights: bool,
     pub(super) shading_cost: f32,
     pub(super) clip_planes: Vec<glam::Vec4>,
@@ -77,6 +80,10 @@ pub struct View {
     pub(super) bind_groups: BindGroups,
     pub(super) stream_bindings: Option<StreamBindings>,
     pub(super) timer: Option<timer::Timer>,
+    /// While its frames request shadows.
+    pub(super) shadows: Option<Box<Requests>>,
+    /// Once it has been culled by another view's receivers.
+    pub(super) receivers: Option<Box<Receivers>>,
 
     // What one frame leaves for the next to plan by.
     pub(super) history: HistoryLayout,
@@ -152,6 +159,7 @@ impl View {
             lod: Default::default(),
             layers: u32::MAX,
             back_faces: false,
+            clamps_depth: false,
             lists_lights: true,
             shading_cost: 1.0,
             clip_planes: Vec::new(),
@@ -168,6 +176,8 @@ impl View {
             bind_groups: BindGroups::default(),
             stream_bindings: None,
             timer: None,
+            shadows: None,
+            receivers: None,
             history: HistoryLayout::default(),
             has_history: false,
             cuts: Default::default(),
@@ -206,16 +216,12 @@ impl View {
         self.timestamps_of(if phase == Phase::First { Pass::DrawFirst } else { Pass::DrawSecond })
     }
 
-    /// As [`Self::timestamp_writes`], for the pass that [probes for ties](Culler::resolve_ties).
-    pub fn probe_timestamp_writes(&self) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
-        self.timestamps_of(Pass::ProbeTies)
-    }
-
-    fn timestamps_of(&self, pass: Pass) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+    /// As [`Self::timestamp_writes`], for any pass that the host records, such as [`Pass::ProbeTies`].
+    pub fn timestamps_of(&self, pass: Pass) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
         Some(self.timer.as_ref()?.render(pass))
     }
 
-    /// Caps the memory of the view's stream at this many clusters and triangles in each phase. Without a
+    /// Caps the memory of the view's stream, and of the lists of its shadows' casters, at this many clusters and triangles in each phase. Without a
     /// cap it grows to what the view needs. All is drawn either way, but what does not fit costs more,
     /// and [`Counters::spilled`] says so. Sorted clusters always fit.
     pub fn limit_stream(&mut self, clusters: u32, triangles: u32) {
@@ -271,7 +277,10 @@ impl View {
     pub fn memory(&self) -> ViewMemory {
         ViewMemory {
             for_scene: self.buffers.scene_bytes() + self.readback.bytes(),
-            for_pixels: self.buffers.pyramid.size() + self.buffers.lights.size() + self.depths.bytes(),
+            for_pixels: self.buffers.pyramid.size()
+                + self.buffers.lights.size()
+                + self.depths.bytes()
+                + self.shadows.as_ref().map_or(0, |shadows| shadows.bytes()),
         }
     }
 
@@ -301,6 +310,7 @@ impl View {
                 ));
             }
         }
+        self.shadows.take_if(|shadows| shadows.frame + 1 != self.frames);
         self.receipt.watch(encoder);
         (*self.issued.get_mut(), self.dispatches) = (0, 0);
         self.poll();
@@ -314,6 +324,6 @@ impl View {
 pub struct ViewMemory {
     /// Bits, lists and readback, which grow with the scene.
     pub for_scene: u64,
-    /// The pyramid, the lists of lights and the proxies' depth, which grow with the viewport.
+    /// The pyramid, the lists of lights, the requests for shadows and the proxies' depth, which grow with the viewport.
     pub for_pixels: u64,
 }

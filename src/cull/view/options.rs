@@ -29,8 +29,18 @@ impl View {
         self.back_faces = keep;
     }
 
+    /// Says that the host clamps depth in this view, by `unclipped_depth` or in its vertex shader, as most shadow
+    /// cascades do. Neither the near nor the far plane then culls. Proxies, rooms and bakes know nothing of what lies
+    /// before the near plane, so a view that asks for one culls as `hybrid` does, and like that needs
+    /// [`Culler::confirm`](crate::Culler::confirm) and a depth texture that can be bound. It is off at first.
+    #[doc(alias("pancaking", "unclipped_depth"))]
+    pub fn clamp_depth(&mut self, clamp: bool) {
+        self.clamps_depth = clamp;
+    }
+
     /// Whether the view lists the culler's [lights](crate::Culler::set_lights), which it does at first. Turn it off for
-    /// a view that shades nothing, such as a shadow map's. Its lists then hold every light.
+    /// a view that shades nothing, such as a shadow map's. Its lists then hold every light. The
+    /// [`Renderer`](crate::Renderer) sets it for its own views.
     pub fn list_lights(&mut self, list: bool) {
         self.lists_lights = list;
     }

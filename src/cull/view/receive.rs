@@ -59,6 +59,7 @@ impl View {
                 _ => {}
             }
         });
+        self.shadows.iter_mut().for_each(|shadows| shadows.collect());
         self.timer.iter_mut().for_each(super::timer::Timer::collect);
     }
 }

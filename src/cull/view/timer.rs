@@ -32,11 +32,21 @@ pub enum Pass {
     ProbeTies,
     /// Writing the second draws again, with all that is visible if there was a tie.
     ResolveTies,
+    /// Drawing the depth of what the retest added, so that shadows know every receiver.
+    DrawSecondDepth,
+    /// Requesting the pages of shadow that the depth needs.
+    RequestShadows,
+    /// Drawing the sorted surfaces, to request theirs.
+    RequestSortedShadows,
+    /// Finding the pages that must be drawn, and their casters.
+    CullShadows,
+    /// Drawing those.
+    DrawShadows,
     /// The second main pass.
     DrawSecond,
 }
 
-const PASSES: [(Pass, &str); 11] = [
+const PASSES: [(Pass, &str); 16] = [
     (Pass::SelectProxies, "select proxies"),
     (Pass::DrawProxies, "draw proxies"),
     (Pass::ProxyPyramid, "proxy pyramid"),
@@ -47,6 +57,11 @@ const PASSES: [(Pass, &str); 11] = [
     (Pass::Lights, "lights"),
     (Pass::ProbeTies, "probe ties"),
     (Pass::ResolveTies, "resolve ties"),
+    (Pass::DrawSecondDepth, "second depth"),
+    (Pass::RequestShadows, "request shadows"),
+    (Pass::RequestSortedShadows, "request for sorted"),
+    (Pass::CullShadows, "cull shadows"),
+    (Pass::DrawShadows, "draw shadows"),
     (Pass::DrawSecond, "second draw"),
 ];
 
@@ -58,7 +73,7 @@ impl Pass {
 
     /// Whether it is the culler's work and not the host's drawing.
     pub fn is_culling(self) -> bool {
-        !matches!(self, Self::DrawFirst | Self::DrawSecond)
+        !matches!(self, Self::DrawFirst | Self::DrawSecondDepth | Self::DrawShadows | Self::DrawSecond)
     }
 }
 

@@ -6,3 +6,4 @@ pub(super) mod layer;
 pub(super) mod passes;
 pub(super) mod proxies;
 pub(super) mod pyramid;
+pub(super) mod receivers;

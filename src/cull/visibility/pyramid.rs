@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use crate::cull::bindings::Binding::*;
 use crate::cull::kernel::{Kernel, StepRecorder};
+use crate::cull::plan::DepthSource;
 use crate::gpu::shader::Shader;
 
 /// Levels that one reduction makes.
@@ -17,6 +18,8 @@ pub(crate) struct PyramidPasses {
     gather: Kernel,
     /// Made at first need, since GL cannot compile it.
     gather_samples: OnceLock<Kernel>,
+    /// Made at first need, as only lights have receivers.
+    gather_receivers: OnceLock<Kernel>,
     reduce_lower: Kernel,
     reduce_upper: Kernel,
 }
@@ -27,6 +30,7 @@ impl PyramidPasses {
         Self {
             gather: Kernel::new(device, &module, "gather", &[Depth, Nearest], &[Pyramid]),
             gather_samples: OnceLock::new(),
+            gather_receivers: OnceLock::new(),
             reduce_lower: Kernel::new(device, &module, "reduce_lower", &[], &[Pyramid]),
             reduce_upper: Kernel::new(device, &module, "reduce_upper", &[], &[Pyramid]),
             module,
@@ -37,6 +41,9 @@ impl PyramidPasses {
     /// level that it makes.
     pub(crate) fn build(&self, step: &mut StepRecorder<'_>) {
         let gather = match step.frame.samples {
+            _ if step.plan.occluder == Some(DepthSource::Receivers) => self
+                .gather_receivers
+                .get_or_init(|| Kernel::new(step.device, &self.module, "gather_receivers", &[], &[Pyramid])),
             1 => &self.gather,
             _ => self.gather_samples.get_or_init(|| {
                 Kernel::new(step.device, &self.module, "gather_samples", &[DepthSamples], &[Pyramid])

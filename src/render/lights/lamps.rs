@@ -50,6 +50,12 @@ impl Placed {
         Ok(Self { light: *light, position: world_from_light.translation.as_dvec3() + origin, back })
     }
 
+    /// Where it shines from, if it casts shadows.
+    fn source(&self, origin: DVec3) -> Option<Sphere> {
+        let casts = self.light.casts_shadows && self.light.kind != LightKind::Directional;
+        casts.then(|| Sphere::new((self.position - origin).as_vec3(), self.light.bulb_radius))
+    }
+
     /// Its row, and a sphere round all that it lights.
     fn for_gpu(&self, origin: DVec3, exposure: f32) -> (Lamp, Sphere) {
         let (position, color) = ((self.position - origin).as_vec3(), self.light.intensity * FRAC_1_PI);
@@ -105,16 +111,28 @@ pub(crate) struct Lamps {
     /// In the order of their slots, with no gaps.
     rows: Table<Lamp>,
     pub(crate) flushed: LampsVersion,
+    /// Whether any of those casts shadows.
+    any_casts: bool,
 }
 
 impl Lamps {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
         let rows = Table::new(device, "the table of lights, in bytes,");
-        Self { stored: Slots::new("light"), edits: 0, rows, flushed: LampsVersion::default() }
+        Self {
+            stored: Slots::new("light"),
+            edits: 0,
+            rows,
+            flushed: LampsVersion::default(),
+            any_casts: false,
+        }
     }
 
     pub(crate) fn count(&self) -> u32 {
         self.stored.len()
+    }
+
+    pub(crate) fn any_casts(&self) -> bool {
+        self.any_casts
     }
 
     pub(crate) fn buffer(&self) -> &wgpu::Buffer {
@@ -164,6 +182,11 @@ impl Lamps {
             spheres.push(sphere);
         }
         culler.set_lights(&spheres)?;
+        let sources = self.stored.iter().map(|(_, placed)| placed.source(origin));
+        self.any_casts = self.stored.iter().any(|(_, placed)| placed.source(origin).is_some());
+        if self.any_casts {
+            culler.set_light_sources(&sources.collect::<Vec<_>>())?;
+        }
         self.rows.flush(device, journal, scatter, self.count())?;
         self.flushed = LampsVersion { spheres: culler.lights_revision(), ..wanted };
         Ok(())

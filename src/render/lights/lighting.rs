@@ -1,7 +1,7 @@
 //! The sun and sky, and the uniform that carries them with the camera.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat3, DMat4, Mat3, Mat4, Vec3, Vec4, Vec4Swizzles};
+use glam::{Mat4, Vec3, Vec4};
 
 use crate::core::camera::Camera;
 use crate::cull::target::Viewport;
@@ -59,10 +59,12 @@ pub struct Lighting {
     pub draw_sky: bool,
     /// The share of a surface's light that haze replaces in each unit of distance.
     pub haze: f32,
-    /// If set, the sun casts shadows to about this distance from the camera, from casters up to 16
-    /// times as far away. What the camera cannot see still casts. For a camera far outside the scene the
-    /// distance starts where the scene does, and an orthographic one has shadows on all that it sees.
+    /// If set, the sun casts shadows to this distance from the camera, from casters at any distance. What the camera
+    /// cannot see still casts. For a camera outside the scene the distance starts where the scene does, and an
+    /// orthographic one has shadows on all that it sees.
     pub shadow_distance: Option<f32>,
+    /// Whether the lights that are set to [cast shadows](crate::Light::casts_shadows) do, as at first.
+    pub lamp_shadows: bool,
     /// Whether lit surfaces show how many [lights](crate::Light) each pixel has to try, in place of their colour: black
     /// for none, and then through blue, green and yellow to red at 64.
     pub count_lights: bool,
@@ -83,6 +85,7 @@ impl Default for Lighting {
             draw_sky: true,
             haze: 0.0,
             shadow_distance: None,
+            lamp_shadows: true,
             count_lights: false,
         }
     }
@@ -113,7 +116,7 @@ impl Lighting {
 }
 
 /// Which lamps a pass takes for each pixel.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum LampChoice {
     /// Those that the view listed for the pixel's tile.
     OfTile,
@@ -128,9 +131,10 @@ pub(crate) enum LampChoice {
 pub(crate) struct Globals {
     clip_from_eye: Mat4,
     ray_from_ndc: Mat4,
-    shadow_from_eye: Mat4,
+    shadow_eye: Vec3,
+    unrequested_light: f32,
     eye: Vec3,
-    shadow_texel: f32,
+    padding: u32,
     parallel: Vec3,
     far_depth: f32,
     toward_sun: Vec3,
@@ -150,25 +154,16 @@ pub(crate) struct Globals {
 }
 
 impl Globals {
-    /// `shadow` is the sun's camera and the size of its texels.
-    pub(crate) fn new(
-        camera: &Camera,
-        lighting: &Lighting,
-        shadow: Option<(Camera, f32)>,
-        clip_planes: &[Vec4],
-    ) -> Self {
+    pub(crate) fn new(camera: &Camera, lighting: &Lighting, clip_planes: &[Vec4]) -> Self {
         let from_eye =
             |plane: &Vec4| plane.with_w(plane.as_dvec4().dot(camera.eye().as_dvec3().extend(1.0)) as f32);
-        let shadow_from_eye = shadow.map_or(Mat4::ZERO, |(sun, _)| {
-            let step = DMat4::from_translation(camera.eye().as_dvec3() - sun.eye().as_dvec3());
-            (sun.clip_from_eye().as_dmat4() * step).as_mat4()
-        });
         Self {
             clip_from_eye: camera.clip_from_eye(),
-            ray_from_ndc: Mat4::from_mat3(ray_from_ndc(camera)),
-            shadow_from_eye,
+            ray_from_ndc: Mat4::from_mat3(camera.rays().1.as_mat3()),
+            shadow_eye: Vec3::ZERO,
+            unrequested_light: 0.0,
             eye: camera.eye(),
-            shadow_texel: shadow.map_or(0.0, |(_, texel)| texel),
+            padding: 0,
             parallel: if camera.is_orthographic() { camera.sight() } else { Vec3::ZERO },
             far_depth: camera.depth_order().far(),
             toward_sun: lighting.sun(),
@@ -188,6 +183,16 @@ impl Globals {
         }
     }
 
+    /// `culled` is the camera that the shadows were requested for. Under that one only a stray sample has requested none,
+    /// and it stays dark, so that no light enters a closed room.
+    pub(crate) fn with_shadows(self, camera: &Camera, culled: &Camera) -> Self {
+        Self {
+            shadow_eye: camera.eye() - culled.eye(),
+            unrequested_light: u8::from(camera != culled).into(),
+            ..self
+        }
+    }
+
     pub(crate) fn with_sky(self, Viewport { x, y, width, height }: Viewport, sky_texels: u32) -> Self {
         Self { viewport: glam::uvec4(x, y, width, height).as_vec4(), sky_texels, ..self }
     }
@@ -197,19 +202,10 @@ impl Globals {
     }
 }
 
-/// Leaves depth out, so that it holds however the near plane is tilted.
-fn ray_from_ndc(camera: &Camera) -> Mat3 {
-    if camera.is_orthographic() {
-        return Mat3::from_cols(Vec3::ZERO, Vec3::ZERO, camera.sight());
-    }
-    let [x, y, w] = [0, 1, 3].map(|row| camera.clip_from_eye().row(row).xyz().as_dvec3());
-    (DMat3::from_cols(x, y, w).transpose().inverse() * w.length()).as_mat3()
-}
-
 #[test]
 fn the_uniform_matches_the_shader() {
     crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::Shader::at("render/surface.wgsl"), "Globals", Globals,
-        clip_from_eye ray_from_ndc shadow_from_eye eye shadow_texel parallel far_depth toward_sun haze
+        clip_from_eye ray_from_ndc shadow_eye unrequested_light eye parallel far_depth toward_sun haze
         sun_color exposure sky_color lamp_count horizon_color lamp_choice surroundings irradiance sun_side sky_texels
         viewport clip_planes);
 }

@@ -34,7 +34,7 @@ pub enum LightKind {
     },
 }
 
-/// A light as in `KHR_lights_punctual`. It casts no shadow.
+/// A light as in `KHR_lights_punctual`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 #[doc(alias = "punctual")]
@@ -46,12 +46,16 @@ pub struct Light {
     /// The distance at which it has faded to nothing. A light with none ends where it would add less than a thousandth
     /// of white to the picture, so a bright one reaches far and costs more.
     pub range: Option<f32>,
+    /// Whether a point or spot light casts shadows. It costs time only while it reaches a visible pixel.
+    pub casts_shadows: bool,
+    /// A triangle that lies wholly within this distance of the light is its bulb, and casts no shadow from it.
+    pub bulb_radius: f32,
 }
 
 impl Light {
-    /// A light with no range.
+    /// A light with no range and no shadows, and a bulb of 0.2 units.
     pub fn new(kind: LightKind, intensity: Vec3) -> Self {
-        Self { kind, intensity, range: None }
+        Self { kind, intensity, range: None, casts_shadows: false, bulb_radius: 0.2 }
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
@@ -62,6 +66,12 @@ impl Light {
             return Err(Error::Invalid(
                 "a light's intensity cannot be negative, and its range must be above 0".into(),
             ));
+        }
+        if !(0.0..f32::INFINITY).contains(&self.bulb_radius) {
+            return Err(Error::Invalid(format!(
+                "a bulb's radius is {}, and must be 0 or more",
+                self.bulb_radius
+            )));
         }
         match self.kind {
             LightKind::Spot { inner_angle, outer_angle }

@@ -171,6 +171,13 @@ impl Material {
         }
     }
 
+    /// Whether it shows by its own light alone, as a sky does.
+    pub(crate) fn glows(&self) -> bool {
+        self.unlit
+            || self.emissive.max_element() > 0.0
+                && self.emissive.max_element() >= self.base_color.truncate().max_element()
+    }
+
     /// The share of its alpha that a surface keeps at a transmission from 0 to 1.
     #[cfg(feature = "import")]
     pub(crate) fn alpha_of_glass(transmission: f32) -> f32 {

@@ -17,7 +17,7 @@ use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
 use crate::gpu::table::Table;
 use crate::render::Renderer;
-use crate::render::bins::{DrawState, RenderQueue};
+use crate::render::bins::{Bin, DrawState, RenderQueue};
 
 handle! {
     /// Names a [`Material`] in a renderer.
@@ -69,6 +69,7 @@ pub(crate) struct StoredMaterial {
     textures: TextureUse,
     map_slot: Option<u32>,
     is_unlit: bool,
+    pub(crate) glows: bool,
     /// Meshes and instances that use it.
     pub(crate) users: u32,
 }
@@ -86,7 +87,7 @@ pub(crate) struct Materials {
     /// host removed through the culler.
     overrides: HashMap<InstanceId, u32>,
     /// While there are none, the pipeline of sorted surfaces can cull back faces itself.
-    pub(crate) sorted_from_both_sides: u32,
+    sorted_from_both_sides: u32,
     /// How many are unlit.
     pub(crate) unlit: u32,
     rows: Table<MaterialRow>,
@@ -110,6 +111,11 @@ impl Materials {
             scatter: Scatter::new(device),
             uploaded: 0,
         }
+    }
+
+    /// Whether a bin's pipeline must draw back faces.
+    pub(crate) fn draws_both_sides(&self, bin: Bin) -> bool {
+        if bin.queue.is_sorted() { self.sorted_from_both_sides > 0 } else { bin.double_sided }
     }
 
     pub(crate) fn are_mostly_lit(&self) -> bool {
@@ -143,7 +149,14 @@ impl Materials {
         });
         let textures = self.textures.acquire(textures, slot, queue.is_sorted())?;
         let state = DrawState { queue, double_sided: material.double_sided, textures: textures.binding };
-        let stored = StoredMaterial { state, textures, map_slot, is_unlit: material.unlit, users: 0 };
+        let stored = StoredMaterial {
+            state,
+            textures,
+            map_slot,
+            is_unlit: material.unlit,
+            glows: material.glows(),
+            users: 0,
+        };
         if map_slot.is_some() {
             *self.map_rows.edit(self.map_slots.insert(()).slot) = map_rows;
         }

@@ -155,6 +155,13 @@ impl Mesh {
         self.colors.iter().any(|&color| color != Vec4::ONE)
     }
 
+    /// Leaves out any that has an index out of range.
+    pub(crate) fn triangle_corners(&self) -> impl Iterator<Item = [Vec3; 3]> {
+        let corner = |index: u32| self.positions.get(index as usize).copied();
+        let triangles = self.indices.as_chunks().0.iter().take(self.triangles());
+        triangles.filter_map(move |&[a, b, c]| Some([corner(a)?, corner(b)?, corner(c)?]))
+    }
+
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let vertices = self.positions.len();
         let changes = || self.targets.iter().flat_map(|target| [&target.positions, &target.normals]);

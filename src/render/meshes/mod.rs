@@ -50,20 +50,15 @@ pub(crate) struct Meshes {
     /// How many surfaces have draw records, and how many may.
     records: usize,
     most_records: usize,
-    sets_of_levels: usize,
 }
 
 impl Meshes {
     pub(crate) fn new() -> Self {
-        Self { stored: Slots::new("mesh"), records: 0, most_records: MOST_RECORDS, sets_of_levels: 0 }
+        Self { stored: Slots::new("mesh"), records: 0, most_records: MOST_RECORDS }
     }
 
     pub(crate) fn slot(&self, key: Key) -> Result<u32, Error> {
         self.stored.slot(key)
-    }
-
-    pub(crate) fn has_levels(&self) -> bool {
-        self.sets_of_levels > 0
     }
 
     /// The slots of a mesh's surfaces, finest first.
@@ -158,7 +153,6 @@ impl Renderer {
         let levels = levels.iter().map(level).collect::<Result<Vec<_>, _>>()?;
         let slot = self.meshes.stored.next_slot();
         levels.iter().for_each(|&(level, _)| self.meshes.surface_mut(level).level_of.push(slot));
-        self.meshes.sets_of_levels += 1;
         let key = self.meshes.stored.insert(StoredMesh::Levels(levels));
         self.finish_adding(key)
     }
@@ -236,7 +230,6 @@ impl Renderer {
                 for (level, _) in levels {
                     self.meshes.surface_mut(level).level_of.retain(|&other| other != slot);
                 }
-                self.meshes.sets_of_levels -= 1;
             }
         }
     }

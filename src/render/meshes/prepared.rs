@@ -7,6 +7,7 @@ use crate::core::clusters::Clusters;
 use crate::core::error::Error;
 use crate::core::proxy::ProxyMesh;
 use crate::core::proxy::split::split_mesh;
+use crate::core::shell::{self, Facing};
 use crate::cull::shape::Shape;
 use crate::render::materials::material::Material;
 use crate::render::meshes::mesh::Mesh;
@@ -60,6 +61,8 @@ pub(crate) struct Geometry {
     /// Whether the proxies may rely on back faces being drawn.
     pub(crate) double_sided: bool,
     pub(crate) deformation: Option<Arc<Deformation>>,
+    /// Whether it is a shell that is seen from within. One that also glows is taken for a sky, and casts no shadow.
+    pub(crate) faces_inward: bool,
 }
 
 /// A mesh with its clusters and proxies built, so that [`Renderer::add_prepared`](crate::Renderer::add_prepared)
@@ -103,8 +106,16 @@ impl PreparedMesh {
             Clusters::of_valid(&mesh.positions, &mesh.indices, mesh.topology, options.part_triangles);
         let bounds = clusters.parts.iter().fold(Aabb::EMPTY, |all, part| all.union(part.bounds));
         let (triangles, deformation) = (mesh.triangles(), Deformation::new(mesh).map(Arc::new));
-        let geometry =
-            Geometry { clusters: clusters.into(), bounds, triangles, proxies, double_sided, deformation };
+        let faces_inward = shell::facing(mesh.triangle_corners(), bounds) == Some(Facing::Inward);
+        let geometry = Geometry {
+            clusters: clusters.into(),
+            bounds,
+            triangles,
+            proxies,
+            double_sided,
+            deformation,
+            faces_inward,
+        };
         Ok(Self { vertices: Packed::new(mesh), geometry, emitter: options.emitter })
     }
 }

@@ -159,7 +159,8 @@ impl Renderer {
         let surfaces = self.meshes.surfaces(key.mesh).enumerate().map(|(level, surface)| {
             let state = key.state.unwrap_or(self.materials.stored[surface.material].state);
             let posed = key.posed.and_then(|instance| self.poses.first_vertex(instance, key.mesh, level));
-            describe_surface(surface, state, has_records, posed)
+            let is_sky = surface.geometry.faces_inward && self.materials.stored[surface.material].glows;
+            describe_surface(surface, state, has_records, posed, !is_sky)
         });
         match &self.meshes.stored[key.mesh] {
             StoredMesh::Surface(_) => Ok(Shape::from_parts(surfaces)),
@@ -171,26 +172,33 @@ impl Renderer {
 }
 
 /// `posed` is where an instance's own vertices start, if it has any.
-fn describe_surface(surface: &Surface, state: DrawState, has_record: bool, posed: Option<u32>) -> Shape {
+fn describe_surface(
+    surface: &Surface,
+    state: DrawState,
+    has_record: bool,
+    posed: Option<u32>,
+    casts: bool,
+) -> Shape {
     let geometry = &surface.geometry;
     let bin = state.bin(geometry.clusters.topology()).number();
-    let drawn = match surface.indices.clone().filter(|_| has_record) {
+    let stream = StreamDraw {
+        bin,
+        tag: surface.material,
+        first_vertex: posed.unwrap_or(surface.vertices.start),
+        one_sided: !state.double_sided,
+        sorted: state.queue.is_sorted(),
+        never_cull: state.queue == RenderQueue::Overlay,
+    };
+    let mut drawn = match surface.indices.clone().filter(|_| has_record) {
         Some(indices) => Shape::new(
             geometry.bounds,
             Draw { triangles: geometry.triangles as u32, ..Draw::new(indices).in_bin(bin) },
         ),
-        None => Shape::streamed(
-            geometry.clusters.clone(),
-            StreamDraw {
-                bin,
-                tag: surface.material,
-                first_vertex: posed.unwrap_or(surface.vertices.start),
-                one_sided: !state.double_sided,
-                sorted: state.queue.is_sorted(),
-                never_cull: state.queue == RenderQueue::Overlay,
-            },
-        ),
+        None => Shape::streamed(geometry.clusters.clone(), stream),
     };
+    if let Some(bin) = state.caster_bin().filter(|_| casts) {
+        drawn = drawn.with_shadow(geometry.clusters.clone(), StreamDraw { bin: bin.number(), ..stream });
+    }
     // A proxy holds only for the mesh at rest, under a material that hides all that its first one did.
     let occludes = posed.is_none()
         && state.queue == RenderQueue::Opaque

@@ -1,129 +1,134 @@
-//! The sun's shadow map.
+//! The renderer's part in shadows. The culler decides which pages to draw and what casts into them.
 
-mod fit;
+pub(super) mod depth;
+mod reach;
+mod sharing;
 
-use self::fit::{Extent, SIZE};
-use crate::core::camera::{Camera, DepthOrder};
+use wgpu::CommandEncoder;
+
+use self::depth::FinishedDepth;
+use self::reach::Extent;
+use self::sharing::{Caches, Kind, Share};
+use super::bins;
+use super::draw::{self, Drawer};
+use super::lights::lighting::Shading;
+use super::pipelines::{Output, SHADOW_GROUP};
+use super::target::Attachments;
+use super::{RenderView, Renderer};
+use crate::core::camera::Camera;
 use crate::core::error::Error;
-use crate::cull::Culler;
-use crate::cull::settings::Mode;
-use crate::cull::view::View;
-use crate::gpu;
-use crate::gpu::owned::Owned;
-use crate::gpu::receipt::Receipt;
-use crate::render::lights::lighting::{Lighting, Shading};
+use crate::cull::draws::Phase;
+use crate::cull::shadows::uniform::ShadowOptions;
+use crate::cull::target::DepthTarget;
+use crate::cull::view::timer::Pass;
 
-pub(crate) const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
-
-/// Everything that decides what the map holds, or how it was culled.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Contents {
-    pub(crate) sun: Camera,
-    pub(crate) texel: f32,
-    revision: u64,
-    pub(crate) mode: Mode,
-    /// The player's camera, if levels of detail depend on it.
-    detail: Option<Camera>,
-    lod_bias: f32,
-    pixel_error: f32,
-    layers: u32,
-}
-
-impl Contents {
-    /// Sets the sun's view to cull for these contents, with the levels of detail that `player` draws.
-    pub(crate) fn configure(&self, sun_view: &mut View, player: &View) -> Result<(), Error> {
-        sun_view.settings_mut().mode = self.mode;
-        sun_view.keep_back_faces(true);
-        sun_view.list_lights(false);
-        sun_view.set_layers(self.layers);
-        sun_view.copy_lod_from(player);
-        sun_view.set_detail_camera(self.detail);
-        sun_view.set_detail(self.pixel_error)
-    }
-}
-
-pub(crate) struct Shadow {
-    /// Made when first needed.
-    map: Option<(Owned<wgpu::Texture>, wgpu::TextureView)>,
-    /// Bound in the map's place while there is none, or while it is being drawn.
-    pub(crate) stand_in: (Owned<wgpu::Texture>, wgpu::TextureView),
-    pub(crate) sampler: wgpu::Sampler,
-    pub(crate) contents: Option<Contents>,
-    /// Says when `contents` were never really drawn.
-    receipt: Receipt,
+pub(super) struct Shadows {
+    caches: Caches,
     extent: Extent,
+    pub(super) depth_layouts: [wgpu::BindGroupLayout; 2],
 }
 
-fn depth_map(device: &wgpu::Device, size: u32) -> (Owned<wgpu::Texture>, wgpu::TextureView) {
-    let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
-    let texture = gpu::texture(device, "occlux shadow", [size; 2], FORMAT, 1, usage);
-    let view = texture.create_view(&Default::default());
-    (texture.into(), view)
+impl Shadows {
+    pub(super) fn new(device: &wgpu::Device) -> Self {
+        Self { caches: Caches::default(), extent: Extent::default(), depth_layouts: depth::layouts(device) }
+    }
+
+    /// Has every page drawn again.
+    pub(super) fn clear(&mut self) {
+        self.caches.clear();
+    }
 }
 
-impl Shadow {
-    pub(crate) fn new(device: &wgpu::Device) -> Self {
-        let sampler = device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(DepthOrder::Reversed.compare()),
-            ..Default::default()
-        });
-        Self {
-            map: None,
-            stand_in: depth_map(device, 1),
-            sampler,
-            contents: None,
-            receipt: Receipt::default(),
-            extent: Extent::default(),
+/// What a view has while it has shadows.
+#[derive(Default)]
+pub(super) struct ViewShadows {
+    share: Option<Share>,
+    pub(super) depth: FinishedDepth,
+}
+
+impl RenderView {
+    /// Chooses the [layers](crate::Culler::set_layers) that cast shadows. With `None`, as at first, they are the layers that
+    /// it shows. An instance in a layer that casts and is not shown has a shadow and no body.
+    pub fn set_shadow_layers(&mut self, mask: Option<u32>) {
+        self.shadow_layers = mask;
+    }
+}
+
+impl Renderer {
+    /// The bytes that the views' shadows hold on the GPU. Views that stand together share theirs.
+    pub fn shadow_memory(&self) -> u64 {
+        self.shadows.caches.bytes()
+    }
+
+    /// The shadows that a view's frame is to have. If it has none, it gives up what it held for them.
+    pub(super) fn plan_shadows(
+        &mut self,
+        view: &mut RenderView,
+        camera: &Camera,
+    ) -> Result<Option<ShadowOptions>, Error> {
+        let lighting = &self.lighting;
+        let takes_light =
+            lighting.shading == Shading::Lit && self.materials.unlit < self.materials.stored.len();
+        let mut options = ShadowOptions {
+            toward_sun: lighting.sun(),
+            distance: lighting.shadow_distance.filter(|_| takes_light),
+            lamps: takes_light && lighting.lamp_shadows && self.lamps.any_casts(),
+            layers: view.shadow_layers.unwrap_or(view.layers()),
+        };
+        options.validate()?;
+        options.distance =
+            options.distance.map(|distance| self.shadows.extent.reach(distance, camera, &self.culler));
+        view.shadow_options = (options.distance.is_some() || options.lamps).then_some(options);
+        if view.shadow_options.is_none() {
+            view.shadows = ViewShadows::default();
         }
+        self.shadows.caches.drop_unused();
+        Ok(view.shadow_options)
     }
 
-    /// What the map must be drawn again to hold, for a frame of this view. `None` if it holds that already, or
-    /// if there are no shadows. `has_levels` says whether any mesh has authored levels of detail.
-    pub(crate) fn plan(
+    /// Brings the pages that a view's frame will sample up to date, once `depth` has all of it. `output` is for its colour.
+    pub(super) fn render_shadows(
         &mut self,
-        culler: &Culler,
-        lighting: &Lighting,
-        (view, camera): (&View, &Camera),
-        has_levels: bool,
-    ) -> Result<Option<Contents>, Error> {
-        let Some(distance) = lighting.shadow_distance.filter(|_| lighting.shading == Shading::Lit) else {
-            self.contents = None;
-            return Ok(None);
+        encoder: &mut CommandEncoder,
+        view: &mut RenderView,
+        (camera, options): (&Camera, &ShadowOptions),
+        depth: &DepthTarget<'_>,
+        (attachments, output): (&Attachments, Output),
+    ) -> Result<(), Error> {
+        let size = [depth.viewport().width, depth.viewport().height];
+        let kind = Kind {
+            settings: *view.settings(),
+            layers: options.layers,
+            detail: [view.detail(), view.lod_bias()],
+            size,
         };
-        let (sun, texel) =
-            fit::sun_camera(camera, lighting.sun(), distance, self.extent.seen_from(camera, culler))?;
-        let wanted = Contents {
-            sun,
-            texel,
-            revision: culler.revision(),
-            // The camera's filters, proxies and late answers say nothing of what the sun sees.
-            mode: match view.settings().mode {
-                mode @ (Mode::Off | Mode::Frustum) => mode,
-                _ => Mode::Hybrid,
-            },
-            detail: has_levels.then_some(view.detail_camera().unwrap_or(*camera)),
-            layers: view.layers(),
-            lod_bias: view.lod_bias(),
-            pixel_error: view.detail(),
-        };
-        let is_current = !self.receipt.take_lost() && !culler.has_drivers() && self.contents == Some(wanted);
-        Ok((!is_current).then_some(wanted))
-    }
+        let cache = self.shadows.caches.choose(&mut view.shadows.share, kind, camera, &self.culler);
+        self.culler.request_shadows(encoder, (&mut view.view, cache), depth, options)?;
+        let frame = self.frame_bind_group(view).clone();
 
-    /// The map to draw into. It holds nothing until the caller has drawn it and set `contents`.
-    pub(crate) fn begin(
-        &mut self,
-        device: &wgpu::Device,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> wgpu::TextureView {
-        self.contents = None;
-        self.receipt.prove(&self.receipt, device, encoder);
-        self.map.get_or_insert_with(|| depth_map(device, SIZE)).1.clone()
-    }
+        let draws = self.culler.draws(&view.view, Phase::Second)?;
+        if draws.stream(bins::SORTED).next().is_some() {
+            let finished =
+                view.shadows.depth.bind_group(&self.device, &self.shadows.depth_layouts, depth.texture());
+            let mut pass =
+                attachments.begin_request(encoder, view.view.timestamps_of(Pass::RequestSortedShadows));
+            pass.set_bind_group(0, &frame, &[]);
+            pass.set_bind_group(1, finished, &[]);
+            pass.set_bind_group(SHADOW_GROUP, self.culler.shadow_requests(&view.view)?, &[]);
+            let output = output.for_requests(depth.texture().sample_count() > 1);
+            Drawer::new(&mut pass, &mut self.pipelines, &self.materials, &self.vertices, output)
+                .draw(&draws, bins::SORTED);
+        }
 
-    pub(crate) fn map_or_stand_in(&self) -> &wgpu::TextureView {
-        &self.map.as_ref().unwrap_or(&self.stand_in).1
+        let cache = view.shadows.share.as_ref().and_then(|share| self.shadows.caches.of(share));
+        let casters =
+            self.culler.cull_shadows(encoder, &mut view.view, cache.expect("it was just chosen"))?;
+        self.poses.deform(&self.device, encoder, Some(casters.instance_bits()), &self.vertices);
+        let mut pass = casters.begin_pass(encoder);
+        pass.set_bind_group(0, &frame, &[]);
+        casters.draw(&mut pass, SHADOW_GROUP, |pass, bin| {
+            draw::prepare_casters(pass, &mut self.pipelines, &self.materials, bin)
+        });
+        Ok(())
     }
 }

@@ -15,7 +15,6 @@ use wgpu::{CommandEncoder, Device};
 use self::deform::{Block, Deform};
 use crate::core::bounds::Aabb;
 use crate::core::error::Error;
-use crate::cull::draws::Draws;
 use crate::cull::shape::InstanceId;
 use crate::gpu::journal::Journal;
 use crate::gpu::readback::Readback;
@@ -82,15 +81,15 @@ impl Poses {
         self.pass.as_ref().filter(|_| !self.all.is_empty())
     }
 
-    /// Deforms the posed instances that a phase is about to draw, unless their vertices are up to date.
+    /// Deforms the posed instances whose bits are set, as they are about to be drawn, unless their vertices are up to date.
     pub(crate) fn deform(
         &self,
         device: &Device,
         encoder: &mut CommandEncoder,
-        draws: Draws<'_>,
+        drawn: Option<(&wgpu::Buffer, u32)>,
         vertices: &Vertices,
     ) {
-        if let Some((pass, drawn)) = self.pass_in_use().zip(draws.instance_bits()) {
+        if let Some((pass, drawn)) = self.pass_in_use().zip(drawn) {
             pass.record(device, encoder, drawn, vertices.buffers());
         }
     }

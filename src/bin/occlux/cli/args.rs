@@ -70,9 +70,12 @@ pub struct DrawOptions {
     /// Keep hybrid testing occlusion even where that does not pay
     #[arg(long)]
     pub always_cull: bool,
-    /// Whether the sun casts shadows [default: on in the viewer, else off]
+    /// Whether the sun and the file's lamps cast shadows [default: on in the viewer, else off]
     #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     pub shadows: Option<bool>,
+    /// How far the sun's shadows reach, in the file's units [default: all of a small scene, a street's length in a large one]
+    #[arg(long, value_name = "DISTANCE", value_parser = positive)]
+    pub shadow_distance: Option<f32>,
     /// Brightens lit pictures by this many stops, or darkens them if it is negative
     #[arg(long, value_name = "STOPS", default_value = "0", allow_negative_numbers = true, value_parser = stops)]
     pub exposure: f32,

@@ -20,6 +20,7 @@ use super::{memory, output};
 const MAX_BAKE_BYTES: u64 = 2 << 30;
 
 pub struct Setup {
+    shadow_distance: f32,
     pub renderer: Renderer,
     pub staged: Staged,
     /// The placement behind each instance index.
@@ -138,7 +139,7 @@ pub fn check_filters(source: &Source, options: &DrawOptions, settings: &Settings
 }
 
 /// How far shadows reach in a scene: all of a small one, and a street's length in a large one.
-pub fn shadow_distance(source: &Source) -> f32 {
+fn shadow_distance(source: &Source) -> f32 {
     /// A street is about this many times as long as the radius of a typical thing in it.
     const THINGS: f32 = 100.0;
     // A built-in scene is in metres, and its size is mostly the ground that runs to the horizon. A file's unit
@@ -174,6 +175,7 @@ impl Setup {
         if options.shading == ShadingArg::Flat && source.file.is_some() {
             source.model.materials.iter_mut().for_each(drop_maps);
         }
+        source.model.lights.iter_mut().for_each(|mark| mark.light.casts_shadows = true);
         let about = |error| Failure::from(error).about(&source.name);
         let staged = source.model.stage(&mut renderer, options.proxies.into()).map_err(about)?;
         if let Some(bake) = bake {
@@ -197,7 +199,6 @@ impl Setup {
         let lighting = renderer.lighting_mut();
         lighting.shading = options.shading.into();
         lighting.exposure = options.exposure.exp2();
-        lighting.shadow_distance = (options.shadows == Some(true)).then(|| shadow_distance(source));
         // Haze gives depth to the built-in scenes, whose unit is known to be the metre.
         lighting.haze = if source.file.is_none() { 0.0006 } else { 0.0 };
 
@@ -212,7 +213,9 @@ impl Setup {
             output::note(escaped(&format!("occlux: warning: {name} has no animation for --fps to play")));
         }
         let error = options.detail.unwrap_or(0.0);
-        let mut setup = Self { renderer, staged, placements, playing, error, details: None };
+        let shadow_distance = options.shadow_distance.unwrap_or_else(|| shadow_distance(source));
+        let mut setup = Self { renderer, staged, placements, playing, error, details: None, shadow_distance };
+        setup.set_shadows(options.shadows == Some(true));
         if error > 0.0 {
             let mut progress = output::Progress::new("simplifying");
             let details = source.model.generate_detail(&mut |share| progress.set(share));
@@ -221,6 +224,12 @@ impl Setup {
                 .map_err(|error| Failure::from(error).about(&source.name))?;
         }
         Ok(setup)
+    }
+
+    /// Turns the shadows of the sun and of the lamps on or off.
+    pub fn set_shadows(&mut self, on: bool) {
+        let lighting = self.renderer.lighting_mut();
+        (lighting.shadow_distance, lighting.lamp_shadows) = (on.then_some(self.shadow_distance), on);
     }
 
     pub fn add_detail(&mut self, details: Vec<Option<Detail>>) -> Result<(), occlux::Error> {

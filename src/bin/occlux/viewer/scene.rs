@@ -163,8 +163,7 @@ impl Scene {
         self.reveal.apply(&mut self.setup, &mut self.view)?;
         *self.view.settings_mut() = choices.settings();
         self.setup.renderer.lighting_mut().count_lights = choices.counts_lights;
-        self.setup.renderer.lighting_mut().shadow_distance =
-            choices.shadows.then(|| setup::shadow_distance(&self.source));
+        self.setup.set_shadows(choices.shadows);
         gpu.idle().await?;
 
         let (start, mut encoder) = (Instant::now(), gpu.encoder());

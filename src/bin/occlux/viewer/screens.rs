@@ -80,7 +80,7 @@ fn draw_kept(
     let renderer = &mut scene.setup.renderer;
     let lighting = *renderer.lighting();
     let bare = renderer.lighting_mut();
-    (bare.draw_sky, bare.haze, bare.shadow_distance) = (false, 0.0, None);
+    (bare.draw_sky, bare.haze, bare.shadow_distance, bare.lamp_shadows) = (false, 0.0, None, false);
     let drawn = renderer.redraw(encoder, &scene.view, camera, &screen.target().with_clear(Some(VOID)));
     *renderer.lighting_mut() = lighting;
     drawn

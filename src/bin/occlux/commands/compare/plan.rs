@@ -132,7 +132,8 @@ pub fn draw(bench: &mut Bench<'_>, findings: &Findings<'_>) -> Result<Vec<Plan>,
     let canvas = Canvas::new(bench.gpu, SIZE[0], SIZE[1])?;
     let (mut view, mut plans) = (bench.view(Mode::Hybrid.into()), Vec::new());
     let lighting = bench.setup.renderer.lighting_mut();
-    (lighting.draw_sky, lighting.haze, lighting.shadow_distance) = (false, 0.0, None);
+    (lighting.draw_sky, lighting.haze, lighting.shadow_distance, lighting.lamp_shadows) =
+        (false, 0.0, None, false);
     for (height, legs) in storeys(poses, half * 2.0) {
         let is_inside =
             findings.route.kind != RouteKind::Orbit && (whole.min.y..source.bounds.max.y).contains(&height);

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use occlux::headless::{Canvas, Difference, Gpu, Picture, keep_only_owners};
 use occlux::model::Model;
-use occlux::{Camera, Counters, Error, Mode, RenderView, Settings, Target, ViewMemory};
+use occlux::{Camera, Counters, Error, Mode, RenderView, Settings, ShadowCounters, Target, ViewMemory};
 
 use self::pass_times::PassTimes;
 use crate::cli::output::{self, Progress};
@@ -29,6 +29,8 @@ pub struct Run {
     pub frame_ms: Vec<f64>,
     pub cpu_ms: Vec<f64>,
     pub counters: Vec<Counters>,
+    /// One for each frame that had shadows.
+    pub shadows: Vec<ShadowCounters>,
     /// The most in one frame.
     pub draw_records: u32,
     pub dispatches: Vec<f64>,
@@ -51,6 +53,11 @@ impl Run {
 
     pub fn mean(&self, of: impl Fn(&Counters) -> u64) -> f64 {
         self.counters.iter().map(of).sum::<u64>() as f64 / self.counters.len() as f64
+    }
+
+    /// The mean for a frame, where one with no shadows counts as 0.
+    pub fn mean_for_shadows(&self, of: impl Fn(&ShadowCounters) -> u64) -> f64 {
+        self.shadows.iter().map(of).sum::<u64>() as f64 / self.counters.len() as f64
     }
 
     /// The mean for a frame.
@@ -130,9 +137,14 @@ impl Bench<'_> {
                 break;
             }
         }
+        // Shadows that the spare has drawn along the path must not pass to the view that is timed.
+        drop(spare);
         let mut view = self.view(settings);
         self.setup.play(0)?;
+        // Nor must those of this frame, so nothing casts in it.
+        view.set_shadow_layers(Some(0));
         self.frame(&mut view, &self.cameras[0], &target)?;
+        view.set_shadow_layers(None);
         view.declare_cut();
         Ok(view)
     }
@@ -159,6 +171,7 @@ impl Bench<'_> {
                     bench.setup.renderer.render(encoder, view, camera, &target)
                 })?;
                 run.counters.push(counters(view)?);
+                run.shadows.extend(view.shadow_counters());
                 run.dispatches.push(view.dispatches().into());
                 (run.memory, run.draw_records) =
                     (Some(view.memory()), run.draw_records.max(view.draw_records()));

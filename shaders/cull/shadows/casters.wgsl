@@ -1,0 +1,206 @@
+// Uses: cull/scan.wgsl, cull/shadows/work.wgsl, cull/visibility/lod.wgsl, cull/visibility/detail.wgsl
+
+// Finds what casts into the dirty pages: the groups, then the pairs of a member and a page, then the batches of their
+// clusters. A texel keeps the nearest depth, so the order of all this never shows.
+//
+// A member that finds no space for a pair is paired with every page. Such a pair, and one that finds no space for a
+// batch, is drawn untested by the *spill*.
+
+// Invocations that share the clusters of a pair.
+const LANES_PER_PAIR = 8u;
+// A batch that waits to be sorted has its bin in the upper half of its last word, and its place in that bin in one more.
+const UNSORTED_WORDS = SHADOW_BATCH_WORDS + 1u;
+// Each bin has two calls, one for its batches and one for the spill. A call is a `ShadowCall`, then the draw's arguments.
+const CALL_WORDS = 64u;
+const CALL_ARGUMENTS_AT = 8u;
+
+@group(0) @binding(6) var<storage, read_write> dispatch: array<atomic<u32>>;
+@group(0) @binding(22) var<storage, read_write> calls: array<u32>;
+
+fn touches_dirty_page(box: Box) -> bool {
+    let rect = rect_of(box);
+    for (var nth = 0u; nth < select(0u, load(DIRTY_PAGES), meets(DIRTY_RECT, rect)); nth++) {
+        if touches_within(dirty_page(nth), box, rect) {
+            return true;
+        }
+    }
+    return false;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn find_casting_groups(@builtin(global_invocation_id) id: vec3u) {
+    let index = flat_index(id);
+    if index >= shadow_frame.at.group_count || load(DIRTY_PAGES) == 0u {
+        return;
+    }
+    let group = groups[index];
+    let is_untested = (group.flags & GROUP_MOVING) != 0u || shadow_frame.tests_members_only != 0u;
+    if !may_cast(group) || !(is_untested || touches_dirty_page(world_box(group.center, group.half_extents))) {
+        return;
+    }
+    let nth = atomicAdd(&state[CASTING_GROUPS], 1u);
+    store(shadow_frame.at.groups + nth, index);
+    let workgroup = nth / (WORKGROUP / LANES);
+    atomicMax(&dispatch[0], min(workgroup + 1u, frame.dispatch_width));
+    atomicMax(&dispatch[1], workgroup / frame.dispatch_width + 1u);
+    atomicStore(&dispatch[2], 1u);
+}
+
+fn pair_at(index: u32) -> u32 {
+    return shadow_frame.at.pairs + index * SHADOW_PAIR_WORDS;
+}
+
+// `span` is the first of the member's clusters that the pair has, and how many follow.
+fn write_pair(index: u32, member: Member, page: u32, span: vec2u, tolerance: f32) {
+    let at = pair_at(index);
+    let is_detailed = (parts[member.part].flags & DETAILED) != 0u;
+    store(at + SHADOW_PAIR_INSTANCE, member.instance);
+    store(at + SHADOW_PAIR_HEADERS, parts[member.part].caster_headers + span.x * STREAM_HEADER_WORDS);
+    store(at + SHADOW_PAIR_CLUSTERS, (parts[member.part].caster_clusters_and_bin & 0xffff0000u) | span.y);
+    store(at + SHADOW_PAIR_PAGE, page);
+    store(at + SHADOW_PAIR_ERRORS, select(0u, parts[member.part].errors + ERRORS_HEAD_WORDS + span.x * ERROR_ROW_WORDS, is_detailed));
+    store(at + SHADOW_PAIR_TOLERANCE, bitcast<u32>(tolerance));
+    set_bit(shadow_frame.at.instance_bits, member.instance);
+}
+
+fn spill(pair: u32, copies: u32) {
+    if atomicOr(&state[pair_at(pair) + SHADOW_PAIR_INSTANCE], SHADOW_SPILLED) < SHADOW_SPILLED {
+        scan_add(shadow_frame.at.spill_scan, shadow_frame.at.all_pairs, pair, copies);
+        add(SPILLED_COPIES, copies);
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn pair_members(@builtin(global_invocation_id) id: vec3u) {
+    let index = flat_index(id);
+    if index / LANES >= load(CASTING_GROUPS) {
+        return;
+    }
+    let group = load(shadow_frame.at.groups + index / LANES);
+    if !has_bit(groups[group].lanes, index % LANES) {
+        return;
+    }
+    let member = members[group * LANES + index % LANES];
+    let instance = instances[member.instance];
+    let flags = parts[member.part].flags;
+    let whole = vec2u(0u, parts[member.part].caster_clusters_and_bin & 0xffffu);
+    if whole.y == 0u || !casts(instance) || ((flags & HAS_LODS) != 0u && !is_chosen_lod(instance, member.part)) {
+        return;
+    }
+    let box = box_of_part(instance, member.part);
+    let rect = rect_of(box);
+    // A deformed instance's errors are not those that were measured.
+    let tolerance = select(min(0.5 * shadow_frame.detail / max(stretch_of(instance), 1e-30), 1e30), 0.0, has_own_bounds(instance.flags_and_bounds));
+    var has_space = true;
+    for (var nth = 0u; nth < select(0u, load(DIRTY_PAGES), meets(DIRTY_RECT, rect)); nth++) {
+        let page = dirty_page(nth);
+        if !touches_within(page, box, rect) {
+            continue;
+        }
+        var span = whole;
+        if (flags & DETAILED) != 0u {
+            span = span_within(parts[member.part].errors, vec2f(shadow_error_allowed(bitcast<u32>(tolerance), pages[page].texel, pages[page].w)));
+        }
+        if span.y != 0u {
+            let pair = atomicAdd(&state[PAIRS], 1u);
+            has_space = pair < shadow_frame.at.pair_capacity;
+            if has_space {
+                write_pair(pair, member, page, span, tolerance);
+            }
+        }
+    }
+    if !has_space {
+        let pair = shadow_frame.at.pair_capacity + atomicAdd(&state[PAIRED_WITH_ALL], 1u);
+        write_pair(pair, member, SHADOW_EVERY_PAGE, whole, tolerance);
+        spill(pair, whole.y * load(DIRTY_PAGES));
+        add(CAST_TRIANGLES, parts[member.part].triangles * load(DIRTY_PAGES));
+    }
+}
+
+fn is_cluster_drawn(pair: u32, nth: u32, header: u32, page: u32) -> bool {
+    let errors = load(pair + SHADOW_PAIR_ERRORS);
+    if errors != 0u {
+        let allowed = shadow_error_allowed(load(pair + SHADOW_PAIR_TOLERANCE), pages[page].texel, pages[page].w);
+        let row = errors + nth * SHADOW_ERROR_ROW_WORDS;
+        if !(float_at(row + SHADOW_OWN_ERROR_AT) <= allowed && float_at(row + SHADOW_COARSER_ERROR_AT) > allowed) {
+            return false;
+        }
+    }
+    // The clusters of an instance with bounds of its own may be anywhere in those.
+    let instance = instances[load(pair + SHADOW_PAIR_INSTANCE) & ~SHADOW_SPILLED];
+    return shadow_frame.tests_members_only != 0u || has_own_bounds(instance.flags_and_bounds) || touches(page, box_of_cluster(instance, header));
+}
+
+fn batch_cluster(index: u32, nth: u32) {
+    let pair = pair_at(index);
+    let header = load(pair + SHADOW_PAIR_HEADERS) + nth * STREAM_HEADER_WORDS;
+    let page = load(pair + SHADOW_PAIR_PAGE);
+    if !is_cluster_drawn(pair, nth, header, page) {
+        return;
+    }
+    let body = clusters[header + STREAM_BODY_AT];
+    let corners = counts_at(body).indices;
+    let clusters_and_bin = load(pair + SHADOW_PAIR_CLUSTERS);
+    let count = (corners + SHADOW_BATCH_CORNERS - 1u) / SHADOW_BATCH_CORNERS;
+    let first = atomicAdd(&state[BATCHES], count);
+    let fitting = min(count, shadow_frame.at.batch_capacity - min(first, shadow_frame.at.batch_capacity));
+    let first_in_bin = atomicAdd(&state[shadow_frame.at.bin_sizes + (clusters_and_bin >> 16u)], fitting);
+    let place = (clusters_and_bin & 0xffff0000u) | select(0u, SHADOW_DETAILED, load(pair + SHADOW_PAIR_ERRORS) != 0u) | page;
+    for (var batch = 0u; batch < fitting; batch++) {
+        let at = shadow_frame.at.batches + (first + batch) * UNSORTED_WORDS;
+        store(at, load(pair + SHADOW_PAIR_INSTANCE) & ~SHADOW_SPILLED);
+        store(at + 1u, body);
+        store(at + 2u, place | (batch << SHADOW_NTH_SHIFT));
+        store(at + 3u, first_in_bin + batch);
+    }
+    if fitting < count {
+        spill(index, clusters_and_bin & 0xffffu);
+    }
+    add(CAST_TRIANGLES, corners / 3u);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn batch_clusters(@builtin(global_invocation_id) id: vec3u) {
+    let first = flat_index(id);
+    let pairs = min(load(PAIRS), shadow_frame.at.pair_capacity);
+    for (var index = first / LANES_PER_PAIR; index < pairs && first < STRIDE; index += STRIDE / LANES_PER_PAIR) {
+        for (var nth = first % LANES_PER_PAIR; nth < (load(pair_at(index) + SHADOW_PAIR_CLUSTERS) & 0xffffu); nth += LANES_PER_PAIR) {
+            batch_cluster(index, nth);
+        }
+    }
+}
+
+// Where a bin's sorted batches start.
+fn start_of(bin: u32) -> u32 {
+    var before = 0u;
+    for (var earlier = 0u; earlier < bin; earlier++) {
+        before += load(shadow_frame.at.bin_sizes + earlier);
+    }
+    return shadow_frame.at.sorted_batches + before * SHADOW_BATCH_WORDS;
+}
+
+fn write_call(bin: u32, is_spill: u32, vertices: u32, copies: u32) {
+    let at = (bin * 2u + is_spill) * CALL_WORDS;
+    calls[at] = is_spill;
+    calls[at + 1u] = start_of(bin);
+    calls[at + 2u] = bin;
+    calls[at + CALL_ARGUMENTS_AT] = vertices;
+    calls[at + CALL_ARGUMENTS_AT + 1u] = copies;
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn sort_batches(@builtin(global_invocation_id) id: vec3u) {
+    let first = flat_index(id);
+    for (var index = first; index < min(load(BATCHES), shadow_frame.at.batch_capacity) && first < STRIDE; index += STRIDE) {
+        let at = shadow_frame.at.batches + index * UNSORTED_WORDS;
+        let to = start_of(load(at + 2u) >> 16u) + load(at + 3u) * SHADOW_BATCH_WORDS;
+        store(to, load(at));
+        store(to + 1u, load(at + 1u));
+        store(to + 2u, load(at + 2u) & 0xffffu);
+    }
+    if first < shadow_frame.at.bin_count {
+        let batches = load(shadow_frame.at.bin_sizes + first);
+        write_call(first, 0u, batches * SHADOW_BATCH_CORNERS, min(batches, 1u));
+        write_call(first, 1u, STREAM_MOST_INDICES, load(SPILLED_COPIES));
+    }
+}

@@ -1,0 +1,59 @@
+// What a cache knows of a page, and the lists from which casters are drawn into it.
+
+struct ShadowPage {
+    // With a point that is measured from `origin`, and 1, these give its clip x, y and w.
+    x: vec4f,
+    y: vec4f,
+    w: vec4f,
+    // Depth is measured from `origin` along this.
+    axis: vec3f,
+    // It holds every caster down to this depth.
+    deepest: f32,
+    // The anchor of the sun's level, or the lamp.
+    origin: vec3f,
+    // The radius of a lamp's bulb.
+    radius: f32,
+    // A rectangle round all that it holds, across the sun's view and from this frame's eye.
+    rect: vec4f,
+    // 0 if it is free.
+    key: u32,
+    // The last update that looked at it, and the last that requested it.
+    serial: u32,
+    requested: u32,
+    // The width of a texel at a clip `w` of 1.
+    texel: f32,
+}
+
+// A *pair* is a member that may cast into a page. These are its words.
+const SHADOW_PAIR_INSTANCE = 0u;
+const SHADOW_PAIR_HEADERS = 1u;
+// How many clusters it has, and in the upper half its bin.
+const SHADOW_PAIR_CLUSTERS = 2u;
+// The page, or SHADOW_EVERY_PAGE for all that are dirty.
+const SHADOW_PAIR_PAGE = 3u;
+// If its clusters are generated levels of detail, their first row of errors, and else 0.
+const SHADOW_PAIR_ERRORS = 4u;
+// The error that they may have in their own space, for each unit of a texel's width.
+const SHADOW_PAIR_TOLERANCE = 5u;
+const SHADOW_PAIR_WORDS = 6u;
+const SHADOW_EVERY_PAGE = 0xffffffffu;
+// Marks the instance of a pair that the spill draws.
+const SHADOW_SPILLED = 0x80000000u;
+
+// A *batch* is up to this many corners of a cluster's triangles, to be drawn into one page. Its words are the instance,
+// the cluster's body, and then the page, under which batch of the cluster it is and whether that is a level of detail.
+const SHADOW_BATCH_CORNERS = 48u;
+const SHADOW_BATCH_WORDS = 3u;
+const SHADOW_NTH_SHIFT = 12u;
+const SHADOW_DETAILED = 0x4000u;
+
+// The rows of errors that `cull/visibility/detail.wgsl` describes.
+const SHADOW_ERROR_ROW_WORDS = 15u;
+const SHADOW_OWN_ERROR_AT = 6u;
+const SHADOW_COARSER_ERROR_AT = 13u;
+
+// The error that a pair's clusters may have. A lamp's texel has no one width, so it takes them in full. The sun's is a
+// power of two wide, so the product is exact and every shader chooses the same clusters.
+fn shadow_error_allowed(tolerance: u32, texel: f32, w: vec4f) -> f32 {
+    return bitcast<f32>(tolerance) * (texel * w.w);
+}

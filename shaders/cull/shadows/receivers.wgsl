@@ -1,0 +1,106 @@
+// Uses: cull/frame.wgsl, cull/shadows/request.wgsl
+
+// Requests the pages of all that wrote depth. An invocation takes 4 by 4 pixels, and covers them with as few short
+// stretches of their middle line of sight as it can. That is most often one.
+
+const SHADOW_GROUP = 0u;
+const LIGHTS_GROUP = 0u;
+const LIGHTS_BINDING = 24u;
+
+// The length of a stretch, and how far the 16 pixels are from their middle.
+const STRETCH_PIXELS = 12.0;
+const SPREAD_PIXELS = 3.0;
+// Stands for the distance of the sky, and of a pixel that is covered.
+const NO_SURFACE = 1e30;
+
+@group(0) @binding(25) var depth: texture_2d<f32>;
+@group(0) @binding(26) var depth_samples: texture_multisampled_2d<f32>;
+@group(0) @binding(27) var nearest: sampler;
+
+// The stretch that was last requested. The samples of a pixel mostly fall in the same one.
+var<private> covered = vec2f(NO_SURFACE, -NO_SURFACE);
+
+fn corner_of(id: vec3u) -> vec2u {
+    let columns = frame.levels[0].y;
+    return vec2u(flat_index(id) % columns, flat_index(id) / columns) * 4u;
+}
+
+// How far along their lines of sight four pixels' surfaces are.
+fn distances_of(x: vec4u, y: vec4u, depths: vec4f) -> vec4f {
+    let pixels = mat4x4f(vec4f(x) + 0.5, vec4f(y) + 0.5, depths, vec4f(1.0));
+    let is_sky = depths == vec4f(select(1.0, 0.0, frame.depth_sign > 0.0));
+    return select((pixels * shadow_frame.along) / (pixels * shadow_frame.divisor), vec4f(NO_SURFACE), is_sky);
+}
+
+fn least_above(distances: vec4f, bound: f32) -> vec4f {
+    return select(vec4f(NO_SURFACE), distances, (distances > vec4f(bound)) & ((distances < vec4f(covered.x)) | (distances > vec4f(covered.y))));
+}
+
+fn nearest_beyond(all: mat4x4f, bound: f32) -> f32 {
+    let four = min(min(least_above(all[0], bound), least_above(all[1], bound)), min(least_above(all[2], bound), least_above(all[3], bound)));
+    return min(min(four.x, four.y), min(four.z, four.w));
+}
+
+fn most_up_to(distances: vec4f, bound: f32) -> vec4f {
+    return select(vec4f(-NO_SURFACE), distances, distances <= vec4f(bound));
+}
+
+fn farthest_up_to(all: mat4x4f, bound: f32) -> f32 {
+    let four = max(max(most_up_to(all[0], bound), most_up_to(all[1], bound)), max(most_up_to(all[2], bound), most_up_to(all[3], bound)));
+    return max(max(four.x, four.y), max(four.z, four.w));
+}
+
+fn request_for(corner: vec2u, distances: mat4x4f) {
+    let middle = 0.5 * vec2f(corner + min(corner + 4u, frame.size));
+    let on_screen = vec3f((middle / vec2f(frame.size) * 2.0 - 1.0) * vec2f(1.0, -1.0), 1.0);
+    let origin = shadow_frame.ray_origin * on_screen;
+    let direction = shadow_frame.ray_direction * on_screen;
+    let lights = lights_at(middle + vec2f(shadow_frame.viewport));
+    var near = nearest_beyond(distances, -NO_SURFACE);
+    while near < NO_SURFACE {
+        let pixel = shadow_pixel_at(abs(near));
+        let far = farthest_up_to(distances, near + STRETCH_PIXELS * pixel);
+        let error = shadow_frame.depth_error.x + shadow_frame.depth_error.y * far * far;
+        shadow_request_stretch(origin + direction * near, origin + direction * far, SPREAD_PIXELS * pixel + error, lights);
+        covered = vec2f(near - pixel, far + pixel);
+        near = nearest_beyond(distances, max(near, far));
+    }
+}
+
+// Two by two pixels. At an edge of the viewport they step back, and take some pixels twice.
+fn quad(first: vec2u) -> vec4f {
+    let meeting = min(first + 1u, frame.size - 1u);
+    let depths = textureGather(0, depth, nearest, vec2f(shadow_frame.depth_origin + meeting) / vec2f(textureDimensions(depth)));
+    let before = max(meeting, vec2u(1u)) - 1u;
+    return distances_of(vec4u(before.x, meeting.x, meeting.x, before.x), vec4u(meeting.yy, before.yy), depths);
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn request_pages(@builtin(global_invocation_id) id: vec3u) {
+    let corner = corner_of(id);
+    if corner.y < frame.size.y {
+        request_for(corner, mat4x4f(quad(corner), quad(corner + vec2u(2u, 0u)), quad(corner + vec2u(0u, 2u)), quad(corner + 2u)));
+    }
+}
+
+// One sample in each of four pixels side by side.
+fn row(first: vec2u, sample: u32) -> vec4f {
+    let x = min(first.x + vec4u(0u, 1u, 2u, 3u), vec4u(frame.size.x - 1u));
+    let y = min(first.y, frame.size.y - 1u);
+    let at = shadow_frame.depth_origin + vec2u(0u, y);
+    return distances_of(x, vec4u(y), vec4f(
+        textureLoad(depth_samples, at + vec2u(x.x, 0u), i32(sample)).x,
+        textureLoad(depth_samples, at + vec2u(x.y, 0u), i32(sample)).x,
+        textureLoad(depth_samples, at + vec2u(x.z, 0u), i32(sample)).x,
+        textureLoad(depth_samples, at + vec2u(x.w, 0u), i32(sample)).x,
+    ));
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn request_pages_of_samples(@builtin(global_invocation_id) id: vec3u) {
+    let corner = corner_of(id);
+    for (var sample = 0u; sample < at_run_time(frame.samples) && corner.y < frame.size.y; sample++) {
+        let down = vec2u(0u, 1u);
+        request_for(corner, mat4x4f(row(corner, sample), row(corner + down, sample), row(corner + 2u * down, sample), row(corner + 3u * down, sample)));
+    }
+}
