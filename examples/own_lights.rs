@@ -46,7 +46,7 @@ fn main() -> Result<(), Error> {
     let source =
         &[Culler::INSTANCE_WGSL, &stream_wgsl, &lights_wgsl, include_str!("own_lights.wgsl")].concat();
     let shader =
-        Shader { source, storage_buffers: 4, group_1: Some(culler.stream_layout()), vertex_buffers: &[] };
+        Shader { source, storage_buffers: 4, groups: &[culler.stream_layout()], vertex_buffers: &[] };
     let pipelines = Pipelines::new(device, &canvas, &shader);
     let camera = Camera::look_at(vec3(0.0, 3.0, 10.0), Vec3::ZERO, 1.0, 320.0 / 180.0, 0.1)?;
     let uniform = host::buffer(device, &[camera.clip_from_world()], BufferUsages::UNIFORM);

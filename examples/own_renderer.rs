@@ -95,7 +95,7 @@ impl Host {
             }),
         ];
         let source = include_str!("own_renderer.wgsl");
-        let shader = Shader { source, storage_buffers: 1, group_1: None, vertex_buffers };
+        let shader = Shader { source, storage_buffers: 1, groups: &[], vertex_buffers };
         let pipelines = Pipelines::new(device, canvas, &shader);
         let camera = host::buffer(device, &[Mat4::ZERO], BufferUsages::UNIFORM);
         let transforms = host::buffer(device, transforms, BufferUsages::STORAGE);

@@ -36,7 +36,7 @@ fn main() -> Result<(), Error> {
     let stream_wgsl = Culler::stream_wgsl(STREAM_GROUP);
     let source = &[Culler::INSTANCE_WGSL, &stream_wgsl, include_str!("own_stream.wgsl")].concat();
     let shader =
-        Shader { source, storage_buffers: 2, group_1: Some(culler.stream_layout()), vertex_buffers: &[] };
+        Shader { source, storage_buffers: 2, groups: &[culler.stream_layout()], vertex_buffers: &[] };
     let pipelines = Pipelines::new(device, &canvas, &shader);
     let uniform = host::buffer(device, &[Mat4::ZERO], BufferUsages::UNIFORM);
     let positions = host::buffer(device, &level.positions, BufferUsages::STORAGE);

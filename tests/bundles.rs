@@ -102,11 +102,11 @@ impl Yard {
                     Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
                 });
         let source = include_str!("../examples/own_renderer.wgsl");
-        let records = Shader { source, storage_buffers: 1, group_1: None, vertex_buffers };
+        let records = Shader { source, storage_buffers: 1, groups: &[], vertex_buffers };
         let own = include_str!("../examples/own_stream.wgsl");
         let source = &[Culler::INSTANCE_WGSL, &Culler::stream_wgsl(STREAM_GROUP), own].concat();
         let stream =
-            Shader { source, storage_buffers: 2, group_1: Some(culler.stream_layout()), vertex_buffers: &[] };
+            Shader { source, storage_buffers: 2, groups: &[culler.stream_layout()], vertex_buffers: &[] };
         Self {
             records: Pipelines::new(device, &canvas, &records),
             stream: Pipelines::new(device, &canvas, &stream),

@@ -11,7 +11,8 @@ pub const DEPTH_ORDER: DepthOrder = DepthOrder::Reversed;
 pub struct Shader<'a> {
     pub source: &'a str,
     pub storage_buffers: usize,
-    pub group_1: Option<&'a wgpu::BindGroupLayout>,
+    /// From group 1 on.
+    pub groups: &'a [&'a wgpu::BindGroupLayout],
     pub vertex_buffers: &'a [Option<wgpu::VertexBufferLayout<'a>>],
 }
 
@@ -37,8 +38,9 @@ impl Pipelines {
         let entries: Vec<_> = (0..=shader.storage_buffers as u32).map(entry).collect();
         let layout = device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let all: Vec<_> = [&layout].into_iter().chain(shader.groups.iter().copied()).map(Some).collect();
         let groups = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&layout), shader.group_1],
+            bind_group_layouts: &all,
             ..Default::default()
         });
         let source = wgpu::ShaderSource::Wgsl(shader.source.into());

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use super::owned::Owned;
 
 /// The queries of one user, which is two for each pass that it times.
-pub(crate) const QUERIES_PER_USER: u32 = 32;
+pub(crate) const QUERIES_PER_USER: u32 = 40;
 const USERS_PER_SET: u32 = wgpu::QUERY_SET_MAX_QUERIES / QUERIES_PER_USER;
 
 /// How many sets there are, on every device of this process.

@@ -183,13 +183,46 @@ fn the_sun_chooses_its_own_cut() {
     let camera = scene.camera(vec3(0.0, 4.0, 30.0), Vec3::ZERO);
     let [full, coarse] = [0.0, 1.0].map(|pixels| {
         let mut view = views(&mut scene, &[Mode::Frustum], pixels).remove(0);
-        let own = scene.step(&mut view, &camera).triangles;
-        // The truth has drawn the shared map, so make this view draw it.
-        scene.renderer.lighting_mut().shadow_distance = Some(190.0 - pixels);
-        scene.render(&mut view, &camera);
-        let sun = view.shadow_view().unwrap();
-        sun.poll();
-        [own, sun.counters().unwrap().triangles]
+        [scene.step(&mut view, &camera).triangles, view.shadow_counters().unwrap().triangles]
     });
     assert!(coarse[1] < full[1] / 2 && coarse[0] != coarse[1], "{full:?}, {coarse:?}");
+}
+
+#[test]
+fn a_coarse_surface_does_not_shade_itself_under_the_sun_or_a_lamp() {
+    let mut scene = Scene::new(&best_gpu());
+    let point = |i: u32| {
+        let (x, z) = ((i % 65) as f32 * 0.5 - 16.0, 16.0 - (i / 65) as f32 * 0.5);
+        vec3(x, 0.5 * (x * 0.7).sin() * (z * 0.6).cos(), z)
+    };
+    let quad = |i: u32| [0, 1, 66, 0, 66, 65].map(|corner| i + i / 64 + corner);
+    let hills = detailed(
+        &mut scene,
+        &Mesh::new((0..65 * 65).map(point).collect(), (0..64 * 64).flat_map(quad).collect()),
+        |_| {},
+    );
+    let hills = scene.put(hills, Affine3A::IDENTITY);
+    let mut lamp = Light::new(LightKind::Point, Vec3::splat(600.0));
+    lamp.casts_shadows = true;
+    scene.renderer.add_light(&lamp, Affine3A::from_translation(Vec3::Y * 25.0)).unwrap();
+    scene.renderer.lighting_mut().shading = Shading::Lit;
+    for (height, pixels) in [(4.0, 1.0), (20.0, 1.0), (10.0, 4.0)] {
+        let (camera, mut view) = (
+            scene.camera(vec3(0.0, height, 14.0), Vec3::ZERO),
+            views(&mut scene, &[Mode::Hybrid], pixels).remove(0),
+        );
+        let [without, with] = [false, true].map(|on| {
+            let lighting = scene.renderer.lighting_mut();
+            (lighting.shadow_distance, lighting.lamp_shadows) = (on.then_some(60.0), on);
+            scene.render(&mut view, &camera)
+        });
+        assert!(
+            view.counters().unwrap().triangles < 64 * 64 && view.shadow_counters().unwrap().triangles > 0
+        );
+        assert!(
+            darkened(&with, &without) * 100 < owned(&with, hills),
+            "from {height} at {pixels}: {}",
+            darkened(&with, &without)
+        );
+    }
 }

@@ -224,3 +224,21 @@ fn a_hybrid_frame_that_was_never_confirmed_is_an_error_once_unless_its_encoder_w
         gpu.finish(encoder).unwrap();
     }
 }
+
+#[test]
+fn depth_that_shaders_cannot_read_is_no_error_for_shadows() {
+    let scene = &mut Scene::new(&best_gpu());
+    scene.wall(Vec3::Z * -3.0, vec3(30.0, 20.0, 0.1));
+    scene.props(40, Vec3::Z * -2.0, vec3(4.0, 3.0, 0.5));
+    scene.renderer.lighting_mut().shading = Shading::Lit;
+    let (camera, without) = (scene.front(), scene.truth(&scene.front()));
+    scene.renderer.lighting_mut().shadow_distance = Some(30.0);
+    let depth = texture(&scene.gpu, 192, Format::Depth32Float, Usage::RENDER_ATTACHMENT);
+    let (mut view, mut encoder) = (scene.view(Mode::Proxy), scene.gpu.encoder());
+    scene
+        .renderer
+        .render(&mut encoder, &mut view, &camera, &Target::new(scene.canvas.color(), &depth))
+        .unwrap();
+    let picture = scene.canvas.read(encoder).unwrap();
+    assert!(picture.color == scene.truth(&camera).color && darkened(&picture, &without) > 50);
+}

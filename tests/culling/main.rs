@@ -2,6 +2,7 @@
 //! `off`, and a stated amount was culled.
 
 mod answers;
+mod casters;
 mod cliffs;
 mod clusters;
 mod counts;
@@ -24,6 +25,7 @@ mod own_pipeline;
 mod planes;
 mod pyramid;
 mod regions;
+mod shadows;
 mod surfaces;
 mod ties;
 mod uncovering;

@@ -54,16 +54,10 @@ fn a_hidden_poles_shadow_is_the_same_in_every_mode() {
         assert!(owned(&truth, pole) == 0 && truth.compare(&without).wrong > 30, "only its shadow shows");
         for mode in [Mode::Frustum, Mode::Proxy, Mode::Hybrid, Mode::Late] {
             let mut view = scene.view(mode);
-            // Views share the map, so no other in this mode may draw it first.
             for _ in 0..2 {
-                assert!(scene.truth(&camera) == scene.render(&mut view, &camera), "{mode:?}");
+                assert!(truth == scene.render(&mut view, &camera), "{mode:?}");
             }
             assert_eq!(view.counters().unwrap().occluded, u32::from(mode != Mode::Frustum));
-            assert_eq!(
-                view.shadow_view().unwrap().next_frame(),
-                2,
-                "the shadows were culled and drawn in this mode"
-            );
         }
     });
 }

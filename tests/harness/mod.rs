@@ -229,8 +229,8 @@ impl Scene {
     }
 
     /// Changes what some views show, and what the truth does.
-    pub fn show(&mut self, views: &mut [RenderView], change: impl Fn(&mut View)) {
-        views.iter_mut().chain([&mut self.reference, &mut self.default_view]).for_each(|view| change(view));
+    pub fn show(&mut self, views: &mut [RenderView], change: impl Fn(&mut RenderView)) {
+        views.iter_mut().chain([&mut self.reference, &mut self.default_view]).for_each(change);
     }
 
     /// Has the default view start from nothing, as the views of `follow` do.
@@ -341,4 +341,11 @@ impl Scene {
 /// How many samples an instance owns.
 pub fn owned(picture: &Picture, id: InstanceId) -> usize {
     picture.samples.iter().filter(|sample| sample.instance() == Some(id.index())).count()
+}
+
+/// How many pixels are clearly darker in one picture than in another.
+pub fn darkened(with: &Picture, without: &Picture) -> usize {
+    let is_darker =
+        |(with, without): &(&[u8; 4], &[u8; 4])| (0..3).any(|k| without[k].saturating_sub(with[k]) > 16);
+    with.color.iter().zip(&without.color).filter(is_darker).count()
 }

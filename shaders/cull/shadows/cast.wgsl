@@ -1,9 +1,11 @@
 // Uses: cull/shadows/frame.wgsl, cull/shadows/page.wgsl, cull/stream/cluster.wgsl
 
-// Draws casters into pages. Every page is rasterised in the same small viewport, whose edges clip it, and the fragment
+// Draws casters into pages. Every page is rasterised in the same small target, whose edges clip it, and the fragment
 // shader stores the depth where the page lives. So one draw serves any number of pages, and what a page holds does not
 // depend on where it lives or on what was drawn with it.
 
+// The viewport is this many times as wide as a page, so that few triangles need geometric clipping.
+const SHADOW_GUARD_BAND = 16u;
 const SHADOW_SCAN_RADIX = 16u;
 // Clipping a triangle moves its depth by less than this share of its coordinates.
 const SHADOW_CLIP_ERROR = 1e-6;
@@ -13,8 +15,8 @@ const SHADOW_STEEPEST = 8.0;
 
 struct ShadowCall {
     is_spill: u32,
-    // Where its batches start.
-    batches: u32,
+    // Where its packets start.
+    packets: u32,
     bin: u32,
 }
 
@@ -58,7 +60,7 @@ fn shadow_spilled_pair(copy: u32) -> vec2u {
     return found;
 }
 
-// The spill has a copy for each cluster and page of the pairs that had no space for their batches.
+// The spill has a copy for each cluster and page of the pairs that had no space for their packets.
 fn shadow_spilled_corner(index: u32, copy: u32) -> ShadowCorner {
     let found = shadow_spilled_pair(copy);
     let pair = shadow_frame.at.pairs + found.x * SHADOW_PAIR_WORDS;
@@ -85,10 +87,10 @@ fn shadow_corner(vertex_index: u32, instance_index: u32) -> ShadowCorner {
     if shadow_call.is_spill != 0u {
         return shadow_spilled_corner(vertex_index, instance_index);
     }
-    let batch = shadow_call.batches + vertex_index / SHADOW_BATCH_CORNERS * SHADOW_BATCH_WORDS;
-    let place = shadow_lists[batch + 2u];
-    let index = ((place >> SHADOW_NTH_SHIFT) & 3u) * SHADOW_BATCH_CORNERS + vertex_index % SHADOW_BATCH_CORNERS;
-    return ShadowCorner(shadow_lists[batch], shadow_lists[batch + 1u], place & ~(3u << SHADOW_NTH_SHIFT), index);
+    let packet = shadow_call.packets + vertex_index / SHADOW_PACKET_CORNERS * SHADOW_PACKET_WORDS;
+    let place = shadow_lists[packet + 2u];
+    let index = ((place >> SHADOW_NTH_SHIFT) & 3u) * SHADOW_PACKET_CORNERS + vertex_index % SHADOW_PACKET_CORNERS;
+    return ShadowCorner(shadow_lists[packet], shadow_lists[packet + 1u], place & ~(3u << SHADOW_NTH_SHIFT), index);
 }
 
 // Call this with the built-in `vertex_index` and `instance_index`.
@@ -121,12 +123,12 @@ fn shadow_project(vertex: ShadowVertex, from_origin: vec3f) -> ShadowPoint {
     // The sun has no near or far plane, so a caster counts at any distance.
     let radius = shadow_pages[page].radius;
     let z = select(radius / 16.0 + 1e-6, 0.5, w_row.w != 0.0);
-    let clip = vec4f(dot(shadow_pages[page].x, point), dot(shadow_pages[page].y, point), z, w);
+    let clip = vec4f(vec2f(dot(shadow_pages[page].x, point), dot(shadow_pages[page].y, point)) / f32(SHADOW_GUARD_BAND), z, w);
     let away = length(from_origin);
     let depth = dot(shadow_pages[page].axis, from_origin) + SHADOW_CLIP_ERROR * away;
     let own = vec3f(vec3u(0u, 1u, 2u) == vec3u(vertex.corner));
     return ShadowPoint(
-        select(clip, vec4f(2.0, 2.0, 2.0, 1.0), vertex.corner == 3u),
+        select(clip, vec4f(0.5, 0.5, 0.5, 1.0), vertex.corner == 3u),
         vec4f(own, f32(away >= radius)),
         vec4f(own * depth, shadow_pages[page].texel * w),
         vertex.page,

@@ -1,21 +1,30 @@
 // Uses: cull/scan.wgsl, cull/shadows/work.wgsl, cull/visibility/lod.wgsl, cull/visibility/detail.wgsl
 
-// Finds what casts into the dirty pages: the groups, then the pairs of a member and a page, then the batches of their
+// Finds what casts into the dirty pages: the groups, then the pairs of a member and a page, then the packets of their
 // clusters. A texel keeps the nearest depth, so the order of all this never shows.
 //
+// There are two phases. The first draws the clusters that cover many texels for their triangles, such as roofs and
+// walls. The second draws the rest, unless the first has hidden them from the light.
+//
 // A member that finds no space for a pair is paired with every page. Such a pair, and one that finds no space for a
-// batch, is drawn untested by the *spill*.
+// packet, is drawn untested by the *spill*, in the second phase.
 
 // Invocations that share the clusters of a pair.
 const LANES_PER_PAIR = 8u;
-// A batch that waits to be sorted has its bin in the upper half of its last word, and its place in that bin in one more.
-const UNSORTED_WORDS = SHADOW_BATCH_WORDS + 1u;
-// Each bin has two calls, one for its batches and one for the spill. A call is a `ShadowCall`, then the draw's arguments.
+// A cluster is in the first phase if its rectangle has this many texels for each triangle.
+const OCCLUDER_TEXELS_PER_TRIANGLE = 6.0;
+// A *cell* holds the farthest of this many texels each way, as the first phase left them.
+const CELL = 4u;
+const CELLS_ACROSS = SHADOW_PAGE / CELL;
+// A packet that waits to be sorted has its bin in the upper half of its last word, and its place in that bin in one more.
+const UNSORTED_WORDS = SHADOW_PACKET_WORDS + 1u;
+// Each bin has two calls, one for its packets and one for the spill. A call is a `ShadowCall`, then the draw's arguments.
 const CALL_WORDS = 64u;
 const CALL_ARGUMENTS_AT = 8u;
 
 @group(0) @binding(6) var<storage, read_write> dispatch: array<atomic<u32>>;
 @group(0) @binding(22) var<storage, read_write> calls: array<u32>;
+@group(0) @binding(32) var<storage, read> texels: array<vec4u>;
 
 fn touches_dirty_page(box: Box) -> bool {
     let rect = rect_of(box);
@@ -117,7 +126,31 @@ fn pair_members(@builtin(global_invocation_id) id: vec3u) {
     }
 }
 
-fn is_cluster_drawn(pair: u32, nth: u32, header: u32, page: u32) -> bool {
+// Left, top, right and bottom, in a page's texels. A box that reaches a lamp's plane has no bounds there.
+fn texels_under(page: u32, box: Box, center: vec4f) -> vec4f {
+    let rows = mat3x4f(pages[page].x, pages[page].y, pages[page].w);
+    let middle = center * rows;
+    let reach = vec3f(reach_along(box, rows[0].xyz), reach_along(box, rows[1].xyz), reach_along(box, rows[2].xyz));
+    let sides = vec4f(middle.x - reach.x, -middle.y - reach.y, middle.x + reach.x, reach.y - middle.y);
+    let near = sides / (middle.z - reach.z);
+    let far = sides / (middle.z + reach.z);
+    let on_screen = select(vec4f(-1e9, -1e9, 1e9, 1e9), vec4f(min(near.xy, far.xy), max(near.zw, far.zw)), middle.z > reach.z);
+    return (on_screen + 1.0) * (0.5 * f32(SHADOW_PAGE));
+}
+
+fn is_behind_cells(page: u32, rect: vec4f, depth: f32) -> bool {
+    let cells = vec4u(clamp(rect, vec4f(), vec4f(f32(SHADOW_PAGE) - 1.0))) / CELL;
+    let first = shadow_frame.at.cells + page * CELLS_ACROSS * CELLS_ACROSS;
+    let own = shadow_ordered(-depth);
+    var at = cells.xy;
+    while at.y <= cells.w && load(first + at.y * CELLS_ACROSS + at.x) > own {
+        at = select(at + vec2u(1u, 0u), vec2u(cells.x, at.y + 1u), at.x >= cells.z);
+    }
+    return at.y > cells.w;
+}
+
+// Both phases run this one pipeline, so they cannot disagree on which of them has a cluster.
+fn is_cluster_drawn(pair: u32, nth: u32, header: u32, page: u32, triangles: u32) -> bool {
     let errors = load(pair + SHADOW_PAIR_ERRORS);
     if errors != 0u {
         let allowed = shadow_error_allowed(load(pair + SHADOW_PAIR_TOLERANCE), pages[page].texel, pages[page].w);
@@ -128,30 +161,44 @@ fn is_cluster_drawn(pair: u32, nth: u32, header: u32, page: u32) -> bool {
     }
     // The clusters of an instance with bounds of its own may be anywhere in those.
     let instance = instances[load(pair + SHADOW_PAIR_INSTANCE) & ~SHADOW_SPILLED];
-    return shadow_frame.tests_members_only != 0u || has_own_bounds(instance.flags_and_bounds) || touches(page, box_of_cluster(instance, header));
+    let is_second_phase = load(FIRST_PACKETS) != 0u;
+    if shadow_frame.tests_members_only != 0u || has_own_bounds(instance.flags_and_bounds) {
+        return is_second_phase;
+    }
+    let box = box_of_cluster(instance, header);
+    if !touches(page, box) {
+        return false;
+    }
+    let center = from_origin(page, box);
+    let rect = texels_under(page, box, center);
+    if area(rect) >= OCCLUDER_TEXELS_PER_TRIANGLE * f32(triangles) {
+        return !is_second_phase;
+    }
+    let nearest = dot(pages[page].axis, center.xyz) - reach_along(box, pages[page].axis) - ROUNDING * sum3(abs(center.xyz));
+    return is_second_phase && !is_behind_cells(page, rect, nearest);
 }
 
-fn batch_cluster(index: u32, nth: u32) {
+fn pack_cluster(index: u32, nth: u32) {
     let pair = pair_at(index);
     let header = load(pair + SHADOW_PAIR_HEADERS) + nth * STREAM_HEADER_WORDS;
     let page = load(pair + SHADOW_PAIR_PAGE);
-    if !is_cluster_drawn(pair, nth, header, page) {
-        return;
-    }
     let body = clusters[header + STREAM_BODY_AT];
     let corners = counts_at(body).indices;
+    if !is_cluster_drawn(pair, nth, header, page, corners / 3u) {
+        return;
+    }
     let clusters_and_bin = load(pair + SHADOW_PAIR_CLUSTERS);
-    let count = (corners + SHADOW_BATCH_CORNERS - 1u) / SHADOW_BATCH_CORNERS;
-    let first = atomicAdd(&state[BATCHES], count);
-    let fitting = min(count, shadow_frame.at.batch_capacity - min(first, shadow_frame.at.batch_capacity));
+    let count = (corners + SHADOW_PACKET_CORNERS - 1u) / SHADOW_PACKET_CORNERS;
+    let first = atomicAdd(&state[PACKETS], count);
+    let fitting = min(count, shadow_frame.at.packet_capacity - min(first, shadow_frame.at.packet_capacity));
     let first_in_bin = atomicAdd(&state[shadow_frame.at.bin_sizes + (clusters_and_bin >> 16u)], fitting);
     let place = (clusters_and_bin & 0xffff0000u) | select(0u, SHADOW_DETAILED, load(pair + SHADOW_PAIR_ERRORS) != 0u) | page;
-    for (var batch = 0u; batch < fitting; batch++) {
-        let at = shadow_frame.at.batches + (first + batch) * UNSORTED_WORDS;
+    for (var packet = 0u; packet < fitting; packet++) {
+        let at = shadow_frame.at.packets + (first + packet) * UNSORTED_WORDS;
         store(at, load(pair + SHADOW_PAIR_INSTANCE) & ~SHADOW_SPILLED);
         store(at + 1u, body);
-        store(at + 2u, place | (batch << SHADOW_NTH_SHIFT));
-        store(at + 3u, first_in_bin + batch);
+        store(at + 2u, place | (packet << SHADOW_NTH_SHIFT));
+        store(at + 3u, first_in_bin + packet);
     }
     if fitting < count {
         spill(index, clusters_and_bin & 0xffffu);
@@ -160,23 +207,43 @@ fn batch_cluster(index: u32, nth: u32) {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn batch_clusters(@builtin(global_invocation_id) id: vec3u) {
+fn pack_clusters(@builtin(global_invocation_id) id: vec3u) {
     let first = flat_index(id);
     let pairs = min(load(PAIRS), shadow_frame.at.pair_capacity);
     for (var index = first / LANES_PER_PAIR; index < pairs && first < STRIDE; index += STRIDE / LANES_PER_PAIR) {
         for (var nth = first % LANES_PER_PAIR; nth < (load(pair_at(index) + SHADOW_PAIR_CLUSTERS) & 0xffffu); nth += LANES_PER_PAIR) {
-            batch_cluster(index, nth);
+            pack_cluster(index, nth);
         }
     }
 }
 
-// Where a bin's sorted batches start.
+// Ends the first phase: fills in the cells of the dirty pages, and empties the list of packets.
+@compute @workgroup_size(WORKGROUP)
+fn reduce_pages(@builtin(global_invocation_id) id: vec3u) {
+    const CELLS = CELLS_ACROSS * CELLS_ACROSS;
+    let first = flat_index(id);
+    for (var index = first; index < load(DIRTY_PAGES) * CELLS && first < STRIDE; index += STRIDE) {
+        let cell = dirty_page(index / CELLS) * CELLS + index % CELLS;
+        // An element of `texels` is one row of a cell.
+        let top = cell / CELLS_ACROSS * SHADOW_PAGE + cell % CELLS_ACROSS;
+        let four = min(min(texels[top], texels[top + CELLS_ACROSS]), min(texels[top + 2u * CELLS_ACROSS], texels[top + 3u * CELLS_ACROSS]));
+        store(shadow_frame.at.cells + cell, min(min(four.x, four.y), min(four.z, four.w)));
+    }
+    if first < shadow_frame.at.bin_count {
+        store(shadow_frame.at.bin_sizes + first, 0u);
+    }
+    if first == 0u {
+        store(FIRST_PACKETS, atomicExchange(&state[PACKETS], 0u) + 1u);
+    }
+}
+
+// Where a bin's sorted packets start.
 fn start_of(bin: u32) -> u32 {
     var before = 0u;
     for (var earlier = 0u; earlier < bin; earlier++) {
         before += load(shadow_frame.at.bin_sizes + earlier);
     }
-    return shadow_frame.at.sorted_batches + before * SHADOW_BATCH_WORDS;
+    return shadow_frame.at.sorted_packets + before * SHADOW_PACKET_WORDS;
 }
 
 fn write_call(bin: u32, is_spill: u32, vertices: u32, copies: u32) {
@@ -189,18 +256,18 @@ fn write_call(bin: u32, is_spill: u32, vertices: u32, copies: u32) {
 }
 
 @compute @workgroup_size(WORKGROUP)
-fn sort_batches(@builtin(global_invocation_id) id: vec3u) {
+fn sort_packets(@builtin(global_invocation_id) id: vec3u) {
     let first = flat_index(id);
-    for (var index = first; index < min(load(BATCHES), shadow_frame.at.batch_capacity) && first < STRIDE; index += STRIDE) {
-        let at = shadow_frame.at.batches + index * UNSORTED_WORDS;
-        let to = start_of(load(at + 2u) >> 16u) + load(at + 3u) * SHADOW_BATCH_WORDS;
+    for (var index = first; index < min(load(PACKETS), shadow_frame.at.packet_capacity) && first < STRIDE; index += STRIDE) {
+        let at = shadow_frame.at.packets + index * UNSORTED_WORDS;
+        let to = start_of(load(at + 2u) >> 16u) + load(at + 3u) * SHADOW_PACKET_WORDS;
         store(to, load(at));
         store(to + 1u, load(at + 1u));
         store(to + 2u, load(at + 2u) & 0xffffu);
     }
     if first < shadow_frame.at.bin_count {
-        let batches = load(shadow_frame.at.bin_sizes + first);
-        write_call(first, 0u, batches * SHADOW_BATCH_CORNERS, min(batches, 1u));
+        let packets = load(shadow_frame.at.bin_sizes + first);
+        write_call(first, 0u, packets * SHADOW_PACKET_CORNERS, min(packets, 1u));
         write_call(first, 1u, STREAM_MOST_INDICES, load(SPILLED_COPIES));
     }
 }

@@ -13,8 +13,8 @@ const SHADOW_LEVELS = 32u;
 // A lamp's face has `16 >> level` pages each way, down to one.
 const SHADOW_LAST_LAMP_LEVEL = 4;
 // A texel covers between half this many pixels and this many.
-const SHADOW_SUN_PIXELS = 2.5;
-const SHADOW_LAMP_PIXELS = 4.0;
+const SHADOW_SUN_PIXELS = 3.5;
+const SHADOW_LAMP_PIXELS = 5.0;
 // No point is farther from the eye than about this many of its texels, which bounds the numbers of its page.
 const SHADOW_MOST_TEXELS = 32768.0;
 // Over this last share of a level, the next one fades in.
@@ -47,11 +47,12 @@ struct ShadowLayout {
     pair_capacity: u32,
     // With those for members that are paired with every page.
     all_pairs: u32,
-    batches: u32,
-    sorted_batches: u32,
-    batch_capacity: u32,
+    packets: u32,
+    sorted_packets: u32,
+    packet_capacity: u32,
     spill_scan: u32,
     spill_scan_levels: u32,
+    @size(16) cells: u32,
 }
 
 struct ShadowFrame {
@@ -91,9 +92,11 @@ struct ShadowFrame {
     driven_count: u32,
     // 1 if groups and clusters go untested, as they do in `off`.
     tests_members_only: u32,
+    // The width of the blocks of pixels that request pages together.
+    block: u32,
     // These three are the `Frame`'s of the same names at the cache's last update.
     last_lod_orthographic: u32,
-    @size(16) last_lod_scale: f32,
+    @size(12) last_lod_scale: f32,
     last_lod_eyes: array<vec4f, 24>,
     at: ShadowLayout,
     // Where each level of the spill's scan starts.

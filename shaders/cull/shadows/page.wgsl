@@ -40,10 +40,10 @@ const SHADOW_EVERY_PAGE = 0xffffffffu;
 // Marks the instance of a pair that the spill draws.
 const SHADOW_SPILLED = 0x80000000u;
 
-// A *batch* is up to this many corners of a cluster's triangles, to be drawn into one page. Its words are the instance,
-// the cluster's body, and then the page, under which batch of the cluster it is and whether that is a level of detail.
-const SHADOW_BATCH_CORNERS = 48u;
-const SHADOW_BATCH_WORDS = 3u;
+// A *packet* is up to this many corners of a cluster's triangles, to be drawn into one page. Its words are the instance,
+// the cluster's body, and then the page, under which packet of the cluster it is and whether that is a level of detail.
+const SHADOW_PACKET_CORNERS = 48u;
+const SHADOW_PACKET_WORDS = 3u;
 const SHADOW_NTH_SHIFT = 12u;
 const SHADOW_DETAILED = 0x4000u;
 

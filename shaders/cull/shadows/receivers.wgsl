@@ -1,15 +1,17 @@
 // Uses: cull/frame.wgsl, cull/shadows/request.wgsl
 
-// Requests the pages of all that wrote depth. An invocation takes 4 by 4 pixels, and covers them with as few short
-// stretches of their middle line of sight as it can. That is most often one.
+// Requests the pages of all that wrote depth. An invocation takes a square *block* of pixels, 4 by 4 at a time, and
+// covers them with as few short stretches of its middle line of sight as it can. That is most often one.
 
 const SHADOW_GROUP = 0u;
 const LIGHTS_GROUP = 0u;
 const LIGHTS_BINDING = 24u;
 
-// The length of a stretch, and how far the 16 pixels are from their middle.
-const STRETCH_PIXELS = 12.0;
-const SPREAD_PIXELS = 3.0;
+// In widths of a block: the length of a stretch, how far its pixels are from the middle, and how far beyond each end
+// it covers.
+const STRETCH = 3.0;
+const SPREAD = 0.75;
+const OVERHANG = 1.0;
 // Stands for the distance of the sky, and of a pixel that is covered.
 const NO_SURFACE = 1e30;
 
@@ -17,12 +19,21 @@ const NO_SURFACE = 1e30;
 @group(0) @binding(26) var depth_samples: texture_multisampled_2d<f32>;
 @group(0) @binding(27) var nearest: sampler;
 
-// The stretch that was last requested. The samples of a pixel mostly fall in the same one.
+// The stretch that was last requested. The rest of a block's samples mostly fall in it.
 var<private> covered = vec2f(NO_SURFACE, -NO_SURFACE);
 
-fn corner_of(id: vec3u) -> vec2u {
-    let columns = frame.levels[0].y;
-    return vec2u(flat_index(id) % columns, flat_index(id) / columns) * 4u;
+fn block_of(id: vec3u) -> vec2u {
+    let columns = (frame.size.x + shadow_frame.block - 1u) / shadow_frame.block;
+    return vec2u(flat_index(id) % columns, flat_index(id) / columns) * shadow_frame.block;
+}
+
+// How many squares of 4 by 4 pixels a block has, or 0 if it is below the viewport.
+fn squares_in(block: vec2u) -> u32 {
+    return select(0u, shadow_frame.block * shadow_frame.block / 16u, block.y < frame.size.y);
+}
+
+fn square_at(block: vec2u, nth: u32) -> vec2u {
+    return block + vec2u(nth % 2u, nth / 2u) * 4u;
 }
 
 // How far along their lines of sight four pixels' surfaces are.
@@ -50,19 +61,19 @@ fn farthest_up_to(all: mat4x4f, bound: f32) -> f32 {
     return max(max(four.x, four.y), max(four.z, four.w));
 }
 
-fn request_for(corner: vec2u, distances: mat4x4f) {
-    let middle = 0.5 * vec2f(corner + min(corner + 4u, frame.size));
-    let on_screen = vec3f((middle / vec2f(frame.size) * 2.0 - 1.0) * vec2f(1.0, -1.0), 1.0);
-    let origin = shadow_frame.ray_origin * on_screen;
-    let direction = shadow_frame.ray_direction * on_screen;
-    let lights = lights_at(middle + vec2f(shadow_frame.viewport));
+fn request_for(block: vec2u, distances: mat4x4f) {
     var near = nearest_beyond(distances, -NO_SURFACE);
     while near < NO_SURFACE {
-        let pixel = shadow_pixel_at(abs(near));
-        let far = farthest_up_to(distances, near + STRETCH_PIXELS * pixel);
+        let middle = 0.5 * vec2f(block + min(block + shadow_frame.block, frame.size));
+        let on_screen = vec3f((middle / vec2f(frame.size) * 2.0 - 1.0) * vec2f(1.0, -1.0), 1.0);
+        let origin = shadow_frame.ray_origin * on_screen;
+        let direction = shadow_frame.ray_direction * on_screen;
+        let width = f32(shadow_frame.block) * shadow_pixel_at(abs(near));
+        let far = farthest_up_to(distances, near + STRETCH * width);
         let error = shadow_frame.depth_error.x + shadow_frame.depth_error.y * far * far;
-        shadow_request_stretch(origin + direction * near, origin + direction * far, SPREAD_PIXELS * pixel + error, lights);
-        covered = vec2f(near - pixel, far + pixel);
+        let spread = (SPREAD + OVERHANG * length(direction)) * width + error;
+        shadow_request_stretch(origin + direction * near, origin + direction * far, spread, lights_at(middle + vec2f(shadow_frame.viewport)));
+        covered = vec2f(near, far) + vec2f(-OVERHANG, OVERHANG) * width;
         near = nearest_beyond(distances, max(near, far));
     }
 }
@@ -77,9 +88,10 @@ fn quad(first: vec2u) -> vec4f {
 
 @compute @workgroup_size(WORKGROUP)
 fn request_pages(@builtin(global_invocation_id) id: vec3u) {
-    let corner = corner_of(id);
-    if corner.y < frame.size.y {
-        request_for(corner, mat4x4f(quad(corner), quad(corner + vec2u(2u, 0u)), quad(corner + vec2u(0u, 2u)), quad(corner + 2u)));
+    let block = block_of(id);
+    for (var nth = 0u; nth < squares_in(block); nth++) {
+        let at = square_at(block, nth);
+        request_for(block, mat4x4f(quad(at), quad(at + vec2u(2u, 0u)), quad(at + vec2u(0u, 2u)), quad(at + 2u)));
     }
 }
 
@@ -98,9 +110,11 @@ fn row(first: vec2u, sample: u32) -> vec4f {
 
 @compute @workgroup_size(WORKGROUP)
 fn request_pages_of_samples(@builtin(global_invocation_id) id: vec3u) {
-    let corner = corner_of(id);
-    for (var sample = 0u; sample < at_run_time(frame.samples) && corner.y < frame.size.y; sample++) {
+    let block = block_of(id);
+    for (var nth = 0u; nth < squares_in(block) * frame.samples; nth++) {
+        let at = square_at(block, nth / frame.samples);
+        let sample = nth % frame.samples;
         let down = vec2u(0u, 1u);
-        request_for(corner, mat4x4f(row(corner, sample), row(corner + down, sample), row(corner + 2u * down, sample), row(corner + 3u * down, sample)));
+        request_for(block, mat4x4f(row(at, sample), row(at + down, sample), row(at + 2u * down, sample), row(at + 3u * down, sample)));
     }
 }

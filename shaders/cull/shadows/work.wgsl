@@ -10,14 +10,16 @@ const TAKEN_PAGES = 1u;
 const REQUESTED_PAGES = 2u;
 const CHOSEN_ATTEMPT = 3u;
 const CASTING_GROUPS = 4u;
-// The pairs and batches that were wanted, which may be more than fit, and the members that are paired with every page.
+// The pairs and packets that were wanted, which may be more than fit, and the members that are paired with every page.
 const PAIRS = 5u;
-const BATCHES = 6u;
+const PACKETS = 6u;
 const PAIRED_WITH_ALL = 7u;
 const SPILLED_COPIES = 8u;
 const CAST_TRIANGLES = 9u;
 // The update's serial number, which proves that it ran.
 const SERIAL = 10u;
+// 0 in the first phase, and then 1 more than the packets that it wanted.
+const FIRST_PACKETS = 11u;
 // Rectangles round all pages that hold anything and round the dirty ones, as ordered words with the low sides negated.
 const HELD_RECT = 12u;
 const DIRTY_RECT = 16u;
@@ -74,10 +76,15 @@ fn is_outside(box: Box, center: vec4f, plane: vec4f) -> bool {
     return dot(plane, center) < -reach_along(box, plane.xyz);
 }
 
+// The middle of a box, as a page's rows take it.
+fn from_origin(page: u32, box: Box) -> vec4f {
+    return vec4f(box.center + (frame.eye - pages[page].origin), 1.0);
+}
+
 // Whether a box may have a caster that belongs in a page. Texels are sampled at their centres, which leaves half of
 // one for rounding.
 fn touches(page: u32, box: Box) -> bool {
-    let center = vec4f(box.center + (frame.eye - pages[page].origin), 1.0);
+    let center = from_origin(page, box);
     let x = pages[page].x;
     let y = pages[page].y;
     let w = pages[page].w;

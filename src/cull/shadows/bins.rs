@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::core::error::Error;
 use crate::core::slots::Slots;
 
-/// Each is a draw in every frame, and the batches of all before it are summed to find its own.
+/// Each is a draw in every frame, and the packets of all before it are summed to find its own.
 const MOST_BINS: usize = 2048;
 
 pub(crate) struct CasterBins {

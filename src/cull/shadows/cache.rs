@@ -33,6 +33,8 @@ pub struct ShadowCache {
     /// Counts updates. Skipping a number makes every page out of date.
     pub(super) serial: u32,
     last: Option<LastUpdate>,
+    /// Whether that update went on to its second phase, without which its pages are incomplete.
+    pub(super) is_confirmed: bool,
     reader: Reader,
     changed: Vec<Change>,
     /// How many rows of `seen` have ever been in use.
@@ -65,6 +67,7 @@ impl ShadowCache {
             stamp: crate::core::slots::fresh_stamp(),
             serial: 0,
             last: None,
+            is_confirmed: false,
             reader: culler.scene.changes.reader(),
             changed: Vec::new(),
             most_driven: 0,
@@ -118,7 +121,8 @@ impl ShadowCache {
     ) -> Result<Invalidation, Error> {
         let contents = (uniform.layers, uniform.detail, uniform.page_count);
         let lod = (frame.lod_eyes, frame.lod_scale, frame.lod_orthographic);
-        let mut last = self.last.take().filter(|last| last.contents == contents);
+        let was_confirmed = std::mem::take(&mut self.is_confirmed);
+        let mut last = self.last.take().filter(|last| was_confirmed && last.contents == contents);
         self.changed.clear();
         match scene.changes.read(&mut self.reader) {
             Some(changes) if last.is_some() => self.changed.extend(changes),

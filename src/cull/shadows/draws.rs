@@ -3,11 +3,11 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::bins::CasterBins;
-use super::layout::{CALL_ARGUMENTS_AT, CALL_WORDS};
+use super::layout::{CALL_ARGUMENTS_AT, CALL_WORDS, SHADOW_GUARD_BAND, SHADOW_PAGE};
 use super::passes::ShadowPasses;
 use crate::gpu::bind;
 
-/// The casters that one frame must draw into a [`ShadowCache`](crate::ShadowCache). Draw every bin, in the same encoder,
+/// The casters that one phase must draw into a [`ShadowCache`](crate::ShadowCache). Draw every bin, in the same encoder,
 /// before the cache is sampled or used again.
 pub struct ShadowDraws<'a> {
     pub(super) bins: &'a CasterBins,
@@ -16,6 +16,8 @@ pub struct ShadowDraws<'a> {
     pub(super) instance_bits: (&'a wgpu::Buffer, u32),
     pub(super) viewport: &'a wgpu::TextureView,
     pub(super) timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'a>>,
+    /// Only the second phase draws the spill.
+    pub(super) has_spill: bool,
     /// Counts the records that have been drawn.
     pub(super) issued: &'a AtomicU32,
 }
@@ -26,7 +28,7 @@ impl<'a> ShadowDraws<'a> {
         bind::depth_state(ShadowPasses::VIEWPORT_FORMAT, false, wgpu::CompareFunction::Always)
     }
 
-    /// As [`Draws::instance_bits`](crate::Draws::instance_bits), for the instances that cast.
+    /// As [`Draws::instance_bits`](crate::Draws::instance_bits), for the instances that cast in either phase.
     pub fn instance_bits(&self) -> (&'a wgpu::Buffer, u32) {
         self.instance_bits
     }
@@ -35,7 +37,7 @@ impl<'a> ShadowDraws<'a> {
     pub fn begin_pass<'e>(&self, encoder: &'e mut wgpu::CommandEncoder) -> wgpu::RenderPass<'e> {
         let depth_ops =
             Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: wgpu::StoreOp::Discard });
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("occlux casters"),
             depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
                 view: self.viewport,
@@ -44,7 +46,11 @@ impl<'a> ShadowDraws<'a> {
             }),
             timestamp_writes: self.timestamp_writes.clone(),
             ..Default::default()
-        })
+        });
+        let width = (SHADOW_PAGE * SHADOW_GUARD_BAND) as f32;
+        let corner = (SHADOW_PAGE as f32 - width) / 2.0;
+        pass.set_viewport(corner, corner, width, width, 0.0, 1.0);
+        pass
     }
 
     /// Draws each bin, once `prepare` has set the pipeline for its [number](crate::Shape::with_shadow). That has the layout
@@ -60,12 +66,11 @@ impl<'a> ShadowDraws<'a> {
             if !prepare(pass, bin) {
                 continue;
             }
-            // The batches, and then the spill.
-            for call in [0, 1].map(|nth| (index * 2 + nth) * CALL_WORDS) {
+            for call in (0..=u32::from(self.has_spill)).map(|is_spill| (index * 2 + is_spill) * CALL_WORDS) {
                 pass.set_bind_group(group, self.bind_group, &[call * 4]);
                 pass.draw_indirect(self.calls, u64::from(call + CALL_ARGUMENTS_AT) * 4);
+                self.issued.fetch_add(1, Ordering::Relaxed);
             }
-            self.issued.fetch_add(2, Ordering::Relaxed);
         }
     }
 }

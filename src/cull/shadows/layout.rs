@@ -13,11 +13,13 @@ pub(super) const PAGE_ROW_WORDS: u64 = 28;
 pub(super) const SEEN_WORDS: u64 = 20;
 pub(super) const CALL_WORDS: u32 = 64;
 pub(super) const CALL_ARGUMENTS_AT: u32 = 8;
-pub(super) const SHADOW_BATCH_CORNERS: u32 = 48;
+pub(super) const SHADOW_PACKET_CORNERS: u32 = 48;
+pub(super) const SHADOW_GUARD_BAND: u32 = 16;
+const CELLS_ACROSS: u32 = 32;
 const SHADOW_TABLES_AT: u32 = 8;
 const SHADOW_ENTRY_WORDS: u32 = 3;
 const SHADOW_PAIR_WORDS: u64 = 6;
-const SHADOW_BATCH_WORDS: u64 = 3;
+const SHADOW_PACKET_WORDS: u64 = 3;
 const WORK_COUNTER_WORDS: u64 = 28;
 const FREE_LISTS: u32 = 8;
 
@@ -39,26 +41,28 @@ pub(super) struct WorkCounters {
     pub(super) chosen_attempt: u32,
     casting_groups: u32,
     pub(super) pairs: u32,
-    pub(super) batches: u32,
+    pub(super) packets: u32,
     paired_with_all: u32,
     pub(super) spilled_copies: u32,
     pub(super) cast_triangles: u32,
     pub(super) serial: u32,
+    first_packets: u32,
 }
 
-/// How many pairs and batches the lists have space for.
+/// How many pairs and packs the lists have space for.
 #[derive(Clone, Copy)]
 pub(super) struct Capacity {
     pub(super) pairs: u32,
-    pub(super) batches: u32,
+    pub(super) packets: u32,
 }
 
 impl Capacity {
-    pub(super) const FIRST: Self = Self { pairs: 1 << 15, batches: 1 << 17 };
+    pub(super) const FIRST: Self = Self { pairs: 1 << 15, packets: 1 << 17 };
 
     /// The lists grow before they are full, so a view that changes smoothly never spills.
     pub(super) fn learn(&mut self, counters: &WorkCounters) {
-        for (held, needed) in [(&mut self.pairs, counters.pairs), (&mut self.batches, counters.batches)] {
+        let packets = counters.packets.max(counters.first_packets);
+        for (held, needed) in [(&mut self.pairs, counters.pairs), (&mut self.packets, packets)] {
             if needed.saturating_add(needed / 4) > *held {
                 *held = needed.saturating_add(needed / 2);
             }
@@ -95,11 +99,13 @@ pub(super) struct ShadowLayout {
     pairs: u32,
     pair_capacity: u32,
     all_pairs: u32,
-    batches: u32,
-    sorted_batches: u32,
-    batch_capacity: u32,
+    packets: u32,
+    sorted_packets: u32,
+    packet_capacity: u32,
     spill_scan: u32,
     spill_scan_levels: u32,
+    cells: u32,
+    padding: [u32; 3],
 }
 
 pub(super) struct Work {
@@ -114,8 +120,8 @@ impl Work {
     pub(super) fn new(scene: &Scene, pages: u32, wanted: Capacity, most_words: u64) -> Self {
         // The two lists leave half of a buffer to the rest.
         let most = (most_words / 28) as u32;
-        let (pair_capacity, batch_capacity) =
-            (wanted.pairs.min(most).min(MOST_PAIRS), wanted.batches.min(most));
+        let (pair_capacity, packet_capacity) =
+            (wanted.pairs.min(most).min(MOST_PAIRS), wanted.packets.min(most));
         let all_pairs = pair_capacity + scene.totals.casters.max(1);
         let (bin_count, group_count) = (scene.emitters.caster_bins.end(), scene.tree.groups.len());
 
@@ -144,11 +150,13 @@ impl Work {
             pairs: words.take(u64::from(all_pairs) * SHADOW_PAIR_WORDS),
             pair_capacity,
             all_pairs,
-            batches: words.take(u64::from(batch_capacity) * (SHADOW_BATCH_WORDS + 1)),
-            sorted_batches: words.take(u64::from(batch_capacity) * SHADOW_BATCH_WORDS),
-            batch_capacity,
+            packets: words.take(u64::from(packet_capacity) * (SHADOW_PACKET_WORDS + 1)),
+            sorted_packets: words.take(u64::from(packet_capacity) * SHADOW_PACKET_WORDS),
+            packet_capacity,
             spill_scan,
             spill_scan_levels,
+            cells: words.take(pages * CELLS_ACROSS.pow(2)),
+            padding: [0; 3],
         };
         Self { at, spill_scan_starts, words: words.end, zeroed_words }
     }
@@ -165,13 +173,15 @@ fn the_layouts_match_the_shaders() {
     use crate::gpu::shader::tests::{assert_constants, assert_layout, constant, layout};
     let [casters, invalidate] = ["cull/shadows/casters.wgsl", "cull/shadows/invalidate.wgsl"].map(Shader::at);
 
-    assert_constants!(casters, SHADOW_PAGE SHADOW_ATTEMPTS CALL_WORDS CALL_ARGUMENTS_AT SHADOW_BATCH_CORNERS SHADOW_TABLES_AT);
-    assert_constants!(casters, SHADOW_ENTRY_WORDS SHADOW_PAIR_WORDS SHADOW_BATCH_WORDS WORK_COUNTER_WORDS FREE_LISTS);
+    assert_constants!(casters, SHADOW_PAGE SHADOW_ATTEMPTS CALL_WORDS CALL_ARGUMENTS_AT SHADOW_PACKET_CORNERS SHADOW_TABLES_AT);
+    assert_constants!(casters, SHADOW_ENTRY_WORDS SHADOW_PAIR_WORDS SHADOW_PACKET_WORDS WORK_COUNTER_WORDS FREE_LISTS);
     assert_eq!(constant(&casters, "SHADOW_ERROR_ROW_WORDS") as usize, ERROR_ROW_WORDS as usize);
     assert_eq!(constant(&casters, "SERIAL") as usize * 4, offset_of!(WorkCounters, serial));
     assert_layout!(casters, "ShadowLayout", ShadowLayout,
-        is_dirty dirty free bin_sizes bin_count instance_bits groups group_count pairs pair_capacity all_pairs batches
-        sorted_batches batch_capacity spill_scan spill_scan_levels);
+        is_dirty dirty free bin_sizes bin_count instance_bits groups group_count pairs pair_capacity all_pairs packets
+        sorted_packets packet_capacity spill_scan spill_scan_levels cells);
+    assert_constants!(casters, CELLS_ACROSS);
+    assert_constants!(Shader::at("render/shadows.wgsl"), SHADOW_GUARD_BAND);
     assert_layout!(invalidate, "Change", Change, center layers half_extents);
     assert_layout!(invalidate, "Driven", Driven, center instance half_extents revision);
     let words = ["ShadowPage", "Seen"].map(|name| layout(&invalidate, name).0 as u64 / 4);

@@ -1,7 +1,8 @@
 //! Shadows that cost what is visible: virtual shadow maps for the sun and for lamps.
 //!
 //! A frame has three steps. The camera's finished depth *requests* the pages that it will sample. The cache then finds
-//! which of those it lacks or something has changed in, and what casts into them. Last, the host draws those casters.
+//! which of those it lacks or something has changed in, and what casts into them. Last, the host draws those casters,
+//! in two phases.
 //! `docs/shadows.md` describes the method, and `frame.wgsl` the words.
 
 pub(crate) mod bins;
@@ -17,9 +18,9 @@ use wgpu::CommandEncoder;
 
 use self::cache::ShadowCache;
 use self::draws::ShadowDraws;
-use self::layout::{Capacity, SHADOW_BATCH_CORNERS, Work, WorkCounters};
+use self::layout::{Capacity, SHADOW_PACKET_CORNERS, ShadowLayout, Work, WorkCounters};
 use self::passes::ShadowStage;
-use self::requests::{Requests, ShadowCounters, Update};
+use self::requests::{Progress, Requests, ShadowCounters, Update};
 use self::uniform::{ShadowFrame, ShadowOptions};
 use super::Culler;
 use super::bindings::Binding;
@@ -86,12 +87,14 @@ impl Culler {
         uniform.viewport = [depth.viewport.x, depth.viewport.y];
         uniform.detail = if self.scene.totals.detailed > 0 { view.detail } else { 0.0 };
         uniform.source_count = if options.lamps { self.scene.lights.source_count() } else { 0 };
+        // A lamp is asked only if it reaches the middle of a block, so lamps need smaller ones.
+        uniform.block = if uniform.source_count > 0 { 4 } else { 8 };
         uniform.page_count = layout::page_count(frame.size, limit / 4);
         uniform.tests_members_only = (plan.method == Method::Nothing).into();
 
         let capacity = Capacity {
             pairs: own.capacity.pairs.min(view.stream_needs.most_clusters),
-            batches: own.capacity.batches.min(view.stream_needs.most_indices / SHADOW_BATCH_CORNERS),
+            packets: own.capacity.packets.min(view.stream_needs.most_indices / SHADOW_PACKET_CORNERS),
         };
         let (pages, work) =
             (uniform.page_count, Work::new(&self.scene, uniform.page_count, capacity, limit / 4));
@@ -110,7 +113,7 @@ impl Culler {
             at: work.at,
             zeroed_words: work.zeroed_words,
             invalidation,
-            is_culled: false,
+            progress: Progress::Requested,
         });
         gpu::write(&self.device, encoder, &own.uniform, 0, &[uniform]);
         encoder.clear_buffer(&own.table, 0, None);
@@ -118,13 +121,13 @@ impl Culler {
 
         self.bind_shadows(view, cache);
         self.record_shadows(encoder, (view, cache), (Pass::RequestShadows, plan.first), |step| {
-            self.shadows.request(step, is_multisampled)
+            self.shadows.request(step, uniform.block, is_multisampled)
         });
         Ok(())
     }
 
-    /// Gives each page that the view has requested a place in the cache, and finds the casters of those that must be drawn.
-    /// In `off` that is all of them.
+    /// Gives each page that the view has requested a place in the cache, and finds the large casters of those that must be
+    /// drawn. In `off` that is all of them. Draw the casters, and then call [`Self::confirm_shadows`].
     ///
     /// # Errors
     /// If the last thing that was done with the view and with the cache was not [`Self::request_shadows`], or the scene
@@ -132,38 +135,58 @@ impl Culler {
     pub fn cull_shadows<'a>(
         &'a self,
         encoder: &mut CommandEncoder,
-        view: &'a mut View,
-        cache: &'a ShadowCache,
+        (view, cache): (&'a mut View, &'a mut ShadowCache),
     ) -> Result<ShadowDraws<'a>, Error> {
-        let &Current { plan, info, .. } = self.current(view)?;
-        let own = view.shadows.as_mut().filter(|own| own.frame == info.frame);
-        let waiting = own
-            .and_then(|own| own.update.as_mut())
-            .filter(|it| it.of == (cache.stamp, cache.serial) && !it.is_culled);
-        let update = waiting
-            .ok_or(Error::Order("shadows are culled once, after they are requested from the same cache"))?;
-        update.is_culled = true;
-        let Update { pages, at, zeroed_words, invalidation, .. } = *update;
-
+        let plan = self.current(view)?.plan.first;
+        let Update { pages, at, zeroed_words, invalidation, .. } =
+            view.advance_shadows(cache, Progress::Requested, Progress::Culled)?;
         encoder.clear_buffer(&cache.work, 0, Some(zeroed_words * 4));
         encoder.clear_buffer(&cache.dispatch, 0, None);
-        self.record_shadows(encoder, (view, cache), (Pass::CullShadows, plan.first), |step| {
+        self.record_shadows(encoder, (view, cache), (Pass::CullShadows, plan), |step| {
             self.shadows.update(step, pages, &at, invalidation)
+        });
+        Ok(self.shadow_draws((view, cache), &at, Pass::DrawShadows))
+    }
+
+    /// Finds the rest of the casters, but for those that the first have hidden from the light. Draw them too.
+    ///
+    /// # Errors
+    /// If the last thing that was done with the view and with the cache was not [`Self::cull_shadows`], or the scene was
+    /// edited since.
+    pub fn confirm_shadows<'a>(
+        &'a self,
+        encoder: &mut CommandEncoder,
+        (view, cache): (&'a mut View, &'a mut ShadowCache),
+    ) -> Result<ShadowDraws<'a>, Error> {
+        let &Current { plan, info, .. } = self.current(view)?;
+        let Update { at, .. } = view.advance_shadows(cache, Progress::Culled, Progress::Confirmed)?;
+        cache.is_confirmed = true;
+        self.record_shadows(encoder, (view, cache), (Pass::RetestShadows, plan.first), |step| {
+            self.shadows.confirm(step)
         });
         let counters = [(&*cache.work, 0..size_of::<WorkCounters>() as u64)];
         view.shadows.iter_mut().for_each(|own| {
             own.readback.request(&self.device, encoder, &counters, (info.frame, cache.serial))
         });
-        let view = &*view;
-        Ok(ShadowDraws {
+        Ok(self.shadow_draws((view, cache), &at, Pass::DrawSecondShadows))
+    }
+
+    fn shadow_draws<'a>(
+        &'a self,
+        (view, cache): (&'a View, &'a ShadowCache),
+        at: &ShadowLayout,
+        pass: Pass,
+    ) -> ShadowDraws<'a> {
+        ShadowDraws {
             bins: &self.scene.emitters.caster_bins,
             bind_group: view.shadow_group(ShadowStage::Cast).expect("the request made it"),
             calls: &cache.calls,
             instance_bits: (&cache.work, at.instance_bits),
             viewport: self.shadows.viewport(&self.device),
-            timestamp_writes: view.timestamps_of(Pass::DrawShadows),
+            timestamp_writes: view.timestamps_of(pass),
+            has_spill: pass == Pass::DrawSecondShadows,
             issued: &view.issued,
-        })
+        }
     }
 
     /// Whether shaders on this device can read a depth texture, as [`Self::request_shadows`] needs.
@@ -192,7 +215,9 @@ impl Culler {
     /// # Errors
     /// At any other time.
     pub fn shadow_requests<'a>(&self, view: &'a View) -> Result<&'a wgpu::BindGroup, Error> {
-        let group = view.shadow_group(ShadowStage::Request).filter(|_| !view.has_shadows());
+        let group = view
+            .shadow_group(ShadowStage::Request)
+            .filter(|_| view.shadow_progress() == Some(Progress::Requested));
         group.ok_or(Error::Order("surfaces request shadows between `request_shadows` and `cull_shadows`"))
     }
 
@@ -257,9 +282,9 @@ impl Culler {
 }
 
 impl View {
-    /// Whether its last frame has [culled its shadows](Culler::cull_shadows).
+    /// Whether its last frame has [confirmed its shadows](Culler::confirm_shadows).
     pub fn has_shadows(&self) -> bool {
-        self.current_shadows().and_then(|own| own.update).is_some_and(|update| update.is_culled)
+        self.shadow_progress() == Some(Progress::Confirmed)
     }
 
     /// What the shadows of the latest frame that has come back took, while the view has any.
@@ -269,6 +294,26 @@ impl View {
 
     fn current_shadows(&self) -> Option<&Requests> {
         self.shadows.as_deref().filter(|own| own.frame + 1 == self.frames && own.update.is_some())
+    }
+
+    fn shadow_progress(&self) -> Option<Progress> {
+        Some(self.current_shadows()?.update?.progress)
+    }
+
+    /// Takes this frame's update of a cache from one step to the next.
+    fn advance_shadows(
+        &mut self,
+        cache: &ShadowCache,
+        from: Progress,
+        to: Progress,
+    ) -> Result<Update, Error> {
+        let is_next = self.shadow_progress() == Some(from);
+        let update = self.shadows.as_mut().and_then(|own| own.update.as_mut());
+        let update = update.filter(|update| is_next && update.of == (cache.stamp, cache.serial));
+        let update = update
+            .ok_or(Error::Order("shadows are requested, culled and confirmed in turn, with one cache"))?;
+        update.progress = to;
+        Ok(*update)
     }
 
     fn shadow_group(&self, stage: ShadowStage) -> Option<&wgpu::BindGroup> {

@@ -122,11 +122,17 @@ struct UpdateKernels {
     clear: Kernel,
     find_groups: Kernel,
     pair_members: Kernel,
-    batch_clusters: Kernel,
-    sort_batches: Kernel,
+    pack_clusters: Kernel,
+    sort_packets: Kernel,
+    reduce_pages: Kernel,
 }
 
 impl UpdateKernels {
+    fn pack(&self, step: &mut StepRecorder<'_>) {
+        step.run(&self.pack_clusters, STRIDE);
+        step.run(&self.sort_packets, STRIDE);
+    }
+
     fn new(device: &wgpu::Device) -> Self {
         let [allocate, invalidate, casters] =
             ["cull/shadows/allocate.wgsl", "cull/shadows/invalidate.wgsl", "cull/shadows/casters.wgsl"]
@@ -159,8 +165,9 @@ impl UpdateKernels {
                 &[Instances, Parts, Groups, Members, Clusters],
                 &[],
             ),
-            batch_clusters: kernel(&casters, "batch_clusters", &[Instances, Clusters], &[]),
-            sort_batches: kernel(&casters, "sort_batches", &[], &[Calls]),
+            pack_clusters: kernel(&casters, "pack_clusters", &[Instances, Clusters], &[]),
+            sort_packets: kernel(&casters, "sort_packets", &[], &[Calls]),
+            reduce_pages: kernel(&casters, "reduce_pages", &[Texels], &[]),
         }
     }
 }
@@ -198,7 +205,7 @@ impl ShadowPasses {
         &self.viewport.get_or_init(make).0
     }
 
-    pub(super) fn request(&self, step: &mut StepRecorder<'_>, is_multisampled: bool) {
+    pub(super) fn request(&self, step: &mut StepRecorder<'_>, block: u32, is_multisampled: bool) {
         let kernel = self.request[usize::from(is_multisampled)].get_or_init(|| {
             let (entry, depth): (_, &[_]) = if is_multisampled {
                 ("request_pages_of_samples", &[DepthSamples])
@@ -214,10 +221,11 @@ impl ShadowPasses {
                 &[Requests],
             )
         });
-        let [_, columns, rows, _] = step.frame.levels[0];
+        let [columns, rows] = step.frame.size.map(|pixels| pixels.div_ceil(block));
         step.run(kernel, columns * rows);
     }
 
+    /// Gives the requests their pages, and packs the first phase's casters.
     pub(super) fn update(
         &self,
         step: &mut StepRecorder<'_>,
@@ -234,7 +242,13 @@ impl ShadowPasses {
         step.run(&kernels.clear, STRIDE);
         step.run(&kernels.find_groups, at.group_count);
         step.run_as_sized(&kernels.pair_members);
-        step.run(&kernels.batch_clusters, STRIDE);
-        step.run(&kernels.sort_batches, STRIDE);
+        kernels.pack(step);
+    }
+
+    /// Packs the casters that the first phase has not hidden.
+    pub(super) fn confirm(&self, step: &mut StepRecorder<'_>) {
+        let kernels = self.update.get_or_init(|| UpdateKernels::new(step.device));
+        step.run(&kernels.reduce_pages, STRIDE);
+        kernels.pack(step);
     }
 }

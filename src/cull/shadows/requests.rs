@@ -41,8 +41,14 @@ pub(super) struct Update {
     pub(super) at: ShadowLayout,
     pub(super) zeroed_words: u64,
     pub(super) invalidation: Invalidation,
-    /// Whether its casters have been found.
-    pub(super) is_culled: bool,
+    pub(super) progress: Progress,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Progress {
+    Requested,
+    Culled,
+    Confirmed,
 }
 
 pub(crate) struct Requests {

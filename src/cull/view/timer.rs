@@ -40,13 +40,17 @@ pub enum Pass {
     RequestSortedShadows,
     /// Finding the pages that must be drawn, and their casters.
     CullShadows,
-    /// Drawing those.
+    /// Drawing the large ones.
     DrawShadows,
+    /// Testing the rest against those.
+    RetestShadows,
+    /// Drawing what passed.
+    DrawSecondShadows,
     /// The second main pass.
     DrawSecond,
 }
 
-const PASSES: [(Pass, &str); 16] = [
+const PASSES: [(Pass, &str); 18] = [
     (Pass::SelectProxies, "select proxies"),
     (Pass::DrawProxies, "draw proxies"),
     (Pass::ProxyPyramid, "proxy pyramid"),
@@ -61,7 +65,9 @@ const PASSES: [(Pass, &str); 16] = [
     (Pass::RequestShadows, "request shadows"),
     (Pass::RequestSortedShadows, "request for sorted"),
     (Pass::CullShadows, "cull shadows"),
-    (Pass::DrawShadows, "draw shadows"),
+    (Pass::DrawShadows, "first shadows"),
+    (Pass::RetestShadows, "retest shadows"),
+    (Pass::DrawSecondShadows, "second shadows"),
     (Pass::DrawSecond, "second draw"),
 ];
 
@@ -73,7 +79,14 @@ impl Pass {
 
     /// Whether it is the culler's work and not the host's drawing.
     pub fn is_culling(self) -> bool {
-        !matches!(self, Self::DrawFirst | Self::DrawSecondDepth | Self::DrawShadows | Self::DrawSecond)
+        !matches!(
+            self,
+            Self::DrawFirst
+                | Self::DrawSecondDepth
+                | Self::DrawShadows
+                | Self::DrawSecondShadows
+                | Self::DrawSecond
+        )
     }
 }
 

@@ -18,6 +18,7 @@ use super::{RenderView, Renderer};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::cull::draws::Phase;
+use crate::cull::shadows::draws::ShadowDraws;
 use crate::cull::shadows::uniform::ShadowOptions;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::timer::Pass;
@@ -120,15 +121,24 @@ impl Renderer {
                 .draw(&draws, bins::SORTED);
         }
 
-        let cache = view.shadows.share.as_ref().and_then(|share| self.shadows.caches.of(share));
-        let casters =
-            self.culler.cull_shadows(encoder, &mut view.view, cache.expect("it was just chosen"))?;
-        self.poses.deform(&self.device, encoder, Some(casters.instance_bits()), &self.vertices);
-        let mut pass = casters.begin_pass(encoder);
-        pass.set_bind_group(0, &frame, &[]);
-        casters.draw(&mut pass, SHADOW_GROUP, |pass, bin| {
-            draw::prepare_casters(pass, &mut self.pipelines, &self.materials, bin)
-        });
+        let cache = view
+            .shadows
+            .share
+            .as_ref()
+            .and_then(|share| self.shadows.caches.of(share))
+            .expect("it was just chosen");
+        let mut cast = |encoder: &mut CommandEncoder, casters: ShadowDraws<'_>| {
+            let mut pass = casters.begin_pass(encoder);
+            pass.set_bind_group(0, &frame, &[]);
+            casters.draw(&mut pass, SHADOW_GROUP, |pass, bin| {
+                draw::prepare_casters(pass, &mut self.pipelines, &self.materials, bin)
+            });
+        };
+        let large = self.culler.cull_shadows(encoder, (&mut view.view, cache))?;
+        self.poses.deform(&self.device, encoder, Some(large.instance_bits()), &self.vertices);
+        cast(encoder, large);
+        let rest = self.culler.confirm_shadows(encoder, (&mut view.view, cache))?;
+        cast(encoder, rest);
         Ok(())
     }
 }

@@ -89,7 +89,7 @@ impl Caches {
     }
 
     /// The cache that was chosen for a view.
-    pub(super) fn of(&self, Share(share): &Share) -> Option<&ShadowCache> {
-        self.0.iter().find(|shared| Arc::ptr_eq(share, &shared.shares)).map(|shared| &shared.cache)
+    pub(super) fn of(&mut self, Share(share): &Share) -> Option<&mut ShadowCache> {
+        self.0.iter_mut().find(|shared| Arc::ptr_eq(share, &shared.shares)).map(|shared| &mut shared.cache)
     }
 }

@@ -1,4 +1,4 @@
-//! Up to hundreds of lights of every kind and size, which move, come and go.
+//! Up to hundreds of lights of every kind and size, which move, come and go, and a sun that moves. Any may cast shadows.
 
 use fastrand::Rng;
 use occlux::glam::{Affine3A, Quat, Vec3};
@@ -8,17 +8,26 @@ use super::{REACH, below, between, within};
 
 pub struct Lamps {
     metre: f32,
+    /// The share of the lamps that cast shadows.
+    casting: f32,
     all: Vec<(LightId, Light)>,
 }
 
 impl Lamps {
     /// Chooses the scene's shading too. A flat scene has no lamps.
-    pub fn new(renderer: &mut Renderer, metre: f32, random: &mut Rng) -> Result<Self, Error> {
-        let is_lit = random.u32(..3) == 0;
+    pub fn new(
+        renderer: &mut Renderer,
+        world_from_scene: Affine3A,
+        metre: f32,
+        random: &mut Rng,
+    ) -> Result<Self, Error> {
+        let is_lit = random.bool();
         renderer.lighting_mut().shading = if is_lit { Shading::Lit } else { Shading::Flat };
-        let mut lamps = Self { metre, all: Vec::new() };
+        renderer.lighting_mut().shadow_distance =
+            (random.u32(..3) > 0).then(|| between(random, 3.0, 60.0) * metre);
+        let mut lamps = Self { metre, casting: [0.0, 0.2, 1.0][below(random, 3)], all: Vec::new() };
         let count = if is_lit { [0, 3, 40, 200, 400][below(random, 5)] } else { 0 };
-        (0..count).try_for_each(|_| lamps.add(renderer, Affine3A::IDENTITY, random))?;
+        (0..count).try_for_each(|_| lamps.add(renderer, world_from_scene, random))?;
         Ok(lamps)
     }
 
@@ -26,7 +35,12 @@ impl Lamps {
         self.all.len() as u32
     }
 
-    fn add(&mut self, renderer: &mut Renderer, place: Affine3A, random: &mut Rng) -> Result<(), Error> {
+    fn add(
+        &mut self,
+        renderer: &mut Renderer,
+        world_from_scene: Affine3A,
+        random: &mut Rng,
+    ) -> Result<(), Error> {
         let (reach, outer_angle) =
             (between(random, 0.2, 2.2).powi(2) * self.metre, between(random, 0.0, 2.0));
         let color = within(random, Vec3::ONE).abs();
@@ -43,29 +57,45 @@ impl Lamps {
         } else {
             light.intensity *= 0.02;
         }
-        self.all.push((renderer.add_light(&light, place)?, light));
+        (light.casts_shadows, light.bulb_radius) =
+            (random.f32() < self.casting, between(random, 0.0, 0.4) * self.metre);
+        self.all.push((renderer.add_light(&light, world_from_scene * somewhere(random))?, light));
         Ok(())
     }
 
-    /// Replaces one, and puts them all somewhere else.
+    /// Now and then replaces one or moves the sun. Most stay where they are, so that their shadows are kept.
     pub fn stir(
         &mut self,
         renderer: &mut Renderer,
         world_from_scene: Affine3A,
         random: &mut Rng,
     ) -> Result<(), Error> {
-        if !self.all.is_empty() {
+        if !self.all.is_empty() && random.u32(..3) == 0 {
             renderer.remove_light(self.all.swap_remove(below(random, self.all.len())).0)?;
             self.add(renderer, world_from_scene, random)?;
         }
-        self.all.iter().try_for_each(|(id, light)| {
-            let turn = Quat::from_scaled_axis(within(random, Vec3::splat(3.0)));
-            let place = Affine3A::from_rotation_translation(turn, within(random, REACH));
-            renderer.set_light(*id, light, world_from_scene * place)
-        })
+        if random.u32(..10) == 0 {
+            // Along an axis, walls are edge on to the sun.
+            let any = within(random, Vec3::ONE);
+            renderer.lighting_mut().toward_sun =
+                if random.u32(..4) == 0 { Vec3::AXES[below(random, 3)] } else { any };
+        }
+        for (id, light) in &self.all {
+            if random.u32(..8) == 0 {
+                renderer.set_light(*id, light, world_from_scene * somewhere(random))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn remove(self, renderer: &mut Renderer) -> Result<(), Error> {
         self.all.into_iter().try_for_each(|(id, _)| renderer.remove_light(id))
     }
+}
+
+fn somewhere(random: &mut Rng) -> Affine3A {
+    Affine3A::from_rotation_translation(
+        Quat::from_scaled_axis(within(random, Vec3::splat(3.0))),
+        within(random, REACH),
+    )
 }

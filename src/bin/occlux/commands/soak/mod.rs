@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use fastrand::Rng;
 use occlux::glam::Vec3;
 use occlux::headless::Gpu;
-use occlux::{Renderer, wgpu};
+use occlux::{Renderer, ShadowCounters, wgpu};
 
 use self::kit::Kit;
 use self::rig::{Rig, Shot};
@@ -63,6 +63,28 @@ struct Tally {
     spills: u64,
     rejections: u64,
     waste: Waste,
+    shadows: ShadowTally,
+}
+
+#[derive(Default)]
+struct ShadowTally {
+    frames: u64,
+    /// Pages that were drawn, and that were sampled as an earlier frame had left them.
+    drawn_pages: u64,
+    kept_pages: u64,
+    /// Frames whose pages did not fit at full resolution, and whose lists of casters overflowed.
+    coarsened: u64,
+    spills: u64,
+}
+
+impl ShadowTally {
+    fn add(&mut self, frame: ShadowCounters) {
+        self.frames += 1;
+        self.drawn_pages += u64::from(frame.drawn_pages);
+        self.kept_pages += u64::from(frame.pages - frame.drawn_pages);
+        self.coarsened += u64::from(frame.coarsened > 0);
+        self.spills += u64::from(frame.spilled);
+    }
 }
 
 pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
@@ -91,6 +113,7 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
         spills,
         rejections,
         waste,
+        shadows,
     } = tally;
     if args.json {
         output::print(serde_json::json!({
@@ -98,6 +121,8 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
             "frames_with_detail": simplified, "culled_lights": culled_lamps,
             "wrong_pixels": wrong_pixels, "tie_pixels": tie_pixels, "stray_pixels": stray_pixels,
             "wrong_answers": wrong_answers, "overflows": spills, "rejected_submits": rejections,
+            "frames_with_shadows": shadows.frames, "drawn_shadow_pages": shadows.drawn_pages, "kept_shadow_pages": shadows.kept_pages,
+            "coarsened_shadows": shadows.coarsened, "shadow_overflows": shadows.spills,
             "waste": waste.ratio(), "lasting_excesses": waste.lasting,
         }))?;
     } else {
@@ -106,6 +131,12 @@ pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
         output::print(gpu.name())?;
         output::print(format_args!("{frames} frames, {edits} edits, {occluded} instances occluded"))?;
         output::print(format_args!("{} lights were culled", count(culled_lamps)))?;
+        let [frames, drawn, kept, coarsened, spilled] =
+            [shadows.frames, shadows.drawn_pages, shadows.kept_pages, shadows.coarsened, shadows.spills]
+                .map(count);
+        output::print(format_args!(
+            "{frames} frames had shadows, which drew {drawn} pages and kept {kept}; {coarsened} were coarsened and {spilled} overflowed"
+        ))?;
         output::print(format_args!(
             "{} vertices were skinned or morphed, and {} frames had generated levels of detail",
             count(deformed),

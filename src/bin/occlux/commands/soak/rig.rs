@@ -156,6 +156,8 @@ impl Rig {
                 7 => view.set_lod_bias(bias)?,
                 8..10 => view.set_detail(detail)?,
                 10..13 => view.set_detail(0.0)?,
+                13 => view.set_shadow_layers(Some(layers)),
+                14..16 => view.set_shadow_layers(None),
                 _ => {}
             }
         }
@@ -320,6 +322,9 @@ impl Rig {
             }
             tally.spills += u64::from(view.counters().is_some_and(|counters| counters.spilled));
             tally.frames += 1;
+            if let Some(shadows) = view.shadow_counters().filter(|shadows| shadows.frame == frame) {
+                tally.shadows.add(shadows);
+            }
             let kept_lamps =
                 view.counters().filter(|_| has_answers).map_or(shot.lamps, |counters| counters.lights);
             tally.culled_lamps += u64::from(shot.lamps - kept_lamps);

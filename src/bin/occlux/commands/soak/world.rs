@@ -11,7 +11,9 @@ use occlux::model::{
     Model, OccluderMark, OccluderShape, Placement, PortalMark, Primitive, Proxies, RoomMark, Staged,
 };
 use occlux::wgpu::util::{BufferInitDescriptor, DeviceExt};
-use occlux::{Aabb, DriverId, Error, Instance, InstanceId, Material, Mesh, MeshId, Occluder, Renderer, wgpu};
+use occlux::{
+    Aabb, DriverId, Error, Instance, InstanceId, Material, Mesh, MeshId, Occluder, Renderer, Shading, wgpu,
+};
 
 use super::kit::{Kit, Levels};
 use super::lamps::Lamps;
@@ -51,6 +53,8 @@ pub struct World {
     /// Whether every occluder lies inside its solid. If not, only `hybrid` is exact.
     pub occluders_fit: bool,
     pub lamps: Lamps,
+    /// Whether it seldom changes, so that shadows are kept and a change that they miss shows.
+    is_calm: bool,
     building: Staged,
     /// The mesh of all the building's instances.
     block: Levels,
@@ -84,7 +88,8 @@ impl World {
             world_from_scene,
             metre,
             occluders_fit: random.u32(..5) > 0,
-            lamps: Lamps::new(renderer, metre, random)?,
+            lamps: Lamps::new(renderer, world_from_scene, metre, random)?,
+            is_calm: renderer.lighting().shading == Shading::Lit && random.u32(..3) > 0,
             building,
             block: [model.primitives[0].mesh.clone()].into(),
             things: Vec::new(),
@@ -93,7 +98,7 @@ impl World {
         (0..random.u32(..120)).try_for_each(|_| world.add(renderer, kit, random))?;
         let is_free = |thing: &mut Thing| !thing.is_wall && random.u32(..8) == 0;
         let things: Vec<_> =
-            world.things.extract_if(.., is_free).map(|thing| (thing, Affine3A::IDENTITY)).collect();
+            world.things.extract_if(.., is_free).map(|thing| (thing, world_from_scene)).collect();
         if !things.is_empty() {
             let buffer = device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("swarm"),
@@ -162,7 +167,7 @@ impl World {
 
     /// Makes some edits, often none, and returns how many.
     pub fn edit(&mut self, renderer: &mut Renderer, kit: &Kit, random: &mut Rng) -> Result<u64, Error> {
-        let edits = [0, 0, 1, 2, 6, 30][below(random, 6)];
+        let edits = if self.is_calm { [0, 0, 0, 1, 1, 2] } else { [0, 0, 1, 2, 6, 30] }[below(random, 6)];
         let driven = self.swarm.iter_mut().flat_map(|swarm| &mut swarm.things).map(|(thing, _)| thing);
         let mut poses = 0;
         for thing in self.things.iter_mut().chain(driven).filter(|_| edits > 1) {
@@ -175,7 +180,7 @@ impl World {
             }
             let index = below(random, self.things.len());
             let Thing { id, scale, is_wall, .. } = self.things[index];
-            match random.u32(..15) {
+            match random.u32(..16) {
                 0..3 => self.things.swap_remove(index).remove(renderer)?,
                 3..5 => renderer.set_transform(id, self.place(scale, random))?,
                 5..7 => {
@@ -206,6 +211,7 @@ impl World {
                 }
                 // A scale of zero is refused, and the pictures show that this changed nothing.
                 13 => _ = renderer.set_transform(id, self.place(scale * Vec3::X, random)),
+                15 => renderer.set_casts_shadows(id, random.bool())?,
                 7 => renderer.set_hidden(id, random.u32(..3) == 0)?,
                 _ if self.things[index].posed.is_some() => {}
                 _ => {
@@ -218,11 +224,13 @@ impl World {
         Ok(edits + poses)
     }
 
-    /// Writes new transforms for the swarm, as a host's compute pass would. Some have no size.
+    /// Writes the swarm's transforms, as a host's compute pass would. Some are new, and some of those have no size.
     pub fn drive(&mut self, device: &wgpu::Device, encoder: &mut wgpu::CommandEncoder, random: &mut Rng) {
         let Some(mut swarm) = self.swarm.take() else { return };
         for (thing, transform) in &mut swarm.things {
-            *transform = self.place(if random.u32(..8) == 0 { Vec3::ZERO } else { thing.scale }, random);
+            if random.u32(..if self.is_calm { 60 } else { 3 }) == 0 {
+                *transform = self.place(if random.u32(..8) == 0 { Vec3::ZERO } else { thing.scale }, random);
+            }
         }
         let rows = swarm.things.iter().flat_map(|&(_, transform)| {
             Mat4::from(transform).transpose().to_cols_array().into_iter().take(12)
