@@ -240,5 +240,6 @@ fn depth_that_shaders_cannot_read_is_no_error_for_shadows() {
         .render(&mut encoder, &mut view, &camera, &Target::new(scene.canvas.color(), &depth))
         .unwrap();
     let picture = scene.canvas.read(encoder).unwrap();
-    assert!(picture.color == scene.truth(&camera).color && darkened(&picture, &without) > 50);
+    assert!(picture.color == scene.truth(&camera).color);
+    assert!(darkened(&picture, &without) > 50);
 }

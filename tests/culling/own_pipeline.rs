@@ -52,6 +52,8 @@ struct Host {
     pipelines: [wgpu::RenderPipeline; 2],
     layout: wgpu::BindGroupLayout,
     indices: wgpu::Buffer,
+    /// Whether it draws all bins as one, or else bin 0 alone.
+    draws_all: bool,
 }
 
 impl Host {
@@ -127,6 +129,7 @@ impl Host {
             indices: buffer(device, bytemuck::cast_slice(&SQUARE), BufferUsages::INDEX),
             canvas: Canvas::new(&gpu, size[0], size[1]).unwrap(),
             camera: Camera::new(Mat4::IDENTITY, lens, order).unwrap(),
+            draws_all: false,
             layout,
             square,
             culler,
@@ -214,9 +217,17 @@ impl Host {
         pass.set_bind_group(0, &self.gpu.device.create_bind_group(&bindings), &[]);
         pass.set_pipeline(&self.pipelines[0]);
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-        draws.draw(&mut pass, 0, 0);
+        if self.draws_all {
+            draws.draw_all(&mut pass, 0)
+        } else {
+            draws.draw(&mut pass, 0, 0)
+        }
         pass.set_pipeline(&self.pipelines[1]);
-        draws.stream(0..1).for_each(|bin| draws.draw_stream(&mut pass, 1, bin));
+        let whole = self.draws_all.then(|| draws.whole_stream());
+        draws
+            .stream(0..u32::from(!self.draws_all))
+            .chain(whole)
+            .for_each(|bin| draws.draw_stream(&mut pass, 1, bin));
     }
 }
 
@@ -331,4 +342,33 @@ fn a_shape_that_is_replaced_draws_all_its_instances_the_new_way_and_still_hides(
     host.culler.replace_shape(host.square, &streamed_square()).unwrap();
     let (streamed, counters) = host.plain_frame(&mut view);
     assert!(streamed == as_records && (counters.clusters, counters.occluded) == (2, 1), "{counters:?}");
+}
+
+#[test]
+fn all_bins_drawn_as_one_give_the_picture_of_one_bin_in_fewer_calls() {
+    let corners = [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, y)| vec3(x, y, 0.0));
+    let clusters = Clusters::new(&corners, &SQUARE, Topology::Triangles).unwrap();
+    let [one_bin, many, spilled] = [(1, u32::MAX), (12, u32::MAX), (12, 3)].map(|(bins, most_clusters)| {
+        let mut host = Host::new([64, 64], DepthOrder::Reversed, u32::MAX);
+        host.draws_all = bins > 1;
+        host.put(host.square, vec3(0.0, 6.0, -2.0), 4.0);
+        for nth in 0..24 {
+            let (bin, at) =
+                (nth / 2 % bins, vec3((nth % 6) as f32 * 3.0 - 7.5, (nth / 6) as f32 * 4.0 - 6.0, -5.0));
+            let shape = match nth % 2 {
+                0 => Shape::new(Aabb::new(-FLAT, FLAT), Draw::new(0..6).in_bin(bin)),
+                _ => Shape::streamed(clusters.clone(), StreamDraw::in_bin(bin)),
+            };
+            let shape = host.culler.add_shape(&shape).unwrap();
+            host.put(shape, at, if nth % 5 == 0 { -1.0 } else { 1.0 });
+        }
+        let mut view = View::new(&host.culler, always(Mode::Hybrid));
+        view.limit_stream(most_clusters, u32::MAX);
+        host.plain_frame(&mut view);
+        let (color, counters) = host.plain_frame(&mut view);
+        assert!(counters.occluded > 0);
+        (color, view.draw_records())
+    });
+    assert!(one_bin.0 == many.0 && one_bin.0 == spilled.0);
+    assert!(many.1 <= one_bin.1, "{} against {}", many.1, one_bin.1);
 }

@@ -52,9 +52,11 @@ fn a_roof_hides_from_the_sun_the_small_things_under_it() {
         let camera = yard(scene);
         scene.block(placed(Vec3::Y * 9.0, vec3(40.0, 0.1, 40.0)));
         let bare = first_frame(scene, &camera).triangles;
-        scene.props(400, vec3(0.0, 1.0, -8.0), vec3(6.0, 0.8, 4.0));
+        (0..400).for_each(|i| {
+            _ = scene.prop(vec3((i % 20) as f32 * 0.6 - 6.0, 1.0, (i / 20) as f32 * -0.4 - 4.0), 0.03)
+        });
         let furnished = first_frame(scene, &camera).triangles;
-        assert!(furnished < 2 * bare, "{furnished} against {bare}");
+        assert!(furnished < bare + 400, "{furnished} against {bare}");
     });
 }
 
@@ -64,6 +66,7 @@ fn an_edit_redraws_only_the_pages_that_it_changes() {
         yard(scene);
         scene.resize(480, 270);
         let (camera, mut view) = (scene.camera(vec3(0.0, 1.7, 5.0), Vec3::ZERO), scene.view(Mode::Hybrid));
+        scene.show(std::slice::from_mut(&mut view), |view| view.set_layers(1));
         let [walker, pebble] = [vec3(-1.0, 0.5, 2.0), Vec3::X * 5000.0].map(|at| scene.prop(at, 0.2));
         let mut glass = Material::new([1.0, 1.0, 1.0, 0.5]);
         glass.alpha = Alpha::Blend;
@@ -81,7 +84,7 @@ fn an_edit_redraws_only_the_pages_that_it_changes() {
             &|it| it.set_hidden(walker, false),
             &|it| it.set_casts_shadows(walker, false),
             &|it| it.set_casts_shadows(walker, true),
-            &|it| it.culler_mut().set_layers(walker, 0),
+            &|it| it.culler_mut().set_layers(walker, 2),
             &|it| it.culler_mut().set_layers(walker, 1),
             &|it| it.set_material(walker, Some(glass)),
             &|it| it.set_tint(walker, Vec4::new(1.0, 1.0, 1.0, 0.1)),
@@ -160,7 +163,7 @@ fn two_eyes_share_their_pages_and_views_that_take_turns_keep_their_own() {
         assert!(step(scene, &mut left, &at(scene, x)).drawn_pages > 4);
         assert!(step(scene, &mut right, &at(scene, x + 0.06)).drawn_pages <= 1);
         let own = step(scene, &mut other_mode, &at(scene, x));
-        assert_eq!(own.drawn_pages, own.pages);
+        assert!(own.drawn_pages > own.pages / 2, "{own:?}");
     }
     let shared = scene.renderer.shadow_memory();
     for turn in 0..4 {

@@ -9,8 +9,8 @@ const SHADOW_GUARD_BAND = 16u;
 const SHADOW_SCAN_RADIX = 16u;
 // Clipping a triangle moves its depth by less than this share of its coordinates.
 const SHADOW_CLIP_ERROR = 1e-6;
-// A level of detail may be off by half the view's error, and the camera's own by that whole error.
-const SHADOW_DETAIL_TEXELS = 1.5;
+// For each pixel of the view's error, a caster's level of detail and the camera's may be this many texels apart.
+const SHADOW_DETAIL_TEXELS = 1.1;
 const SHADOW_STEEPEST = 8.0;
 
 struct ShadowCall {
@@ -146,7 +146,7 @@ fn shadow_store(point: ShadowPoint, alpha: f32) {
 
     let texel = point.depths.w;
     let slope = min(length(vec3f(texel, dpdx(depth), dpdy(depth))), SHADOW_STEEPEST * texel);
-    let pushed = select(depth, depth + SHADOW_DETAIL_TEXELS * shadow_frame.detail * slope, point.page >= SHADOW_DETAILED && shadow_frame.detail > 0.0);
+    let pushed = select(depth, depth + SHADOW_DETAIL_TEXELS * shadow_frame.detail / shadow_frame.fineness * slope, point.page >= SHADOW_DETAILED && shadow_frame.detail > 0.0);
     let at = vec2u(point.position.xy);
     let threshold = (f32(((at.x ^ at.y) & 1u) * 2u + (at.y & 1u)) + 0.5) / 4.0;
     if alpha > threshold && point.weights.w != 0.0 && depth_and_weight.y > 0.0 {

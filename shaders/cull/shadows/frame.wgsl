@@ -94,9 +94,11 @@ struct ShadowFrame {
     tests_members_only: u32,
     // The width of the blocks of pixels that request pages together.
     block: u32,
+    // Makes texels finer in a small viewport, where they would be wider than walls are thick.
+    @size(8) fineness: f32,
     // These three are the `Frame`'s of the same names at the cache's last update.
     last_lod_orthographic: u32,
-    @size(12) last_lod_scale: f32,
+    last_lod_scale: f32,
     last_lod_eyes: array<vec4f, 24>,
     at: ShadowLayout,
     // Where each level of the spill's scan starts.
@@ -142,7 +144,7 @@ fn shadow_pixel_at(distance: f32) -> f32 {
 // The level of a point at this distance from the eye, with a fraction. The distance is not along the view, so turning
 // the camera changes no level.
 fn shadow_sun_level(distance: f32) -> f32 {
-    let texel = max(max(SHADOW_SUN_PIXELS * shadow_pixel_at(distance), distance / SHADOW_MOST_TEXELS), 1e-30);
+    let texel = max(max(SHADOW_SUN_PIXELS * shadow_frame.fineness * shadow_pixel_at(distance), distance / SHADOW_MOST_TEXELS), 1e-30);
     return clamp(log2(texel), shadow_frame.lowest_level, shadow_frame.lowest_level + f32(SHADOW_LEVELS - SHADOW_ATTEMPTS - 1u));
 }
 
@@ -152,7 +154,7 @@ fn shadow_half_face(level: i32) -> f32 {
 }
 
 fn shadow_lamp_level(from_eye: f32, from_lamp: f32) -> f32 {
-    let texels = SHADOW_LAMP_PIXELS * shadow_pixel_at(from_eye) * shadow_half_face(0) / max(from_lamp, 1e-20);
+    let texels = SHADOW_LAMP_PIXELS * shadow_frame.fineness * shadow_pixel_at(from_eye) * shadow_half_face(0) / max(from_lamp, 1e-20);
     return min(log2(max(texels, 1.0)), f32(SHADOW_LAST_LAMP_LEVEL));
 }
 

@@ -11,7 +11,7 @@ const LIGHTS_BINDING = 24u;
 // it covers.
 const STRETCH = 3.0;
 const SPREAD = 0.75;
-const OVERHANG = 1.0;
+const OVERHANG = 0.5;
 // Stands for the distance of the sky, and of a pixel that is covered.
 const NO_SURFACE = 1e30;
 

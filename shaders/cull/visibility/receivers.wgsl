@@ -8,19 +8,21 @@
 
 // A cell's column is searched in this many steps of depth, with at most this many tests.
 const STEPS = 4096u;
-const MOST_TESTS = 96u;
+const MOST_TESTS = 128u;
+const OCTAVES = 20.0;
 // The nearness of a cell with no receiver, which hides everything.
 const NO_RECEIVER = 1e30;
 
 struct Light {
-    // To points that are measured from the camera's eye.
+    // From clip space, with depth counted from the far plane, to points that are measured from the camera's eye.
     eye_from_clip: mat4x4f,
     // The size of a cell on the light's screen, which is 2 wide.
     cell: vec2f,
     // The columns and rows of cells.
     grid: vec2u,
-    // The far end of the light's depth, and the way from there to the near end.
-    depths: vec2f,
+    // The nearness of its far plane.
+    far: f32,
+    is_orthographic: u32,
     // How far from a surface the host's shader may look up its shadow.
     margin: f32,
     // 1 if the camera has a pyramid to test against.
@@ -32,9 +34,10 @@ struct Light {
 @group(0) @binding(36) var<uniform> light: Light;
 @group(0) @binding(37) var<storage, read_write> receivers: array<f32>;
 
+// Under perspective the steps grow with the distance. A far plane at infinity has no points, so none is quite there.
 fn depth_at(steps: u32) -> f32 {
-    // A far plane at infinity has no points.
-    return light.depths.x + light.depths.y * max(f32(steps) / f32(STEPS), 1e-6);
+    let share = f32(steps) / f32(STEPS);
+    return select(max((exp2(OCTAVES * share) - 1.0) / (exp2(OCTAVES) - 1.0), 1e-9), share, light.is_orthographic != 0u);
 }
 
 fn point_at(on_screen: vec2f, steps: u32) -> vec3f {
@@ -77,6 +80,6 @@ fn find_receivers(@builtin(global_invocation_id) id: vec3u) {
             stride /= 2u;
         }
     }
-    let nearness = depth_at(hidden) * light.depths.y;
+    let nearness = light.far + depth_at(hidden);
     receivers[light.cells + index] = select(select(nearness, NO_RECEIVER, hidden == STEPS), NOTHING, hidden == 0u);
 }

@@ -12,6 +12,10 @@ use crate::cull::uniforms::{Frame, LOD_EYES};
 /// A reach that stands for all distances, and whose square is still finite.
 const FARTHEST: f32 = 1e19;
 
+/// A viewport that is lower than this gets the shadows of one this high, but with no more than so many texels to a pixel.
+const LEAST_ROWS: f32 = 400.0;
+const LEAST_FINENESS: f32 = 0.25;
+
 /// Which shadows a view wants.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -69,9 +73,10 @@ pub(super) struct ShadowFrame {
     pub(super) driven_count: u32,
     pub(super) tests_members_only: u32,
     pub(super) block: u32,
+    fineness: f32,
+    padding: u32,
     pub(super) last_lod_orthographic: u32,
     pub(super) last_lod_scale: f32,
-    padding: [u32; 2],
     pub(super) last_lod_eyes: [Vec4; LOD_EYES],
     pub(super) at: ShadowLayout,
     pub(super) spill_scan_starts: [u32; 8],
@@ -95,8 +100,9 @@ impl ShadowFrame {
             } else {
                 Vec2::Y * w_row.truncate().length()
             };
-        let levels =
-            Levels::new(options.toward_sun, camera.eye(), pixel.x + pixel.y * camera.near_plane().w.abs());
+        let fineness = (frame.size[1] as f32 / LEAST_ROWS).clamp(LEAST_FINENESS, 1.0);
+        let finest_pixel = fineness * (pixel.x + pixel.y * camera.near_plane().w.abs());
+        let levels = Levels::new(options.toward_sun, camera.eye(), finest_pixel);
 
         let half = DVec3::new(f64::from(frame.size[0]), -f64::from(frame.size[1]), 2.0) / 2.0;
         let clip_from_pixel =
@@ -123,6 +129,7 @@ impl ShadowFrame {
             eye: camera.eye(),
             reach: options.distance.map_or(-1.0, |distance| distance.min(FARTHEST)),
             pixel,
+            fineness,
             depth_error: per_step.abs() * step,
             lowest_level: levels.lowest as f32,
             layers: options.layers,
@@ -143,6 +150,6 @@ fn the_uniform_matches_the_shader() {
     assert_layout!(ALLOCATE, "ShadowLevel", ShadowLevel, anchor texel eye page anchor_in_page);
     assert_layout!(ALLOCATE, "ShadowFrame", ShadowFrame,
         sun_axes ray_origin ray_direction along divisor eye reach pixel depth_error depth_origin viewport lowest_level detail
-        layers source_count page_count table_bits stale_levels serial change_count driven_count tests_members_only block
+        layers source_count page_count table_bits stale_levels serial change_count driven_count tests_members_only block fineness
         last_lod_orthographic last_lod_scale last_lod_eyes at spill_scan_starts levels);
 }

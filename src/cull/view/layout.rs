@@ -10,11 +10,13 @@ use crate::cull::scene::Scene;
 use crate::cull::settings::{Mode, Settings};
 use crate::cull::stream::capacity::Needs;
 use crate::cull::stream::layout::{StreamMemory, StreamOptions};
-use crate::cull::uniforms::{COUNTER_WORDS, DISPATCH_WORDS, StepId, Uniforms, pyramid_levels};
+use crate::cull::uniforms::{COUNTER_WORDS, DISPATCH_WORDS, LEVELS, StepId, Uniforms, pyramid_levels};
 use crate::cull::visibility::history::{HistoryLayout, HistorySize};
-use crate::cull::visibility::receivers;
 use crate::gpu::arena::Cursor;
 use crate::gpu::quirks::Quirks;
+
+/// The most cells of receivers along a side of a light's picture, unless even the pyramid's last level has more texels.
+const MOST_CELLS: u32 = 64;
 
 /// What a layout depends on, besides the scene.
 pub(crate) struct LayoutOptions<'a> {
@@ -115,7 +117,10 @@ impl Layout {
             && !matches!(options.settings.mode, Mode::Off | Mode::Frustum)
             && u64::from(pyramid_words) + pixels <= options.most_words;
         let pixel_words = if has_pixel_level { pixels } else { 0 };
-        frame.receiver_level = receivers::level(&levels);
+        frame.receiver_level = levels
+            .iter()
+            .position(|&[_, width, height, _]| width.max(height) <= MOST_CELLS)
+            .unwrap_or(LEVELS - 1) as u32;
         frame.receivers = pyramid_words + pixel_words as u32;
         let [_, columns, rows, _] = levels[frame.receiver_level as usize];
         let lights = (options.lists_lights && options.settings.mode != Mode::Off).then(|| {

@@ -3,25 +3,16 @@
 use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{DMat4, Mat4, Vec2};
+use glam::{DMat4, DVec3, Mat4, Vec2};
 
 use crate::core::camera::Camera;
 use crate::cull::bindings::BindGroups;
 use crate::cull::bindings::Binding::{self, Pyramid};
 use crate::cull::kernel::{Kernel, StepRecorder};
-use crate::cull::uniforms::{Frame, LEVELS};
+use crate::cull::uniforms::Frame;
 use crate::gpu;
 use crate::gpu::owned::Owned;
 use crate::gpu::shader::Shader;
-
-/// The most cells along a side of a light's picture, unless even the pyramid's last level has more texels.
-const MOST_CELLS: u32 = 64;
-
-/// The level of a light's pyramid whose texels are its cells.
-pub(crate) fn level(levels: &[[u32; 4]; LEVELS]) -> u32 {
-    levels.iter().position(|&[_, width, height, _]| width.max(height) <= MOST_CELLS).unwrap_or(LEVELS - 1)
-        as u32
-}
 
 /// Described in `receivers.wgsl`.
 #[repr(C)]
@@ -30,7 +21,8 @@ pub(crate) struct Light {
     eye_from_clip: Mat4,
     cell: Vec2,
     grid: [u32; 2],
-    depths: Vec2,
+    far: f32,
+    is_orthographic: u32,
     margin: f32,
     has_pyramid: u32,
     cells: u32,
@@ -48,12 +40,15 @@ impl Light {
     ) -> Self {
         let step = DMat4::from_translation(light.eye().as_dvec3() - camera.eye().as_dvec3());
         let [_, columns, rows, _] = frame.levels[frame.receiver_level as usize];
-        let far = light.depth_order().far();
+        let far = f64::from(light.depth_order().far());
+        let from_far = DMat4::from_translation(DVec3::Z * far)
+            * DMat4::from_scale(DVec3::new(1.0, 1.0, 1.0 - 2.0 * far));
         Self {
-            eye_from_clip: (step * light.clip_from_eye().as_dmat4().inverse()).as_mat4(),
+            eye_from_clip: (step * light.clip_from_eye().as_dmat4().inverse() * from_far).as_mat4(),
             cell: Vec2::from(frame.size.map(|pixels| (8 << frame.receiver_level) as f32 / pixels as f32)),
             grid: [columns, rows],
-            depths: Vec2::new(far, 1.0 - 2.0 * far),
+            far: -far as f32,
+            is_orthographic: light.is_orthographic().into(),
             margin,
             has_pyramid: has_pyramid.into(),
             cells: frame.receivers,
@@ -100,5 +95,5 @@ impl ReceiverPass {
 #[test]
 fn the_uniform_matches_the_shader() {
     gpu::shader::tests::assert_layout!(Shader::at("cull/visibility/receivers.wgsl"), "Light", Light,
-        eye_from_clip cell grid depths margin has_pyramid cells);
+        eye_from_clip cell grid far is_orthographic margin has_pyramid cells);
 }
