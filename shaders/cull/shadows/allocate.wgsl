@@ -54,11 +54,6 @@ fn depth_for(entry: u32, to_spare: f32) -> f32 {
     return requested + level.eye.z + to_spare * SUN_DEPTH_TO_SPARE * level.texel;
 }
 
-// Its columns are the two axes across a lamp's face, and the one along it.
-fn axes_of(face: u32) -> mat3x3f {
-    return transpose(mat3x3f(shadow_in_face(vec3f(1.0, 0.0, 0.0), face), shadow_in_face(vec3f(0.0, 1.0, 0.0), face), shadow_in_face(vec3f(0.0, 0.0, 1.0), face)));
-}
-
 fn rect_round(page: ShadowPage) -> vec4f {
     let address = address_of(page.key);
     let corners = vec4f(address.page.xyxy) * SHADOW_INNER - SHADOW_BORDER + vec4f(0.0, 0.0, vec2f(f32(SHADOW_PAGE)));
@@ -67,7 +62,7 @@ fn rect_round(page: ShadowPage) -> vec4f {
     }
     // The pyramid of a lamp's page is its apex and its flat base.
     let tangents = corners * page.texel - 1.0;
-    let axes = axes_of(address.face % 8u) * page.deepest;
+    let axes = shadow_axes(page.key) * page.deepest;
     let apex = world_box(page.origin, vec3f());
     let half = 0.5 * (tangents.zw - tangents.xy);
     let base = Box(apex.center + axes * vec3f(tangents.xy + half, 1.0), mat3x3f(axes[0] * half.x, axes[1] * half.y, vec3f()), apex.error);
@@ -80,28 +75,18 @@ fn new_page(entry: u32) -> ShadowPage {
     page.key = requests[entry];
     let address = address_of(page.key);
     let corner = vec2f(address.page) * SHADOW_INNER - SHADOW_BORDER;
-    // These give a point's texel in the page, times its `w`.
-    var across: mat2x4f;
     if address.face == SHADOW_SUN {
         let level = shadow_frame.levels[address.level];
-        let axes = shadow_frame.sun_axes;
-        across = mat2x4f(vec4f(axes[0] / level.texel, level.anchor_in_page.x - corner.x), vec4f(axes[1] / level.texel, level.anchor_in_page.y - corner.y));
-        page.w = vec4f(0.0, 0.0, 0.0, 1.0);
-        page.axis = axes[2];
         page.origin = level.anchor;
+        page.middle = level.anchor_in_page - corner;
         page.texel = level.texel;
     } else {
-        let axes = axes_of(address.face % 8u);
         let half = shadow_half_face(address.level);
-        across = mat2x4f(vec4f(axes * vec3f(half, 0.0, half - corner.x), 0.0), vec4f(axes * vec3f(0.0, half, half - corner.y), 0.0));
-        page.w = vec4f(axes[2], 0.0);
-        page.axis = axes[2];
         page.origin = shadow_sources[address.face / 8u].xyz;
         page.radius = shadow_sources[address.face / 8u].w;
+        page.middle = half - corner;
         page.texel = 1.0 / half;
     }
-    page.x = across[0] * (2.0 / f32(SHADOW_PAGE)) - page.w;
-    page.y = page.w - across[1] * (2.0 / f32(SHADOW_PAGE));
     page.deepest = depth_for(entry, 1.0);
     page.rect = rect_round(page);
     page.serial = shadow_frame.serial;

@@ -73,7 +73,7 @@ fn shadow_spilled_corner(index: u32, copy: u32) -> ShadowCorner {
     var is_drawn = clusters >> 16u == shadow_call.bin;
     let errors = shadow_lists[pair + SHADOW_PAIR_ERRORS];
     if errors != 0u {
-        let allowed = shadow_error_allowed(shadow_lists[pair + SHADOW_PAIR_TOLERANCE], shadow_pages[page].texel, shadow_pages[page].w);
+        let allowed = shadow_error_allowed(shadow_lists[pair + SHADOW_PAIR_TOLERANCE], shadow_pages[page].texel, shadow_pages[page].key);
         let row = errors + nth * SHADOW_ERROR_ROW_WORDS;
         is_drawn = is_drawn && bitcast<f32>(shadow_clusters[row + SHADOW_OWN_ERROR_AT]) <= allowed
             && bitcast<f32>(shadow_clusters[row + SHADOW_COARSER_ERROR_AT]) > allowed;
@@ -118,19 +118,20 @@ struct ShadowPoint {
 fn shadow_project(vertex: ShadowVertex, from_origin: vec3f) -> ShadowPoint {
     let page = vertex.page & ~SHADOW_DETAILED;
     let point = vec4f(from_origin, 1.0);
-    let w_row = shadow_pages[page].w;
-    let w = dot(w_row, point);
+    let texel = shadow_pages[page].texel;
+    let projection = shadow_projection(shadow_pages[page].key, shadow_pages[page].middle, texel);
+    let w = dot(projection.w, point);
     // The sun has no near or far plane, so a caster counts at any distance.
     let radius = shadow_pages[page].radius;
-    let z = select(radius / 16.0 + 1e-6, 0.5, w_row.w != 0.0);
-    let clip = vec4f(vec2f(dot(shadow_pages[page].x, point), dot(shadow_pages[page].y, point)) / f32(SHADOW_GUARD_BAND), z, w);
+    let z = select(radius / 16.0 + 1e-6, 0.5, projection.w.w != 0.0);
+    let clip = vec4f(vec2f(dot(projection.x, point), dot(projection.y, point)) / f32(SHADOW_GUARD_BAND), z, w);
     let away = length(from_origin);
-    let depth = dot(shadow_pages[page].axis, from_origin) + SHADOW_CLIP_ERROR * away;
+    let depth = dot(projection.axis, from_origin) + SHADOW_CLIP_ERROR * away;
     let own = vec3f(vec3u(0u, 1u, 2u) == vec3u(vertex.corner));
     return ShadowPoint(
         select(clip, vec4f(0.5, 0.5, 0.5, 1.0), vertex.corner == 3u),
         vec4f(own, f32(away >= radius)),
-        vec4f(own * depth, shadow_pages[page].texel * w),
+        vec4f(own * depth, texel * w),
         vertex.page,
     );
 }

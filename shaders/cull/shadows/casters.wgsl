@@ -13,9 +13,6 @@
 const LANES_PER_PAIR = 8u;
 // A cluster is in the first phase if its rectangle has this many texels for each triangle.
 const OCCLUDER_TEXELS_PER_TRIANGLE = 6.0;
-// A *cell* holds the farthest of this many texels each way, as the first phase left them.
-const CELL = 4u;
-const CELLS_ACROSS = SHADOW_PAGE / CELL;
 // A packet that waits to be sorted has its bin in the upper half of its last word, and its place in that bin in one more.
 const UNSORTED_WORDS = SHADOW_PACKET_WORDS + 1u;
 // Each bin has two calls, one for its packets and one for the spill. A call is a `ShadowCall`, then the draw's arguments.
@@ -24,7 +21,7 @@ const CALL_ARGUMENTS_AT = 8u;
 
 @group(0) @binding(6) var<storage, read_write> dispatch: array<atomic<u32>>;
 @group(0) @binding(22) var<storage, read_write> calls: array<u32>;
-@group(0) @binding(32) var<storage, read> texels: array<vec4u>;
+@group(0) @binding(32) var<storage, read> texels: array<u32>;
 
 fn touches_dirty_page(box: Box) -> bool {
     let rect = rect_of(box);
@@ -108,7 +105,7 @@ fn pair_members(@builtin(global_invocation_id) id: vec3u) {
         }
         var span = whole;
         if (flags & DETAILED) != 0u {
-            span = span_within(parts[member.part].errors, vec2f(shadow_error_allowed(bitcast<u32>(tolerance), pages[page].texel, pages[page].w)));
+            span = span_within(parts[member.part].errors, vec2f(shadow_error_allowed(bitcast<u32>(tolerance), pages[page].texel, pages[page].key)));
         }
         if span.y != 0u {
             let pair = atomicAdd(&state[PAIRS], 1u);
@@ -127,8 +124,8 @@ fn pair_members(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // Left, top, right and bottom, in a page's texels. A box that reaches a lamp's plane has no bounds there.
-fn texels_under(page: u32, box: Box, center: vec4f) -> vec4f {
-    let rows = mat3x4f(pages[page].x, pages[page].y, pages[page].w);
+fn texels_under(projection: ShadowProjection, box: Box, center: vec4f) -> vec4f {
+    let rows = mat3x4f(projection.x, projection.y, projection.w);
     let middle = center * rows;
     let reach = vec3f(reach_along(box, rows[0].xyz), reach_along(box, rows[1].xyz), reach_along(box, rows[2].xyz));
     let sides = vec4f(middle.x - reach.x, -middle.y - reach.y, middle.x + reach.x, reach.y - middle.y);
@@ -138,22 +135,24 @@ fn texels_under(page: u32, box: Box, center: vec4f) -> vec4f {
     return (on_screen + 1.0) * (0.5 * f32(SHADOW_PAGE));
 }
 
-fn is_behind_cells(page: u32, rect: vec4f, depth: f32) -> bool {
-    let cells = vec4u(clamp(rect, vec4f(), vec4f(f32(SHADOW_PAGE) - 1.0))) / CELL;
-    let first = shadow_frame.at.cells + page * CELLS_ACROSS * CELLS_ACROSS;
+// Whether every texel whose centre a rectangle may cover holds something nearer. A small one may cover none.
+fn is_behind_texels(page: u32, rect: vec4f, depth: f32) -> bool {
+    const FROM_EDGE = 0.5 - 2.0 * SNAP_PIXELS;
+    // The first texel, and one past the last.
+    let span = vec4u(clamp(rect + vec4f(FROM_EDGE, FROM_EDGE, 1.0 - FROM_EDGE, 1.0 - FROM_EDGE), vec4f(), vec4f(f32(SHADOW_PAGE))));
     let own = shadow_ordered(-depth);
-    var at = cells.xy;
-    while at.y <= cells.w && load(first + at.y * CELLS_ACROSS + at.x) > own {
-        at = select(at + vec2u(1u, 0u), vec2u(cells.x, at.y + 1u), at.x >= cells.z);
+    var at = select(span.xy, span.zw, span.x >= span.z);
+    while at.y < span.w && texels[(page * SHADOW_PAGE + at.y) * SHADOW_PAGE + at.x] > own {
+        at = select(at + vec2u(1u, 0u), vec2u(span.x, at.y + 1u), at.x + 1u >= span.z);
     }
-    return at.y > cells.w;
+    return at.y >= span.w;
 }
 
 // Both phases run this one pipeline, so they cannot disagree on which of them has a cluster.
 fn is_cluster_drawn(pair: u32, nth: u32, header: u32, page: u32, triangles: u32) -> bool {
     let errors = load(pair + SHADOW_PAIR_ERRORS);
     if errors != 0u {
-        let allowed = shadow_error_allowed(load(pair + SHADOW_PAIR_TOLERANCE), pages[page].texel, pages[page].w);
+        let allowed = shadow_error_allowed(load(pair + SHADOW_PAIR_TOLERANCE), pages[page].texel, pages[page].key);
         let row = errors + nth * SHADOW_ERROR_ROW_WORDS;
         if !(float_at(row + SHADOW_OWN_ERROR_AT) <= allowed && float_at(row + SHADOW_COARSER_ERROR_AT) > allowed) {
             return false;
@@ -170,12 +169,13 @@ fn is_cluster_drawn(pair: u32, nth: u32, header: u32, page: u32, triangles: u32)
         return false;
     }
     let center = from_origin(page, box);
-    let rect = texels_under(page, box, center);
+    let projection = projection_of(page);
+    let rect = texels_under(projection, box, center);
     if area(rect) >= OCCLUDER_TEXELS_PER_TRIANGLE * f32(triangles) {
         return !is_second_phase;
     }
-    let nearest = dot(pages[page].axis, center.xyz) - reach_along(box, pages[page].axis) - ROUNDING * sum3(abs(center.xyz));
-    return is_second_phase && !is_behind_cells(page, rect, nearest);
+    let nearest = dot(projection.axis, center.xyz) - reach_along(box, projection.axis) - ROUNDING * sum3(abs(center.xyz));
+    return is_second_phase && !is_behind_texels(page, rect, nearest);
 }
 
 fn pack_cluster(index: u32, nth: u32) {
@@ -210,25 +210,18 @@ fn pack_cluster(index: u32, nth: u32) {
 fn pack_clusters(@builtin(global_invocation_id) id: vec3u) {
     let first = flat_index(id);
     let pairs = min(load(PAIRS), shadow_frame.at.pair_capacity);
-    for (var index = first / LANES_PER_PAIR; index < pairs && first < STRIDE; index += STRIDE / LANES_PER_PAIR) {
+    let stride = shadow_frame.at.pair_stride;
+    for (var index = first / LANES_PER_PAIR; index < pairs && first < stride * LANES_PER_PAIR; index += stride) {
         for (var nth = first % LANES_PER_PAIR; nth < (load(pair_at(index) + SHADOW_PAIR_CLUSTERS) & 0xffffu); nth += LANES_PER_PAIR) {
             pack_cluster(index, nth);
         }
     }
 }
 
-// Ends the first phase: fills in the cells of the dirty pages, and empties the list of packets.
+// Empties the list of packets.
 @compute @workgroup_size(WORKGROUP)
-fn reduce_pages(@builtin(global_invocation_id) id: vec3u) {
-    const CELLS = CELLS_ACROSS * CELLS_ACROSS;
+fn begin_second_phase(@builtin(global_invocation_id) id: vec3u) {
     let first = flat_index(id);
-    for (var index = first; index < load(DIRTY_PAGES) * CELLS && first < STRIDE; index += STRIDE) {
-        let cell = dirty_page(index / CELLS) * CELLS + index % CELLS;
-        // An element of `texels` is one row of a cell.
-        let top = cell / CELLS_ACROSS * SHADOW_PAGE + cell % CELLS_ACROSS;
-        let four = min(min(texels[top], texels[top + CELLS_ACROSS]), min(texels[top + 2u * CELLS_ACROSS], texels[top + 3u * CELLS_ACROSS]));
-        store(shadow_frame.at.cells + cell, min(min(four.x, four.y), min(four.z, four.w)));
-    }
     if first < shadow_frame.at.bin_count {
         store(shadow_frame.at.bin_sizes + first, 0u);
     }

@@ -52,7 +52,8 @@ struct ShadowLayout {
     packet_capacity: u32,
     spill_scan: u32,
     spill_scan_levels: u32,
-    @size(16) cells: u32,
+    // How many pairs have their clusters tested side by side.
+    @size(16) pair_stride: u32,
 }
 
 struct ShadowFrame {

@@ -76,7 +76,11 @@ fn is_outside(box: Box, center: vec4f, plane: vec4f) -> bool {
     return dot(plane, center) < -reach_along(box, plane.xyz);
 }
 
-// The middle of a box, as a page's rows take it.
+fn projection_of(page: u32) -> ShadowProjection {
+    return shadow_projection(pages[page].key, pages[page].middle, pages[page].texel);
+}
+
+// The middle of a box, as a page's projection takes it.
 fn from_origin(page: u32, box: Box) -> vec4f {
     return vec4f(box.center + (frame.eye - pages[page].origin), 1.0);
 }
@@ -85,11 +89,9 @@ fn from_origin(page: u32, box: Box) -> vec4f {
 // one for rounding.
 fn touches(page: u32, box: Box) -> bool {
     let center = from_origin(page, box);
-    let x = pages[page].x;
-    let y = pages[page].y;
-    let w = pages[page].w;
-    return !(is_outside(box, center, w + x) | is_outside(box, center, w - x) | is_outside(box, center, w + y) | is_outside(box, center, w - y)
-        | is_outside(box, center, vec4f(-pages[page].axis, pages[page].deepest)));
+    let p = projection_of(page);
+    return !(is_outside(box, center, p.w + p.x) | is_outside(box, center, p.w - p.x) | is_outside(box, center, p.w + p.y) | is_outside(box, center, p.w - p.y)
+        | is_outside(box, center, vec4f(-p.axis, pages[page].deepest)));
 }
 
 // The same, after a quick test of the box's rectangle.

@@ -9,13 +9,13 @@ use crate::gpu::scan::{self, SCAN_RADIX};
 /// Texels along the side of a page.
 pub(super) const SHADOW_PAGE: u32 = 128;
 pub(super) const SHADOW_ATTEMPTS: u32 = 5;
-pub(super) const PAGE_ROW_WORDS: u64 = 28;
+pub(super) const PAGE_ROW_WORDS: u64 = 16;
 pub(super) const SEEN_WORDS: u64 = 20;
 pub(super) const CALL_WORDS: u32 = 64;
 pub(super) const CALL_ARGUMENTS_AT: u32 = 8;
 pub(super) const SHADOW_PACKET_CORNERS: u32 = 48;
 pub(super) const SHADOW_GUARD_BAND: u32 = 16;
-const CELLS_ACROSS: u32 = 32;
+pub(super) const LANES_PER_PAIR: u32 = 8;
 const SHADOW_TABLES_AT: u32 = 8;
 const SHADOW_ENTRY_WORDS: u32 = 3;
 const SHADOW_PAIR_WORDS: u64 = 6;
@@ -28,8 +28,8 @@ const LEAST_PAGES: u64 = 256;
 const PIXELS_PER_PAGE: u64 = 2048;
 /// They fill WebGPU's default limit on a binding.
 const MOST_PAGES: u64 = 2048;
-/// With more than this, an invocation could pass the 65,535 turns of its loops at which lavapipe ends it.
-const MOST_PAIRS: u32 = 1 << 20;
+/// An invocation takes at most this many pairs, since lavapipe ends it after 65,535 turns of its loops.
+const PAIRS_IN_TURN: u32 = 16;
 
 /// The counters at the start of the working memory that come back to the CPU.
 #[repr(C)]
@@ -104,7 +104,7 @@ pub(super) struct ShadowLayout {
     packet_capacity: u32,
     spill_scan: u32,
     spill_scan_levels: u32,
-    cells: u32,
+    pub(super) pair_stride: u32,
     padding: [u32; 3],
 }
 
@@ -120,8 +120,7 @@ impl Work {
     pub(super) fn new(scene: &Scene, pages: u32, wanted: Capacity, most_words: u64) -> Self {
         // The two lists leave half of a buffer to the rest.
         let most = (most_words / 28) as u32;
-        let (pair_capacity, packet_capacity) =
-            (wanted.pairs.min(most).min(MOST_PAIRS), wanted.packets.min(most));
+        let (pair_capacity, packet_capacity) = (wanted.pairs.min(most), wanted.packets.min(most));
         let all_pairs = pair_capacity + scene.totals.casters.max(1);
         let (bin_count, group_count) = (scene.emitters.caster_bins.end(), scene.tree.groups.len());
 
@@ -155,7 +154,7 @@ impl Work {
             packet_capacity,
             spill_scan,
             spill_scan_levels,
-            cells: words.take(pages * CELLS_ACROSS.pow(2)),
+            pair_stride: pair_capacity.div_ceil(PAIRS_IN_TURN),
             padding: [0; 3],
         };
         Self { at, spill_scan_starts, words: words.end, zeroed_words }
@@ -179,8 +178,8 @@ fn the_layouts_match_the_shaders() {
     assert_eq!(constant(&casters, "SERIAL") as usize * 4, offset_of!(WorkCounters, serial));
     assert_layout!(casters, "ShadowLayout", ShadowLayout,
         is_dirty dirty free bin_sizes bin_count instance_bits groups group_count pairs pair_capacity all_pairs packets
-        sorted_packets packet_capacity spill_scan spill_scan_levels cells);
-    assert_constants!(casters, CELLS_ACROSS);
+        sorted_packets packet_capacity spill_scan spill_scan_levels pair_stride);
+    assert_constants!(casters, LANES_PER_PAIR);
     assert_constants!(Shader::at("render/shadows.wgsl"), SHADOW_GUARD_BAND);
     assert_layout!(invalidate, "Change", Change, center layers half_extents);
     assert_layout!(invalidate, "Driven", Driven, center instance half_extents revision);

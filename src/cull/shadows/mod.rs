@@ -162,7 +162,7 @@ impl Culler {
         let Update { at, .. } = view.advance_shadows(cache, Progress::Culled, Progress::Confirmed)?;
         cache.is_confirmed = true;
         self.record_shadows(encoder, (view, cache), (Pass::RetestShadows, plan.first), |step| {
-            self.shadows.confirm(step)
+            self.shadows.confirm(step, &at)
         });
         let counters = [(&*cache.work, 0..size_of::<WorkCounters>() as u64)];
         view.shadows.iter_mut().for_each(|own| {

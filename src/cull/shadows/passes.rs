@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use wgpu::{BindGroup, BindGroupLayout, BindingType, Buffer, ShaderStages};
 
-use super::layout::{self, CALL_ARGUMENTS_AT, ShadowLayout};
+use super::layout::{self, CALL_ARGUMENTS_AT, LANES_PER_PAIR, ShadowLayout};
 use super::uniform;
 use crate::cull::bindings::Binding::{self, *};
 use crate::cull::kernel::{Kernel, StepRecorder};
@@ -124,12 +124,12 @@ struct UpdateKernels {
     pair_members: Kernel,
     pack_clusters: Kernel,
     sort_packets: Kernel,
-    reduce_pages: Kernel,
+    begin_second_phase: Kernel,
 }
 
 impl UpdateKernels {
-    fn pack(&self, step: &mut StepRecorder<'_>) {
-        step.run(&self.pack_clusters, STRIDE);
+    fn pack(&self, step: &mut StepRecorder<'_>, at: &ShadowLayout) {
+        step.run(&self.pack_clusters, at.pair_stride * LANES_PER_PAIR);
         step.run(&self.sort_packets, STRIDE);
     }
 
@@ -165,9 +165,9 @@ impl UpdateKernels {
                 &[Instances, Parts, Groups, Members, Clusters],
                 &[],
             ),
-            pack_clusters: kernel(&casters, "pack_clusters", &[Instances, Clusters], &[]),
+            pack_clusters: kernel(&casters, "pack_clusters", &[Instances, Clusters, Texels], &[]),
             sort_packets: kernel(&casters, "sort_packets", &[], &[Calls]),
-            reduce_pages: kernel(&casters, "reduce_pages", &[Texels], &[]),
+            begin_second_phase: kernel(&casters, "begin_second_phase", &[], &[]),
         }
     }
 }
@@ -242,13 +242,13 @@ impl ShadowPasses {
         step.run(&kernels.clear, STRIDE);
         step.run(&kernels.find_groups, at.group_count);
         step.run_as_sized(&kernels.pair_members);
-        kernels.pack(step);
+        kernels.pack(step, at);
     }
 
     /// Packs the casters that the first phase has not hidden.
-    pub(super) fn confirm(&self, step: &mut StepRecorder<'_>) {
+    pub(super) fn confirm(&self, step: &mut StepRecorder<'_>, at: &ShadowLayout) {
         let kernels = self.update.get_or_init(|| UpdateKernels::new(step.device));
-        step.run(&kernels.reduce_pages, STRIDE);
-        kernels.pack(step);
+        step.run(&kernels.begin_second_phase, at.bin_count.max(1));
+        kernels.pack(step, at);
     }
 }

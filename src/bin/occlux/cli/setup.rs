@@ -145,7 +145,7 @@ fn shadow_distance(source: &Source) -> f32 {
     // A built-in scene is in metres, and its size is mostly the ground that runs to the horizon. A file's unit
     // is not known.
     let street = if source.file.is_none() {
-        100.0
+        300.0
     } else {
         (source.radius() / 8.0).max(THINGS * source.typical_radius)
     };
