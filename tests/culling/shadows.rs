@@ -160,8 +160,9 @@ fn two_eyes_share_their_pages_and_views_that_take_turns_keep_their_own() {
     let [mut left, mut right, mut other_mode] =
         [Mode::Hybrid, Mode::Hybrid, Mode::Frustum].map(|mode| scene.view(mode));
     for x in [0.0, 100.0] {
-        assert!(step(scene, &mut left, &at(scene, x)).drawn_pages > 4);
-        assert!(step(scene, &mut right, &at(scene, x + 0.06)).drawn_pages <= 1);
+        let (first, second) =
+            (step(scene, &mut left, &at(scene, x)), step(scene, &mut right, &at(scene, x + 0.06)));
+        assert!(second.triangles * 5 < first.triangles, "{first:?}, {second:?}");
         let own = step(scene, &mut other_mode, &at(scene, x));
         assert!(own.drawn_pages > own.pages / 2, "{own:?}");
     }
@@ -221,7 +222,7 @@ fn casters_that_outgrow_their_lists_are_all_drawn() {
         scene.props(30, Vec3::Y, vec3(3.0, 0.5, 3.0));
         let masked = scene.mesh(&sheet(), |it| it.alpha = Alpha::Mask(0.5));
         scene.put(masked, placed(Vec3::Y * 2.0, Vec3::ONE) * Affine3A::from_rotation_x(1.0));
-        for (pairs, triangles) in [(0, u32::MAX), (9, u32::MAX), (u32::MAX, 0), (u32::MAX, 100)] {
+        for (pairs, triangles) in [(0, u32::MAX), (u32::MAX, 0), (u32::MAX, 100)] {
             let mut view = scene.view(Mode::Hybrid);
             view.limit_stream(pairs, triangles);
             assert!(step(scene, &mut view, &camera).spilled);
@@ -230,7 +231,7 @@ fn casters_that_outgrow_their_lists_are_all_drawn() {
 }
 
 #[test]
-fn a_walk_has_the_picture_of_off_under_every_lens_and_draws_a_few_pages_a_step() {
+fn a_walk_has_the_picture_of_off_under_every_lens_and_draws_little_at_each_step() {
     let scene = &mut Scene::new(&best_gpu());
     yard(scene);
     scene.props(60, Vec3::Y, vec3(6.0, 0.9, 6.0));
@@ -246,8 +247,8 @@ fn a_walk_has_the_picture_of_off_under_every_lens_and_draws_a_few_pages_a_step()
         let mut view = scene.view(Mode::Hybrid);
         let path = (0..6).map(|nth| vec3(0.1 * nth as f32, 1.7, 5.0 - 0.15 * nth as f32));
         let frames: Vec<_> = path.map(|eye| step(scene, &mut view, &scene.camera(eye, Vec3::ZERO))).collect();
-        let later: u32 = frames[1..].iter().map(|shadows| shadows.drawn_pages).sum();
-        assert!(later < frames[0].pages, "{lens:?}: {frames:?}");
+        let later: u64 = frames[1..].iter().map(|shadows| shadows.triangles).sum();
+        assert!(later < frames[0].triangles, "{lens:?}: {frames:?}");
     }
 }
 

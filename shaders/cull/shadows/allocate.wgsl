@@ -88,6 +88,7 @@ fn new_page(entry: u32) -> ShadowPage {
         page.texel = 1.0 / half;
     }
     page.deepest = depth_for(entry, 1.0);
+    page.sectors = drawn_afresh(requests[entry + 2u] >> SHADOW_SECTORS_SHIFT);
     page.rect = rect_round(page);
     page.serial = shadow_frame.serial;
     page.requested = shadow_frame.serial;
@@ -124,15 +125,21 @@ fn keep_pages(@builtin(global_invocation_id) id: vec3u) {
         page.rect = rect_round(page);
         include_in(HELD_RECT, page.rect);
     }
+    var lacking = 0u;
     if page.key != 0u && entry != 0u {
-        requests[entry + 2u] = index + 1u;
+        lacking = (requests[entry + 2u] >> SHADOW_SECTORS_SHIFT) & ~page.sectors;
+        requests[entry + 2u] |= index + 1u;
         page.requested = shadow_frame.serial;
     } else {
         let age = min(firstLeadingBit((shadow_frame.serial - page.requested) | 1u), FREE_LISTS - 2u);
         let list = select(FREE_LISTS - 1u - age, 0u, page.key == 0u);
         store(shadow_frame.at.free + list * shadow_frame.page_count + atomicAdd(&state[FREE_COUNTS + list], 1u), index);
     }
+    page.sectors = (page.sectors & SHADOW_LOWER_HALF) | drawn_afresh(lacking);
     pages[index] = page;
+    if lacking != 0u {
+        mark_dirty(index);
+    }
 }
 
 // There is always one, as the chosen attempt has no more requests than the cache has pages.
@@ -157,10 +164,10 @@ fn allocate_pages(@builtin(global_invocation_id) id: vec3u) {
         store(SERIAL, shadow_frame.serial);
     }
     let entry = SHADOW_TABLES_AT + ((attempt << shadow_frame.table_bits) + slot) * SHADOW_ENTRY_WORDS;
-    if attempt < SHADOW_ATTEMPTS && slot >> shadow_frame.table_bits == 0u && requests[entry] != 0u && requests[entry + 2u] == 0u {
+    if attempt < SHADOW_ATTEMPTS && slot >> shadow_frame.table_bits == 0u && requests[entry] != 0u && (requests[entry + 2u] & SHADOW_LOWER_HALF) == 0u {
         let index = take_free_page();
         pages[index] = new_page(entry);
-        requests[entry + 2u] = index + 1u;
+        requests[entry + 2u] |= index + 1u;
         mark_dirty(index);
     }
 }
@@ -170,6 +177,9 @@ fn clear_pages(@builtin(global_invocation_id) id: vec3u) {
     const QUADS = SHADOW_PAGE * SHADOW_PAGE / 4u;
     let first = flat_index(id);
     for (var index = first; index < load(DIRTY_PAGES) * QUADS && first < STRIDE; index += STRIDE) {
-        texels[dirty_page(index / QUADS) * QUADS + index % QUADS] = vec4u();
+        let page = dirty_page(index / QUADS);
+        if is_drawn_afresh(page) {
+            texels[page * QUADS + index % QUADS] = vec4u();
+        }
     }
 }

@@ -4,7 +4,8 @@
 // clusters. A texel keeps the nearest depth, so the order of all this never shows.
 //
 // There are two phases. The first draws the clusters that cover many texels for their triangles, such as roofs and
-// walls. The second draws the rest, unless the first has hidden them from the light.
+// walls. The second draws the rest, if they are near a requested sector and the first has not hidden them from the
+// light. A page that only lacks some sectors needs only the second.
 //
 // A member that finds no space for a pair is paired with every page. Such a pair, and one that finds no space for a
 // packet, is drawn untested by the *spill*, in the second phase.
@@ -50,6 +51,24 @@ fn find_casting_groups(@builtin(global_invocation_id) id: vec3u) {
     atomicMax(&dispatch[0], min(workgroup + 1u, frame.dispatch_width));
     atomicMax(&dispatch[1], workgroup / frame.dispatch_width + 1u);
     atomicStore(&dispatch[2], 1u);
+}
+
+// Left, top, right and bottom, in a page's texels. A box that reaches a lamp's plane has no bounds there.
+fn texels_under(projection: ShadowProjection, box: Box, center: vec4f) -> vec4f {
+    let rows = mat3x4f(projection.x, projection.y, projection.w);
+    let middle = center * rows;
+    let reach = vec3f(reach_along(box, rows[0].xyz), reach_along(box, rows[1].xyz), reach_along(box, rows[2].xyz));
+    let sides = vec4f(middle.x - reach.x, -middle.y - reach.y, middle.x + reach.x, reach.y - middle.y);
+    let near = sides / (middle.z - reach.z);
+    let far = sides / (middle.z + reach.z);
+    let on_screen = select(vec4f(-1e9, -1e9, 1e9, 1e9), vec4f(min(near.xy, far.xy), max(near.zw, far.zw)), middle.z > reach.z);
+    return (on_screen + 1.0) * (0.5 * f32(SHADOW_PAGE));
+}
+
+// Whether a filter can reach a rectangle of texels from a sector that this update draws.
+fn is_near_drawn_sector(page: u32, rect: vec4f) -> bool {
+    let span = vec4i(clamp((rect - SHADOW_BORDER * vec4f(2.0, 2.0, 0.0, 0.0)) / SHADOW_SECTOR, vec4f(), vec4f(3.0)));
+    return (shadow_sectors(span) & (pages[page].sectors >> SHADOW_SECTORS_SHIFT)) != 0u;
 }
 
 fn pair_at(index: u32) -> u32 {
@@ -103,6 +122,9 @@ fn pair_members(@builtin(global_invocation_id) id: vec3u) {
         if !touches_within(page, box, rect) {
             continue;
         }
+        if !is_drawn_afresh(page) && !is_near_drawn_sector(page, texels_under(projection_of(page), box, from_origin(page, box))) {
+            continue;
+        }
         var span = whole;
         if (flags & DETAILED) != 0u {
             span = span_within(parts[member.part].errors, vec2f(shadow_error_allowed(bitcast<u32>(tolerance), pages[page].texel, pages[page].key)));
@@ -121,18 +143,6 @@ fn pair_members(@builtin(global_invocation_id) id: vec3u) {
         spill(pair, whole.y * load(DIRTY_PAGES));
         add(CAST_TRIANGLES, parts[member.part].triangles * load(DIRTY_PAGES));
     }
-}
-
-// Left, top, right and bottom, in a page's texels. A box that reaches a lamp's plane has no bounds there.
-fn texels_under(projection: ShadowProjection, box: Box, center: vec4f) -> vec4f {
-    let rows = mat3x4f(projection.x, projection.y, projection.w);
-    let middle = center * rows;
-    let reach = vec3f(reach_along(box, rows[0].xyz), reach_along(box, rows[1].xyz), reach_along(box, rows[2].xyz));
-    let sides = vec4f(middle.x - reach.x, -middle.y - reach.y, middle.x + reach.x, reach.y - middle.y);
-    let near = sides / (middle.z - reach.z);
-    let far = sides / (middle.z + reach.z);
-    let on_screen = select(vec4f(-1e9, -1e9, 1e9, 1e9), vec4f(min(near.xy, far.xy), max(near.zw, far.zw)), middle.z > reach.z);
-    return (on_screen + 1.0) * (0.5 * f32(SHADOW_PAGE));
 }
 
 // Whether every texel whose centre a rectangle may cover holds something nearer. A small one may cover none.
@@ -171,11 +181,18 @@ fn is_cluster_drawn(pair: u32, nth: u32, header: u32, page: u32, triangles: u32)
     let center = from_origin(page, box);
     let projection = projection_of(page);
     let rect = texels_under(projection, box, center);
-    if area(rect) >= OCCLUDER_TEXELS_PER_TRIANGLE * f32(triangles) {
-        return !is_second_phase;
+    // The measure leaves out rounding, which follows the eye. A page that is added to asks twice as much of what it takes
+    // as drawn, so that no cluster falls between two frames.
+    let is_afresh = is_drawn_afresh(page);
+    let size = area(texels_under(projection, Box(box.center, box.axes, 0.0), center));
+    if size >= select(2.0, 1.0, is_afresh) * OCCLUDER_TEXELS_PER_TRIANGLE * f32(triangles) {
+        return is_afresh && !is_second_phase;
+    }
+    if !is_second_phase || !is_near_drawn_sector(page, rect) {
+        return false;
     }
     let nearest = dot(projection.axis, center.xyz) - reach_along(box, projection.axis) - ROUNDING * sum3(abs(center.xyz));
-    return is_second_phase && !is_behind_texels(page, rect, nearest);
+    return !is_behind_texels(page, rect, nearest);
 }
 
 fn pack_cluster(index: u32, nth: u32) {
@@ -212,7 +229,9 @@ fn pack_clusters(@builtin(global_invocation_id) id: vec3u) {
     let pairs = min(load(PAIRS), shadow_frame.at.pair_capacity);
     let stride = shadow_frame.at.pair_stride;
     for (var index = first / LANES_PER_PAIR; index < pairs && first < stride * LANES_PER_PAIR; index += stride) {
-        for (var nth = first % LANES_PER_PAIR; nth < (load(pair_at(index) + SHADOW_PAIR_CLUSTERS) & 0xffffu); nth += LANES_PER_PAIR) {
+        let has_phase = load(FIRST_PACKETS) != 0u || is_drawn_afresh(load(pair_at(index) + SHADOW_PAIR_PAGE));
+        let count = select(0u, load(pair_at(index) + SHADOW_PAIR_CLUSTERS) & 0xffffu, has_phase);
+        for (var nth = first % LANES_PER_PAIR; nth < count; nth += LANES_PER_PAIR) {
             pack_cluster(index, nth);
         }
     }

@@ -8,6 +8,8 @@
 const SHADOW_PAGE = 128u;
 const SHADOW_BORDER = 4.0;
 const SHADOW_INNER = 120.0;
+// Its inner part is 4 by 4 *sectors*, each this wide. Small casters are drawn only for those that are requested.
+const SHADOW_SECTOR = 30.0;
 // The sun's level `n` has texels `2^n` units wide, and is described in slot `n` modulo this.
 const SHADOW_LEVELS = 32u;
 // A lamp's face has `16 >> level` pages each way, down to one.
@@ -165,9 +167,17 @@ fn shadow_in_face(v: vec3f, face: u32) -> vec3f {
     return vec3f(turned.xy, select(turned.z, -turned.z, face % 2u == 1u));
 }
 
-fn shadow_page_in_face(tangents: vec2f, level: i32) -> vec2i {
+// Which of the face's sectors a direction is in.
+fn shadow_sector_in_face(tangents: vec2f, level: i32) -> vec2i {
     let half = shadow_half_face(level);
-    return vec2i(clamp((tangents + 1.0) * half, vec2f(), vec2f(2.0 * half - 1.0)) / SHADOW_INNER);
+    return vec2i(clamp((tangents + 1.0) * half, vec2f(), vec2f(2.0 * half - 1.0)) / SHADOW_SECTOR);
+}
+
+// A bit for each sector of a page from one up to another, which are counted from any page's corner.
+fn shadow_sectors(span: vec4i) -> u32 {
+    let within = bitcast<vec4u>(span) & vec4u(3u);
+    let columns = (2u << within.z) - (1u << within.x);
+    return (columns * 0x1111u) & ((16u << (4u * within.w)) - (1u << (4u * within.y)));
 }
 
 // In how many attempts a lamp casts. One that lights only a few pixels does in none, and each attempt asks four times
@@ -179,10 +189,13 @@ fn shadow_attempts_of(light: u32, margin: f32) -> u32 {
 }
 
 // A view's *requests* start with how many pages each attempt has, and which attempt was chosen. A hash table for each
-// attempt follows. An entry is a page's key, the greatest depth that is asked of it, and its number plus 1.
+// attempt follows. An entry is a page's key, the greatest depth that is asked of it, and a word with its number plus 1,
+// under the sectors that are asked for.
 const SHADOW_CHOSEN_AT = SHADOW_ATTEMPTS;
 const SHADOW_TABLES_AT = 8u;
 const SHADOW_ENTRY_WORDS = 3u;
+const SHADOW_SECTORS_SHIFT = 16u;
+const SHADOW_LOWER_HALF = 0xffffu;
 // A table that is in use is at most a quarter full, so no search comes near this.
 const SHADOW_MOST_PROBES = 64u;
 

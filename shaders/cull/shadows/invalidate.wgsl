@@ -39,6 +39,7 @@ fn invalidate(box: Box) {
     for (var page = 0u; page < select(0u, shadow_frame.page_count, meets(HELD_RECT, rect)); page++) {
         if pages[page].key != 0u && touches_within(page, box, rect) {
             if pages[page].requested == shadow_frame.serial {
+                pages[page].sectors = drawn_afresh(pages[page].sectors);
                 mark_dirty(page);
             } else {
                 pages[page].deepest = OUTDATED;

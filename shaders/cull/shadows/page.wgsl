@@ -20,6 +20,8 @@ struct ShadowPage {
     // The last update that looked at it, and the last that requested it.
     serial: u32,
     requested: u32,
+    // The sectors that it holds, under those that this update draws. If those are all of them, it is drawn from nothing.
+    sectors: u32,
 }
 
 // With a point that is measured from a page's origin, and 1, the first three give its clip x, y and w.

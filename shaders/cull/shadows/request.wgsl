@@ -11,7 +11,7 @@ const SHADOW_MARGIN_PIXELS = 2.0;
 const SHADOW_MOST_RADIUS_PIXELS = 64.0;
 
 // Enters a page in one attempt's table, and says whether that was news, which the next attempt must then hear too.
-fn shadow_enter(attempt: u32, key: u32, depth: u32) -> bool {
+fn shadow_enter(attempt: u32, key: u32, depth: u32, sectors: u32) -> bool {
     if atomicLoad(&shadow_requests[attempt]) > shadow_frame.page_count {
         return true;
     }
@@ -27,21 +27,30 @@ fn shadow_enter(attempt: u32, key: u32, depth: u32) -> bool {
             }
         }
         if held == key {
-            return atomicLoad(&shadow_requests[entry + 1u]) < depth && atomicMax(&shadow_requests[entry + 1u], depth) < depth;
+            let is_deeper = atomicLoad(&shadow_requests[entry + 1u]) < depth && atomicMax(&shadow_requests[entry + 1u], depth) < depth;
+            let bits = sectors << SHADOW_SECTORS_SHIFT;
+            let is_wider = (bits & ~atomicLoad(&shadow_requests[entry + 2u])) != 0u && (bits & ~atomicOr(&shadow_requests[entry + 2u], bits)) != 0u;
+            return is_deeper || is_wider;
         }
         probe += u32(held != 0u);
     }
     return true;
 }
 
-// Requests the pages from `first` up to `last`, for receivers down to this depth.
-fn shadow_request_pages(first: ShadowAddress, last: vec2i, depth: f32, attempts: u32) {
-    let end = min(last, first.page + 3);
-    for (var page = first.page; page.y <= end.y; page = select(page + vec2i(1, 0), vec2i(first.page.x, page.y + 1), page.x >= end.x)) {
-        var address = ShadowAddress(first.face, first.level, page);
-        for (var attempt = 0u; attempt < attempts && shadow_enter(attempt, shadow_key(address), shadow_ordered(depth)); attempt++) {
-            if address.face == SHADOW_SUN || address.level < SHADOW_LAST_LAMP_LEVEL {
-                address = ShadowAddress(address.face, address.level + 1, address.page >> vec2u(1u));
+// Requests a level's sectors from one up to another, for receivers down to this depth.
+fn shadow_request_sectors(face: u32, level: i32, span: vec4i, depth: f32, attempts: u32) {
+    let first = span.xy >> vec2u(2u);
+    let last = min(span.zw >> vec2u(2u), first + 3);
+    for (var page = first; page.y <= last.y; page = select(page + vec2i(1, 0), vec2i(first.x, page.y + 1), page.x >= last.x)) {
+        var own = clamp(span, page.xyxy * 4, page.xyxy * 4 + 3);
+        var own_level = level;
+        for (var attempt = 0u; attempt < attempts; attempt++) {
+            if !shadow_enter(attempt, shadow_key(ShadowAddress(face, own_level, own.xy >> vec2u(2u))), shadow_ordered(depth), shadow_sectors(own)) {
+                break;
+            }
+            if face == SHADOW_SUN || own_level < SHADOW_LAST_LAMP_LEVEL {
+                own >>= vec4u(1u);
+                own_level++;
             }
         }
     }
@@ -54,8 +63,8 @@ fn shadow_request_sun(center: vec3f, radius: f32, distances: vec2f) {
     for (var level = i32(floor(shadow_sun_level(distances.x))); level <= last; level++) {
         let slot = shadow_slot_of(level);
         let texels = (point.xyxy + vec4f(-radius, -radius, radius, radius)) / shadow_frame.levels[slot].texel + shadow_frame.levels[slot].eye.xyxy;
-        let pages = vec4i(floor(texels / SHADOW_INNER)) + shadow_frame.levels[slot].page.xyxy;
-        shadow_request_pages(ShadowAddress(SHADOW_SUN, level, pages.xy), pages.zw, point.z + radius, SHADOW_ATTEMPTS);
+        let span = vec4i(floor(texels / SHADOW_SECTOR)) + 4 * shadow_frame.levels[slot].page.xyxy;
+        shadow_request_sectors(SHADOW_SUN, level, span, point.z + radius, SHADOW_ATTEMPTS);
     }
 }
 
@@ -74,8 +83,8 @@ fn shadow_request_lamp(light: u32, from_lamp: vec3f, radius: f32, distances: vec
         let low = min(sides.xy / depths.x, sides.xy / depths.y);
         let high = max(sides.zw / depths.x, sides.zw / depths.y);
         for (var level = first; level <= last; level++) {
-            let corner = ShadowAddress(light * 8u + face, level, shadow_page_in_face(low, level));
-            shadow_request_pages(corner, shadow_page_in_face(high, level), depths.y, attempts);
+            let span = vec4i(shadow_sector_in_face(low, level), shadow_sector_in_face(high, level));
+            shadow_request_sectors(light * 8u + face, level, span, depths.y, attempts);
         }
     }
 }

@@ -9,10 +9,17 @@
 
 // The sun's shadows fade out over this last share of their reach.
 const SHADOW_FADE = 0.1;
+// With the reach of the filter, this is within the width of a border.
+const SHADOW_MOST_STEP = 2.4;
 
-// 0 if the page was not requested.
-fn shadow_find(address: ShadowAddress) -> u32 {
-    let key = shadow_key(address);
+struct ShadowFound {
+    // 0 if the sector was not requested.
+    entry: u32,
+    page: u32,
+}
+
+fn shadow_find(face: u32, level: i32, sector: vec2i) -> ShadowFound {
+    let key = shadow_key(ShadowAddress(face, level, sector >> vec2u(2u)));
     let attempt = shadow_table[SHADOW_CHOSEN_AT];
     var entry = shadow_entry(attempt, key, 0u);
     var held = shadow_table[entry];
@@ -20,7 +27,9 @@ fn shadow_find(address: ShadowAddress) -> u32 {
         entry = shadow_entry(attempt, key, probe);
         held = shadow_table[entry];
     }
-    return select(0u, entry, held == key);
+    let word = shadow_table[entry + 2u];
+    let is_requested = (held == key) & (((word >> SHADOW_SECTORS_SHIFT) & shadow_sectors(sector.xyxy)) != 0u);
+    return ShadowFound(select(0u, entry, is_requested), select(0u, (word & SHADOW_LOWER_HALF) - 1u, is_requested));
 }
 
 fn shadow_lit_in_row(first: u32, own: u32) -> vec3f {
@@ -29,10 +38,10 @@ fn shadow_lit_in_row(first: u32, own: u32) -> vec3f {
 
 // The lit share of a square two texels wide, round a place in a page's inner part. That width evens out the dither of
 // a blended caster. The page's depths are `to_page` more than the requested ones.
-fn shadow_filter(entry: u32, in_page: vec2f, depth: f32, to_page: f32) -> f32 {
-    let own = shadow_ordered(-(min(depth, shadow_unordered(shadow_table[entry + 1u])) + to_page));
+fn shadow_filter(found: ShadowFound, in_page: vec2f, depth: f32, to_page: f32) -> f32 {
+    let own = shadow_ordered(-(min(depth, shadow_unordered(shadow_table[found.entry + 1u])) + to_page));
     let corner = clamp(in_page + (SHADOW_BORDER - 1.0), vec2f(), vec2f(f32(SHADOW_PAGE) - 2.001));
-    let first = ((shadow_table[entry + 2u] - 1u) * SHADOW_PAGE + u32(corner.y)) * SHADOW_PAGE + u32(corner.x);
+    let first = (found.page * SHADOW_PAGE + u32(corner.y)) * SHADOW_PAGE + u32(corner.x);
     let share = fract(corner);
     let columns = mix(shadow_lit_in_row(first, own), shadow_lit_in_row(first + 2u * SHADOW_PAGE, own), share.y) + shadow_lit_in_row(first + SHADOW_PAGE, own);
     return 0.25 * (mix(columns.x, columns.z, share.x) + columns.y);
@@ -40,7 +49,7 @@ fn shadow_filter(entry: u32, in_page: vec2f, depth: f32, to_page: f32) -> f32 {
 
 // How many texels a point must step off its surface for none that the filter reads to have that surface in front.
 fn shadow_step(cosine: f32) -> f32 {
-    return 0.4 + 2.0 * sqrt(saturate(1.0 - cosine * cosine));
+    return SHADOW_MOST_STEP - 2.0 + 2.0 * sqrt(saturate(1.0 - cosine * cosine));
 }
 
 // The share that the next level has in a point's shadow.
@@ -66,10 +75,10 @@ fn shadow_of_sun(point: vec3f, normal: vec3f, unrequested: f32) -> f32 {
         let texel = bitcast<f32>(u32(level + 127) << 23u);
         let eye = shadow_frame.levels[slot].eye;
         let texels = turned.xy / texel + eye.xy;
-        let page = floor(texels / SHADOW_INNER);
-        let entry = shadow_find(ShadowAddress(SHADOW_SUN, level, vec2i(page) + shadow_frame.levels[slot].page));
-        let filtered = shadow_filter(entry, texels - page * SHADOW_INNER + lift.xy, turned.z + lift.z * texel, eye.z);
-        lit += shares.x * select(filtered, unrequested, entry == 0u);
+        let sector = vec2i(floor(texels / SHADOW_SECTOR));
+        let found = shadow_find(SHADOW_SUN, level, sector + 4 * shadow_frame.levels[slot].page);
+        let in_page = texels - vec2f(sector >> vec2u(2u)) * SHADOW_INNER + lift.xy;
+        lit += shares.x * select(shadow_filter(found, in_page, turned.z + lift.z * texel, eye.z), unrequested, found.entry == 0u);
         shares = vec2f(shares.y, 0.0);
         level++;
         if shares.x == 0.0 {
@@ -104,15 +113,17 @@ fn shadow_of_lamp(light: u32, point: vec3f, normal: vec3f, unrequested: f32) -> 
     loop {
         level = min(level, SHADOW_LAST_LAMP_LEVEL);
         let half = shadow_half_face(level);
-        let page = shadow_page_in_face(turned.xy / turned.z, level);
-        let entry = shadow_find(ShadowAddress(light * 8u + face, level, page));
-        if entry == 0u {
+        let sector = shadow_sector_in_face(turned.xy / turned.z, level);
+        let found = shadow_find(light * 8u + face, level, sector);
+        if found.entry == 0u {
             return select(unrequested, 1.0, shadow_attempts_of(light, 1.01) <= attempt);
         }
         let texel = turned.z / half;
         let lifted = turned + lift * texel;
-        let in_page = (lifted.xy / lifted.z + 1.0) * half - vec2f(page) * SHADOW_INNER;
-        lit += shares.x * shadow_filter(entry, in_page, lifted.z - max(detail_error - texel, 0.0), 0.0);
+        // Off the face's axis the step is magnified, and the filter must stay within a border's width of its sector.
+        let step_across = clamp((lifted.xy / lifted.z - turned.xy / turned.z) * half, vec2f(-SHADOW_MOST_STEP), vec2f(SHADOW_MOST_STEP));
+        let in_page = (turned.xy / turned.z + 1.0) * half - vec2f(sector >> vec2u(2u)) * SHADOW_INNER + step_across;
+        lit += shares.x * shadow_filter(found, in_page, lifted.z - max(detail_error - texel, 0.0), 0.0);
         shares = vec2f(shares.y, 0.0);
         level++;
         if shares.x == 0.0 {

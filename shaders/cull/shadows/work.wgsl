@@ -52,6 +52,15 @@ fn mark_dirty(page: u32) {
     }
 }
 
+// The word of a page's sectors that has them all drawn.
+fn drawn_afresh(sectors: u32) -> u32 {
+    return (sectors & SHADOW_LOWER_HALF) * 0x10001u;
+}
+
+fn is_drawn_afresh(page: u32) -> bool {
+    return pages[page].sectors == drawn_afresh(pages[page].sectors);
+}
+
 fn dirty_page(nth: u32) -> u32 {
     return load(shadow_frame.at.dirty + nth);
 }

@@ -29,7 +29,7 @@ const PIXELS_PER_PAGE: u64 = 2048;
 /// They fill WebGPU's default limit on a binding.
 const MOST_PAGES: u64 = 2048;
 /// An invocation takes at most this many pairs, since lavapipe ends it after 65,535 turns of its loops.
-const PAIRS_IN_TURN: u32 = 16;
+const PAIRS_IN_TURN: u32 = 32;
 
 /// The counters at the start of the working memory that come back to the CPU.
 #[repr(C)]
@@ -57,7 +57,13 @@ pub(super) struct Capacity {
 }
 
 impl Capacity {
-    pub(super) const FIRST: Self = Self { pairs: 1 << 15, packets: 1 << 17 };
+    pub(super) const FIRST: Self = Self { pairs: 1 << 17, packets: 1 << 17 };
+
+    /// A member that finds no space is drawn into every dirty page, which is far dearer than a spilled packet. So the first
+    /// sight of a whole scene must fit, in which few members are in more than two pages.
+    pub(super) fn for_scene(self, scene: &Scene) -> Self {
+        Self { pairs: self.pairs.max(scene.totals.casters.saturating_mul(2)), ..self }
+    }
 
     /// The lists grow before they are full, so a view that changes smoothly never spills.
     pub(super) fn learn(&mut self, counters: &WorkCounters) {

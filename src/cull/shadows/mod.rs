@@ -93,7 +93,11 @@ impl Culler {
         uniform.tests_members_only = (plan.method == Method::Nothing).into();
 
         let capacity = Capacity {
-            pairs: own.capacity.pairs.min(view.stream_needs.most_clusters),
+            pairs: own
+                .capacity
+                .for_scene(&self.scene)
+                .pairs
+                .min(view.stream_needs.most_clusters.saturating_mul(uniform.page_count)),
             packets: own.capacity.packets.min(view.stream_needs.most_indices / SHADOW_PACKET_CORNERS),
         };
         let (pages, work) =

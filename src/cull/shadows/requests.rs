@@ -22,7 +22,7 @@ pub struct ShadowCounters {
     pub frame: u64,
     /// The pages that visible pixels needed.
     pub pages: u32,
-    /// Those of them that were drawn, because the cache lacked them or something had changed in them.
+    /// Those of them that were drawn into, because the cache lacked some or all of them, or something had changed in them.
     pub drawn_pages: u32,
     /// Triangles submitted. Each counts once for every page that it is drawn into.
     pub triangles: u64,

@@ -25,14 +25,20 @@ impl Lamps {
         renderer.lighting_mut().shading = if is_lit { Shading::Lit } else { Shading::Flat };
         renderer.lighting_mut().shadow_distance =
             (random.u32(..3) > 0).then(|| between(random, 3.0, 60.0) * metre);
-        let mut lamps = Self { metre, casting: [0.0, 0.2, 1.0][below(random, 3)], all: Vec::new() };
         let count = if is_lit { [0, 3, 40, 200, 400][below(random, 5)] } else { 0 };
+        let casting = [0.0, 0.0, 2.0, 2.0, 6.0, 6.0, 20.0, 60.0][below(random, 8)] / count.max(1) as f32;
+        let mut lamps = Self { metre, casting, all: Vec::new() };
         (0..count).try_for_each(|_| lamps.add(renderer, world_from_scene, random))?;
         Ok(lamps)
     }
 
     pub fn count(&self) -> u32 {
         self.all.len() as u32
+    }
+
+    /// Whether so many cast that drawing their casters untested would take the soak too long.
+    pub fn do_many_cast(&self) -> bool {
+        self.casting * self.all.len() as f32 > 3.0
     }
 
     fn add(
