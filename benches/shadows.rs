@@ -1,9 +1,10 @@
 //! What shadows add to a lit frame, along a path at 1280x720.
 //!
-//! `cargo bench --bench shadows -- SCENE PATH DISTANCE [WALKERS]`
+//! `cargo bench --bench shadows -- SCENE PATH DISTANCE [WALKERS [ahead]]`
 //!
 //! A view with shadows and one without take turns frame by frame, so that a machine whose speed drifts treats both alike.
-//! Every lamp casts. Walkers are the size of a person, start beside the path, and move in both views' frames.
+//! Every lamp casts. Walkers are the size of a person, and move in both views' frames. They are spread over the
+//! whole scene, or with `ahead` they crowd the way that the camera goes.
 
 use std::error::Error;
 use std::time::Instant;
@@ -11,13 +12,13 @@ use std::time::Instant;
 use occlux::glam::{Affine3A, Vec2, Vec3, vec3};
 use occlux::headless::{Canvas, Gpu};
 use occlux::model::{Pose, Proxies};
-use occlux::{Camera, Instance, InstanceId, Material, Mesh, Mode, RenderView, Renderer, import};
+use occlux::{Aabb, Camera, Instance, InstanceId, Material, Mesh, Mode, RenderView, Renderer, import};
 
 const WIDTH: u32 = 1280;
 const HEIGHT: u32 = 720;
 /// Each pose's time is its median over this many laps, after one that compiles the pipelines.
 const LAPS: usize = 3;
-/// How far from the path a walker starts, at most, and how far it goes in a frame.
+/// How far ahead of the camera a crowd reaches, and how far a walker goes in a frame.
 const WALKERS_SPREAD: f32 = 40.0;
 const STEP: f32 = 0.025;
 
@@ -27,7 +28,13 @@ struct Walker {
     step: Vec3,
 }
 
-fn add_walkers(renderer: &mut Renderer, count: usize, poses: &[Pose]) -> Result<Vec<Walker>, occlux::Error> {
+/// They are spread over `area`, if there is one.
+fn add_walkers(
+    renderer: &mut Renderer,
+    count: usize,
+    poses: &[Pose],
+    area: Option<Aabb>,
+) -> Result<Vec<Walker>, occlux::Error> {
     let material = renderer.add_material(&Material::new([0.8, 0.2, 0.2, 1.0]))?;
     let mesh = renderer.add_mesh(&Mesh::cuboid(vec3(0.25, 0.9, 0.15)), material)?;
     let mut random = fastrand::Rng::with_seed(1);
@@ -36,8 +43,9 @@ fn add_walkers(renderer: &mut Renderer, count: usize, poses: &[Pose]) -> Result<
         let (ahead, heading) =
             ((target - eye).with_y(0.0).normalize_or_zero(), Vec2::from_angle(random.f32() * 6.3));
         let step = vec3(heading.x, 0.0, heading.y) * STEP;
-        // They stand ahead of the camera, so that most are in view at some time.
-        let start = eye - Vec3::Y * 0.8 + ahead * (3.0 + random.f32() * WALKERS_SPREAD) + step * (2.0 / STEP);
+        let in_crowd = eye + ahead * (3.0 + random.f32() * WALKERS_SPREAD) + step * (2.0 / STEP);
+        let anywhere = |area: Aabb| area.min + (area.max - area.min) * vec3(random.f32(), 0.0, random.f32());
+        let start = area.map_or(in_crowd, anywhere).with_y(eye.y - 0.8);
         Ok(Walker {
             id: renderer.add_instance(Instance::new(mesh, Affine3A::from_translation(start)))?,
             start,
@@ -50,7 +58,7 @@ fn add_walkers(renderer: &mut Renderer, count: usize, poses: &[Pose]) -> Result<
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let [scene, path, distance, walkers @ ..] = &arguments[..] else {
-        eprintln!("usage: cargo bench --bench shadows -- SCENE PATH DISTANCE [WALKERS]");
+        eprintln!("usage: cargo bench --bench shadows -- SCENE PATH DISTANCE [WALKERS [ahead]]");
         return Ok(());
     };
     let (gpu, mut model, distance) = (Gpu::new()?, import::load(scene)?, distance.parse()?);
@@ -58,7 +66,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
     model.lights.iter_mut().for_each(|mark| mark.light.casts_shadows = true);
     model.stage(&mut renderer, Proxies::Both)?;
-    let walkers = add_walkers(&mut renderer, walkers.first().map_or(Ok(0), |count| count.parse())?, &poses)?;
+    let (count, area) =
+        (walkers.first().map_or(Ok(0), |count| count.parse())?, (walkers.len() < 2).then(|| model.bounds()));
+    let walkers = add_walkers(&mut renderer, count, &poses, area)?;
     let lens = |pose: &Pose| {
         Camera::look_at(pose.eye, pose.target, 60_f32.to_radians(), WIDTH as f32 / HEIGHT as f32, 0.1)
     };
