@@ -117,6 +117,23 @@ fn an_edit_out_of_sight_shows_when_the_camera_turns_back() {
 }
 
 #[test]
+fn a_page_is_drawn_again_when_a_deeper_receiver_comes_into_view() {
+    let scene = &mut Scene::new(&best_gpu());
+    yard(scene);
+    scene.renderer.lighting_mut().toward_sun = Vec3::Y;
+    let shelf = scene.block(placed(Vec3::Y * 99.5, vec3(300.0, 0.5, 300.0)));
+    scene.renderer.set_casts_shadows(shelf, false).unwrap();
+    scene.prop(Vec3::Y * 20.0, 1.0);
+    // The shelf and the floor need the same pages, and only the floor is below the caster.
+    let mut view = scene.view(Mode::Hybrid);
+    let drawn = [100.0, 0.0, 100.0].map(|height| {
+        let camera = scene.camera(vec3(0.0, height + 1.7, 5.0), Vec3::Y * height);
+        step(scene, &mut view, &camera).drawn_pages
+    });
+    assert!(drawn[1] > 0 && drawn[2] == 0, "{drawn:?}");
+}
+
+#[test]
 fn a_driver_redraws_only_where_and_when_it_moves_something() {
     on_each_device(|scene| {
         let (camera, mut view) = (yard(scene), scene.view(Mode::Hybrid));

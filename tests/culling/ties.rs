@@ -109,9 +109,9 @@ fn ties_are_resolved_only_once_and_only_after_confirm() {
     culler.cull(&mut encoder, view, &camera, &DepthTarget::new(canvas.depth())).unwrap();
     assert!(matches!(culler.resolve_ties(&mut encoder, view, &samples), Err(Error::Order(_))));
     culler.confirm(&mut encoder, view).unwrap();
-    assert!(matches!(culler.confirm_all(&mut encoder, view), Err(Error::Order(_))));
     assert!(matches!(culler.resolve_ties(&mut encoder, view, &unreadable), Err(Error::Invalid(_))));
     culler.resolve_ties(&mut encoder, view, &samples).unwrap();
     assert!(matches!(culler.resolve_ties(&mut encoder, view, &samples), Err(Error::Order(_))));
+    assert!(matches!(culler.confirm_all(&mut encoder, view), Err(Error::Order(_))));
     gpu.finish(encoder).unwrap();
 }

@@ -201,6 +201,7 @@ fn thousands_of_random_edits_resizes_and_mode_switches_match_off() {
     {
         let soak = occlux(&std::env::temp_dir(), arguments).json(0);
         assert!(soak["wrong_pixels"] == 0 && soak["tie_pixels"] == 0 && soak["wrong_answers"] == 0, "{soak}");
+        assert!(soak["kept_shadow_pages"].as_u64().unwrap() > 0, "{soak}");
         assert!(soak["deformed_vertices"].as_u64().unwrap() > 1000, "{soak}");
         assert!(
             soak["edits"].as_u64().unwrap() > 1000 && soak["occluded"].as_u64().unwrap() > 1000,

@@ -36,7 +36,7 @@ impl Lamps {
         self.all.len() as u32
     }
 
-    /// Whether so many cast that drawing their casters untested would take the soak too long.
+    /// Whether so many cast that frames are slow, and would be too slow with their casters untested.
     pub fn do_many_cast(&self) -> bool {
         self.casting * self.all.len() as f32 > 3.0
     }

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use fastrand::Rng;
 use occlux::glam::Vec3;
 use occlux::headless::Gpu;
-use occlux::{Renderer, ShadowCounters, wgpu};
+use occlux::{Renderer, Shading, ShadowCounters, wgpu};
 
 use self::kit::Kit;
 use self::rig::{Rig, Shot};
@@ -25,8 +25,10 @@ use crate::cli::setup;
 
 /// Half the size of the space that things are scattered in, in metres.
 const REACH: Vec3 = Vec3::new(14.0, 3.0, 14.0);
-/// Submissions in a scene's life.
+/// Submissions in a scene's life. One with shadows is dearer, and far more so if many lamps cast, so it lives less long.
 const TICKS: u32 = 40;
+const TICKS_WITH_SUN: u32 = 16;
+const TICKS_WITH_MANY_CASTING: u32 = 5;
 
 #[derive(clap::Args)]
 pub struct SoakArgs {
@@ -179,7 +181,12 @@ async fn scene(
     // Waste needs every frame's counters, and a view has only so many results in flight.
     let delay = if watches_waste { 1 } else { random.u32(1..=5) as usize };
     let mut held: VecDeque<(u32, wgpu::CommandBuffer, Vec<Shot>)> = VecDeque::new();
-    for tick in 0..TICKS {
+    let ticks = match renderer.lighting() {
+        _ if world.lamps.do_many_cast() => TICKS_WITH_MANY_CASTING,
+        lighting if lighting.shading == Shading::Lit && lighting.shadow_distance.is_some() => TICKS_WITH_SUN,
+        _ => TICKS,
+    };
+    for tick in 0..ticks {
         let (mut encoder, mut shots) = (gpu.encoder(), Vec::new());
         for rig in &mut rigs {
             // Edits fall between the views of one submission too.
@@ -194,7 +201,7 @@ async fn scene(
             continue;
         }
         held.push_back((tick, encoder.finish(), shots));
-        let keep = if tick + 1 < TICKS { delay - 1 } else { 0 };
+        let keep = if tick + 1 < ticks { delay - 1 } else { 0 };
         for (tick, commands, shots) in held.drain(..held.len().saturating_sub(keep)) {
             gpu.queue.submit([commands]);
             for (rig, shot) in rigs.iter_mut().zip(shots) {

@@ -233,7 +233,9 @@ impl Rig {
         for (index, view) in self.views.iter_mut().enumerate() {
             if random.u32(..8) == 0 && (index > 0 || self.settled.is_none()) {
                 *view.settings_mut() = settings(world, random);
-                let overflows = random.u32(..3) == 0 && !world.lamps.do_many_cast();
+                // The spill of casters is slow, so it comes less often.
+                let odds = if view.has_shadows() { 12 } else { 3 };
+                let overflows = random.u32(..odds) == 0 && !world.lamps.do_many_cast();
                 let [clusters, triangles] =
                     [200, 3000].map(|most| if overflows { random.u32(..most) } else { u32::MAX });
                 view.limit_stream(clusters, triangles);
