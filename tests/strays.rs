@@ -7,6 +7,7 @@ use occlux::headless::{Canvas, Gpu, Picture};
 use occlux::wgpu::TextureFormat::{self, Depth16Unorm, Depth24PlusStencil8, Depth32Float};
 use occlux::{
     Aabb, Camera, DepthOrder, Instance, InstanceId, Material, Mesh, Mode, Occluder, RenderView, Renderer,
+    Topology,
 };
 
 const WALL: Vec3 = vec3(2.0, 2.0, 0.2);
@@ -125,4 +126,55 @@ fn a_pixel_of_a_hidden_surface_at_a_depth_that_it_cannot_have_is_a_stray() {
         reference.samples[at].depth = 0.5 * (right.samples[at].depth + bare.samples[at].depth);
         assert_eq!(yard.judge(&right, &reference), (0, 1), "{:?}", yard.format);
     }
+}
+
+#[test]
+fn a_line_is_a_stray_only_at_a_depth_that_it_cannot_have() {
+    let mut yard = Yard::each().next().unwrap();
+    let without = yard.picture(Mode::Off);
+    let mut line = Mesh::new(vec![vec3(-1.0, 0.2, 2.0), vec3(1.0, 0.7, 3.0)], vec![0, 1]);
+    line.topology = Topology::Lines;
+    let material = yard.renderer.add_material(&Material::default()).unwrap();
+    let mesh = yard.renderer.add_mesh(&line, material).unwrap();
+    let id = yard.renderer.add_instance(Instance::new(mesh, Affine3A::IDENTITY)).unwrap();
+    let mut with = yard.picture(Mode::Off);
+    let judge = |reference: &Picture| {
+        let geometry = |_| [(&line, Affine3A::IDENTITY)];
+        let found = without.compare(reference).excuse_strays(
+            [&without, reference],
+            &yard.camera,
+            yard.format,
+            geometry,
+        );
+        (found.wrong, found.strays)
+    };
+
+    let (pixels, strays) = judge(&with);
+    assert!(pixels > 10 && strays == 0, "{pixels} {strays}");
+    with.samples.iter_mut().find(|sample| sample.instance() == Some(id.index())).unwrap().depth = 1.0;
+    assert_eq!(judge(&with), (pixels - 1, 1));
+}
+
+#[test]
+fn a_wrong_colour_is_excused_only_by_a_steep_blended_triangle_that_is_hidden() {
+    let mut yard = Yard::each().next().unwrap();
+    let picture = yard.picture(Mode::Off);
+    let mut reference = picture.clone();
+    // The pixel to the right of and below the middle of the wall.
+    reference.color[64 * 192 + 96][0] ^= 8;
+    let strays = |corners: [Vec3; 3]| {
+        let blended = [(Mesh::new(corners.into(), vec![0, 1, 2]), Affine3A::IDENTITY)];
+        let found = picture.compare(&reference);
+        found.excuse_blended_strays([&picture, &reference], &yard.camera, yard.format, blended).strays
+    };
+
+    let edge_on = [vec3(0.03, -1.0, -1.0), vec3(0.03, 1.0, -1.0), vec3(0.03, 0.0, -9.0)];
+    assert_eq!(strays(edge_on), 1);
+    assert_eq!(strays(edge_on.map(|corner| corner + Vec3::X * 0.5)), 0, "beside the pixel");
+    assert_eq!(strays(edge_on.map(|corner| corner + Vec3::Z * 3.0)), 0, "in front of the wall");
+    assert_eq!(
+        strays([vec3(-1.0, -1.0, -1.0), vec3(1.0, -1.0, -1.0), vec3(0.0, 1.0, -1.0)]),
+        0,
+        "facing the camera"
+    );
 }

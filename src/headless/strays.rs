@@ -1,6 +1,6 @@
 //! Tells the rasteriser's faults from the culler's.
 //!
-//! A *stray* is a differing pixel where the reference's depth is nearer than any triangle of the
+//! A *stray* is a differing pixel where the reference's depth is nearer than any primitive of the
 //! instance that it names can be within that pixel. Only vertices are read, never bounds or proxies,
 //! and every doubt is settled toward the pixel being wrong.
 
@@ -15,6 +15,8 @@ use crate::render::meshes::mesh::Mesh;
 
 /// A bound on the relative rounding of the few single-precision steps from a vertex to its depth.
 const ROUNDING: f64 = 16.0 * f32::EPSILON as f64;
+/// The steps in a pixel to which rasterisers snap a corner: SwiftShader's, and everyone else's.
+const SNAPPING_GRIDS: [f64; 2] = [16.0, 256.0];
 
 impl Difference {
     /// Moves the pixels that are the rasteriser's fault from `wrong` and `ties` to `strays`, in what [`Picture::compare`]
@@ -22,7 +24,7 @@ impl Difference {
     ///
     /// Both pictures fill the camera's viewport, and have ids and a depth buffer of this format.
     /// `geometry` gives, for an instance's index, each mesh that it may have been drawn with, posed, and its
-    /// transform. An instance that has none, or has lines or points, makes no stray.
+    /// transform. An instance that has none makes no stray.
     #[must_use]
     pub fn excuse_strays<M: Borrow<Mesh>, I: IntoIterator<Item = (M, Affine3A)>>(
         self,
@@ -52,7 +54,7 @@ impl Difference {
         let mut strays = BTreeSet::new();
         for (instance, mut samples) in suspects {
             let meshes: Vec<_> = geometry(instance).into_iter().collect();
-            if !meshes.is_empty() && meshes.iter().all(|(mesh, _)| mesh.borrow().triangles() > 0) {
+            if !meshes.is_empty() {
                 meshes
                     .into_iter()
                     .for_each(|(mesh, transform)| judge.explain(mesh.borrow(), transform, &mut samples));
@@ -70,6 +72,40 @@ impl Difference {
             ties: self.ties.saturating_sub(ties),
             strays: wrong + ties,
         }
+    }
+
+    /// As [`Self::excuse_strays`], for blended surfaces, whose strays leave no depth to be judged by. `blended` is
+    /// each such mesh, posed, and its transform.
+    ///
+    /// A pixel that differs in colour alone is excused if one of their triangles touches it and is wholly hidden there, but
+    /// is so steep that its plane passes in front of the depth within that pixel.
+    #[must_use]
+    pub fn excuse_blended_strays<M: Borrow<Mesh>>(
+        self,
+        [picture, reference]: [&Picture; 2],
+        camera: &Camera,
+        depth_format: wgpu::TextureFormat,
+        blended: impl IntoIterator<Item = (M, Affine3A)>,
+    ) -> Self {
+        if self.wrong == 0
+            || (picture.width, picture.samples.len()) != (reference.width, reference.samples.len())
+        {
+            return self;
+        }
+        let each = picture.samples.len() / picture.color.len();
+        let pixels = picture.mismatches(reference).map(|(pixel, _)| pixel * each..(pixel + 1) * each);
+        let suspects = pixels.filter(|at| picture.samples[at.clone()] == reference.samples[at.clone()]);
+        let (suspects, mut strays) = (suspects.flatten().collect(), BTreeSet::new());
+        let judge = Judge { reference, camera, each, step: depth_step(depth_format) };
+        for (mesh, transform) in blended {
+            judge.visit(mesh.borrow(), transform, &suspects, |primitive, sample| {
+                if judge.can_stray(primitive, sample) {
+                    strays.insert(sample / each);
+                }
+            });
+        }
+        let strays = strays.len() as u64;
+        Difference { wrong: self.wrong.saturating_sub(strays), strays: self.strays + strays, ..self }
     }
 }
 
@@ -89,9 +125,39 @@ struct Judge<'a> {
     step: f64,
 }
 
+/// A triangle in clip space. A line or a point has its last corner again.
+#[derive(Clone, Copy)]
+struct Primitive {
+    corners: [DVec4; 3],
+    /// How far rounding may have moved a corner.
+    error: DVec4,
+    /// How many pixels it may be drawn from where it is. Only lines and points have a width.
+    margin: f64,
+}
+
 impl Judge<'_> {
-    /// Removes the samples whose depth some triangle of the mesh can have within their pixel.
+    /// Removes the samples whose depth some primitive of the mesh can have within their pixel.
     fn explain(&self, mesh: &Mesh, transform: Affine3A, samples: &mut BTreeSet<usize>) {
+        let mut explained = BTreeSet::new();
+        self.visit(mesh, transform, samples, |primitive, sample| {
+            if !explained.contains(&sample) && self.can_reach(primitive, sample) {
+                explained.insert(sample);
+            }
+        });
+        samples.retain(|sample| !explained.contains(sample));
+    }
+
+    /// Calls `each` with every primitive of the mesh, and every one of the samples that is near it on screen.
+    fn visit(
+        &self,
+        mesh: &Mesh,
+        transform: Affine3A,
+        samples: &BTreeSet<usize>,
+        mut each: impl FnMut(Primitive, usize),
+    ) {
+        if samples.is_empty() {
+            return;
+        }
         let (clip_from_eye, eye) = (self.camera.clip_from_eye().as_dmat4(), self.camera.eye().as_dvec3());
         let magnitudes = DMat4::from_cols_array(&clip_from_eye.to_cols_array().map(f64::abs));
         let world_from_mesh = transform.as_daffine3();
@@ -102,53 +168,91 @@ impl Judge<'_> {
             let clip = clip_from_eye * (world_from_mesh.transform_point3(local) - eye).extend(1.0);
             (clip, magnitudes * size.extend(1.0) * ROUNDING)
         };
-        let size = DVec2::new(self.reference.width.into(), self.reference.height.into());
-        let (width, mut explained) = (self.reference.width as usize, Vec::new());
-        for corners in mesh.indices.as_chunks::<3>().0 {
-            if samples.is_empty() {
-                return;
-            }
-            let projected = corners.map(project);
-            let error = projected.iter().fold(DVec4::ZERO, |most, &(_, error)| most.max(error));
-            let corners = projected.map(|(clip, _)| clip);
-            let [low, high] = pixels_reached(corners, error, size);
+        let (width, count) = (self.reference.width as usize, mesh.topology.corners());
+        for indices in mesh.indices.chunks_exact(count) {
+            let projected = [0, 1, 2].map(|corner| project(indices[corner.min(count - 1)]));
+            let primitive = Primitive {
+                corners: projected.map(|(clip, _)| clip),
+                error: projected.iter().fold(DVec4::ZERO, |most, &(_, error)| most.max(error)),
+                margin: if count == 3 { 0.0 } else { 1.0 },
+            };
+            let [low, high] = pixels_reached(primitive, self.size());
             for row in low.y as usize..high.y as usize {
                 let [from, to] = [low.x, high.x].map(|column| (row * width + column as usize) * self.each);
-                explained
-                    .extend(samples.range(from..to).filter(|&&at| self.can_reach(corners, error, size, at)));
+                samples.range(from..to).for_each(|&sample| each(primitive, sample));
             }
-            explained.drain(..).for_each(|sample: usize| _ = samples.remove(&sample));
         }
     }
 
-    /// Whether the triangle, each corner of which may be off by `error` in clip space, can be as near
-    /// as the sample within its pixel.
-    fn can_reach(&self, corners: [DVec4; 3], error: DVec4, size: DVec2, sample: usize) -> bool {
+    fn size(&self) -> DVec2 {
+        DVec2::new(self.reference.width.into(), self.reference.height.into())
+    }
+
+    /// The corners of a sample's pixel, grown by `margin`, from -1 to 1 across and down.
+    fn pixel_of(&self, sample: usize, margin: f64) -> [DVec2; 2] {
         let (pixel, width) = (sample / self.each, self.reference.width as usize);
         let corner = DVec2::new((pixel % width) as f64, (pixel / width) as f64);
-        let [low, high] = [corner, corner + 1.0].map(|at| at / size * 2.0 - 1.0);
-        let depth = f64::from(self.reference.samples[sample].depth);
+        [corner - margin, corner + 1.0 + margin].map(|at| at / self.size() * 2.0 - 1.0)
+    }
+
+    /// The four planes round a sample's pixel, and the one before which a point is as near as the sample.
+    fn planes(&self, sample: usize, margin: f64) -> [DVec4; 5] {
+        let ([low, high], depth) =
+            (self.pixel_of(sample, margin), f64::from(self.reference.samples[sample].depth));
         let (nearer, slack) = (
             if self.camera.depth_order() == DepthOrder::Reversed { 1.0 } else { -1.0 },
             2.0 * self.step + ROUNDING * depth,
         );
-        let planes = [
+        [
             DVec4::new(1.0, 0.0, 0.0, -low.x),
             DVec4::new(-1.0, 0.0, 0.0, high.x),
             DVec4::new(0.0, -1.0, 0.0, -low.y),
             DVec4::new(0.0, 1.0, 0.0, high.y),
             DVec4::new(0.0, 0.0, nearer, slack - nearer * depth),
-        ];
-        let clip = |polygon: Vec<DVec4>, plane: &DVec4| {
-            clipped(&polygon, |at| plane.dot(at) + plane.abs().dot(error))
+        ]
+    }
+
+    /// Whether the primitive can be as near as the sample within its pixel.
+    fn can_reach(&self, primitive: Primitive, sample: usize) -> bool {
+        primitive.is_within(&self.planes(sample, primitive.margin))
+    }
+
+    /// Whether a triangle is hidden within the sample's pixel, though its plane is not.
+    fn can_stray(&self, triangle: Primitive, sample: usize) -> bool {
+        let (planes, [low, high]) = (self.planes(sample, 0.0), self.pixel_of(sample, 0.0));
+        // Snapping its corners to the rasteriser's grid can tilt a sliver far more.
+        let is_plane_nearer = |steps_per_pixel: f64| {
+            let steps = self.size() / 2.0 * steps_per_pixel;
+            let [a, b, c] = triangle.corners.map(|corner| {
+                (((corner.xy() / corner.w + 1.0) * steps).round() / steps - 1.0).extend(corner.z / corner.w)
+            });
+            let normal = (b - a).cross(c - a);
+            [low, high, low.with_x(high.x), high.with_x(low.x)].into_iter().any(|at| {
+                let at = at * DVec2::new(1.0, -1.0);
+                let depth = a.z - normal.truncate().dot(at - a.truncate()) / normal.z;
+                planes[4].dot(at.extend(depth).extend(1.0)) > 0.0
+            })
         };
-        !corners.iter().all(|corner| corner.is_finite())
-            || !planes.iter().fold(corners.into(), clip).is_empty()
+        triangle.margin == 0.0
+            && triangle.is_within(&planes[..4])
+            && !triangle.is_within(&planes)
+            && SNAPPING_GRIDS.into_iter().any(is_plane_nearer)
     }
 }
 
-/// The corners of a rectangle of whole pixels that holds the triangle.
-fn pixels_reached(corners: [DVec4; 3], error: DVec4, size: DVec2) -> [DVec2; 2] {
+impl Primitive {
+    /// Whether any of it may be inside all these planes.
+    fn is_within(self, planes: &[DVec4]) -> bool {
+        let clip = |polygon: Vec<DVec4>, plane: &DVec4| {
+            clipped(&polygon, |at| plane.dot(at) + plane.abs().dot(self.error))
+        };
+        !self.corners.iter().all(|corner| corner.is_finite())
+            || !planes.iter().fold(self.corners.into(), clip).is_empty()
+    }
+}
+
+/// The corners of a rectangle of whole pixels that holds the primitive.
+fn pixels_reached(Primitive { corners, error, margin }: Primitive, size: DVec2) -> [DVec2; 2] {
     if !corners.iter().all(|corner| corner.is_finite() && corner.w > 2.0 * error.w) {
         return [DVec2::ZERO, size];
     }
@@ -159,7 +263,7 @@ fn pixels_reached(corners: [DVec4; 3], error: DVec4, size: DVec2) -> [DVec2; 2] 
         (low, high) = (low.min(at - doubt), high.max(at + doubt));
     }
     let [low, high] = [low, high].map(|at| (at + 1.0) / 2.0 * size);
-    [low.floor(), high.floor() + 1.0].map(|at| at.clamp(DVec2::ZERO, size))
+    [low.floor() - margin, high.floor() + 1.0 + margin].map(|at| at.clamp(DVec2::ZERO, size))
 }
 
 /// The part of a convex polygon where `height` is not negative, after Sutherland and Hodgman.

@@ -22,7 +22,8 @@ pub type Levels = Rc<[Mesh]>;
 
 pub struct Kit {
     /// The first is an opaque cube. All lie within the cube from -1 to 1 until they are posed.
-    pub meshes: Vec<(MeshId, Levels)>,
+    /// Each with whether any of its levels is blended.
+    pub meshes: Vec<(MeshId, Levels, bool)>,
     pub materials: Vec<(MaterialId, Material)>,
 }
 
@@ -112,22 +113,25 @@ impl Kit {
         ];
         let mut options = MeshOptions::default();
         options.part_triangles = 40;
-        let mut meshes: Vec<(_, Levels)> = Vec::new();
+        let mut meshes: Vec<(_, Levels, bool)> = Vec::new();
         for (index, (mesh, finish)) in (1..).zip(&kinds) {
             let mut material =
                 Material::new((Vec3::splat(index as f32) * vec3(0.11, 0.37, 0.71)).fract().extend(1.0));
             finish(&mut material);
             options.emitter = if random.bool() { occlux::Emitter::Records } else { occlux::Emitter::Stream };
+            let is_blended = material.alpha == Alpha::Blend;
             let (prepared, material) =
                 (PreparedMesh::new(mesh, &material, options)?, renderer.add_material(&material)?);
             let id = renderer.add_prepared(&prepared, material)?;
-            meshes.push((id, simplified(renderer, id, mesh.clone(), DETAILED.contains(&(index - 1)))?));
+            let levels = simplified(renderer, id, mesh.clone(), DETAILED.contains(&(index - 1)))?;
+            meshes.push((id, levels, is_blended));
         }
         for levels in [[0, 2, 1], [3, 0, 5], [12, 11, 1]] {
             let sizes = [0.4, 0.1, 0.0];
             let group =
                 renderer.add_levels(&[0, 1, 2].map(|level| (meshes[levels[level]].0, sizes[level])))?;
-            meshes.push((group, levels.map(|level| meshes[level].1[0].clone()).into()));
+            let is_blended = levels.iter().any(|&level| meshes[level].2);
+            meshes.push((group, levels.map(|level| meshes[level].1[0].clone()).into(), is_blended));
         }
         let materials = (0..MATERIALS).map(|_| material(&mut random));
         let materials = materials.map(|material| Ok((renderer.add_material(&material)?, material)));
@@ -140,7 +144,7 @@ impl Kit {
         renderer: &mut Renderer,
         boxes: u32,
         random: &mut Rng,
-    ) -> Result<(MeshId, Levels), Error> {
+    ) -> Result<(MeshId, Levels, bool), Error> {
         let (mesh, (id, material)) =
             (merged(boxes, random), &self.materials[random.u32(..MATERIALS as u32) as usize]);
         let mesh = if random.u32(..4) == 0 { rigged(mesh, random) } else { mesh };
@@ -149,6 +153,6 @@ impl Kit {
             renderer.add_prepared(&prepared, *id)?,
             mesh.joints.is_empty() && mesh.targets.is_empty() && random.bool(),
         );
-        Ok((id, simplified(renderer, id, mesh, is_detailed)?))
+        Ok((id, simplified(renderer, id, mesh, is_detailed)?, material.alpha == Alpha::Blend))
     }
 }

@@ -54,6 +54,7 @@ pub struct Shot {
     lamps: u32,
     camera: Camera,
     geometry: Geometry,
+    blended: Vec<u32>,
 }
 
 /// The part of a picture that the view is for. With multisampling, lavapipe lets lines stray half a
@@ -254,6 +255,7 @@ impl Rig {
             viewport: self.viewport,
             camera,
             geometry,
+            blended: world.blended(),
         };
         if let Some((view, _)) = &mut self.settled {
             (0..SETTLING_FRAMES).try_for_each(|_| renderer.render(encoder, view, &camera, &target))?;
@@ -286,12 +288,11 @@ impl Rig {
             found.flat_map(|(levels, transform)| levels.iter().map(|mesh| (mesh, *transform)))
         };
         let differences = |picture: &Picture| {
-            picture.compare(&reference).excuse_strays(
-                [picture, &reference],
-                &shot.camera,
-                self.target.0,
-                geometry,
-            )
+            let (pictures, blended) =
+                ([picture, &reference], shot.blended.iter().copied().flat_map(geometry));
+            let found =
+                picture.compare(&reference).excuse_strays(pictures, &shot.camera, self.target.0, geometry);
+            found.excuse_blended_strays(pictures, &shot.camera, self.target.0, blended)
         };
         // What shows only as a stray is rightly reported hidden, even by a frame that happened to draw it.
         let shows_rightly = |id: InstanceId| {

@@ -34,6 +34,8 @@ struct Thing {
     posed: Option<Levels>,
     /// Whether it carries an occluder, and so must stay an opaque cube.
     is_wall: bool,
+    /// Whether its mesh is blended, and whether a material that it has in place of the mesh's is.
+    is_blended: (bool, Option<bool>),
     /// The mesh that was made for it alone.
     own_mesh: Option<MeshId>,
 }
@@ -138,7 +140,7 @@ impl World {
             1..15 => random.u32(1..6),
             _ => 0,
         };
-        let (mesh, levels) = match boxes {
+        let (mesh, levels, is_blended) = match boxes {
             0 => kit.meshes[if is_wall { 0 } else { below(random, kit.meshes.len()) }].clone(),
             _ => kit.unique(renderer, boxes, random)?,
         };
@@ -158,8 +160,15 @@ impl World {
             let swell = if self.occluders_fit { 1.0 } else { between(random, 1.0, 3.0) };
             renderer.culler_mut().add_occluder(Occluder::Box(scale * self.metre * swell), id)?;
         }
-        let mut thing =
-            Thing { id, scale, levels, posed: None, is_wall, own_mesh: (boxes > 0).then_some(mesh) };
+        let mut thing = Thing {
+            id,
+            scale,
+            levels,
+            posed: None,
+            is_wall,
+            is_blended: (is_blended, None),
+            own_mesh: (boxes > 0).then_some(mesh),
+        };
         thing.pose(renderer, random)?;
         self.things.push(thing);
         Ok(())
@@ -188,13 +197,17 @@ impl World {
                     renderer.set_transform(id, nudge * renderer.culler().transform(id)?)?;
                 }
                 8 if !is_wall => {
-                    let (mesh, levels) = kit.meshes[below(random, kit.meshes.len())].clone();
+                    let (mesh, levels, is_blended) = kit.meshes[below(random, kit.meshes.len())].clone();
                     renderer.set_mesh(id, mesh)?;
                     (self.things[index].levels, self.things[index].posed) = (levels, None);
+                    self.things[index].is_blended.0 = is_blended;
                 }
                 9 if !is_wall => {
-                    let material = kit.materials[below(random, kit.materials.len())].0;
-                    renderer.set_material(id, (random.u32(..4) > 0).then_some(material))?;
+                    let material = &kit.materials[below(random, kit.materials.len())];
+                    let material = (random.u32(..4) > 0).then_some(material);
+                    renderer.set_material(id, material.map(|(id, _)| *id))?;
+                    self.things[index].is_blended.1 =
+                        material.map(|(_, it)| it.alpha == occlux::Alpha::Blend);
                 }
                 10 => renderer.set_tint(id, within(random, Vec3::ONE).abs().extend(1.0))?,
                 11 => renderer.culler_mut().set_layers(id, random.u32(1..8))?,
@@ -251,6 +264,15 @@ impl World {
             .chain(
                 driven.map(|(thing, transform)| Ok((thing.id.index(), (thing.drawn().clone(), *transform)))),
             )
+            .collect()
+    }
+
+    /// The indices of the instances that are blended.
+    pub fn blended(&self) -> Vec<u32> {
+        let driven = self.swarm.iter().flat_map(|swarm| &swarm.things).map(|(thing, _)| thing);
+        let all = self.things.iter().chain(driven);
+        all.filter(|thing| thing.is_blended.1.unwrap_or(thing.is_blended.0))
+            .map(|thing| thing.id.index())
             .collect()
     }
 
