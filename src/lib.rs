@@ -18,7 +18,8 @@
 //!
 //! | Cargo feature | Adds |
 //! |---|---|
-//! | `import` | glTF files and camera paths |
+//! | `markup` | Reading the markup in glTF extras, for hosts with a loader of their own |
+//! | `import` | That, with glTF files and camera paths |
 //! | `headless` | A device, a canvas and exact comparison of pictures, with no window |
 //! | `detail` | Generating levels of detail. It needs a C++ compiler, as `import` does |
 //! | `parallel` | Staging, simplifying, baking and checking on every core |
@@ -42,6 +43,8 @@ pub mod guide;
 pub mod headless;
 #[cfg(feature = "import")]
 pub mod import;
+#[cfg(feature = "markup")]
+pub mod markup;
 pub mod model;
 pub mod scenes;
 pub mod tour;

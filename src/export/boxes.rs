@@ -7,10 +7,11 @@ use glam::{DVec3, Quat};
 use super::rewrite::{Object, Raw, Rewrite, object, raw};
 use crate::import::error::{At, Result};
 use crate::import::hierarchy::{Hierarchy, usable};
-use crate::import::markup::{MarkupReader, Occluder};
+use crate::import::markup::MarkupReader;
 use crate::import::numbers::Coordinate;
 use crate::import::schema::Document;
 use crate::import::switched_off;
+use crate::markup::Occluder;
 use crate::model::occluder_box::OccluderBox;
 
 /// A box that the document has.

@@ -11,7 +11,7 @@ use super::transform;
 use super::writer::Writer;
 use crate::import::error::{At, Result, refuse};
 use crate::import::limits::ENTRIES;
-use crate::import::markup::{Occluder, from_name};
+use crate::markup::{Occluder, from_name};
 use crate::model::camera::CameraMark;
 use crate::model::{Model, OccluderShape};
 use crate::render::lights::Light;

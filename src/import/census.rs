@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use super::error::{At, ErrorKind, Fault, Result};
 use super::hierarchy::{Hierarchy, Visit};
 use super::limits::{Budget, INDICES, INSTANCES, MOVING_INSTANCES, OCCLUDER_MESHES, VERTICES};
-use super::markup::{MarkupReader, Occluder};
+use super::markup::MarkupReader;
 use super::meshes::MeshUse;
 use super::schema::Document;
 use super::{instancing, primitive};
+use crate::markup::Occluder;
 use crate::model::capacity::{Capacity, Demand};
 
 pub(super) struct Census {

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
 use super::escape::escaped;
+use crate::markup::{Cause, MarkupError};
 
 /// The kind of an [`ImportError`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -100,6 +101,15 @@ impl Display for Fault {
 impl From<std::io::Error> for Fault {
     fn from(error: std::io::Error) -> Self {
         Self::new(ErrorKind::Io(error.kind()), error)
+    }
+}
+
+impl From<MarkupError> for Fault {
+    fn from(error: MarkupError) -> Self {
+        Self::new(
+            if let Cause::TooLong(_) = error.cause { ErrorKind::Limit } else { ErrorKind::Invalid },
+            error,
+        )
     }
 }
 

@@ -29,7 +29,6 @@ pub(super) const INDICES: Limit = Limit::scaled(600_000_000, "indices");
 pub(super) const UNBACKED: Limit = Limit::scaled(10_000_000, "elements in an accessor with no buffer view");
 pub(super) const IMAGE_SIDE: Limit = Limit::new(16_384, "pixels along a side of an image");
 pub(super) const TEXTURE_BYTES: Limit = Limit::scaled(8 << 30, "bytes of decoded images");
-pub(super) const MARKUP_BYTES: Limit = Limit::new(65_536, "bytes in one value of markup");
 pub(super) const PATH_BYTES: Limit = Limit::new(128 << 20, "bytes in a camera path");
 pub(super) const LINE_BYTES: Limit = Limit::new(65_536, "bytes in a line");
 pub(super) const POSES: Limit = Limit::new(1_000_000, "poses");

@@ -7,12 +7,12 @@ use glam::Vec3;
 
 use super::buffers::Buffers;
 use super::error::{At, Fault, Result, Warnings};
-use super::markup::Markup;
 use super::material::{self, UvSource};
 use super::optimize::optimize;
 use super::primitive;
 use super::schema::{Int, Node};
 use super::texture::Textures;
+use crate::markup::Markup;
 use crate::model::{Model, Primitive};
 use crate::render::materials::material::{Alpha, Material};
 

@@ -16,7 +16,6 @@
 pub(crate) mod accessor;
 mod animation;
 pub(crate) mod atomic;
-mod attempt;
 mod buffers;
 mod camera;
 mod census;

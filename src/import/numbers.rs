@@ -1,42 +1,7 @@
-//! Rows of numbers as people type them and as spreadsheets export them.
+//! Numbers as people type them and as spreadsheets export them.
 
 use super::error::{Result, quoted, refuse};
-
-/// Splits a line where `separates` says, except between double quotes.
-pub(super) fn split(line: &str, separates: impl Fn(char) -> bool) -> impl Iterator<Item = &str> {
-    let mut in_quotes = false;
-    line.split(move |c| {
-        in_quotes ^= c == '"';
-        !in_quotes && separates(c)
-    })
-}
-
-/// A cell without its quotes and padding.
-pub(super) fn bare(cell: &str) -> &str {
-    cell.trim_matches(|c: char| c.is_whitespace() || "\"'\u{feff}\u{200b}".contains(c))
-}
-
-/// The fields of a row that should have at least `least`. Where other separators already give that
-/// many, a comma between digits is left in its field as part of the number.
-pub(super) fn fields(line: &str, least: usize) -> Result<Vec<&str>> {
-    let groups: Vec<&str> = split(line, |c| c.is_whitespace() || ";|()[]".contains(c))
-        .map(|group| group.trim_matches(','))
-        .filter(|group| !bare(group).is_empty())
-        .collect();
-    if groups.len() >= least {
-        return Ok(groups.into_iter().map(bare).collect());
-    }
-    let parts = |group| split(group, |c| c == ',').map(bare).filter(|part| !part.is_empty());
-    // In "1,5 2,5 3,5" the commas may part six numbers or mark the decimals of three.
-    if let Some(pair) =
-        groups.iter().find(|&&group| groups.len() > 1 && !group.contains('.') && parts(group).count() == 2)
-    {
-        refuse!("{} may be two numbers or one with a decimal comma: {ADVICE}", quoted(pair));
-    }
-    Ok(groups.into_iter().flat_map(parts).collect())
-}
-
-pub(super) const ADVICE: &str = "write decimals with a point and no thousands separator";
+use crate::markup::fields::ADVICE;
 
 /// Reads the numbers of one file, and learns from all of them what a comma inside one means.
 #[derive(Default)]

@@ -4,7 +4,8 @@ use glam::{DVec3, Vec3};
 
 use super::error::{At, Result, quoted, refuse};
 use super::limits::{LINE_BYTES, PATH_BYTES, POSES};
-use super::numbers::{self, ADVICE, Decimals};
+use super::numbers::{self, Decimals};
+use crate::markup::fields::{ADVICE, bare, fields, split};
 use crate::model::Pose;
 
 const COLUMNS: &str = "eye_x eye_y eye_z target_x target_y target_z";
@@ -55,7 +56,7 @@ pub(crate) fn pose(numbers: [f32; 6]) -> Result<Pose> {
 /// The cells of a line's pose, in the order of [`COLUMNS`]. `None` for a blank line, a comment, a title or a header.
 fn six_cells<'a>(line: &'a str, header: &mut Option<Header>, is_first: bool) -> Result<Option<[&'a str; 6]>> {
     LINE_BYTES.check(line.len() as u64)?;
-    let before_hash = numbers::split(line, |c| c == '#').next().map_or(0, str::len);
+    let before_hash = split(line, |c| c == '#').next().map_or(0, str::len);
     let (row, comment) = line.split_at(before_hash.min(line.find("//").unwrap_or(line.len())));
     if let Some(error) = SPREADSHEET_ERRORS.iter().find(|error| comment.starts_with(*error)) {
         refuse!("a cell holds the spreadsheet error {error}");
@@ -104,7 +105,7 @@ fn six_fields(row: &str) -> Result<[&str; 6]> {
     if let Some(number) = bracketed.find(|inside| numbers::parse(inside).is_some()) {
         refuse!("a spreadsheet means a negative number by ({number}): write a minus sign, or no brackets");
     }
-    let fields = numbers::fields(row, 6)?;
+    let fields = fields(row, 6).map_err(super::error::Fault::invalid)?;
     match (<[&str; 6]>::try_from(&fields[..]), fields.len()) {
         (Ok(six), _) => Ok(six),
         (_, count @ 7..) if row.contains(',') && !row.contains('.') => {
@@ -164,6 +165,6 @@ impl Header {
 
 fn cells(row: &str, separator: u8) -> Vec<&str> {
     let is_spaced = separator == b' ';
-    let parts = numbers::split(row, |c| c == char::from(separator) || is_spaced && c.is_whitespace());
-    parts.map(numbers::bare).filter(|cell| !(is_spaced && cell.is_empty())).collect()
+    let parts = split(row, |c| c == char::from(separator) || is_spaced && c.is_whitespace());
+    parts.map(bare).filter(|cell| !(is_spaced && cell.is_empty())).collect()
 }

@@ -10,10 +10,10 @@ use super::buffers::Buffers;
 use super::error::{At, Result};
 use super::hierarchy::{LEAST_SCALE, Visit};
 use super::limits::{Budget, INDICES, INSTANCES};
-use super::markup::{Markup, Occluder};
 use super::{instancing, primitive};
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::rooms::{RoomGraph, Space};
+use crate::markup::{Markup, Occluder};
 use crate::model::RoomMark;
 
 /// What is left of a node's markup under its world transform. A box needs all three axes, a portal

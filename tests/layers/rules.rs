@@ -7,7 +7,7 @@ use crate::sources::{Name, Sources};
 /// Top-level modules, in layers. Each may use its own layer and those listed before it.
 pub type Layers = [&'static [&'static str]];
 
-pub const LIBRARY: [&[&str]; 14] = [
+pub const LIBRARY: [&[&str]; 15] = [
     &["core"],
     &["gpu"],
     &["cull"],
@@ -20,6 +20,7 @@ pub const LIBRARY: [&[&str]; 14] = [
     &["check"],
     &["tour"],
     &["scenes"],
+    &["markup"],
     // `export` uses `import`, which only lends its public path to the two functions that write files.
     &["import", "export"],
     &["guide"],
