@@ -216,6 +216,20 @@ impl Culler {
         Ok(Draws { has_second_phase, is_whole, ..self.draws_of(view, step, &current.info.camera) })
     }
 
+    /// A storage buffer with a bit for each instance that may be visible in the view's current frame, and the word at which
+    /// they start. An instance's is bit `index % 32` of word `index / 32`. [Bounds that draw nothing](crate::Shape::bounds_only)
+    /// have one too, so a host that makes its own draws on the GPU can leave out those whose bit is clear.
+    ///
+    /// # Errors
+    /// If the frame has a second phase and is not yet confirmed, or the scene was edited since [`Self::cull`].
+    pub fn visible_bits<'a>(&self, view: &'a View) -> Result<(&'a wgpu::Buffer, u32), Error> {
+        let current = self.current(view)?;
+        if current.plan.method.has_second_phase() && current.stage == Stage::Culled {
+            return Err(Error::Order("what is visible is not known before `confirm`"));
+        }
+        Ok((&view.buffers.state, view.uniforms.step(current.info.deciding_step()).visible))
+    }
+
     /// One trip through the scene: finds the visible set, and then writes its draws.
     fn run_step(
         &self,

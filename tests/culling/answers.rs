@@ -163,3 +163,32 @@ fn any_number_of_views_can_be_timed_with_one_query_set() {
         writes.iter().map(|each| each.beginning_of_pass_write_index).collect();
     assert_eq!(places.len(), if has_timestamps { 40 } else { 0 });
 }
+
+#[test]
+#[cfg(not(any(target_family = "wasm", occlux_wgpu_29)))]
+fn the_visible_bits_are_this_frames_also_for_bounds_that_draw_nothing() {
+    on_each_device(|scene| {
+        let (wall, mut view, camera) =
+            (scene.wall(Vec3::ZERO, vec3(3.0, 3.0, 0.1)), scene.view(Mode::Hybrid), scene.front());
+        view.settings_mut().always_cull = true;
+        let culler = scene.renderer.culler_mut();
+        let glow = culler.add_shape(&Shape::bounds_only(Aabb::from_center(Vec3::ZERO, Vec3::ONE))).unwrap();
+        let light = culler.add_instance(Instance::new(glow, Affine3A::IDENTITY)).unwrap();
+        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+        let descriptor = wgpu::BufferDescriptor { label: None, size: 4, usage, mapped_at_creation: false };
+        let word = scene.gpu.device.create_buffer(&descriptor);
+
+        for (x, is_visible) in [(0.0, false), (8.0, true), (0.0, false)] {
+            scene.renderer.set_transform(light, placed(vec3(x, 0.0, -4.0), Vec3::ONE)).unwrap();
+            let mut encoder = scene.gpu.encoder();
+            scene.renderer.render(&mut encoder, &mut view, &camera, &scene.canvas.target()).unwrap();
+            let (bits, first_word) = scene.renderer.culler().visible_bits(&view).unwrap();
+            encoder.copy_buffer_to_buffer(bits, u64::from(first_word) * 4, &word, 0, 4);
+            encoder.map_buffer_on_submit(&word, wgpu::MapMode::Read, .., Result::unwrap);
+            scene.gpu.finish(encoder).unwrap();
+            let found: u32 = bytemuck::pod_read_unaligned(&word.get_mapped_range(..).unwrap());
+            word.unmap();
+            assert_eq!(found, 1 << wall.index() | u32::from(is_visible) << light.index());
+        }
+    });
+}
