@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
+CARGO_FOR_BEVY = ROOT / "scripts/cargo-for-bevy"
 
 
 class RunError(Exception):
@@ -44,10 +45,10 @@ def report(*words: object, allowed: tuple[int, ...] = (0,)) -> dict[str, Any]:
     return {**json.loads(text), "peak_bytes": peak}
 
 
-def cargo_build(crate: Path, *options: object) -> dict[str, Path]:
+def cargo_build(crate: Path, *options: object, cargo: object = "cargo") -> dict[str, Path]:
     """Builds in release, and returns each executable by name."""
     flags = ["--release", "--locked", "--message-format=json-render-diagnostics"]
-    text, _ = output("cargo", "build", *flags, "--manifest-path", crate / "Cargo.toml", *options)
+    text, _ = output(cargo, "build", *flags, "--manifest-path", crate / "Cargo.toml", *options)
     built = [message for message in map(json.loads, text.splitlines()) if message.get("executable")]
     return {message["target"]["name"]: Path(message["executable"]) for message in built}
 
@@ -61,5 +62,6 @@ def build(occlux: Path | None, queries: Path | None, bevy: Path | None, needs_be
         # Kept outside the checkout, so that `cargo clean` does not cost a build of Bevy.
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         target = cache / "occlux/peer-bevy/target"
-        bevy = cargo_build(ROOT / "benches/peer", "--examples", "--target-dir", target)["occlux-peer"]
+        peer = cargo_build(ROOT / "benches/peer", "--examples", "--target-dir", target, cargo=CARGO_FOR_BEVY)
+        bevy = peer["occlux-peer"]
     return Programs(occlux.resolve(), queries.resolve(), bevy.resolve() if bevy and needs_bevy else None)

@@ -113,6 +113,8 @@ struct Frame {
     // A light's view may have a cell of receivers for each texel of this level. They are at this offset in the pyramid.
     receiver_level: u32,
     receivers: u32,
+    // 1 if the host takes only the answers, and draws the first phase for its depth alone.
+    answers_only: u32,
     @align(16) last: LastHistory,
     next: NextHistory,
     // Each sheet's plane, measured from the eye and facing it, and half its thickness.

@@ -195,7 +195,7 @@ impl Culler {
         if let Some(current) = &mut view.current {
             (current.between_phases, current.stage) = (None, next);
         }
-        Ok(plan.method.has_second_phase())
+        Ok(plan.method.has_second_phase() && !view.answers_only)
     }
 
     /// The draws of a phase of the view's current frame. They can be drawn any number of times,
@@ -209,6 +209,9 @@ impl Culler {
         let is_whole = phase == Phase::Second && current.stage == Stage::Whole;
         let step = match phase {
             Phase::First => Some(StepId::First),
+            Phase::Second if view.answers_only => {
+                return Err(Error::Order("a view that takes only answers has no second phase to draw"));
+            }
             Phase::Second if !has_second_phase => is_whole.then_some(StepId::First),
             Phase::Second if current.stage != Stage::Culled => Some(StepId::Second),
             Phase::Second => return Err(Error::Order("the second phase has no draws before `confirm`")),
@@ -241,13 +244,14 @@ impl Culler {
         widens: bool,
     ) {
         let pixels = plan.occluder.filter(|_| plan.tests_pixels && view.uniforms.frame.samples == 1);
+        let has_draws = plan.goal != Goal::Estimate && !(plan.goal == Goal::Retest && view.answers_only);
         self.compute(encoder, view, name, (id, plan), pixels, |step, stream| {
             self.visibility.cull_members(step);
             if stream.is_some() {
                 self.stream.list(step);
                 self.visibility.cull_clusters(step);
             }
-            if plan.goal != Goal::Estimate {
+            if has_draws {
                 stream.into_iter().for_each(|bindings| self.stream.sort(step, bindings));
                 self.records.count(step);
                 self.emit(step, stream, widens);

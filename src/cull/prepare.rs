@@ -134,6 +134,7 @@ impl Culler {
         let (frame, policy, scene) = (&mut view.uniforms.frame, settings.policy, &self.scene);
         (frame.layers, frame.back_faces) = (view.layers, view.back_faces.into());
         (frame.shading_cost, frame.clamps_depth) = (view.shading_cost, view.clamps_depth.into());
+        frame.answers_only = view.answers_only.into();
         frame.depth_step += self.quirks.depth_rounding;
         frame.exempt_flags = Flags::NEVER_CULL | when(policy.draw_occluders, Flags::OCCLUDER);
         frame.draw_above_radius = policy.draw_above_radius.unwrap_or(f32::MAX);

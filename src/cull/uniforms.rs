@@ -184,7 +184,7 @@ pub(crate) struct Frame {
     pub(crate) clamps_depth: u32,
     pub(crate) receiver_level: u32,
     pub(crate) receivers: u32,
-    padding: u32,
+    pub(crate) answers_only: u32,
     pub(crate) last: LastHistory,
     pub(crate) next: NextHistory,
     pub(crate) sheet_planes: [Vec4; MAX_SHEETS],

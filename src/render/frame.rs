@@ -63,6 +63,7 @@ impl Renderer {
         let is_lit = self.lighting.shading == Shading::Lit;
         view.list_lights(is_lit);
         let has_dear_pixels = is_lit && self.materials.are_mostly_lit();
+        view.take_answers_only(false);
         view.set_shading_cost(if has_dear_pixels { order::LIT_COST } else { 1.0 })?;
         self.culler.cull(encoder, view, camera, &target.depth)?;
         self.deform(encoder, view, Phase::First)?;

@@ -192,3 +192,30 @@ fn the_visible_bits_are_this_frames_also_for_bounds_that_draw_nothing() {
         }
     });
 }
+
+#[test]
+fn a_view_that_takes_only_answers_draws_a_coarse_wall_and_not_a_fine_ball() {
+    on_each_device(|scene| {
+        let ((wall, props), camera) = (scene.wall_and_props(), scene.front());
+        let fine = scene.mesh_by(Emitter::Stream, &crate::clusters::ball(40), |_| {});
+        let ball = scene.put(fine, placed(Vec3::Z * 2.0, Vec3::splat(0.3)));
+        let (mut culler_view, target) =
+            (View::new(scene.renderer.culler(), always(Mode::Hybrid)), scene.canvas.depth().clone());
+        culler_view.take_answers_only(true);
+        // The renderer leaves the depth that a host would have drawn.
+        let mut view = scene.view(Mode::Hybrid);
+        let all_triangles = (0..3).map(|_| scene.step(&mut view, &camera).triangles).last().unwrap();
+        for _ in 0..3 {
+            let (mut encoder, culler) = (scene.gpu.encoder(), scene.renderer.culler_mut());
+            culler.cull(&mut encoder, &mut culler_view, &camera, &DepthTarget::new(&target)).unwrap();
+            assert!(!culler.confirm(&mut encoder, &mut culler_view).unwrap());
+            assert!(matches!(culler.draws(&culler_view, Phase::Second), Err(Error::Order(_))));
+            scene.gpu.finish(encoder).unwrap();
+            culler_view.poll();
+        }
+        let is_hidden = |id| culler_view.visibility(scene.renderer.culler(), id).is_hidden();
+        assert!(!is_hidden(wall) && !is_hidden(ball) && props.iter().all(|&prop| is_hidden(prop)));
+        assert!(all_triangles > 500);
+        assert!((1..=12).contains(&culler_view.counters().unwrap().triangles));
+    });
+}

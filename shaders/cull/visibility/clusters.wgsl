@@ -78,7 +78,7 @@ fn cull_cluster(it: Cluster, place: u32, is_chosen: bool) {
         if step_has(RETEST) {
             remember_cluster(it.listed.rank, place);
         }
-        if !(step_has(RETEST) && is_drawn_in_first_phase(it.listed)) {
+        if !(step_has(RETEST) && (frame.answers_only != 0u || is_drawn_in_first_phase(it.listed))) {
             verdict.x = it.instance | select(0u, STREAM_FLIPPED, has(it, SORTED) && has(it, MIRRORED) && !has(it, THIN));
         }
     }
@@ -106,6 +106,10 @@ fn passes(it: Cluster, instance: Instance, box: Box) -> bool {
     }
     let f = footprint(clip);
     let triangles = triangles_of(it);
+    // The retest asks about such a cluster only for its instance's sake.
+    if is_too_fine_for_depth(f, triangles) && (!step_has(RETEST) || is_set(step.visible, it.instance)) {
+        return false;
+    }
     let is_exempt = is_set(step.stream.exempt, it.listed.rank);
     if step_has(PREDICT_FROM_HISTORY) && !is_exempt && !was_cluster_visible(it)
         && !(is_worth_occluding(f, triangles) && against_last_frustum(box) == OUTSIDE) {

@@ -12,6 +12,8 @@ const ADDED_SHARE = 0.1;
 const BLOCKER_SHARE = 0.05;
 // At a cut this many are enough, whatever the share.
 const CUT_PIXELS_PER_TRIANGLE = 2.0;
+// Depth that is drawn only to hide things needs this many.
+const DEPTH_PIXELS_PER_TRIANGLE = 8.0;
 // The unit of cost, in triangles, and also what an instance costs beyond its triangles.
 const COST_UNIT = 16u;
 // Filling a footprint of this many pixels with flat colour costs about as much as one triangle.
@@ -26,6 +28,12 @@ fn is_worth_occluding(f: Footprint, triangles: u32) -> bool {
 fn waits_for_real_depth(f: Footprint, triangles: u32) -> bool {
     let least = min(ENTERING_SHARE * f32(frame.size.x) * f32(frame.size.y), CUT_PIXELS_PER_TRIANGLE * f32(triangles));
     return step_has(PREDICT_AT_CUT) && !(area(f.rect) >= least) && load(step.counters + QUEUED_COST) > frame.cheap_cut_cost;
+}
+
+// In a view that takes only answers, whether drawing these triangles would cost more than they could hide.
+fn is_too_fine_for_depth(f: Footprint, triangles: u32) -> bool {
+    return frame.answers_only != 0u && step_has(PREDICT_FROM_HISTORY | PREDICT_AT_CUT | RETEST)
+        && area(f.rect) < DEPTH_PIXELS_PER_TRIANGLE * f32(triangles);
 }
 
 // A box that passes the eye has the whole screen for its footprint, which says nothing of what it would fill. Half

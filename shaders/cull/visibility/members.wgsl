@@ -6,6 +6,7 @@
 
 // About half of the levels of detail that are listed are chosen.
 const TRIANGLES_PER_LISTED_LEVEL = 20u;
+const TRIANGLES_PER_CLUSTER = 64u;
 
 @compute @workgroup_size(WORKGROUP)
 fn cull_members(@builtin(global_invocation_id) id: vec3u) {
@@ -127,11 +128,15 @@ struct Prediction {
     is_wanted: bool,
     // It has just been added to the scene, and is large enough to be drawn early and whole.
     is_added: bool,
-    // It is tested, but is left for the second phase to draw.
+    // It is tested, but this step does not draw it.
     waits: bool,
 }
 
 fn predict(it: Candidate, f: Footprint, triangles: u32) -> Prediction {
+    // A streamed member is passed over whole only if even one full cluster would be too fine for all of its footprint.
+    if is_too_fine_for_depth(f, select(triangles, min(triangles, TRIANGLES_PER_CLUSTER), has(it, STREAMED))) {
+        return Prediction(step_reports(), false, true);
+    }
     if step_has(SELECT_PROXIES) {
         return Prediction(is_worth_occluding(f, triangles) && !is_opened_by_a_plane(it), false, false);
     }

@@ -58,6 +58,7 @@ pub struct View {
     pub(super) clamps_depth: bool,
     pub(super) lists_lights: bool,
     pub(super) shading_cost: f32,
+    pub(super) answers_only: bool,
     pub(super) clip_planes: Vec<glam::Vec4>,
 
     // The frame last culled.
@@ -162,6 +163,7 @@ impl View {
             clamps_depth: false,
             lists_lights: true,
             shading_cost: 1.0,
+            answers_only: false,
             clip_planes: Vec::new(),
             current: None,
             frames: 0,

@@ -38,6 +38,14 @@ impl View {
         self.clamps_depth = clamp;
     }
 
+    /// Says that the host makes its own draws from [`Culler::visible_bits`](crate::Culler::visible_bits), and draws the first
+    /// phase only for the depth that it leaves. In `hybrid` that phase then leaves out whatever has too many triangles for
+    /// the pixels that it could hide, and there is no second phase to draw. It is off at first, and the
+    /// [`Renderer`](crate::Renderer) turns it off for its own views.
+    pub fn take_answers_only(&mut self, answers_only: bool) {
+        self.answers_only = answers_only;
+    }
+
     /// Whether the view lists the culler's [lights](crate::Culler::set_lights), which it does at first. Turn it off for
     /// a view that shades nothing, such as a shadow map's. Its lists then hold every light. The
     /// [`Renderer`](crate::Renderer) sets it for its own views.
