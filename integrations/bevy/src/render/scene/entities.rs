@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy::render::sync_world::{MainEntity, MainEntityHashMap};
-use occlux::{Aabb, Culler, Error, Instance, InstanceId, ShapeId, glam, wgpu};
+use occlux::{Aabb, Culler, Error, Instance, InstanceId, ShapeId, wgpu};
 
 use super::meshes::Meshes;
 use super::pipelines::DepthUse;
@@ -22,62 +22,75 @@ pub(in crate::render) struct Load {
     pub(in crate::render) erasing_depth: i64,
 }
 
-/// An instance as the culler has it.
-#[derive(Clone, Copy, PartialEq)]
-struct Placement {
-    shape: ShapeId,
-    world_from_local: glam::Affine3A,
-    bounds: Option<Aabb>,
-    layers: u32,
-}
-
+/// An instance of the culler, if there is one. Its layers are none if there is not.
 #[derive(Default)]
-struct Placed(Option<(InstanceId, Placement)>);
+struct Placed {
+    id: Option<InstanceId>,
+    layers: u32,
+    has_own_bounds: bool,
+}
 
 impl Placed {
     /// If the culler refuses, as it does a transform of no volume, there is no instance, and so Bevy draws the mesh.
-    fn set(&mut self, wanted: Option<Placement>, culler: &mut Culler) {
-        let is_placed = wanted.is_some_and(|wanted| self.edit(wanted, culler).is_ok());
-        if let Some((id, _)) = self.0.take_if(|_| !is_placed) {
+    fn set(&mut self, shape: Option<ShapeId>, layers: u32, description: &Description, culler: &mut Culler) {
+        if shape.is_none_or(|shape| self.edit(shape, layers, description, culler).is_err()) {
+            self.remove(culler);
+        }
+    }
+
+    fn edit(
+        &mut self,
+        shape: ShapeId,
+        layers: u32,
+        description: &Description,
+        culler: &mut Culler,
+    ) -> Result<(), Error> {
+        let Description { world_from_local, posed_bounds, .. } = *description;
+        let id = match self.id {
+            Some(id) => {
+                if culler.shape(id)? != shape {
+                    culler.set_shape(id, shape)?;
+                }
+                if culler.transform(id)? != world_from_local {
+                    culler.set_transform(id, world_from_local)?;
+                }
+                id
+            }
+            None => {
+                // A new instance is in the lowest layer.
+                self.layers = 1;
+                *self.id.insert(culler.add_instance(Instance::new(shape, world_from_local))?)
+            }
+        };
+        if self.has_own_bounds || posed_bounds.is_some() {
+            culler.set_bounds(id, posed_bounds)?;
+        }
+        if self.layers != layers {
+            culler.set_layers(id, layers)?;
+        }
+        (self.layers, self.has_own_bounds) = (layers, posed_bounds.is_some());
+        Ok(())
+    }
+
+    fn remove(&mut self, culler: &mut Culler) {
+        if let Some(id) = std::mem::take(self).id {
             culler.remove_instance(id).expect("nothing else removes the instance");
         }
     }
 
-    fn edit(&mut self, wanted: Placement, culler: &mut Culler) -> Result<(), Error> {
-        let (id, had) = match &mut self.0 {
-            Some(placed) => placed,
-            none => {
-                let id = culler.add_instance(Instance::new(wanted.shape, wanted.world_from_local))?;
-                none.insert((id, Placement { bounds: None, layers: 1, ..wanted }))
-            }
-        };
-        if had.shape != wanted.shape {
-            culler.set_shape(*id, wanted.shape)?;
-        }
-        if had.world_from_local != wanted.world_from_local {
-            culler.set_transform(*id, wanted.world_from_local)?;
-        }
-        if had.bounds != wanted.bounds {
-            culler.set_bounds(*id, wanted.bounds)?;
-        }
-        if had.layers != wanted.layers {
-            culler.set_layers(*id, wanted.layers)?;
-        }
-        *had = wanted;
-        Ok(())
-    }
-
-    fn layers(&self) -> u32 {
-        self.0.map_or(0, |(_, placement)| placement.layers)
-    }
-
     fn index(&self) -> u32 {
-        self.0.map_or(0, |(id, _)| id.index())
+        self.id.map_or(0, InstanceId::index)
     }
 }
 
+/// What is kept of an entity's [`Description`], with its instances.
+#[derive(Default)]
 struct Tracked {
-    description: Description,
+    mesh: Option<AssetId<Mesh>>,
+    triangles: u32,
+    input: u32,
+    layers: u32,
+    depth: DepthUse,
     /// For the cameras.
     instance: Placed,
     /// For their cascades. It is only bounds, since what hides things from a camera need not cast a shadow.
@@ -85,9 +98,47 @@ struct Tracked {
 }
 
 impl Tracked {
-    fn cullable_layers(&self) -> u32 {
-        self.instance.layers() | self.caster.layers()
+    fn update(&mut self, now: &Description, culler: &mut Culler, meshes: &mut Meshes) {
+        let Description { mesh, triangles, input, layers, depth, .. } = *now;
+        let shape = match now.role {
+            _ if layers == 0 => None,
+            Role::Untouched => None,
+            Role::Occludee => meshes.bounds_shape(mesh, culler),
+            Role::Occluder(sides) => {
+                meshes.occluder_shape(mesh, sides, culler).or_else(|| meshes.bounds_shape(mesh, culler))
+            }
+        };
+        self.instance.set(shape, layers, now, culler);
+        let shape = if now.is_caster { meshes.bounds_shape(mesh, culler) } else { None };
+        self.caster.set(shape, CASTER_LAYER, now, culler);
+        (self.mesh, self.triangles, self.input, self.layers, self.depth) =
+            (Some(mesh), triangles, input, layers, depth);
     }
+
+    fn slot(&self) -> Slot {
+        let layers = self.instance.layers | self.caster.layers;
+        Slot { layers, instance: self.instance.index(), caster: self.caster.index() }
+    }
+
+    /// Adds it to the loads of its layers, or with a sign of -1 takes it out.
+    fn count(&self, loads: &mut [Load; 32], sign: i64) {
+        for layer in bits(self.slot().layers) {
+            loads[layer].triangles += sign * i64::from(self.triangles);
+            loads[layer].meshes += sign;
+        }
+        for layer in bits(self.layers) {
+            loads[layer].showing_through += sign * i64::from(self.depth >= DepthUse::ShowsThrough);
+            loads[layer].erasing_depth += sign * i64::from(self.depth == DepthUse::Erases);
+        }
+    }
+}
+
+/// The positions of the bits that are set.
+fn bits(mask: u32) -> impl Iterator<Item = usize> {
+    let without_lowest = |&rest: &u32| Some(rest & rest.wrapping_sub(1));
+    std::iter::successors(Some(mask), without_lowest)
+        .take_while(|&rest| rest != 0)
+        .map(|rest| rest.trailing_zeros() as usize)
 }
 
 pub(in crate::render) struct Entities {
@@ -122,83 +173,44 @@ impl Entities {
     }
 
     pub(in crate::render) fn instance_in(&self, entity: MainEntity, layer: u32) -> Option<InstanceId> {
-        let (id, placement) = self.tracked.get(&entity)?.instance.0?;
-        (placement.layers & layer != 0).then_some(id)
+        let instance = &self.tracked.get(&entity)?.instance;
+        instance.id.filter(|_| instance.layers & layer != 0)
     }
 
     pub(super) fn release_input(&mut self, entity: MainEntity) {
         if let Some(tracked) = self.tracked.get(&entity) {
-            self.slots.set(tracked.description.input, Slot::default());
+            self.slots.set(tracked.input, Slot::default());
         }
     }
 
     pub(super) fn set(
         &mut self,
         entity: MainEntity,
-        now: Option<Description>,
+        now: &Description,
         culler: &mut Culler,
         meshes: &mut Meshes,
     ) {
-        let before = self.tracked.remove(&entity);
-        meshes.move_user(entity, before.as_ref().map(|it| it.description.mesh), now.map(|it| it.mesh));
-        before.iter().for_each(|before| self.count(before, -1));
-        let (mut instance, mut caster) = before.map(|it| (it.instance, it.caster)).unwrap_or_default();
-        let Some(description @ Description { mesh, world_from_local, posed_bounds, .. }) = now else {
-            instance.set(None, culler);
-            caster.set(None, culler);
-            return;
-        };
-
-        let place = |shape: Option<ShapeId>, layers| {
-            Some(Placement { shape: shape?, world_from_local, bounds: posed_bounds, layers })
-        };
-        let shape = match description.role {
-            _ if description.layers == 0 => None,
-            Role::Untouched => None,
-            Role::Occludee => meshes.bounds_shape(mesh, culler),
-            Role::Occluder(sides) => {
-                meshes.occluder_shape(mesh, sides, culler).or_else(|| meshes.bounds_shape(mesh, culler))
-            }
-        };
-        instance.set(place(shape, description.layers), culler);
-        let shape = if description.is_caster { meshes.bounds_shape(mesh, culler) } else { None };
-        caster.set(place(shape, CASTER_LAYER), culler);
-        if let Some(bounds) = caster.0.and_then(|(id, _)| culler.bounds(id).ok()) {
+        let tracked = self.tracked.entry(entity).or_default();
+        meshes.move_user(entity, tracked.mesh, Some(now.mesh));
+        tracked.count(&mut self.loads, -1);
+        tracked.update(now, culler, meshes);
+        tracked.count(&mut self.loads, 1);
+        self.slots.set(now.input, tracked.slot());
+        if let Some(bounds) = tracked.caster.id.and_then(|id| culler.bounds(id).ok()) {
             self.caster_bounds = self.caster_bounds.union(bounds.aabb());
         }
+    }
 
-        let tracked = Tracked { description, instance, caster };
-        let slot = Slot {
-            layers: tracked.cullable_layers(),
-            instance: tracked.instance.index(),
-            caster: tracked.caster.index(),
-        };
-        self.slots.set(description.input, slot);
-        self.count(&tracked, 1);
-        self.tracked.insert(entity, tracked);
+    pub(super) fn remove(&mut self, entity: MainEntity, culler: &mut Culler, meshes: &mut Meshes) {
+        if let Some(mut tracked) = self.tracked.remove(&entity) {
+            meshes.move_user(entity, tracked.mesh, None);
+            tracked.count(&mut self.loads, -1);
+            tracked.instance.remove(culler);
+            tracked.caster.remove(culler);
+        }
     }
 
     pub(super) fn upload(&mut self) {
         self.slots.upload();
     }
-
-    fn count(&mut self, tracked: &Tracked, sign: i64) {
-        let Description { layers, triangles, depth, .. } = tracked.description;
-        for layer in bits(tracked.cullable_layers()) {
-            self.loads[layer].triangles += sign * i64::from(triangles);
-            self.loads[layer].meshes += sign;
-        }
-        for layer in bits(layers) {
-            self.loads[layer].showing_through += sign * i64::from(depth >= DepthUse::ShowsThrough);
-            self.loads[layer].erasing_depth += sign * i64::from(depth == DepthUse::Erases);
-        }
-    }
-}
-
-/// The positions of the bits that are set.
-fn bits(mask: u32) -> impl Iterator<Item = usize> {
-    let without_lowest = |&rest: &u32| Some(rest & rest.wrapping_sub(1));
-    std::iter::successors(Some(mask), without_lowest)
-        .take_while(|&rest| rest != 0)
-        .map(|rest| rest.trailing_zeros() as usize)
 }

@@ -105,8 +105,10 @@ pub(super) fn update(
     // An input that one entity has given up may already be another's, so all let go before any takes one.
     stale.iter().for_each(|&entity| entities.release_input(entity));
     for entity in std::mem::take(stale) {
-        let description = queued.describe(entity, &cameras.all, (&marks, meshes), (pipelines, &shaders));
-        entities.set(entity, description, culler, meshes);
+        match queued.describe(entity, &cameras.all, (&marks, meshes), (pipelines, &shaders)) {
+            Some(description) => entities.set(entity, &description, culler, meshes),
+            None => entities.remove(entity, culler, meshes),
+        }
     }
     meshes.free_replaced(culler);
     entities.upload();

@@ -12,9 +12,10 @@ use super::shaders::Shaders;
 const DISCARDING_DEFS: [&str; 3] = ["MAY_DISCARD", "VISIBILITY_RANGE_DITHER", "MATERIAL_OIT_ENABLED"];
 
 /// How a pipeline's fragments meet the depth buffer, from the most usual to the least.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum DepthUse {
     /// They show only where the surface is in front.
+    #[default]
     Tested,
     /// They may show behind a nearer surface.
     ShowsThrough,

@@ -41,7 +41,6 @@ pub(super) enum Role {
     Occluder(Sides),
 }
 
-#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Description {
     pub(super) mesh: AssetId<Mesh>,
     pub(super) triangles: u32,
