@@ -32,6 +32,17 @@ impl Culler {
         self.scene.replace_shape(self.scene.shapes.slot(id.0)?, shape)
     }
 
+    /// Says that a shape's instances may now hide less than they did, as when their material has turned to glass. That drops
+    /// the [bake](Self::set_bake) if it lists any of them.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn distrust_bake_of(&mut self, id: ShapeId) -> Result<(), Error> {
+        let users: Vec<_> = self.scene.users(self.scene.shapes.slot(id.0)?).collect();
+        users.into_iter().for_each(|user| self.scene.note_change(user));
+        Ok(())
+    }
+
     /// Removes a shape.
     ///
     /// # Errors

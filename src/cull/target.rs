@@ -61,6 +61,11 @@ impl<'a> DepthTarget<'a> {
         self.texture
     }
 
+    /// The layer that is drawn into.
+    pub fn layer(&self) -> u32 {
+        self.layer
+    }
+
     /// The rectangle that is drawn into.
     pub fn viewport(&self) -> Viewport {
         self.viewport

@@ -74,7 +74,8 @@ impl Canvas {
         let texture = |format, samples, usage| {
             Owned::from(gpu::texture(device, "occlux canvas", [width, height], format, samples, usage))
         };
-        let copied = || texture(Self::COLOR_FORMAT, 1, drawn | TextureUsages::COPY_SRC);
+        let copied =
+            || texture(Self::COLOR_FORMAT, 1, drawn | TextureUsages::COPY_SRC | TextureUsages::COPY_DST);
         let many = samples > 1;
         let types = [
             bind::UNIFORM,

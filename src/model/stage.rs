@@ -21,7 +21,7 @@ use crate::cull::shape::{
 use crate::model::sky;
 use crate::render::Renderer;
 use crate::render::lights::LightId;
-use crate::render::materials::MaterialId;
+use crate::render::materials::{MaterialId, MaterialKind};
 use crate::render::meshes::MeshId;
 use crate::render::meshes::mesh::Mesh;
 use crate::render::meshes::prepared::{MeshOptions, PreparedMesh};
@@ -84,18 +84,26 @@ pub struct Staged {
 /// What decides how much an instance hides, and what hides it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Appearance {
-    /// The culler's shape. It changes with the mesh, and with a material that blends, masks, culls faces or
-    /// tests depth in another way.
-    pub shape: ShapeId,
+    /// The culler's shape and the kind of material. They change with the mesh, and with a material that blends, masks, culls
+    /// faces or tests depth in another way.
+    pub in_renderer: (ShapeId, Option<MaterialKind>),
     /// The model's primitive, and the flags of its material that bear on sight.
     pub in_model: (u32, [bool; 3]),
 }
 
 impl Appearance {
-    pub fn of(model: &Model, placed: &super::Placement, shape: ShapeId) -> Result<Self, Error> {
+    pub fn of(
+        model: &Model,
+        placed: &super::Placement,
+        renderer: &Renderer,
+        id: InstanceId,
+    ) -> Result<Self, Error> {
         let material = model.primitive(placed.primitive)?.1;
         let flags = [material.is_solid(), material.double_sided, material.depth_test];
-        Ok(Self { shape, in_model: (placed.primitive as u32, flags) })
+        Ok(Self {
+            in_renderer: (renderer.culler().shape(id)?, renderer.material_kind(id)),
+            in_model: (placed.primitive as u32, flags),
+        })
     }
 }
 
@@ -118,6 +126,11 @@ impl Model {
 }
 
 impl Staged {
+    /// The renderer's material for the model's that has this index, for [editing](Renderer::replace_material).
+    pub fn material(&self, index: usize) -> Option<MaterialId> {
+        self.materials.get(index).copied()
+    }
+
     fn fill(&mut self, model: &Model, renderer: &mut Renderer, proxies: Proxies) -> Result<(), Error> {
         for material in &model.materials {
             self.materials.push(renderer.add_material(material)?);
@@ -181,11 +194,7 @@ impl Staged {
         self.player.cast(model, &self.instances, &self.materials, renderer)?;
         colors::apply(model, &self.instances, renderer, &mut self.materials)?;
         for (index, placed) in model.placements.iter().enumerate() {
-            self.appearances.push(Appearance::of(
-                model,
-                placed,
-                renderer.culler().shape(self.instances[index])?,
-            )?);
+            self.appearances.push(Appearance::of(model, placed, renderer, self.instances[index])?);
             owners.entry(placed.node).and_modify(|placements| placements.push(index));
         }
 

@@ -41,8 +41,8 @@ impl Staged {
                 return refuse("is hidden");
             }
             // A host that changes an instance, and its placement to match, may bake the model again.
-            let shown = Appearance::of(model, placed, culler.shape(id)?)?;
-            if (shown.shape != staged.shape) != (shown.in_model != staged.in_model) {
+            let shown = Appearance::of(model, placed, renderer, id)?;
+            if (shown.in_renderer != staged.in_renderer) != (shown.in_model != staged.in_model) {
                 return refuse("has another mesh or another kind of material than the model gives it");
             }
             let then = placed.transform;

@@ -7,7 +7,9 @@
 //!      shadows, the depth is finished between the two, and says which pages of shadow to draw.
 //!    - *Colour first.* Both passes shade, and the second has only what the first missed, unless a probe finds that
 //!      some of it ties with the first.
-//! 4. In the last pass, draw the sky and then the sorted surfaces.
+//! 4. In the last pass, draw the sky, then what the host adds, and then the sorted surfaces.
+
+use std::ops::Range;
 
 use wgpu::{CommandEncoder, RenderPass};
 
@@ -27,13 +29,19 @@ use crate::cull::view::View;
 use crate::cull::view::timer::Pass;
 use crate::gpu;
 
-/// What a pass draws after the surfaces that write depth.
+/// What the passes with colour draw into, and what the host adds to the last of them.
+struct ColorFrame<'a> {
+    attachments: &'a Attachments,
+    output: Output,
+    between: &'a mut dyn FnMut(&mut RenderPass<'_>),
+}
+
+/// Where a frame's last pass draws the sky.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Then {
-    Nothing,
-    SkyAndSorted,
-    /// The same, in a pass over the depth that the view was confirmed with. Its pyramid says where no sky can show.
-    UncoveredSkyAndSorted,
+enum Sky {
+    Everywhere,
+    /// The pass is over the depth that the view was confirmed with, whose pyramid says where no sky can show.
+    WhereUncovered,
 }
 
 impl Renderer {
@@ -52,6 +60,37 @@ impl Renderer {
         camera: &Camera,
         target: &Target<'_>,
     ) -> Result<(), Error> {
+        self.render_with(encoder, view, camera, target, |_| {})
+    }
+
+    /// As [`Self::render`], with the host's own draws between the opaque surfaces and the blended ones, so that glass
+    /// blends over them. `between` is called once, after the sky is drawn.
+    ///
+    /// Its pass has the target's viewport and depth, its colour as the first attachment, and its ids, if it has any, as
+    /// the second. It may set any state. What it draws is tested against the scene's depth, but hides nothing from the
+    /// culler and casts no shadow.
+    ///
+    /// # Errors
+    /// As for `render`.
+    pub fn render_with(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut RenderView,
+        camera: &Camera,
+        target: &Target<'_>,
+        mut between: impl FnMut(&mut RenderPass<'_>),
+    ) -> Result<(), Error> {
+        self.record_frame(encoder, view, camera, target, &mut between)
+    }
+
+    fn record_frame(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        view: &mut RenderView,
+        camera: &Camera,
+        target: &Target<'_>,
+        between: &mut dyn FnMut(&mut RenderPass<'_>),
+    ) -> Result<(), Error> {
         target.validate(self.device.features(), view.settings().mode == Mode::Hybrid)?;
         if let Err(error @ Error::Stale(_)) = self.culler.draws(view, Phase::First) {
             return Err(error);
@@ -65,7 +104,13 @@ impl Renderer {
         let has_dear_pixels = is_lit && self.materials.are_mostly_lit();
         view.take_answers_only(false);
         view.set_shading_cost(if has_dear_pixels { order::LIT_COST } else { 1.0 })?;
-        self.culler.cull(encoder, view, camera, &target.depth)?;
+        let stand_in = self.stand_in_for(view, target.depth.texture());
+        let own_depth =
+            stand_in.as_ref().map(|own| DepthTarget::new(own).with_viewport(target.depth.viewport()));
+        // The culler reads the depth that the prepass is drawn into. If the host's has more samples, it reads none.
+        let culled_by =
+            own_depth.filter(|_| target.depth.texture().sample_count() == 1).unwrap_or(target.depth);
+        self.culler.cull(encoder, view, camera, &culled_by)?;
         self.deform(encoder, view, Phase::First)?;
         (view.last_frame, view.listed_lamps) = (Some((*camera, target.depth.viewport())), self.lamps.flushed);
         view.has_own_depth = target.clear.is_some();
@@ -81,12 +126,19 @@ impl Renderer {
             triangles: view.counters().map(|counters| counters.triangles),
         };
         let cannot_probe = has_second_phase && self.probe.is_none();
+        let mut frame = ColorFrame { attachments: &attachments, output, between };
         if let Some(options) = shadows {
-            self.draw_with_shadows(encoder, view, (camera, &options), &target.depth, (&attachments, output))?;
+            self.draw_with_shadows(
+                encoder,
+                view,
+                (camera, &options),
+                (&target.depth, own_depth),
+                &mut frame,
+            )?;
         } else if cannot_probe || view.depth_first.unwrap_or(workload.prefers_depth_first()) {
-            self.draw_depth_first(encoder, view, &attachments, output)?;
+            self.draw_depth_first(encoder, view, &mut frame)?;
         } else {
-            self.draw_color_first(encoder, view, &attachments, output)?;
+            self.draw_color_first(encoder, view, &mut frame)?;
         }
         self.poses.count(&self.device, encoder, &mut view.deformed);
         Ok(())
@@ -96,34 +148,32 @@ impl Renderer {
         &mut self,
         encoder: &mut CommandEncoder,
         view: &mut View,
-        attachments: &Attachments,
-        output: Output,
+        frame: &mut ColorFrame<'_>,
     ) -> Result<(), Error> {
-        self.draw_depth(encoder, view, (attachments, output), Phase::First)?;
+        self.draw_depth(encoder, view, (frame.attachments, frame.output), Phase::First)?;
         self.culler.confirm_all(encoder, view)?;
         self.deform(encoder, view, Phase::Second)?;
-        let mut pass =
-            attachments.begin_color(encoder, ColorPass::AfterPrepass, view.timestamp_writes(Phase::Second));
-        self.draw(&mut pass, view, output, &[Phase::Second], Then::UncoveredSkyAndSorted)
+        let mut pass = frame.attachments.begin_color(
+            encoder,
+            ColorPass::AfterPrepass,
+            view.timestamp_writes(Phase::Second),
+        );
+        self.draw_last(&mut pass, view, frame, &[Phase::Second], Sky::WhereUncovered)
     }
 
+    /// `stand_in` takes the prepass, if the host's depth cannot be read.
     fn draw_with_shadows(
         &mut self,
         encoder: &mut CommandEncoder,
         view: &mut RenderView,
         camera_and_options: (&Camera, &ShadowOptions),
-        depth: &DepthTarget<'_>,
-        (attachments, output): (&Attachments, Output),
+        (depth, stand_in): (&DepthTarget<'_>, Option<DepthTarget<'_>>),
+        frame: &mut ColorFrame<'_>,
     ) -> Result<(), Error> {
-        // Only a mode with one phase can have depth that shaders cannot read.
-        let is_readable = self.culler.can_read(depth.texture());
-        let stand_in = (!is_readable).then(|| view.shadows.depth.stand_in_for(&self.device, depth.texture()));
-        let own = stand_in.as_ref().map(|texture| {
-            let output = Output { depth: texture.format(), samples: 1, ..output };
-            (attachments.with_depth(texture, output.order), output)
-        });
+        let ColorFrame { attachments, output, .. } = *frame;
+        let own = stand_in.map(|own| attachments.with_depth(own.texture(), output.order));
         let prepass =
-            own.as_ref().map_or((attachments, output), |(attachments, output)| (attachments, *output));
+            own.as_ref().map_or((attachments, output), |own| (own, Output { samples: 1, ..output }));
         self.draw_depth(encoder, view, prepass, Phase::First)?;
         if self.culler.confirm(encoder, view)? {
             self.deform(encoder, view, Phase::Second)?;
@@ -131,13 +181,11 @@ impl Renderer {
         }
         self.culler.confirm_all(encoder, view)?;
 
-        let finished = stand_in
-            .as_ref()
-            .map_or(*depth, |texture| DepthTarget::new(texture).with_viewport(depth.viewport()));
+        let finished = stand_in.unwrap_or(*depth);
         self.render_shadows(encoder, view, camera_and_options, &finished, (attachments, output))?;
-        let which = if is_readable { ColorPass::AfterPrepass } else { ColorPass::Only };
+        let which = if stand_in.is_some() { ColorPass::Only } else { ColorPass::AfterPrepass };
         let mut pass = attachments.begin_color(encoder, which, view.timestamp_writes(Phase::Second));
-        self.draw(&mut pass, view, output, &[Phase::Second], Then::UncoveredSkyAndSorted)
+        self.draw_last(&mut pass, view, frame, &[Phase::Second], Sky::WhereUncovered)
     }
 
     fn draw_depth(
@@ -149,24 +197,24 @@ impl Renderer {
     ) -> Result<(), Error> {
         let name = if phase == Phase::First { Pass::DrawFirst } else { Pass::DrawSecondDepth };
         let mut pass = attachments.begin_prepass(encoder, phase, view.timestamps_of(name));
-        self.draw(&mut pass, view, output.without_color(Purpose::Prepass), &[phase], Then::Nothing)
+        self.draw(&mut pass, view, output.without_color(Purpose::Prepass), &[phase], bins::SOLID)
     }
 
     fn draw_color_first(
         &mut self,
         encoder: &mut CommandEncoder,
         view: &mut View,
-        attachments: &Attachments,
-        output: Output,
+        frame: &mut ColorFrame<'_>,
     ) -> Result<(), Error> {
+        let ColorFrame { attachments, output, .. } = *frame;
         let is_last = !self.culler.draws(view, Phase::First)?.has_second_phase();
-        let (which, then) = if is_last {
-            (ColorPass::Only, Then::SkyAndSorted)
-        } else {
-            (ColorPass::FirstOfTwo, Then::Nothing)
-        };
+        let which = if is_last { ColorPass::Only } else { ColorPass::FirstOfTwo };
         let mut pass = attachments.begin_color(encoder, which, view.timestamp_writes(Phase::First));
-        self.draw(&mut pass, view, output, &[Phase::First], then)?;
+        if is_last {
+            self.draw_last(&mut pass, view, frame, &[Phase::First], Sky::Everywhere)?;
+        } else {
+            self.draw(&mut pass, view, output, &[Phase::First], bins::SOLID)?;
+        }
         drop(pass);
 
         if self.culler.confirm(encoder, view)? {
@@ -177,7 +225,7 @@ impl Renderer {
                 ColorPass::SecondOfTwo,
                 view.timestamp_writes(Phase::Second),
             );
-            self.draw(&mut pass, view, output, &[Phase::Second], Then::UncoveredSkyAndSorted)?;
+            self.draw_last(&mut pass, view, frame, &[Phase::Second], Sky::WhereUncovered)?;
         }
         Ok(())
     }
@@ -193,7 +241,7 @@ impl Renderer {
         let Some(probe) = self.probe.clone() else { return Ok(()) };
         let mut pass = attachments.begin_probe(encoder, &probe.queries, view.timestamps_of(Pass::ProbeTies));
         pass.begin_occlusion_query(0);
-        self.draw(&mut pass, view, output.without_color(Purpose::Probe), &[Phase::Second], Then::Nothing)?;
+        self.draw(&mut pass, view, output.without_color(Purpose::Probe), &[Phase::Second], bins::SOLID)?;
         pass.end_occlusion_query();
         drop(pass);
         encoder.resolve_query_set(&probe.queries, 0..1, &probe.samples, 0);
@@ -232,8 +280,10 @@ impl Renderer {
         });
         let output = self.write_uniforms(encoder, view, camera, target, lamps, shadows);
         let output = Output { flips_winding: view.is_mirror_image(camera), ..output };
-        let mut pass = target.attachments(camera.depth_order()).begin_color(encoder, ColorPass::Only, None);
-        self.draw(&mut pass, view, output, phases, Then::SkyAndSorted)
+        let attachments = &target.attachments(camera.depth_order());
+        let mut pass = attachments.begin_color(encoder, ColorPass::Only, None);
+        let frame = &mut ColorFrame { attachments, output, between: &mut |_| {} };
+        self.draw_last(&mut pass, view, frame, phases, Sky::Everywhere)
     }
 
     /// The phases that a view's last frame drew in colour.
@@ -251,6 +301,7 @@ impl Renderer {
         self.recover_lost_uploads();
         self.pack_vertices()?;
         self.rebuild_stale_shapes()?;
+        self.restyle_stale_overrides()?;
         self.vertices.flush(&self.device, &mut self.journal)?;
         self.vertices.uploaded += self.poses.flush(&self.device, &mut self.journal, &self.meshes)?;
         self.materials.flush(&self.device, &mut self.journal)?;
@@ -311,32 +362,44 @@ impl Renderer {
         }
     }
 
-    /// Draws the phases' surfaces that write depth, and then what follows them in this pass.
+    /// Draws a frame's last pass: the surfaces that write depth, the sky, the host's own draws and the sorted surfaces.
+    fn draw_last(
+        &mut self,
+        pass: &mut RenderPass<'_>,
+        view: &View,
+        frame: &mut ColorFrame<'_>,
+        phases: &[Phase],
+        sky: Sky,
+    ) -> Result<(), Error> {
+        self.draw(pass, view, frame.output, phases, bins::SOLID)?;
+        if self.lighting.shows_sky() {
+            // Only a second phase builds its pyramid from the real depth.
+            let has_pyramid =
+                sky == Sky::WhereUncovered && self.culler.draws(view, Phase::First)?.has_second_phase();
+            let texels =
+                sky::level(view).filter(|_| has_pyramid).map(|level| self.sky.of(&self.device, level));
+            Drawer::new(pass, &mut self.pipelines, &self.materials, &self.vertices, frame.output)
+                .draw_sky(texels);
+        }
+        (frame.between)(pass);
+        frame.attachments.viewport().apply(pass);
+        self.draw(pass, view, frame.output, phases, bins::SORTED)
+    }
+
+    /// Draws some of the phases' bins, whatever state the pass is in.
     fn draw(
         &mut self,
         pass: &mut RenderPass<'_>,
         view: &View,
         output: Output,
         phases: &[Phase],
-        then: Then,
+        bins: Range<u32>,
     ) -> Result<(), Error> {
         pass.set_bind_group(0, self.frame_bind_group(view), &[]);
         pass.set_bind_group(SHADOW_GROUP, self.culler.shadow_maps(view), &[]);
         let mut drawer = Drawer::new(pass, &mut self.pipelines, &self.materials, &self.vertices, output);
         for &phase in phases {
-            drawer.draw(&self.culler.draws(view, phase)?, bins::SOLID);
-        }
-        if then != Then::Nothing {
-            if self.lighting.shows_sky() {
-                // Only a second phase builds its pyramid from the real depth.
-                let has_pyramid = then == Then::UncoveredSkyAndSorted
-                    && self.culler.draws(view, Phase::First)?.has_second_phase();
-                let level = sky::level(view).filter(|_| has_pyramid);
-                drawer.draw_sky(level.map(|level| self.sky.of(&self.device, level)));
-            }
-            for &phase in phases {
-                drawer.draw(&self.culler.draws(view, phase)?, bins::SORTED);
-            }
+            drawer.draw(&self.culler.draws(view, phase)?, bins.clone());
         }
         Ok(())
     }

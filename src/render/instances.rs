@@ -54,6 +54,11 @@ impl Renderer {
     /// If a handle is stale, the instance is not of a mesh, or the scene would pass the device's limits.
     pub fn set_material(&mut self, id: InstanceId, material: Option<MaterialId>) -> Result<(), Error> {
         let material = material.map(|id| self.materials.stored.slot(id.0)).transpose()?;
+        self.restyle(id, material)
+    }
+
+    /// As [`Self::set_material`], by the material's slot.
+    pub(super) fn restyle(&mut self, id: InstanceId, material: Option<u32>) -> Result<(), Error> {
         let Some(key) = self.shapes.key(self.culler.shape(id)?) else {
             return Err(Error::Invalid("the instance is not of one of the renderer's meshes".into()));
         };

@@ -20,6 +20,7 @@ pub struct Target<'a> {
     pub(super) ids: Option<&'a wgpu::Texture>,
     pub(super) clear: Option<wgpu::Color>,
     keeps_samples: bool,
+    layer: u32,
 }
 
 /// Views of a target's textures. They last one frame, so that no surface texture is kept.
@@ -45,6 +46,10 @@ pub(super) enum ColorPass {
 }
 
 impl Attachments {
+    pub(super) fn viewport(&self) -> Viewport {
+        self.viewport
+    }
+
     /// Begins a pass with colour. Each texture is cleared by the first pass that has it, and the last pass resolves.
     pub(super) fn begin_color<'a>(
         &self,
@@ -174,6 +179,7 @@ impl<'a> Target<'a> {
             ids: None,
             clear: Some(wgpu::Color::BLACK),
             keeps_samples: true,
+            layer: 0,
         }
     }
 
@@ -181,6 +187,19 @@ impl<'a> Target<'a> {
     #[must_use]
     pub fn with_viewport(self, viewport: Viewport) -> Self {
         Self { depth: self.depth.with_viewport(viewport), ..self }
+    }
+
+    /// Draws into this layer of each texture that is an array, as for one eye of a headset. A texture of one layer is used
+    /// as it is, so the eyes can take turns with one depth buffer, or with one multisampled target that is resolved into an array.
+    #[must_use]
+    #[doc(alias("stereo", "VR", "XR"))]
+    pub fn with_layer(self, layer: u32) -> Self {
+        let target = Self { layer, ..self };
+        Self { depth: self.depth.with_layer(target.layer_of(self.depth.texture())), ..target }
+    }
+
+    fn layer_of(&self, texture: &wgpu::Texture) -> u32 {
+        if texture.depth_or_array_layers() > 1 { self.layer } else { 0 }
     }
 
     /// The colour to clear to. `None` keeps the colour, depth and ids that are there.
@@ -224,6 +243,10 @@ impl<'a> Target<'a> {
         if self.resolve.is_some() && depth.sample_count() == 1 {
             return refuse("there is a texture to resolve into, but no multisampling".into());
         }
+        let textures = [Some(self.color), self.resolve, self.ids, Some(depth)];
+        if self.layer > 0 && textures.iter().flatten().all(|texture| texture.depth_or_array_layers() == 1) {
+            return refuse(format!("there is no layer {}, since no texture is an array", self.layer));
+        }
         for (name, texture, format, samples) in [
             ("colour", Some(self.color), format, depth.sample_count()),
             ("resolve", self.resolve, format, 1),
@@ -234,6 +257,9 @@ impl<'a> Target<'a> {
                 || !texture.usage().contains(TextureUsages::RENDER_ATTACHMENT)
             {
                 return refuse(format!("the {name} texture is not a 2D texture with RENDER_ATTACHMENT"));
+            }
+            if self.layer_of(texture) >= texture.depth_or_array_layers() {
+                return refuse(format!("the {name} texture has no layer {}", self.layer));
             }
             let has = (texture.width(), texture.height(), texture.format(), texture.sample_count());
             let needs = (depth.width(), depth.height(), format, samples);
@@ -247,7 +273,7 @@ impl<'a> Target<'a> {
     }
 
     pub(super) fn attachments(&self, order: DepthOrder) -> Attachments {
-        let view = |texture| layer_view(texture, 0, TextureAspect::All);
+        let view = |texture| layer_view(texture, self.layer_of(texture), TextureAspect::All);
         Attachments {
             color: view(self.color),
             depth: view(self.depth.texture()),

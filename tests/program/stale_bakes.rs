@@ -84,3 +84,21 @@ fn a_bake_binds_after_a_repaint_or_a_repair_and_a_new_one_after_the_model_change
     assert!(staged.set_bake(&model, &mut renderer, table).unwrap_err().to_string().contains("stale"));
     assert_eq!(staged.set_bake(&model, &mut renderer, baked(&model)), Ok(()));
 }
+
+#[test]
+fn a_material_that_is_edited_to_glass_drops_the_bake_until_it_is_edited_back() {
+    let (gpu, model) = (Gpu::new().unwrap(), yard());
+    let (mut renderer, table) = (Renderer::new(&gpu.device, &gpu.queue).unwrap(), baked(&model));
+    let staged = model.stage(&mut renderer, Proxies::Both).unwrap();
+    staged.set_bake(&model, &mut renderer, table.clone()).unwrap();
+    let stone = staged.material(0).unwrap();
+
+    renderer.replace_material(stone, &Material::new([0.1, 0.2, 0.3, 1.0])).unwrap();
+    assert!(renderer.culler().bake().is_some());
+    renderer.replace_material(stone, &material(|it| it.alpha = Alpha::Blend)).unwrap();
+    assert!(renderer.culler().bake().is_none());
+    let message = staged.set_bake(&model, &mut renderer, table.clone()).unwrap_err().to_string();
+    assert!(message.contains("node 7") && message.contains("material"), "{message}");
+    renderer.replace_material(stone, &Material::default()).unwrap();
+    staged.set_bake(&model, &mut renderer, table).unwrap();
+}

@@ -1,6 +1,7 @@
 //! What the renderer draws, on a real device: materials, textures, light, shadows and poses.
 
 mod blending;
+mod edited_materials;
 mod emitters;
 mod first_steps;
 #[path = "../harness/mod.rs"]
@@ -9,4 +10,5 @@ mod look;
 mod poses;
 mod shading;
 mod shadows;
+mod targets;
 mod textures;

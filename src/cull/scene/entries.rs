@@ -324,7 +324,7 @@ impl Scene {
     }
 
     /// Notes a change that could uncover what the bake hides.
-    pub(super) fn note_change(&mut self, slot: u32) {
+    pub(crate) fn note_change(&mut self, slot: u32) {
         self.log_change(slot);
         self.revision += 1;
         self.entries[slot].changed = self.revision;

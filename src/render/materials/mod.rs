@@ -1,11 +1,13 @@
 //! Materials as rows of one table, and the maps of those that have any as rows of another.
 
+mod edit;
 pub(crate) mod material;
 pub(crate) mod rows;
 pub(crate) mod textures;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use self::edit::Coverage;
 use self::material::{Alpha, Material};
 use self::rows::{MAPS, MapRow, MaterialRow, maps_of};
 use self::textures::set::Role;
@@ -64,9 +66,17 @@ impl Renderer {
     }
 }
 
+/// What decides how much a surface hides, and what hides it. The most solid kind is the least.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct MaterialKind {
+    queue: RenderQueue,
+    is_one_sided: bool,
+}
+
 pub(crate) struct StoredMaterial {
     pub(crate) state: DrawState,
     textures: TextureUse,
+    coverage: Coverage,
     map_slot: Option<u32>,
     is_unlit: bool,
     pub(crate) glows: bool,
@@ -86,6 +96,8 @@ pub(crate) struct Materials {
     /// The material that each instance has in place of its mesh's. It may still list instances that the
     /// host removed through the culler.
     overrides: HashMap<InstanceId, u32>,
+    /// Those of them that may need another shape, since a material has been edited.
+    stale_overrides: BTreeSet<InstanceId>,
     /// While there are none, the pipeline of sorted surfaces can cull back faces itself.
     sorted_from_both_sides: u32,
     /// How many are unlit.
@@ -103,6 +115,7 @@ impl Materials {
             stored: Slots::new("material"),
             textures: Textures::new(device),
             overrides: HashMap::new(),
+            stale_overrides: BTreeSet::new(),
             sorted_from_both_sides: 0,
             unlit: 0,
             rows: Table::new(device, "the table of materials, in bytes,"),
@@ -132,8 +145,21 @@ impl Materials {
     }
 
     fn add(&mut self, material: &Material) -> Result<Key, Error> {
-        let (maps, slot) = (maps_of(material), self.stored.next_slot());
-        let map_slot = maps.iter().any(Option::is_some).then(|| self.map_slots.next_slot());
+        let stored = self.store(self.stored.next_slot(), material, None)?;
+        Ok(self.stored.insert(stored))
+    }
+
+    /// Takes all that a material needs, and writes its rows. If there is one in the slot, `old_map_slot` is that one's, and
+    /// it must then be released.
+    fn store(
+        &mut self,
+        slot: u32,
+        material: &Material,
+        old_map_slot: Option<u32>,
+    ) -> Result<StoredMaterial, Error> {
+        let maps = maps_of(material);
+        let map_slot =
+            maps.iter().any(Option::is_some).then(|| old_map_slot.unwrap_or(self.map_slots.next_slot()));
         let (row, map_rows) = (MaterialRow::new(material, map_slot)?, MapRow::all_of(material)?);
         self.rows.check(u64::from(slot) + 1)?;
         self.map_rows.check(map_slot.map_or(0, |slot| u64::from(slot) + 1))?;
@@ -152,18 +178,22 @@ impl Materials {
         let stored = StoredMaterial {
             state,
             textures,
+            coverage: Coverage::new(&row, &map_rows, textures),
             map_slot,
             is_unlit: material.unlit,
             glows: material.glows(),
             users: 0,
         };
-        if map_slot.is_some() {
-            *self.map_rows.edit(self.map_slots.insert(()).slot) = map_rows;
+        if let Some(map_slot) = map_slot {
+            if old_map_slot.is_none() {
+                self.map_slots.insert(());
+            }
+            *self.map_rows.edit(map_slot) = map_rows;
         }
         self.sorted_from_both_sides += u32::from(stored.is_sorted_from_both_sides());
         self.unlit += u32::from(stored.is_unlit);
         *self.rows.edit(slot) = row;
-        Ok(self.stored.insert(stored))
+        Ok(stored)
     }
 
     /// Counts an instance among the users of the material that overrides its mesh's.
@@ -182,11 +212,19 @@ impl Materials {
             return Err(Error::InUse("material"));
         }
         let stored = self.stored.remove(key.slot);
-        self.sorted_from_both_sides -= u32::from(stored.is_sorted_from_both_sides());
-        self.unlit -= u32::from(stored.is_unlit);
-        self.textures.release(stored.textures, key.slot);
-        stored.map_slot.into_iter().for_each(|slot| self.map_slots.remove(slot));
+        self.release(key.slot, &stored);
         Ok(())
+    }
+
+    /// Gives back what a material took, but for what its successor in the slot, if there is one, has too.
+    fn release(&mut self, slot: u32, old: &StoredMaterial) {
+        let successor = self.stored.key(slot).map(|_| &self.stored[slot]);
+        self.sorted_from_both_sides -= u32::from(old.is_sorted_from_both_sides());
+        self.unlit -= u32::from(old.is_unlit);
+        self.textures.release(old.textures, slot, successor.map(|it| it.textures));
+        if let Some(map_slot) = old.map_slot.filter(|_| successor.is_none_or(|it| it.map_slot.is_none())) {
+            self.map_slots.remove(map_slot);
+        }
     }
 
     pub(crate) fn flush(&mut self, device: &wgpu::Device, journal: &mut Journal) -> Result<(), Error> {

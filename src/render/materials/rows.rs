@@ -66,9 +66,9 @@ pub(super) fn maps_of(material: &Material) -> [Option<&Map>; MAPS] {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct MaterialRow {
-    base_color: Vec4,
+    pub(super) base_color: Vec4,
     emissive: Vec3,
-    cutoff: f32,
+    pub(super) cutoff: f32,
     pub(super) image: [u32; 4],
     finish: [u32; 4],
 }
@@ -108,7 +108,7 @@ pub(crate) fn root_bytes(shares: Vec4) -> [u8; 4] {
 
 /// Described in `material.wgsl`.
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub(super) struct MapRow {
     pub(super) image: [u32; 4],
     turn: [f32; 4],

@@ -14,6 +14,7 @@ use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
 use crate::core::slots::{Key, Slots, handle};
 use crate::core::topology::Topology;
+use crate::cull::shape::ShapeId;
 use crate::render::Renderer;
 use crate::render::bins::RenderQueue;
 use crate::render::materials::MaterialId;
@@ -251,6 +252,20 @@ impl Renderer {
             self.vertices.remove_indices(indices);
             self.meshes.records -= 1;
         }
+    }
+
+    /// Marks as stale the shapes of the meshes that have a material, which has changed, and returns them.
+    pub(crate) fn mark_meshes_stale(&mut self, material: u32) -> Vec<ShapeId> {
+        let mut meshes = self.meshes.all_surfaces();
+        meshes.retain(|&slot| self.meshes[slot].material == material);
+        // Only the stream sorts.
+        if self.materials.stored[material].state.queue.is_sorted() {
+            meshes.iter().for_each(|&slot| self.give_back_record(slot));
+        }
+        let levels: Vec<_> = meshes.iter().flat_map(|&slot| self.meshes[slot].level_of.clone()).collect();
+        meshes.extend(levels);
+        meshes.iter().for_each(|&mesh| self.shapes.mark_stale(mesh));
+        meshes.iter().flat_map(|&mesh| self.shapes.drawn_by_own_materials(mesh)).collect()
     }
 
     /// Puts every mesh in the stream for good, so that every triangle is in a cluster.

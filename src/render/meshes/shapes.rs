@@ -59,6 +59,11 @@ impl Shapes {
         self.from(ShapeKey::plain(mesh)).take_while(move |key| key.mesh == mesh)
     }
 
+    /// The shapes of a mesh that take their draw state from its own materials.
+    pub(super) fn drawn_by_own_materials(&self, mesh: u32) -> impl Iterator<Item = ShapeId> {
+        self.of_mesh(mesh).filter(|key| key.state.is_none()).map(|key| self.by_key[&key].id)
+    }
+
     /// The keys that differ from this one at most in their draw state.
     pub(crate) fn in_any_state(&self, key: ShapeKey) -> Vec<ShapeKey> {
         let is_alike = |other: &ShapeKey| (other.mesh, other.posed) == (key.mesh, key.posed);

@@ -2,6 +2,7 @@
 
 use wgpu::{BindGroup, BindGroupLayout, Texture, TextureUsages};
 
+use crate::cull::target::DepthTarget;
 use crate::gpu::owned::Owned;
 use crate::gpu::{self, bind};
 
@@ -21,7 +22,8 @@ pub(crate) fn layouts(device: &wgpu::Device) -> [BindGroupLayout; 2] {
 pub(crate) struct FinishedDepth {
     /// Takes the prepass when the host's depth cannot be read.
     own: Option<Owned<Texture>>,
-    bound: Option<(Texture, BindGroup)>,
+    /// With the texture and the layer that it is for.
+    bound: Option<(Texture, u32, BindGroup)>,
 }
 
 impl FinishedDepth {
@@ -31,10 +33,8 @@ impl FinishedDepth {
             [depth.width(), depth.height()],
             TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING,
         );
-        self.own.take_if(|own| [own.width(), own.height()] != size);
-        let make = || {
-            gpu::texture(device, "occlux receivers", size, wgpu::TextureFormat::Depth32Float, 1, usage).into()
-        };
+        self.own.take_if(|own| ([own.width(), own.height()], own.format()) != (size, depth.format()));
+        let make = || gpu::texture(device, "occlux receivers", size, depth.format(), 1, usage).into();
         Texture::clone(self.own.get_or_insert_with(make))
     }
 
@@ -42,14 +42,15 @@ impl FinishedDepth {
         &mut self,
         device: &wgpu::Device,
         layouts: &[BindGroupLayout; 2],
-        depth: &Texture,
+        target: &DepthTarget<'_>,
     ) -> &BindGroup {
-        self.bound.take_if(|(bound, _)| bound != depth);
+        let (depth, layer) = (target.texture(), target.layer());
+        self.bound.take_if(|(bound, bound_layer, _)| (&*bound, *bound_layer) != (depth, layer));
         let make = || {
-            let view = gpu::layer_view(depth, 0, wgpu::TextureAspect::DepthOnly);
+            let view = gpu::layer_view(depth, layer, wgpu::TextureAspect::DepthOnly);
             let layout = &layouts[usize::from(depth.sample_count() > 1)];
-            (depth.clone(), bind::group(device, layout, [wgpu::BindingResource::TextureView(&view)]))
+            (depth.clone(), layer, bind::group(device, layout, [wgpu::BindingResource::TextureView(&view)]))
         };
-        &self.bound.get_or_insert_with(make).1
+        &self.bound.get_or_insert_with(make).2
     }
 }

@@ -22,6 +22,7 @@ use crate::cull::shadows::draws::ShadowDraws;
 use crate::cull::shadows::uniform::ShadowOptions;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::timer::Pass;
+use crate::gpu::quirks::Quirks;
 
 pub(super) struct Shadows {
     caches: Caches,
@@ -87,6 +88,14 @@ impl Renderer {
         Ok(view.shadow_options)
     }
 
+    /// A depth texture of the view's own for a frame with shadows, if the renderer's shaders cannot read the host's.
+    pub(super) fn stand_in_for(&self, view: &mut RenderView, depth: &wgpu::Texture) -> Option<wgpu::Texture> {
+        let is_readable = self.culler.can_read(depth)
+            && !(depth.depth_or_array_layers() > 1 && Quirks::of(&self.device).cannot_read_layers);
+        (view.shadow_options.is_some() && !is_readable)
+            .then(|| view.shadows.depth.stand_in_for(&self.device, depth))
+    }
+
     /// Brings the pages that a view's frame will sample up to date, once `depth` has all of it. `output` is for its colour.
     pub(super) fn render_shadows(
         &mut self,
@@ -109,8 +118,7 @@ impl Renderer {
 
         let draws = self.culler.draws(&view.view, Phase::Second)?;
         if draws.stream(bins::SORTED).next().is_some() {
-            let finished =
-                view.shadows.depth.bind_group(&self.device, &self.shadows.depth_layouts, depth.texture());
+            let finished = view.shadows.depth.bind_group(&self.device, &self.shadows.depth_layouts, depth);
             let mut pass =
                 attachments.begin_request(encoder, view.view.timestamps_of(Pass::RequestSortedShadows));
             pass.set_bind_group(0, &frame, &[]);

@@ -59,6 +59,13 @@ pub(crate) struct TextureUse {
     is_sorted: bool,
 }
 
+impl TextureUse {
+    /// A number that is the same for as long as the role has the same image.
+    pub(crate) fn image(&self, role: Role) -> Option<u32> {
+        self.images[role as usize]
+    }
+}
+
 /// An image's address, how it is read, and whether it is in an atlas.
 type ImageKey = (usize, Encoding, bool);
 
@@ -223,7 +230,8 @@ impl Textures {
         image
     }
 
-    pub(crate) fn release(&mut self, used: TextureUse, material: u32) {
+    /// `successor` is what the same material has acquired in its place, if anything.
+    pub(crate) fn release(&mut self, used: TextureUse, material: u32, successor: Option<TextureUse>) {
         if let Binding::Set(slot) = used.binding {
             self.sets[slot].users -= 1;
             if self.sets[slot].users == 0 {
@@ -234,6 +242,9 @@ impl Textures {
             let Some(image) = image else { continue };
             self.atlas_users[usize::from(used.is_sorted)][role as usize] -=
                 u32::from(used.binding == Binding::Atlas);
+            if successor.is_some_and(|successor| successor.image(role) == Some(image)) {
+                continue;
+            }
             self.images[image].users.remove(&(material, role));
             if self.images[image].users.is_empty() {
                 self.forget(image, role.encoding());

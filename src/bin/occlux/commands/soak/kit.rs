@@ -80,6 +80,16 @@ fn simplified(
 }
 
 impl Kit {
+    /// Makes one of the materials another, which is blended only if it was.
+    pub fn edit_a_material(&self, renderer: &mut Renderer, random: &mut Rng) -> Result<(), Error> {
+        let ((id, first), mut edited) =
+            (&self.materials[random.u32(..MATERIALS as u32) as usize], material(random));
+        if (first.alpha == Alpha::Blend) != (edited.alpha == Alpha::Blend) {
+            edited.alpha = first.alpha;
+        }
+        renderer.replace_material(*id, &edited)
+    }
+
     pub fn new(renderer: &mut Renderer) -> Result<Self, Error> {
         let (cube, mut random) = (Mesh::cuboid(Vec3::ONE), Rng::with_seed(0));
         let wire = |topology| {

@@ -209,7 +209,11 @@ impl World {
                     self.things[index].is_blended.1 =
                         material.map(|(_, it)| it.alpha == occlux::Alpha::Blend);
                 }
-                10 => renderer.set_tint(id, within(random, Vec3::ONE).abs().extend(1.0))?,
+                10 => {
+                    let tint = within(random, Vec3::ONE).abs();
+                    renderer.set_tint(id, tint.extend(1.0))?;
+                    kit.edit_a_material(renderer, &mut Rng::with_seed(tint.x.to_bits().into()))?;
+                }
                 11 => renderer.culler_mut().set_layers(id, random.u32(1..8))?,
                 12 => {
                     let some = self.things[index..].iter().take(5);
