@@ -6,6 +6,9 @@ pub mod renderer {}
 #[doc = include_str!("../docs/shading.md")]
 pub mod shading {}
 
+#[doc = include_str!("../docs/custom-materials.md")]
+pub mod custom_materials {}
+
 #[doc = include_str!("../docs/shadows.md")]
 pub mod shadows {}
 

@@ -8,6 +8,7 @@
 //! |---|---|
 //! | Embed it, step by step | the [`guide`] |
 //! | Have it draw your meshes | [`Renderer`] |
+//! | Give a material a shader of its own | [`MaterialShader`] |
 //! | Cull for your own pipelines | [`Culler`] |
 //! | Choose how a camera culls, and read its results | [`View`], [`Mode`] |
 //! | Draw distant things with fewer triangles | [`Detail`] |
@@ -86,10 +87,12 @@ pub use cull::view::results::{Counters, Visibility};
 pub use cull::view::timer::{Pass, Timings};
 pub use cull::view::{PyramidLevel, View, ViewMemory};
 pub use cull::{Culler, Memory};
+pub use render::custom::shader::MaterialShader;
 pub use render::lights::lighting::{Lighting, Shading, ToneMapping};
 pub use render::lights::{Light, LightId, LightKind};
 pub use render::materials::MaterialId;
-pub use render::materials::material::{Alpha, Image, Map, Material, Texture};
+pub use render::materials::image::Image;
+pub use render::materials::material::{Alpha, Map, Material, Texture};
 pub use render::meshes::MeshId;
 pub use render::meshes::mesh::{Mesh, MorphTarget};
 pub use render::meshes::prepared::{Emitter, MeshOptions, PreparedMesh};

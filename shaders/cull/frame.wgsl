@@ -169,8 +169,9 @@ const REDRAWN_CLUSTERS = 18u;
 // Two words, which are not both zero if the second phase is to hold all that is visible.
 const WIDEN = 19u;
 const KEPT_LIGHTS = 21u;
+const DEFORMED_VERTICES = 22u;
 // A small hash table of the visible instances that fill much of the screen. Each is its index plus 1, under a priority.
-const BLOCKERS = 22u;
+const BLOCKERS = 23u;
 const MOST_BLOCKERS = 32u;
 const BLOCKER_PRIORITY_SHIFT = 26u;
 // The bits of a float from here up are its logarithm, in eighths.

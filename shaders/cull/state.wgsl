@@ -48,13 +48,14 @@ fn must_widen() -> bool {
     return (load(step.counters + WIDEN) | load(step.counters + WIDEN + 1u)) != 0u;
 }
 
-// Counts an instance once, however many of its parts or clusters are drawn, and in whichever phase.
-fn mark_drawn(instance: u32) {
+// Counts an instance once, however many of its parts or clusters are drawn, and in whichever phase. Says whether it did now.
+fn mark_drawn(instance: u32) -> bool {
     if has_bit(fetch_and_set_bit(step.drawn, instance), instance) || (step_has(RETEST) && is_set(step.first_drawn, instance)) {
-        return;
+        return false;
     }
     add(step.counters + DRAWN, 1u);
     add(step.counters + RESCUED, u32(step_has(RETEST) && !is_set(step.first_visible, instance)));
+    return true;
 }
 
 // Adds `a * b` to the 64-bit triangle count.

@@ -1,4 +1,4 @@
-// Uses: cull/scene/instance.wgsl, cull/stream/decode.wgsl, debug/color.wgsl
+// Uses: cull/scene/instance.wgsl, cull/stream/decode.wgsl, debug/color.wgsl, render/pose.wgsl
 
 // Draws what a view submitted with no material: in a colour for each cluster or level, or as heat that adds up.
 
@@ -18,6 +18,9 @@ struct Sight {
 @group(0) @binding(0) var<uniform> sight: Sight;
 @group(0) @binding(1) var<storage, read> instances: array<Instance>;
 @group(0) @binding(2) var<storage, read> positions: array<f32>;
+@group(0) @binding(3) var extras: texture_2d<u32>;
+@group(0) @binding(4) var rigs: texture_2d<u32>;
+@group(0) @binding(5) var poses: texture_2d<u32>;
 
 struct Corner {
     @builtin(position) position: vec4f,
@@ -37,7 +40,8 @@ fn color_of(instance: u32, cluster: u32) -> vec3f {
     return mix(vec3f(1.0), hue(random.w), 0.45 + 0.4 * random.z) * (0.75 + 0.25 * random.y);
 }
 
-fn corner(local: vec3f, instance: u32, cluster: u32, level: u32) -> Corner {
+fn corner(rest: vec3f, vertex: u32, instance: u32, cluster: u32, level: u32) -> Corner {
+    let local = posed(Posed(rest, vec3f()), vertex, extras_in(extras, instance), rigs, poses).position;
     let at = from_eye(instances[instance].row_x, instances[instance].row_y, instances[instance].row_z, sight.eye, local);
     let of_level = mix(vec3f(1.0), hue((f32(level) - 1.0) / 6.0), f32(level != 0u) * 0.8);
     return Corner(sight.clip_from_eye * vec4f(at, 1.0), at, select(color_of(instance, cluster), of_level, sight.by_level != 0u));
@@ -45,8 +49,8 @@ fn corner(local: vec3f, instance: u32, cluster: u32, level: u32) -> Corner {
 
 // A mesh that has a record is culled whole, so it is one colour.
 @vertex
-fn from_record(@location(0) local: vec3f, @location(1) instance: u32) -> Corner {
-    return corner(local, instance, 0u, 0u);
+fn from_record(@builtin(vertex_index) vertex: u32, @location(0) local: vec3f, @location(1) instance: u32) -> Corner {
+    return corner(local, vertex, instance, 0u, 0u);
 }
 
 @vertex
@@ -56,7 +60,7 @@ fn from_stream(@builtin(vertex_index) index: u32, @builtin(instance_index) copy:
     // Where a cluster's body is stays the same from frame to frame.
     let body = stream_corner(index, copy).body;
     let level = stream_clusters[body + 1u] >> STREAM_LEVEL_SHIFT;
-    var out = corner(vec3f(positions[at], positions[at + 1u], positions[at + 2u]), found.instance, body, level);
+    var out = corner(vec3f(positions[at], positions[at + 1u], positions[at + 2u]), found.vertex, found.instance, body, level);
     out.position = select(out.position, vec4f(2.0, 2.0, 2.0, 1.0), found.is_padding);
     return out;
 }

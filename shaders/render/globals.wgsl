@@ -12,7 +12,8 @@ struct Globals {
     shadow_eye: vec3f,
     // How much light gets to a point that requested no shadow.
     unrequested_light: f32,
-    @size(16) eye: vec3f,
+    eye: vec3f,
+    time: f32,
     // The line of sight if the camera is orthographic, else zero.
     parallel: vec3f,
     far_depth: f32,
@@ -37,6 +38,15 @@ struct Globals {
     viewport: vec4f,
     // Measured from the eye. One that is not in use keeps everything.
     clip_planes: array<vec4f, 6>,
+    // For motion vectors: this frame's projection and that of the view's last, both without jitter.
+    steady_clip_from_eye: mat4x4f,
+    last_clip_from_eye: mat4x4f,
+    // It is measured from where the origin then was.
+    last_eye: vec3f,
+    last_time: f32,
+    // How far the eye has come since.
+    eye_step: vec3f,
+    mip_bias: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;

@@ -23,9 +23,10 @@ const HAS_MAPS = 1024u;
 // The vertex shader adds this one if the mesh has second UVs.
 const HAS_SECOND_UVS = 8192u;
 
-// Flags of a map: it takes the second UVs, and it holds specular colour and glossiness.
+// Flags of a map: it takes the second UVs, it holds specular colour and glossiness, and it has only red and green.
 const SECOND_UVS = 2048u;
 const GLOSSY = 4096u;
+const TWO_CHANNELS = 16384u;
 
 // Any texture but the base colour's.
 struct Map {
@@ -50,11 +51,16 @@ struct Map {
 @group(1) @binding(8) var occlusion_textures: texture_2d_array<f32>;
 @group(1) @binding(9) var occlusion_sampler: sampler;
 
-// Both sets of UVs at a pixel, and the steps to the next pixels.
+// Both sets of UVs at a pixel, and the steps to the next pixels, which the mip bias has scaled.
 struct Coordinates {
     uv: vec4f,
     across: vec4f,
     down: vec4f,
+    bias: f32,
+}
+
+fn coordinates(uv: vec4f, bias: f32) -> Coordinates {
+    return Coordinates(uv, dpdx(uv) * exp2(bias), dpdy(uv) * exp2(bias), bias);
 }
 
 // A map at a pixel. A material that lacks it has a white texel and no strength.
@@ -77,7 +83,7 @@ fn base_texel(image: vec4u, at: Coordinates) -> vec4f {
     if FROM_ATLAS {
         return atlas_sample(base_textures, image, at.uv.xy, at.across.xy, at.down.xy);
     }
-    return textureSample(base_textures, base_sampler, at.uv.xy, image.y);
+    return textureSampleBias(base_textures, base_sampler, at.uv.xy, image.y, at.bias);
 }
 
 // Two even numbers from 0 to 1, by the 2D hash of Jarzynski and Olano, "Hash functions for GPU rendering", 2020.
@@ -139,6 +145,7 @@ fn bent(normal: vec3f, map: Sampled, across: vec3f, down: vec3f) -> vec3f {
     let tangent = unit_or(along_u - normal * dot(normal, along_u), vec3f());
     let square = cross(normal, tangent);
     let bitangent = square * sign(dot(square, against_v));
-    let stored = map.texel.xyz * 2.0 - 1.0;
+    var stored = map.texel.xyz * 2.0 - 1.0;
+    stored.z = select(stored.z, sqrt(saturate(1.0 - dot(stored.xy, stored.xy))), (map.flags & TWO_CHANNELS) != 0u);
     return unit_or((tangent * stored.x + bitangent * stored.y) * map.strength + normal * stored.z, normal);
 }

@@ -58,22 +58,27 @@ struct SheerCaster {
     @location(6) @interpolate(flat, either) image: vec4u,
 }
 
-fn projected(corner: ShadowVertex) -> ShadowPoint {
-    let instance = corner.instance;
-    return shadow_project(corner, from_eye(instances[instance].row_x, instances[instance].row_y, instances[instance].row_z, corner.origin, position_of(corner.vertex)));
+fn caster_vertex(corner: ShadowVertex) -> Vertex {
+    return vertex_at(stored(corner.vertex), corner.vertex, corner.instance, corner.tag, 0u);
+}
+
+fn projected(corner: ShadowVertex, v: Vertex) -> ShadowPoint {
+    return shadow_project(corner, placed(v.instance, corner.origin, v.local.position));
 }
 
 @vertex
 fn solid_caster(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> SolidCaster {
-    let point = projected(shadow_vertex(index, copy));
+    let corner = shadow_vertex(index, copy);
+    let point = projected(corner, caster_vertex(corner));
     return SolidCaster(point.position, point.weights, point.depths, point.page);
 }
 
 @vertex
 fn sheer_caster(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> SheerCaster {
     let corner = shadow_vertex(index, copy);
-    let point = projected(corner);
-    let it = full_as(vertex_at(vec3f(), corner.instance, corner.tag, 0u), corner.vertex);
+    let v = caster_vertex(corner);
+    let point = projected(corner, v);
+    let it = full(v);
     return SheerCaster(point.position, point.weights, point.depths, vec2u(point.page, it.finish.w), it.uv, it.color.a, it.emissive_and_cutoff.a, it.image);
 }
 
@@ -82,13 +87,23 @@ fn cast_solid(in: SolidCaster) {
     shadow_store(ShadowPoint(in.position, in.weights, in.depths, in.page), 1.0);
 }
 
+// A caster's texel of base colour. Pages outlive views, so it has no mip bias.
+fn caster_texel(image: vec4u, uv: vec4f) -> vec4f {
+    let at = coordinates(uv, 0.0);
+    let texel = base_texel(image, at);
+    if (image.x & MASKED) != 0u {
+        return vec4f(texel.rgb, masked_alpha(image, at, texel.a));
+    }
+    return texel;
+}
+
+// The share of light that a caster with this alpha stops.
+fn stopped(alpha: f32, cutoff: f32, flags: u32, maps: u32, uv: vec4f) -> f32 {
+    return select(alpha * opacity(flags, maps, coordinates(uv, 0.0)), f32(alpha >= cutoff), (flags & MASKED) != 0u);
+}
+
 @fragment
 fn cast_sheer(in: SheerCaster) {
-    let at = Coordinates(in.uv, dpdx(in.uv), dpdy(in.uv));
-    let filtered = base_texel(in.image, at).a;
-    var alpha = in.alpha * filtered * opacity(in.image.x, in.page_and_maps.y, at);
-    if (in.image.x & MASKED) != 0u {
-        alpha = f32(in.alpha * masked_alpha(in.image, at, filtered) >= in.cutoff);
-    }
-    shadow_store(ShadowPoint(in.position, in.weights, in.depths, in.page_and_maps.x), alpha);
+    let share = stopped(in.alpha * caster_texel(in.image, in.uv).a, in.cutoff, in.image.x, in.page_and_maps.y, in.uv);
+    shadow_store(ShadowPoint(in.position, in.weights, in.depths, in.page_and_maps.x), share);
 }

@@ -1,4 +1,4 @@
-// Uses: render/globals.wgsl
+// Uses: render/globals.wgsl, render/output.wgsl
 //
 // Fills what no surface has covered with a gradient from the horizon up.
 
@@ -34,7 +34,12 @@ fn ndc_of(in_viewport: vec2f) -> vec2f {
 
 // It reads nothing that is interpolated, so it is the same over either kind of triangle.
 @fragment
-fn sky(in: Corner) -> @location(0) vec4f {
+fn sky(in: Corner) -> Pixel {
     let direction = (globals.ray_from_ndc * vec4f(ndc_of(in.position.xy - globals.viewport.xy), 1.0, 0.0)).xyz;
-    return vec4f(for_target(displayed(sky_gradient(globals.sky_color, globals.horizon_color, normalize(direction).y))), 1.0);
+    var out = pixel(displayed(sky_gradient(globals.sky_color, globals.horizon_color, normalize(direction).y)), 1.0, vec2u());
+    // An orthographic camera sees one direction, and so one colour.
+    if MOTION && all(globals.parallel == vec3f()) {
+        out.motion = motion_between(vec4f(direction, 0.0), vec4f(direction, 0.0));
+    }
+    return out;
 }

@@ -1,4 +1,5 @@
 // Uses: cull/scene/instance.wgsl, cull/stream/decode.wgsl, render/globals.wgsl, render/lines.wgsl, render/material.wgsl
+// Uses: render/pose.wgsl, render/no_hooks.wgsl
 //
 // The main pass's vertices. Records take theirs from vertex buffers, and the stream pulls the same
 // bytes from the same buffers. Both then go the same way, so a mesh looks alike by either.
@@ -11,6 +12,8 @@ override FLAT = false;
 override CLIPS = false;
 // Whether the primitives are lines. Only the stream draws those.
 override LINES = false;
+// Whether an instance may have a pose.
+override POSED = false;
 
 struct Material {
     base_color: vec4f,
@@ -28,6 +31,9 @@ struct Material {
 @group(0) @binding(3) var<storage, read> positions: array<f32>;
 @group(0) @binding(4) var<storage, read> uvs: array<f32>;
 @group(0) @binding(5) var<storage, read> normals_and_colors: array<u32>;
+@group(0) @binding(9) var extras: texture_2d<u32>;
+@group(0) @binding(10) var rigs: texture_2d<u32>;
+@group(0) @binding(11) var poses: texture_2d<u32>;
 
 struct Plain {
     @builtin(position) @invariant position: vec4f,
@@ -55,45 +61,129 @@ struct Full {
     // At a vertex: 1 for each of the six clip planes that keeps it, and then 1 if any does not.
     @location(8) kept: vec3f,
     @location(9) kept_and_clipped: vec4f,
+    // A shader with hooks has these too. Others would pay for them unused.
+    //+ @location(10) last_from_eye: vec3f,
+    //+ @location(11) local: vec3f,
+    //+ @location(12) passed: vec4f,
+    //+ @location(13) @interpolate(flat, either) data: vec4f,
+}
+
+// A vertex in its instance's own space. A pass pays only for the fields that it reads.
+struct Local {
+    position: vec3f,
+    normal: vec3f,
+    // The first set and the second.
+    uv: vec4f,
+    color: vec4f,
+    has_second_uvs: bool,
+    // From a custom vertex shader to its surface.
+    passed: vec4f,
 }
 
 struct Vertex {
     instance: u32,
     material: u32,
     id: u32,
+    local: Local,
     from_eye: vec3f,
+    // Where it was in the view's last frame, from that frame's eye.
+    last_from_eye: vec3f,
     clip: vec4f,
-    // The share of the way to the other end of its line that clipping has moved it.
-    moved: f32,
 }
 
-fn vertex_at(local: vec3f, instance: u32, material: u32, id: u32) -> Vertex {
-    let position = from_eye(instances[instance].row_x, instances[instance].row_y, instances[instance].row_z, globals.eye, local);
+// Unfolds an octahedron. A word that no normal has stands for none.
+fn normal_of(word: u32) -> vec3f {
+    let folded = unpack2x16snorm(word);
+    let z = 1.0 - abs(folded.x) - abs(folded.y);
+    let normal = vec3f(folded - sign(folded) * max(-z, 0.0), z);
+    return select(normal, vec3f(), word == 0x80008000u);
+}
+
+fn unpacked(position: vec3f, uv: vec2f, normal_and_color: vec3u) -> Local {
+    // With its lowest bit clear, the colour is white and its words hold the second UVs.
+    let has_color = (normal_and_color.z & 1u) != 0u;
+    let color = select(vec4f(1.0), vec4f(unpack2x16unorm(normal_and_color.y), unpack2x16unorm(normal_and_color.z)), has_color);
+    let second_uv = bitcast<vec2f>(select(normal_and_color.yz, vec2u(), has_color));
+    return Local(position, normal_of(normal_and_color.x), vec4f(uv, second_uv), color, !has_color, vec4f());
+}
+
+fn only_position(position: vec3f) -> Local {
+    return unpacked(position, vec2f(), vec3u());
+}
+
+// The vertex that has this number in the buffers.
+fn stored(number: u32) -> Local {
+    let at = number * 3u;
+    return unpacked(
+        vec3f(positions[at], positions[at + 1u], positions[at + 2u]),
+        vec2f(uvs[at], uvs[at + 1u]),
+        vec3u(normals_and_colors[at], normals_and_colors[at + 1u], normals_and_colors[at + 2u]),
+    );
+}
+
+fn in_pose(rest: Local, number: u32, own: Extras, table: texture_2d<u32>) -> Local {
+    var local = rest;
+    let moved = posed(Posed(rest.position, unit_or(rest.normal, vec3f())), number, own, rigs, table);
+    local.position = moved.position;
+    local.normal = moved.normal;
+    return local;
+}
+
+// A vertex as its instance's pose and its material's shader leave it.
+fn deformed(rest: Local, number: u32, instance: u32) -> Local {
+    var local = rest;
+    if POSED {
+        local = in_pose(rest, number, extras_in(extras, instance), poses);
+    }
+    return reshaped(local, instance);
+}
+
+fn placed(instance: u32, eye: vec3f, local: vec3f) -> vec3f {
+    return from_eye(instances[instance].row_x, instances[instance].row_y, instances[instance].row_z, eye, local);
+}
+
+fn vertex_at(rest: Local, number: u32, instance: u32, material: u32, id: u32) -> Vertex {
+    let local = deformed(rest, number, instance);
+    let position = placed(instance, globals.eye, local.position);
     let own = instances[instance].data.x;
-    return Vertex(instance, select(own - 1u, material, own == 0u), id, position, globals.clip_from_eye * vec4f(position, 1.0), 0.0);
-}
-
-fn position_of(number: u32) -> vec3f {
-    return vec3f(positions[number * 3u], positions[number * 3u + 1u], positions[number * 3u + 2u]);
+    let before = last_place(rest, number, instance, position);
+    return Vertex(instance, select(own - 1u, material, own == 0u), id, local, position, before, globals.clip_from_eye * vec4f(position, 1.0));
 }
 
 fn stored_vertex(corner: StreamVertex, number: u32) -> Vertex {
-    return vertex_at(position_of(number), corner.instance, corner.tag, corner.id);
+    return vertex_at(stored(number), number, corner.instance, corner.tag, corner.id);
+}
+
+// One end of a line, moved by a share of the way to the other.
+fn toward(own: Vertex, other: Vertex, share: f32) -> Vertex {
+    var v = own;
+    v.clip += share * (other.clip - v.clip);
+    v.from_eye += share * (other.from_eye - v.from_eye);
+    v.last_from_eye += share * (other.last_from_eye - v.last_from_eye);
+    v.local.position += share * (other.local.position - v.local.position);
+    v.local.normal += share * (other.local.normal - v.local.normal);
+    v.local.uv += share * (other.local.uv - v.local.uv);
+    v.local.color += share * (other.local.color - v.local.color);
+    v.local.passed += share * (other.local.passed - v.local.passed);
+    return v;
 }
 
 fn pulled(corner: StreamVertex) -> Vertex {
-    var vertex = stored_vertex(corner, corner.vertex);
+    var vertex: Vertex;
     var is_drawn = !corner.is_padding;
     if LINES {
         // Both ends take the line in the same direction, so they agree on whether any of it is left.
         let start = stored_vertex(corner, min(corner.vertex, corner.other_end));
         let end = stored_vertex(corner, max(corner.vertex, corner.other_end));
         let span = span_in_guard_band(start.clip, end.clip);
-        let is_start = corner.vertex <= corner.other_end;
         is_drawn = is_drawn && span.x <= span.y;
-        vertex.moved = select(1.0 - span.y, span.x, is_start);
-        vertex.clip += vertex.moved * (select(start.clip, end.clip, is_start) - vertex.clip);
-        vertex.from_eye += vertex.moved * (select(start.from_eye, end.from_eye, is_start) - vertex.from_eye);
+        if corner.vertex <= corner.other_end {
+            vertex = toward(start, end, span.x);
+        } else {
+            vertex = toward(end, start, 1.0 - span.y);
+        }
+    } else {
+        vertex = stored_vertex(corner, corner.vertex);
     }
     vertex.clip = select(vec4f(2.0, 2.0, 2.0, 1.0), vertex.clip, is_drawn);
     return vertex;
@@ -105,29 +195,15 @@ fn tinted(v: Vertex) -> vec4f {
     return materials[v.material].base_color * root * root;
 }
 
-// Unfolds an octahedron. A word that no normal has stands for none.
-fn normal_of(word: u32) -> vec3f {
-    let folded = unpack2x16snorm(word);
-    let z = 1.0 - abs(folded.x) - abs(folded.y);
-    let normal = vec3f(folded - sign(folded) * max(-z, 0.0), z);
-    return select(normal, vec3f(), word == 0x80008000u);
-}
-
 // How far a point is on the kept side of three clip planes, from `first` on.
 fn heights(position: vec3f, first: u32) -> vec3f {
     return vec4f(position, 1.0) * mat3x4f(globals.clip_planes[first], globals.clip_planes[first + 1u], globals.clip_planes[first + 2u]);
 }
 
-fn full(v: Vertex, uv: vec2f, normal_and_color: vec3u) -> Full {
-    let x = instances[v.instance].row_x.xyz;
-    let y = instances[v.instance].row_y.xyz;
-    let z = instances[v.instance].row_z.xyz;
-    // The cofactors keep normals square to the surface under any scale, but turn them in a mirror.
-    let turned = normal_of(normal_and_color.x) * mat3x3f(cross(y, z), cross(z, x), cross(x, y)) * sign(dot(x, cross(y, z)));
+fn full(v: Vertex) -> Full {
+    let normal = turned(v.local.normal, instances[v.instance].row_x.xyz, instances[v.instance].row_y.xyz, instances[v.instance].row_z.xyz);
     let material = materials[v.material];
-    // With its lowest bit clear, the colour is white and its words hold the second UVs.
-    let has_color = (normal_and_color.z & 1u) != 0u;
-    var color = select(vec4f(1.0), vec4f(unpack2x16unorm(normal_and_color.y), unpack2x16unorm(normal_and_color.z)), has_color);
+    var color = v.local.color;
     if FLAT {
         color = vec4f(1.0, 1.0, 1.0, select(1.0, color.a, (material.image.x & MASKED) != 0u));
     }
@@ -135,35 +211,35 @@ fn full(v: Vertex, uv: vec2f, normal_and_color: vec3u) -> Full {
     if CLIPS {
         kept = mat2x3f(vec3f(heights(v.from_eye, 0u) >= vec3f()), vec3f(heights(v.from_eye, 3u) >= vec3f()));
     }
-    return Full(
-        v.clip,
-        vec2u(v.instance + 1u, v.id),
-        v.from_eye,
-        unit_or(turned, vec3f(0.0)),
-        vec4f(uv, bitcast<vec2f>(select(normal_and_color.yz, vec2u(), has_color))),
-        tinted(v) * color,
-        material.image | vec4u(select(HAS_SECOND_UVS, 0u, has_color), 0u, 0u, 0u),
-        vec4f(material.emissive, material.cutoff),
-        material.finish,
-        kept[0],
-        vec4f(kept[1], f32(any(kept[0] * kept[1] == vec3f()))),
-    );
+    var out: Full;
+    out.position = v.clip;
+    out.id = vec2u(v.instance + 1u, v.id);
+    out.from_eye = v.from_eye;
+    out.normal = unit_or(normal, vec3f(0.0));
+    out.uv = v.local.uv;
+    out.color = tinted(v) * color;
+    out.image = material.image | vec4u(select(0u, HAS_SECOND_UVS, v.local.has_second_uvs), 0u, 0u, 0u);
+    out.emissive_and_cutoff = vec4f(material.emissive, material.cutoff);
+    out.finish = material.finish;
+    out.kept = kept[0];
+    out.kept_and_clipped = vec4f(kept[1], f32(any(kept[0] * kept[1] == vec3f())));
+    return with_hook_varyings(out, v);
 }
 
 @vertex
-fn record_bare(@location(0) local: vec3f, @location(1) instance: u32) -> @builtin(position) @invariant vec4f {
-    return vertex_at(local, instance, 0u, 0u).clip;
+fn record_bare(@builtin(vertex_index) id: u32, @location(0) local: vec3f, @location(1) instance: u32) -> @builtin(position) @invariant vec4f {
+    return vertex_at(only_position(local), id, instance, 0u, id).clip;
 }
 
 @vertex
-fn record_plain(@location(0) local: vec3f, @location(1) instance: u32, @location(3) material: u32) -> Plain {
-    let v = vertex_at(local, instance, material, 0u);
+fn record_plain(@builtin(vertex_index) id: u32, @location(0) local: vec3f, @location(1) instance: u32, @location(3) material: u32) -> Plain {
+    let v = vertex_at(only_position(local), id, instance, material, id);
     return Plain(v.clip, tinted(v).rgb);
 }
 
 @vertex
 fn record_named(@builtin(vertex_index) id: u32, @location(0) local: vec3f, @location(1) instance: u32, @location(3) material: u32) -> Named {
-    let v = vertex_at(local, instance, material, id);
+    let v = vertex_at(only_position(local), id, instance, material, id);
     return Named(v.clip, tinted(v).rgb, vec2u(instance + 1u, id));
 }
 
@@ -176,7 +252,7 @@ fn record_full(
     @location(3) material: u32,
     @location(4) normal_and_color: vec3u,
 ) -> Full {
-    return full(vertex_at(local, instance, material, id), uv, normal_and_color);
+    return full(vertex_at(unpacked(local, uv, normal_and_color), id, instance, material, id));
 }
 
 @vertex
@@ -196,22 +272,7 @@ fn stream_named(@builtin(vertex_index) index: u32, @builtin(instance_index) copy
     return Named(v.clip, tinted(v).rgb, vec2u(v.instance + 1u, v.id));
 }
 
-// A vertex with the attributes of the one that has this number.
-fn full_as(v: Vertex, number: u32) -> Full {
-    let at = number * 3u;
-    return full(v, vec2f(uvs[at], uvs[at + 1u]), vec3u(normals_and_colors[at], normals_and_colors[at + 1u], normals_and_colors[at + 2u]));
-}
-
 @vertex
 fn stream_full(@builtin(vertex_index) index: u32, @builtin(instance_index) copy: u32) -> Full {
-    let corner = stream_vertex(index, copy);
-    let v = pulled(corner);
-    var out = full_as(v, corner.vertex);
-    if LINES {
-        let other = full_as(v, corner.other_end);
-        out.normal += v.moved * (other.normal - out.normal);
-        out.uv += v.moved * (other.uv - out.uv);
-        out.color += v.moved * (other.color - out.color);
-    }
-    return out;
+    return full(pulled(stream_vertex(index, copy)));
 }

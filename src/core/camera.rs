@@ -1,6 +1,6 @@
 //! A camera as two plain matrices, and what culling derives from them.
 
-use glam::{DMat3, DMat4, DVec3, Mat4, Vec3, Vec4, Vec4Swizzles};
+use glam::{DMat3, DMat4, DVec3, Mat4, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::core::bounds::Obb;
 use crate::core::error::Error;
@@ -31,6 +31,8 @@ pub struct Camera {
     near_corners: [Vec3; 4],
     orthographic: bool,
     mirrored: bool,
+    /// How far [`Self::jittered`] has moved the picture, where the viewport runs from -1 to 1.
+    jitter: Vec2,
 }
 
 impl Camera {
@@ -76,6 +78,7 @@ impl Camera {
             near_corners: [(-1.0, -1.0), (1.0, -1.0), (1.0, 1.0), (-1.0, 1.0)]
                 .map(|(x, y)| on_near_plane(x, y).as_vec3()),
             orthographic,
+            jitter: Vec2::ZERO,
             mirrored: (determinant > 0.0) != reversed,
         };
         let usable = camera.clip_from_eye.is_finite() && camera.near_corners.iter().all(|c| c.is_finite());
@@ -106,6 +109,24 @@ impl Camera {
             glam::camera::rh::proj::directx::perspective_infinite_reverse(fov_y, aspect, near),
             DepthOrder::Reversed,
         )
+    }
+
+    /// The same camera with its picture moved right and down by some pixels of a viewport of this size, as for temporal
+    /// antialiasing. [Motion vectors](crate::Target::with_motion) leave that move out.
+    ///
+    /// # Errors
+    /// If the move is not finite, or the size is zero.
+    #[doc(alias = "TAA")]
+    pub fn jittered(&self, pixels: Vec2, [width, height]: [u32; 2]) -> Result<Self, Error> {
+        let step = 2.0 * pixels / Vec2::new(width as f32, -(height as f32));
+        let clip_from_view = Mat4::from_translation(step.extend(0.0)) * self.clip_from_view;
+        let moved = Self::new(self.view_from_world, clip_from_view, self.depth_order)?;
+        Ok(Self { jitter: self.jitter + step, ..moved })
+    }
+
+    /// [`Self::clip_from_eye`] without the jitter.
+    pub(crate) fn steady_clip_from_eye(&self) -> Mat4 {
+        Mat4::from_translation(-self.jitter.extend(0.0)) * self.clip_from_eye
     }
 
     /// The view matrix.

@@ -32,6 +32,14 @@ pub enum Error {
     /// A texture or viewport cannot be used as a target, for the reason given.
     #[error("unusable target: {0}")]
     Target(String),
+    /// A material's shader does not compile, or does something that it may not.
+    #[error("line {line} of the shader: {message}")]
+    Shader {
+        /// The line of the WGSL that was given, counting from 1.
+        line: u32,
+        /// What is wrong there.
+        message: String,
+    },
     /// The device lacks something that Occlux needs.
     #[error("the device lacks {0}")]
     Device(String),

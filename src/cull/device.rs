@@ -11,9 +11,13 @@ use crate::core::error::Error;
 /// | `INDIRECT_FIRST_INSTANCE` | One call draws a whole bin |
 /// | `MULTI_DRAW_INDIRECT_COUNT` | With the above, empty draws are skipped |
 /// | `TIMESTAMP_QUERY` | [`View::timings`](crate::View::timings) |
+/// | `TEXTURE_COMPRESSION_BC`, `_ETC2` or `_ASTC` | KTX2 textures stay compressed |
 pub const WANTED_FEATURES: Features = Features::INDIRECT_FIRST_INSTANCE
     .union(Features::MULTI_DRAW_INDIRECT_COUNT)
-    .union(Features::TIMESTAMP_QUERY);
+    .union(Features::TIMESTAMP_QUERY)
+    .union(Features::TEXTURE_COMPRESSION_BC)
+    .union(Features::TEXTURE_COMPRESSION_ETC2)
+    .union(Features::TEXTURE_COMPRESSION_ASTC);
 
 /// The least limits that Occlux runs within. WebGPU's defaults are above them. Larger buffer limits
 /// allow larger scenes: the default 128 MiB binding holds two million instances.

@@ -160,6 +160,13 @@ impl Culler {
         self.scene.entries.slot(id.0).map(|slot| self.scene.set_casts_shadows(slot, casts))
     }
 
+    /// Says that the host's shaders now draw something else for the shapes that are [on these clocks](Shape::on_clocks), as when
+    /// time has passed. Each [`ShadowCache`](crate::ShadowCache) then draws again the pages that those cast into. It is no edit,
+    /// and costs the CPU nothing for each instance.
+    pub fn tick(&mut self, clocks: u32) {
+        self.scene.changes.tick(clocks);
+    }
+
     /// Puts an instance, and the occluders anchored to it, in the layers whose bits are set. Each starts
     /// in the lowest alone. A view [chooses](crate::View::set_layers) which it shows.
     ///

@@ -138,6 +138,18 @@ pub(crate) struct Part {
     /// The sizes on screen at which it exists, if the shape has levels of detail.
     pub(crate) sizes: Option<Range<f32>>,
     pub(crate) caster: Option<Caster>,
+    pub(crate) deformation: Deformation,
+}
+
+/// Covers the rounding of a move by the whole of a margin.
+const MARGIN_SLACK: f32 = 1.001;
+
+/// What the host's shaders do to a part. [`Shape`] has a method for each field.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Deformation {
+    pub(crate) margin: f32,
+    pub(crate) clocks: u32,
+    pub(crate) vertices: u32,
 }
 
 /// What instances are instances of: bounds in local space, and what to draw when they are visible.
@@ -148,7 +160,7 @@ pub struct Shape {
 
 impl Shape {
     pub(crate) fn of(bounds: Aabb, content: Content) -> Self {
-        Self { parts: vec![Part { bounds, content, sizes: None, caster: None }] }
+        Self { parts: vec![Part::new(bounds, content)] }
     }
 
     /// One draw, which must lie inside `bounds`.
@@ -160,12 +172,8 @@ impl Shape {
     /// [`Draws::stream`](crate::Draws::stream).
     pub fn streamed(clusters: impl Into<Arc<Clusters>>, draw: StreamDraw) -> Self {
         let clusters: Arc<Clusters> = clusters.into();
-        let parts = clusters.parts.iter().enumerate().map(|(index, part)| Part {
-            bounds: part.bounds,
-            content: Content::Stream(clusters.clone(), index, draw),
-            sizes: None,
-            caster: None,
-        });
+        let parts = (clusters.parts.iter().enumerate())
+            .map(|(index, part)| Part::new(part.bounds, Content::Stream(clusters.clone(), index, draw)));
         Self { parts: parts.collect() }
     }
 
@@ -215,6 +223,34 @@ impl Shape {
         self
     }
 
+    /// Says that the vertex shader moves no vertex further than this, in the shape's own space, as wind or waves do. Its
+    /// bounds and clusters grow by that, and a cluster is refused for facing away only if no such move could turn it.
+    ///
+    /// Unless the margin is 0 it loses its proxies, so add afterwards any that always stays inside it. Bounds that an
+    /// instance has [of its own](crate::Culler::set_bounds) must hold the margin too.
+    #[must_use]
+    #[doc(alias("sway", "wind", "displacement"))]
+    pub fn with_margin(mut self, margin: f32) -> Self {
+        self.parts.retain(|part| !(margin > 0.0 && part.is_proxy()));
+        self.parts.iter_mut().for_each(|part| part.deformation.margin = margin * MARGIN_SLACK);
+        self
+    }
+
+    /// Says that its shadow changes whenever one of the clocks whose bits are set [ticks](crate::Culler::tick).
+    #[must_use]
+    pub fn on_clocks(mut self, clocks: u32) -> Self {
+        self.parts.iter_mut().for_each(|part| part.deformation.clocks = clocks);
+        self
+    }
+
+    /// Has each of its instances that a frame draws add this to [`Counters::deformed_vertices`](crate::Counters::deformed_vertices).
+    /// It holds for instances with [bounds of their own](crate::Culler::set_bounds).
+    #[must_use]
+    pub fn with_deformed_vertices(mut self, vertices: u32) -> Self {
+        self.parts.iter_mut().for_each(|part| part.deformation.vertices = vertices);
+        self
+    }
+
     /// Several shapes that are culled apart but make one instance with one id.
     pub fn from_parts(parts: impl IntoIterator<Item = Self>) -> Self {
         Self { parts: parts.into_iter().flat_map(|shape| shape.parts).collect() }
@@ -251,9 +287,12 @@ impl Shape {
             return Err(Error::Invalid("a shape needs at least one part".into()));
         }
         self.parts.iter().try_for_each(|part| {
+            if !(0.0..f32::INFINITY).contains(&part.deformation.margin) {
+                return Err(Error::Invalid("a margin must be finite, and not negative".into()));
+            }
             part.content.validate()?;
             part.caster.as_ref().map_or(Ok(()), Caster::validate)?;
-            part.bounds.validate()
+            part.bounds.validate().and(part.reach().validate())
         })
     }
 }
@@ -289,6 +328,19 @@ impl Caster {
 }
 
 impl Part {
+    fn new(bounds: Aabb, content: Content) -> Self {
+        Self { bounds, content, sizes: None, caster: None, deformation: Deformation::default() }
+    }
+
+    /// Its bounds with its margin.
+    pub(crate) fn reach(&self) -> Aabb {
+        self.bounds.grown(self.deformation.margin)
+    }
+
+    pub(crate) fn is_proxy(&self) -> bool {
+        matches!(self.content, Content::Proxy(_) | Content::Box)
+    }
+
     /// What it keeps in the buffer of clusters, if anything.
     pub(crate) fn contents(&self) -> impl Iterator<Item = &Content> + Clone {
         std::iter::once(&self.content).chain(self.caster.iter().flat_map(|caster| &caster.clusters))

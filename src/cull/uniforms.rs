@@ -133,6 +133,7 @@ pub(crate) struct StepCounters {
     pub(crate) redrawn_clusters: u32,
     pub(crate) widen: [u32; 2],
     pub(crate) kept_lights: u32,
+    pub(crate) deformed_vertices: u32,
     pub(crate) blockers: [u32; MOST_BLOCKERS],
 }
 

@@ -12,14 +12,15 @@ use crate::core::error::Error;
 use crate::core::topology::Topology;
 use crate::cull::view::View;
 use crate::gpu::owned::Owned;
-use crate::gpu::{self, bind, shader};
+use crate::gpu::{self, bind, shader, texels};
 use crate::render::bare::BareBin;
 use crate::render::{RenderView, Renderer};
 
 /// As in the shader.
 const STREAM_GROUP: u32 = 1;
 
-/// What a [`SurfacePainter`] shows in place of materials. A cut-out counts as whole.
+/// What a [`SurfacePainter`] shows in place of materials. A cut-out counts as whole, and
+/// [custom shaders](crate::MaterialShader) are not run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Surfaces {
@@ -64,8 +65,8 @@ impl SurfacePainter {
 
     /// A painter on the host's device.
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, format: PassFormat) -> Self {
-        let (usage, types) =
-            (BufferUsages::UNIFORM | BufferUsages::COPY_DST, [bind::UNIFORM, bind::READ, bind::READ]);
+        let usage = BufferUsages::UNIFORM | BufferUsages::COPY_DST;
+        let types = [[bind::UNIFORM, bind::READ, bind::READ], [texels::BINDING; 3]].concat();
         Self {
             device: device.clone(),
             queue: queue.clone(),
@@ -103,7 +104,9 @@ impl SurfacePainter {
         };
         self.queue.write_buffer(&self.sight, 0, bytemuck::bytes_of(&sight));
         let buffers = [&self.sight, renderer.culler().instance_buffer(), renderer.positions()];
-        let bindings = bind::group(&self.device, &self.layout, buffers.map(wgpu::Buffer::as_entire_binding));
+        let tables = renderer.pose_tables().map(wgpu::BindingResource::TextureView);
+        let resources = buffers.map(wgpu::Buffer::as_entire_binding).into_iter().chain(tables);
+        let bindings = bind::group(&self.device, &self.layout, resources);
         pass.set_bind_group(0, &bindings, &[]);
         renderer.draw_bare(pass, (view, camera), STREAM_GROUP, |pass, bin| {
             let key = (surfaces, bin, camera.depth_order());

@@ -13,7 +13,8 @@ use super::writer::Writer;
 use crate::import::error::{Fault, Result, refuse};
 use crate::import::texture::WRAPS;
 use crate::render::lights::{Light, LightKind};
-use crate::render::materials::material::{Alpha, Image, Map, Material, Texture};
+use crate::render::materials::image::Image;
+use crate::render::materials::material::{Alpha, Map, Material, Texture};
 
 const GLOSSY: &str = "KHR_materials_pbrSpecularGlossiness";
 pub(super) const PUNCTUAL: &str = "KHR_lights_punctual";
@@ -157,7 +158,7 @@ impl Writer {
         self.push("textures", &json!({ "source": source, "sampler": sampler }))
     }
 
-    fn image(&mut self, Image { width, height, rgba }: &Image) -> Result<usize> {
+    fn image(&mut self, Image { width, height, rgba, .. }: &Image) -> Result<usize> {
         if u128::from(*width) * u128::from(*height) * 4 != rgba.len() as u128 {
             refuse!("its image is {width} by {height} pixels, but has {} bytes", rgba.len());
         }

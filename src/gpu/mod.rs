@@ -17,6 +17,7 @@ pub(crate) mod scatter;
 pub(crate) mod shader;
 pub(crate) mod sort;
 pub(crate) mod table;
+pub(crate) mod texels;
 pub(crate) mod timestamps;
 
 use bytemuck::Pod;
@@ -106,7 +107,7 @@ pub(crate) fn layer_view(
 }
 
 /// A buffer to copy `data` from. wgpu's staging belt would save an allocation, but panics on a lost device.
-fn staging<T: Pod>(device: &wgpu::Device, data: &[T]) -> Owned<wgpu::Buffer> {
+pub(crate) fn staging<T: Pod>(device: &wgpu::Device, data: &[T]) -> Owned<wgpu::Buffer> {
     buffer_with(device, "occlux staging", data, BufferUsages::MAP_WRITE | BufferUsages::COPY_SRC).into()
 }
 

@@ -22,6 +22,11 @@ impl Shader {
 
     /// Leaves out the files that it uses from other folders.
     pub(crate) fn source_within(&self, folder: &str) -> String {
+        self.source_with_only(|path| path.starts_with(folder))
+    }
+
+    /// Leaves out the files that it uses and `is_wanted` refuses.
+    pub(crate) fn source_with_only(&self, is_wanted: impl Fn(&str) -> bool) -> String {
         let mut paths = vec![self.path];
         let (mut source, mut joined) = (String::new(), 0);
         while let Some(path) = paths.get(joined) {
@@ -31,7 +36,7 @@ impl Shader {
                 .map_while(|line| line.strip_prefix("// Uses: "))
                 .flat_map(|line| line.split(", "))
             {
-                if used.starts_with(folder) && !paths.contains(&used) {
+                if is_wanted(used) && !paths.contains(&used) {
                     paths.push(used);
                 }
             }
@@ -102,6 +107,7 @@ files! {
     "cull/visibility/clusters.wgsl",
     "cull/visibility/cone.wgsl",
     "cull/visibility/detail.wgsl",
+    "cull/visibility/drawn.wgsl",
     "cull/visibility/estimates.wgsl",
     "cull/visibility/groups.wgsl",
     "cull/visibility/history.wgsl",
@@ -122,15 +128,21 @@ files! {
     "debug/surfaces.wgsl",
     "gpu/scatter.wgsl",
     "gpu/sort.wgsl",
+    "gpu/texels.wgsl",
     "headless/capture.wgsl",
     "render/atlas.wgsl",
     "render/brdf.wgsl",
-    "render/deform.wgsl",
+    "render/custom/casters.wgsl",
+    "render/custom/hooks.wgsl",
+    "render/custom/prelude.wgsl",
     "render/globals.wgsl",
     "render/lamps.wgsl",
     "render/lines.wgsl",
     "render/material.wgsl",
     "render/mipmap.wgsl",
+    "render/no_hooks.wgsl",
+    "render/output.wgsl",
+    "render/pose.wgsl",
     "render/shadows.wgsl",
     "render/sky.wgsl",
     "render/surface.wgsl",

@@ -8,7 +8,8 @@ use super::error::{Result, Warnings, quoted, refuse};
 use super::fallback;
 use super::schema::{self, TextureUse};
 use super::texture::Textures;
-use crate::render::materials::material::{Alpha, Image, Map, Material, Texture};
+use crate::render::materials::image::Image;
+use crate::render::materials::material::{Alpha, Map, Material, Texture};
 
 /// A transmission texture with no more red than this is opaque. Lossy formats do not keep an exact zero.
 const OPAQUE_RED: f32 = 2.5 / 255.0;

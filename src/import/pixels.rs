@@ -10,7 +10,7 @@ use super::error::{At, ErrorKind, Fault, Result, Warnings};
 use super::ktx2;
 use super::limits::{IMAGE_SIDE, ensure_memory};
 use crate::model::Model;
-use crate::render::materials::material::Image;
+use crate::render::materials::image::Image;
 
 pub(super) const FALLBACK: &str = "the material's plain colour stands in";
 

@@ -10,7 +10,8 @@ use super::error::{At, Result, Warnings};
 use super::limits::{TEXTURE_BYTES, ensure_memory};
 use super::pixels::{self, Deferred, FALLBACK, forgiven};
 use super::schema::{Int, Sampler};
-use crate::render::materials::material::{Image, Texture};
+use crate::render::materials::image::Image;
+use crate::render::materials::material::Texture;
 
 /// glTF's codes for what lies beyond a texture's edge.
 pub(crate) const WRAPS: [(u32, AddressMode); 3] =
@@ -78,8 +79,8 @@ impl<'a> Textures<'a> {
 
     fn source(&self, index: Int, warnings: &mut Warnings) -> Result<Option<Int>> {
         let texture = index.of(&self.buffers.document.textures, "textures")?;
-        // KTX2 is decoded to plain pixels too, so the image that it was compressed from is the better one.
-        let source = texture.extensions.webp.source.or(texture.source).or(texture.extensions.basisu.source);
+        // KTX2 comes first, since it can stay compressed.
+        let source = texture.extensions.basisu.source.or(texture.extensions.webp.source).or(texture.source);
         if source.is_none() {
             warnings.push(format_args!("textures[{index}] has no PNG, JPEG, WebP or KTX2 image; {FALLBACK}"));
         }

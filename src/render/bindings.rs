@@ -1,42 +1,129 @@
-//! The bind group that every pass of a frame has at index 0.
+//! The bind group that every pass of a frame has at index 0. A material with a shader has a longer one of its own.
 
-use wgpu::ShaderStages;
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::Arc;
 
-use super::Renderer;
-use crate::cull::view::View;
-use crate::gpu::bind;
+use wgpu::{BindGroupLayout, BindingResource, BindingType, Buffer, ShaderStages, TextureView};
 
+use super::custom::join::BLOCK_BYTES;
+use super::custom::program::Program;
+use super::{RenderView, Renderer};
+use crate::gpu::{bind, texels};
+
+/// A frame's group, and what a pipeline needs to be drawn with it.
+pub(super) struct FrameGroup {
+    pub(super) layout: BindGroupLayout,
+    pub(super) group: wgpu::BindGroup,
+    pub(super) program: Option<Arc<Program>>,
+}
+
+/// What the groups hold that can be replaced.
+#[derive(PartialEq)]
+struct Bound {
+    buffers: [Buffer; 8],
+    /// The three tables of poses, and then the three of the view's history.
+    tables: [TextureView; 6],
+    /// The custom materials' blocks, and the version of those materials.
+    blocks: Buffer,
+    customs_version: u64,
+}
+
+#[derive(Default)]
 pub(super) struct FrameBindings {
-    pub(super) layout: wgpu::BindGroupLayout,
-    /// With those of its buffers that can be replaced.
-    cached: Option<([wgpu::Buffer; 8], wgpu::BindGroup)>,
+    bound: Option<Bound>,
+    /// By the stamp of a program, and by the slot of a shader. `None` is for materials that have none.
+    layouts: HashMap<Option<NonZeroU32>, BindGroupLayout>,
+    groups: HashMap<Option<u32>, FrameGroup>,
 }
 
 impl FrameBindings {
-    pub(super) fn new(device: &wgpu::Device) -> Self {
-        let runs: [(_, &[_]); 3] = [
-            (ShaderStages::VERTEX_FRAGMENT, &[bind::UNIFORM]),
-            (ShaderStages::VERTEX, &[bind::READ; 5]),
-            (ShaderStages::FRAGMENT, &[bind::READ; 3]),
-        ];
-        Self { layout: bind::layout_by_stage(device, "occlux frame", &runs), cached: None }
+    /// The group of the view that was last [bound](Renderer::bind_frame), for the shader in a slot or for none.
+    pub(super) fn group(&self, custom: Option<u32>) -> Option<&FrameGroup> {
+        self.groups.get(&custom)
     }
 }
 
+fn layout(device: &wgpu::Device, program: Option<&Program>) -> BindGroupLayout {
+    let mut own = Vec::new();
+    if let Some(Program { textures, samplers, .. }) = program {
+        let sample_type = wgpu::TextureSampleType::Float { filterable: true };
+        own.push(bind::UNIFORM);
+        own.extend(textures.iter().map(|&(_, view_dimension)| BindingType::Texture {
+            sample_type,
+            view_dimension,
+            multisampled: false,
+        }));
+        own.extend(samplers.iter().map(|_| BindingType::Sampler(wgpu::SamplerBindingType::Filtering)));
+    }
+    let runs: [(_, &[_]); 5] = [
+        (ShaderStages::VERTEX_FRAGMENT, &[bind::UNIFORM]),
+        (ShaderStages::VERTEX, &[bind::READ; 5]),
+        (ShaderStages::FRAGMENT, &[bind::READ; 3]),
+        (ShaderStages::VERTEX, &[texels::BINDING; 6]),
+        (ShaderStages::VERTEX_FRAGMENT, &own),
+    ];
+    bind::layout_by_stage(device, "occlux frame", &runs)
+}
+
 impl Renderer {
-    pub(super) fn frame_bind_group(&mut self, view: &View) -> &wgpu::BindGroup {
+    /// Readies the groups for a view's passes.
+    pub(super) fn bind_frame(&mut self, view: &RenderView) {
+        let bound = self.bound_by(view);
+        let FrameBindings { bound: last, layouts, groups } = &mut self.bindings;
+        if last.as_ref() == Some(&bound) {
+            return;
+        }
+        let mut old_layouts = std::mem::take(layouts);
+        groups.clear();
+        for custom in self.customs.stored.iter().map(Some).chain([None]) {
+            let program = custom.map(|(_, custom)| custom.shader.program.clone());
+            let stamp = program.as_ref().map(|program| program.stamp);
+            let make =
+                || old_layouts.remove(&stamp).unwrap_or_else(|| layout(&self.device, program.as_deref()));
+            let layout = layouts.entry(stamp).or_insert_with(make).clone();
+
+            let mut resources = vec![self.uniform.as_entire_binding()];
+            resources.extend(bound.buffers.iter().map(Buffer::as_entire_binding));
+            resources.extend(bound.tables.iter().map(BindingResource::TextureView));
+            if let Some((key, custom)) = custom {
+                resources.push(bind::part(
+                    &bound.blocks,
+                    (key.slot * BLOCK_BYTES) as usize,
+                    BLOCK_BYTES as usize,
+                ));
+                resources.extend(custom.resources.views.iter().map(BindingResource::TextureView));
+                resources.extend(custom.resources.samplers.iter().map(BindingResource::Sampler));
+            }
+            let group = bind::group(&self.device, &layout, resources);
+            groups.insert(custom.map(|(key, _)| key.slot), FrameGroup { layout, group, program });
+        }
+        *last = Some(bound);
+    }
+
+    /// With no history the present stands in for it, and no shader reads that.
+    fn bound_by(&self, view: &RenderView) -> Bound {
         let [positions, uvs, normals_and_colors] = self.vertices.buffers();
         let [materials, maps] = self.materials.buffers();
-        let instances = self.culler.instance_buffer();
-        let (lamps, light_lists) = (self.lamps.buffer(), view.light_lists());
-        let buffers = [instances, materials, positions, uvs, normals_and_colors, lamps, maps, light_lists];
-
-        self.bindings.cached.take_if(|(bound, _)| bound.each_ref() != buffers);
-        let make = || {
-            let resources =
-                std::iter::once(&*self.uniform).chain(buffers).map(wgpu::Buffer::as_entire_binding);
-            (buffers.map(Clone::clone), bind::group(&self.device, &self.bindings.layout, resources))
-        };
-        &self.bindings.cached.get_or_insert_with(make).1
+        let (instances, lamps) = (self.culler.instance_buffer(), self.lamps.buffer());
+        let now = self.pose_tables();
+        let last =
+            view.history.as_ref().map_or(now, |history| history.tables.each_ref().map(|table| &table.view));
+        Bound {
+            buffers: [
+                instances,
+                materials,
+                positions,
+                uvs,
+                normals_and_colors,
+                lamps,
+                maps,
+                view.light_lists(),
+            ]
+            .map(Clone::clone),
+            tables: [now[0], now[1], now[2], last[0], last[1], last[2]].map(Clone::clone),
+            blocks: self.customs.blocks.buffer().clone(),
+            customs_version: self.customs.version,
+        }
     }
 }

@@ -1,135 +1,145 @@
-//! Draws a phase's bins, changing pipeline and textures only where they differ.
+//! Draws a phase's bins, changing pipeline and bind groups only where they differ.
 
 use std::ops::Range;
 
 use wgpu::{FrontFace, RenderPass};
 
 use crate::cull::draws::Draws;
+use crate::render::bindings::FrameBindings;
 use crate::render::bins::{self, Bin, RenderQueue};
 use crate::render::lights::lighting::Shading;
 use crate::render::materials::Materials;
 use crate::render::materials::textures::set::Binding;
 use crate::render::meshes::prepared::Emitter;
 use crate::render::meshes::vertices::{ID_BUFFER, Vertices};
-use crate::render::pipelines::{Output, Pipelines, Purpose, STREAM_GROUP, Subject, SurfaceState};
+use crate::render::pipelines::Pipelines;
+use crate::render::state::{Output, Purpose, STREAM_GROUP, Subject, SurfaceState};
 
 pub(super) fn flipped_if(flips: bool, front_face: FrontFace) -> FrontFace {
     if (front_face == FrontFace::Cw) == flips { FrontFace::Ccw } else { FrontFace::Cw }
 }
 
-/// Readies a pass for a bin of casters, and says whether it is one that the renderer can draw.
-pub(super) fn prepare_casters(
-    pass: &mut RenderPass<'_>,
-    pipelines: &mut Pipelines,
-    materials: &Materials,
-    number: u32,
-) -> bool {
-    let bin = Bin::from_number(number);
-    let Some(textures) = materials.textures.bind_group(bin.textures).filter(|_| bins::is_own(number)) else {
-        return false;
-    };
-    pass.set_bind_group(1, textures, &[]);
-    let surface = SurfaceState {
-        emitter: Emitter::Stream,
-        queue: bin.queue,
-        topology: bin.topology,
-        // A surface casts whichever side the light is on.
-        double_sided: true,
-        front_face: FrontFace::Ccw,
-        textures: materials.textures.sampling(bin.textures, bin.queue.is_sorted()).for_coverage(),
-    };
-    // A flat picture takes only a mask's alpha from the vertices, and a blended caster needs its own.
-    let output = Output { shading: Shading::Lit, ..Output::plain(Purpose::Cast) };
-    pass.set_pipeline(pipelines.get(output, Subject::Surface(surface)));
-    true
+/// What of the renderer's bins are drawn with.
+#[derive(Clone, Copy)]
+pub(super) struct Supplies<'a> {
+    pub(super) bindings: &'a FrameBindings,
+    pub(super) materials: &'a Materials,
+    pub(super) vertices: &'a Vertices,
+    /// Whether any instance is posed, as any in a sorted bin then may be.
+    pub(super) has_poses: bool,
 }
 
-pub(super) struct Drawer<'a, 'pass> {
-    pass: &'a mut RenderPass<'pass>,
+/// Borrows a renderer's [`Supplies`], and leaves its pipelines and its culler free.
+macro_rules! supplies {
+    ($renderer:expr) => {
+        $crate::render::draw::Supplies {
+            bindings: &$renderer.bindings,
+            materials: &$renderer.materials,
+            vertices: &$renderer.vertices,
+            has_poses: !$renderer.poses.is_empty(),
+        }
+    };
+}
+pub(super) use supplies;
+
+/// Draws into one pass, and remembers what it has set there.
+pub(super) struct Drawer<'a> {
     pipelines: &'a mut Pipelines,
-    materials: &'a Materials,
-    vertices: &'a Vertices,
+    supplies: Supplies<'a>,
     output: Output,
-    /// What the pass last had set.
     subject: Option<Subject>,
+    /// The slot of the shader that the frame's group is for, or that it is for none.
+    frame: Option<Option<u32>>,
     textures: Option<Binding>,
 }
 
-impl<'a, 'pass> Drawer<'a, 'pass> {
-    pub(super) fn new(
-        pass: &'a mut RenderPass<'pass>,
-        pipelines: &'a mut Pipelines,
-        materials: &'a Materials,
-        vertices: &'a Vertices,
-        output: Output,
-    ) -> Self {
-        Self { pass, pipelines, materials, vertices, output, subject: None, textures: None }
+impl<'a> Drawer<'a> {
+    pub(super) fn new(pipelines: &'a mut Pipelines, supplies: Supplies<'a>, output: Output) -> Self {
+        Self { pipelines, supplies, output, subject: None, frame: None, textures: None }
     }
 
-    fn choose(&mut self, subject: Subject) {
-        if self.subject.replace(subject) != Some(subject) {
-            self.pass.set_pipeline(self.pipelines.get(self.output, subject));
+    /// Sets the frame's group and the pipeline, unless the shader is gone.
+    fn choose(&mut self, pass: &mut RenderPass<'_>, custom: Option<u32>, subject: Subject) -> bool {
+        let Some(frame) = self.supplies.bindings.group(custom) else { return false };
+        let is_new_frame = self.frame.replace(custom) != Some(custom);
+        if is_new_frame {
+            pass.set_bind_group(0, &frame.group, &[]);
         }
-    }
-
-    /// Readies the pass for a bin, and says whether it is one that the renderer can draw.
-    fn prepare(&mut self, number: u32, emitter: Emitter, front_face: FrontFace) -> bool {
-        let mut bin = Bin::from_number(number);
-        // A probe takes a cut-out to be whole, which can only find more ties.
-        if self.output.purpose == Purpose::Probe {
-            bin.queue = RenderQueue::Opaque;
+        if self.subject.replace(subject) != Some(subject) || is_new_frame {
+            pass.set_pipeline(self.pipelines.get(self.output, subject, frame));
         }
-        // Depth and flat colour need no texture, unless the surface is masked.
-        if bin.queue == RenderQueue::Opaque && self.output.shading == Shading::Flat {
-            bin.textures = Binding::Nothing;
-        }
-        let is_request = matches!(self.output.purpose, Purpose::Request { .. });
-        if self.textures != Some(bin.textures) && !is_request {
-            let Some(textures) = self.materials.textures.bind_group(bin.textures) else { return false };
-            self.pass.set_bind_group(1, textures, &[]);
-            self.textures = Some(bin.textures);
-        }
-        let mut textures = self.materials.textures.sampling(bin.textures, bin.queue.is_sorted());
-        if self.output.shading == Shading::Flat {
-            textures = textures.for_coverage();
-        }
-        self.choose(Subject::Surface(SurfaceState {
-            emitter,
-            queue: bin.queue,
-            topology: bin.topology,
-            double_sided: self.materials.draws_both_sides(bin),
-            front_face: flipped_if(self.output.flips_winding, front_face),
-            textures,
-        }));
         true
     }
 
+    /// Readies the pass for a bin, and says whether it is one that the renderer can draw.
+    fn prepare(
+        &mut self,
+        pass: &mut RenderPass<'_>,
+        number: u32,
+        emitter: Emitter,
+        front_face: FrontFace,
+    ) -> bool {
+        let (mut bin, Supplies { materials, has_poses, .. }) = (Bin::from_number(number), self.supplies);
+        let purpose = self.output.purpose;
+        // A probe takes a cut-out to be whole, which can only find more ties.
+        if purpose == Purpose::Probe {
+            bin.queue = RenderQueue::Opaque;
+        }
+        // Depth and flat colour need no texture, unless the surface is masked. A custom shader may need any for its alpha.
+        let is_flat = self.output.shading == Shading::Flat && bin.custom.is_none();
+        if bin.queue == RenderQueue::Opaque && is_flat {
+            bin.textures = Binding::Nothing;
+        }
+        if self.textures != Some(bin.textures) && !matches!(purpose, Purpose::Request { .. }) {
+            let Some(textures) = materials.textures.bind_group(bin.textures) else { return false };
+            pass.set_bind_group(1, textures, &[]);
+            self.textures = Some(bin.textures);
+        }
+        let textures = materials.textures.sampling(bin.textures, bin.queue.is_sorted());
+        let surface = SurfaceState {
+            emitter,
+            queue: bin.queue,
+            topology: bin.topology,
+            // A surface casts whichever side the light is on.
+            double_sided: purpose == Purpose::Cast || materials.draws_both_sides(bin),
+            front_face: flipped_if(self.output.flips_winding, front_face),
+            textures: if is_flat || purpose == Purpose::Cast { textures.for_coverage() } else { textures },
+            is_posed: bin.is_posed || bin.queue.is_sorted() && has_poses,
+        };
+        self.choose(pass, bin.custom, Subject::Surface(surface))
+    }
+
+    /// As [`Self::prepare`], for a bin of casters.
+    pub(super) fn prepare_casters(&mut self, pass: &mut RenderPass<'_>, number: u32) -> bool {
+        bins::is_own(number) && self.prepare(pass, number, Emitter::Stream, FrontFace::Ccw)
+    }
+
     /// Records go first, so that a streamed poster wins a tie with the many instanced tiles that it lies on.
-    pub(super) fn draw(&mut self, draws: &Draws<'_>, bins: Range<u32>) {
+    pub(super) fn draw(&mut self, pass: &mut RenderPass<'_>, draws: &Draws<'_>, bins: Range<u32>) {
         for (nth, (bin, front_face)) in draws.bins(bins.clone()).enumerate() {
             if nth == 0 {
-                self.vertices.bind(self.pass);
+                self.supplies.vertices.bind(pass);
             }
-            if self.prepare(bin, Emitter::Records, front_face) {
-                draws.draw_facing(self.pass, ID_BUFFER, bin, front_face);
+            if self.prepare(pass, bin, Emitter::Records, front_face) {
+                draws.draw_facing(pass, ID_BUFFER, bin, front_face);
             }
         }
         for bin in draws.stream(bins) {
-            if self.prepare(bin.bin, Emitter::Stream, bin.front_face) {
-                draws.draw_stream(self.pass, STREAM_GROUP, bin);
+            if self.prepare(pass, bin.bin, Emitter::Stream, bin.front_face) {
+                draws.draw_stream(pass, STREAM_GROUP, bin);
             }
         }
     }
 
     /// `texels` is a level of this pass's own pyramid, with how many vertices cover it.
-    pub(super) fn draw_sky(&mut self, texels: Option<(&wgpu::BindGroup, u32)>) {
+    pub(super) fn draw_sky(&mut self, pass: &mut RenderPass<'_>, texels: Option<(&wgpu::BindGroup, u32)>) {
         let Some((pyramid, vertices)) = texels else {
-            self.choose(Subject::Sky);
-            return self.pass.draw(0..3, 0..1);
+            self.choose(pass, None, Subject::Sky);
+            return pass.draw(0..3, 0..1);
         };
-        self.choose(Subject::UncoveredSky);
-        self.pass.set_bind_group(1, pyramid, &[]);
+        self.choose(pass, None, Subject::UncoveredSky);
+        pass.set_bind_group(1, pyramid, &[]);
         self.textures = None;
-        self.pass.draw(0..vertices, 0..1);
+        pass.draw(0..vertices, 0..1);
     }
 }

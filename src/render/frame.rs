@@ -1,22 +1,23 @@
 //! Records one view's frame, from top to bottom:
 //!
 //! 1. Upload the scene's edits.
-//! 2. Cull, and skin what passed.
-//! 3. Draw that, retest against its depth, skin what is new, and draw again. There are two orders:
+//! 2. Cull.
+//! 3. Draw what passed, retest against its depth, and draw again. There are two orders:
 //!    - *Depth first.* The first pass writes only depth. The second shades all that is visible, each pixel once. With
 //!      shadows, the depth is finished between the two, and says which pages of shadow to draw.
 //!    - *Colour first.* Both passes shade, and the second has only what the first missed, unless a probe finds that
 //!      some of it ties with the first.
 //! 4. In the last pass, draw the sky, then what the host adds, and then the sorted surfaces.
+//! 5. If the view has motion vectors, copy what the next frame needs of this one.
 
 use std::ops::Range;
 
 use wgpu::{CommandEncoder, RenderPass};
 
-use super::draw::Drawer;
+use super::draw::{Drawer, supplies};
 use super::lights::lighting::{Globals, LampChoice, Shading, ToneMapping};
 use super::order::{self, Workload};
-use super::pipelines::{Output, Purpose, SHADOW_GROUP};
+use super::state::{Output, Purpose, SHADOW_GROUP};
 use super::target::{Attachments, ColorPass, Target};
 use super::{RenderView, Renderer, bins, sky};
 use crate::core::camera::Camera;
@@ -66,8 +67,8 @@ impl Renderer {
     /// As [`Self::render`], with the host's own draws between the opaque surfaces and the blended ones, so that glass
     /// blends over them. `between` is called once, after the sky is drawn.
     ///
-    /// Its pass has the target's viewport and depth, its colour as the first attachment, and its ids, if it has any, as
-    /// the second. It may set any state. What it draws is tested against the scene's depth, but hides nothing from the
+    /// Its pass has the target's viewport and depth, and as attachments its colour, ids, motion and normals, in that order and
+    /// up to the last that it has. It may set any state. What it draws is tested against the scene's depth, but hides nothing from the
     /// culler and casts no shadow.
     ///
     /// # Errors
@@ -91,10 +92,11 @@ impl Renderer {
         target: &Target<'_>,
         between: &mut dyn FnMut(&mut RenderPass<'_>),
     ) -> Result<(), Error> {
-        target.validate(self.device.features(), view.settings().mode == Mode::Hybrid)?;
+        self.check_target(target, view.settings().mode == Mode::Hybrid)?;
         if let Err(error @ Error::Stale(_)) = self.culler.draws(view, Phase::First) {
             return Err(error);
         }
+        self.recall_motion(view, target.motion.is_some());
         self.upload_edits(encoder)?;
         let shadows = self.plan_shadows(view, camera)?;
         view.other_draws = u32::from(self.lighting.shows_sky());
@@ -111,9 +113,11 @@ impl Renderer {
         let culled_by =
             own_depth.filter(|_| target.depth.texture().sample_count() == 1).unwrap_or(target.depth);
         self.culler.cull(encoder, view, camera, &culled_by)?;
-        self.deform(encoder, view, Phase::First)?;
+        if target.motion.is_some() {
+            self.begin_motion(encoder, view, camera)?;
+        }
         (view.last_frame, view.listed_lamps) = (Some((*camera, target.depth.viewport())), self.lamps.flushed);
-        view.has_own_depth = target.clear.is_some();
+        (view.has_own_depth, view.time) = (target.clear.is_some(), self.customs.time);
         let output = self.write_uniforms(encoder, view, camera, target, LampChoice::OfTile, shadows);
         let attachments = target.attachments(camera.depth_order());
 
@@ -140,7 +144,20 @@ impl Renderer {
         } else {
             self.draw_color_first(encoder, view, &mut frame)?;
         }
-        self.poses.count(&self.device, encoder, &mut view.deformed);
+        view.history.iter_mut().for_each(|history| self.remember_frame(encoder, history, camera));
+        Ok(())
+    }
+
+    fn check_target(&self, target: &Target<'_>, reads_depth: bool) -> Result<(), Error> {
+        target.validate(self.device.features(), reads_depth)?;
+        if target
+            .textures()
+            .any(|texture| self.materials.textures.read(texture) || self.customs.read(texture))
+        {
+            return Err(Error::Target(
+                "a material reads one of its textures. Draw into another, and copy that".into(),
+            ));
+        }
         Ok(())
     }
 
@@ -152,7 +169,6 @@ impl Renderer {
     ) -> Result<(), Error> {
         self.draw_depth(encoder, view, (frame.attachments, frame.output), Phase::First)?;
         self.culler.confirm_all(encoder, view)?;
-        self.deform(encoder, view, Phase::Second)?;
         let mut pass = frame.attachments.begin_color(
             encoder,
             ColorPass::AfterPrepass,
@@ -176,7 +192,6 @@ impl Renderer {
             own.as_ref().map_or((attachments, output), |own| (own, Output { samples: 1, ..output }));
         self.draw_depth(encoder, view, prepass, Phase::First)?;
         if self.culler.confirm(encoder, view)? {
-            self.deform(encoder, view, Phase::Second)?;
             self.draw_depth(encoder, view, prepass, Phase::Second)?;
         }
         self.culler.confirm_all(encoder, view)?;
@@ -218,7 +233,6 @@ impl Renderer {
         drop(pass);
 
         if self.culler.confirm(encoder, view)? {
-            self.deform(encoder, view, Phase::Second)?;
             self.resolve_ties(encoder, view, attachments, output)?;
             let mut pass = attachments.begin_color(
                 encoder,
@@ -253,7 +267,7 @@ impl Renderer {
     /// only the lights that it kept shine. If the lights or the exposure have changed since, they all do.
     ///
     /// # Errors
-    /// If the target is unusable, or the scene was edited since the view was rendered.
+    /// If the target is unusable or has motion vectors, or the scene was edited since the view was rendered.
     pub fn redraw(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -261,10 +275,15 @@ impl Renderer {
         camera: &Camera,
         target: &Target<'_>,
     ) -> Result<(), Error> {
-        target.validate(self.device.features(), false)?;
+        self.check_target(target, false)?;
+        if target.motion.is_some() {
+            return Err(Error::Target("only `render` writes motion vectors".into()));
+        }
         let phases = self.color_phases(view)?;
         self.recover_lost_uploads();
         self.flush_lamps()?;
+        // A material may have gained a shader since, whose block must be there to be bound.
+        self.flush_customs()?;
         self.journal.record(&self.device, encoder);
         let lamps = if view.listed_lamps != self.lamps.flushed {
             LampChoice::All
@@ -300,10 +319,11 @@ impl Renderer {
     fn upload_edits(&mut self, encoder: &mut CommandEncoder) -> Result<(), Error> {
         self.recover_lost_uploads();
         self.pack_vertices()?;
-        self.rebuild_stale_shapes()?;
-        self.restyle_stale_overrides()?;
+        self.settle_materials()?;
         self.vertices.flush(&self.device, &mut self.journal)?;
-        self.vertices.uploaded += self.poses.flush(&self.device, &mut self.journal, &self.meshes)?;
+        self.vertices.uploaded += self.poses.flush(&self.device, &mut self.journal);
+        self.vertices.uploaded += self.extras.table.flush(&self.device, &mut self.journal);
+        self.flush_customs()?;
         self.materials.flush(&self.device, &mut self.journal)?;
         self.flush_lamps()?;
         self.journal.record(&self.device, encoder);
@@ -313,21 +333,11 @@ impl Renderer {
     /// Queues again the uploads of any encoder that never ran.
     pub(super) fn recover_lost_uploads(&mut self) {
         if self.journal.recover() {
-            self.poses.are_stale = true;
             self.shadows.clear();
         }
     }
 
-    /// Deforms what a phase draws, if it is a phase of its own.
-    fn deform(&self, encoder: &mut CommandEncoder, view: &View, phase: Phase) -> Result<(), Error> {
-        let draws = self.culler.draws(view, phase)?;
-        if phase == Phase::First || draws.has_second_phase() {
-            self.poses.deform(&self.device, encoder, draws.instance_bits(), &self.vertices);
-        }
-        Ok(())
-    }
-
-    /// Writes the camera and the lights for the main passes, and says what their pipelines must do.
+    /// Writes the camera and the lights for the main passes, readies their bind groups, and says what their pipelines must do.
     fn write_uniforms(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -340,8 +350,11 @@ impl Renderer {
         let uniform = Globals::new(camera, &self.lighting, view.clip_planes())
             .with_shadows(camera, view.last_frame.as_ref().map_or(camera, |(culled, _)| culled))
             .with_lamps(self.lamps.count(), lamps)
+            .with_materials(view.time, view.mip_bias)
+            .with_motion(view.history.as_ref().map(|history| history.seen_from(camera, self.culler.origin())))
             .with_sky(target.depth.viewport(), sky::level(view).map_or(0, |level| level.offset));
         gpu::write(&self.device, encoder, &self.uniform, 0, &[uniform]);
+        self.bind_frame(view);
         let is_lit = self.lighting.shading == Shading::Lit;
         let depth = target.depth.texture();
         Output {
@@ -349,6 +362,8 @@ impl Renderer {
             depth: depth.format(),
             samples: depth.sample_count(),
             ids: target.ids.is_some(),
+            motion: target.motion.is_some(),
+            normals: target.normals.is_some(),
             order: camera.depth_order(),
             shading: self.lighting.shading,
             clips: !view.clip_planes().is_empty(),
@@ -378,8 +393,7 @@ impl Renderer {
                 sky == Sky::WhereUncovered && self.culler.draws(view, Phase::First)?.has_second_phase();
             let texels =
                 sky::level(view).filter(|_| has_pyramid).map(|level| self.sky.of(&self.device, level));
-            Drawer::new(pass, &mut self.pipelines, &self.materials, &self.vertices, frame.output)
-                .draw_sky(texels);
+            Drawer::new(&mut self.pipelines, supplies!(self), frame.output).draw_sky(pass, texels);
         }
         (frame.between)(pass);
         frame.attachments.viewport().apply(pass);
@@ -395,11 +409,10 @@ impl Renderer {
         phases: &[Phase],
         bins: Range<u32>,
     ) -> Result<(), Error> {
-        pass.set_bind_group(0, self.frame_bind_group(view), &[]);
         pass.set_bind_group(SHADOW_GROUP, self.culler.shadow_maps(view), &[]);
-        let mut drawer = Drawer::new(pass, &mut self.pipelines, &self.materials, &self.vertices, output);
+        let mut drawer = Drawer::new(&mut self.pipelines, supplies!(self), output);
         for &phase in phases {
-            drawer.draw(&self.culler.draws(view, phase)?, bins.clone());
+            drawer.draw(pass, &self.culler.draws(view, phase)?, bins.clone());
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Instances coming, going and changing how they look.
 //!
 //! The culler holds each instance. What the renderer adds is in the instance's two words of data, which the vertex
-//! shader reads: a material that overrides its mesh's, and a tint.
+//! shader reads: a material that overrides its mesh's, and a tint. Its pose and the host's data are among the [extras](super::extras).
 
 use glam::{Affine3A, Vec4};
 
@@ -23,7 +23,12 @@ impl Renderer {
     pub fn add_instance(&mut self, instance: Instance<MeshId>) -> Result<InstanceId, Error> {
         let Instance { of, world_from_local, never_cull, use_proxies } = instance;
         let shape = self.shape_for(ShapeKey::plain(self.meshes.slot(of.0)?))?;
-        self.culler.add_instance(Instance { of: shape, world_from_local, never_cull, use_proxies })
+        let id =
+            self.culler.add_instance(Instance { of: shape, world_from_local, never_cull, use_proxies })?;
+        // The host may have removed the last instance with this index through the culler.
+        self.forget_pose(id.index());
+        self.extras.reset(id.index());
+        Ok(id)
     }
 
     /// Removes an instance and the occluders anchored to it.
@@ -33,7 +38,7 @@ impl Renderer {
     pub fn remove_instance(&mut self, id: InstanceId) -> Result<(), Error> {
         self.culler.remove_instance(id)?;
         self.materials.set_override(id, None);
-        self.forget_pose(id);
+        self.forget_pose(id.index());
         Ok(())
     }
 
@@ -44,7 +49,7 @@ impl Renderer {
     pub fn set_mesh(&mut self, id: InstanceId, mesh: MeshId) -> Result<(), Error> {
         let shape = self.shape_for(ShapeKey::plain(self.meshes.slot(mesh.0)?))?;
         self.culler.set_shape(id, shape)?;
-        self.forget_pose(id);
+        self.forget_pose(id.index());
         self.override_material(id, None)
     }
 
@@ -66,7 +71,9 @@ impl Renderer {
         let state_of = |material: u32| self.materials.stored[material].state;
         let differs = |&state: &_| self.meshes.surfaces(key.mesh).any(|it| state_of(it.material) != state);
         let shape = self.shape_for(ShapeKey { state: material.map(state_of).filter(differs), ..key })?;
+        let old = self.culler.shape(id)?;
         self.culler.set_shape(id, shape)?;
+        self.refit_pose(id).inspect_err(|_| _ = self.culler.set_shape(id, old))?;
         self.override_material(id, material)
     }
 
@@ -88,6 +95,21 @@ impl Renderer {
         }
         let [material, _] = self.culler.data(id)?;
         self.culler.set_data(id, [material, !u32::from_le_bytes(root_bytes(tint))])
+    }
+
+    /// Sets the four numbers that a [custom shader](crate::MaterialShader) gets as an instance's `data`. They start as zeros.
+    ///
+    /// # Errors
+    /// If the handle is stale, a number is not finite, or the scene would pass the device's limits.
+    pub fn set_instance_data(&mut self, id: InstanceId, data: impl Into<Vec4>) -> Result<(), Error> {
+        let (data, own): (Vec4, _) = (data.into(), self.culler.data(id)?);
+        if !data.is_finite() {
+            return Err(Error::NotFinite("the instance's data"));
+        }
+        self.extras.check(id.index())?;
+        self.extras.set_data(id.index(), data);
+        // The culler takes that for an edit, and has the instance's shadow drawn again.
+        self.culler.set_data(id, own)
     }
 
     /// Moves an instance and the occluders anchored to it.

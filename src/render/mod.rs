@@ -5,12 +5,15 @@
 pub(crate) mod bare;
 mod bindings;
 mod bins;
+pub(crate) mod custom;
 mod draw;
+mod extras;
 mod frame;
 mod instances;
 pub(crate) mod lights;
 pub(crate) mod materials;
 pub(crate) mod meshes;
+mod motion;
 mod order;
 pub(crate) mod pick;
 mod pipelines;
@@ -18,6 +21,7 @@ mod probe;
 mod shadows;
 mod skinning;
 mod sky;
+mod state;
 pub(crate) mod target;
 
 use std::ops::{Deref, DerefMut};
@@ -47,6 +51,8 @@ pub struct Renderer {
     shapes: meshes::shapes::Shapes,
     vertices: meshes::vertices::Vertices,
     poses: skinning::Poses,
+    extras: extras::Extras,
+    customs: custom::Customs,
     journal: Journal,
     pipelines: pipelines::Pipelines,
     probe: Option<probe::Probe>,
@@ -65,14 +71,12 @@ impl Renderer {
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
         let culler = Culler::new(device, queue)?;
         let materials = materials::Materials::new(device);
-        let bindings = bindings::FrameBindings::new(device);
         let sky = sky::SkyBindings::new(device);
         let shadows = shadows::Shadows::new(device);
         let layouts = pipelines::GroupLayouts {
-            frame: &bindings.layout,
-            textures: &materials.textures.layout,
-            pyramid: &sky.layout,
-            finished_depth: &shadows.depth_layouts,
+            textures: materials.textures.layout.clone(),
+            pyramid: sky.layout.clone(),
+            finished_depth: shadows.depth_layouts.clone(),
         };
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         Ok(Self {
@@ -85,12 +89,14 @@ impl Renderer {
             meshes: meshes::Meshes::new(),
             shapes: Default::default(),
             vertices: meshes::vertices::Vertices::new(device),
-            poses: skinning::Poses::default(),
+            poses: skinning::Poses::new(device),
+            extras: extras::Extras::new(device),
+            customs: custom::Customs::new(device),
             journal: Journal::default(),
             probe: probe::Probe::new(device),
             shadows,
             uniform: gpu::buffer(device, "occlux frame", size_of::<Globals>() as u64, usage).into(),
-            bindings,
+            bindings: Default::default(),
             sky,
         })
     }
@@ -116,14 +122,21 @@ impl Renderer {
         &mut self.lighting
     }
 
-    /// What the meshes' vertices, indices and poses take on the GPU. The culler [counts its own](Culler::memory).
+    /// What the meshes' vertices and indices, and the instances' poses and data, take on the GPU. The culler [counts its own](Culler::memory).
     pub fn mesh_memory(&self) -> Memory {
-        Memory { held: self.vertices.bytes() + self.poses.bytes(), uploaded: self.vertices.uploaded }
+        Memory {
+            held: self.vertices.bytes() + self.poses.bytes() + self.extras.table.gpu.bytes(),
+            uploaded: self.vertices.uploaded,
+        }
     }
 
-    /// What the materials and their textures take on the GPU. `uploaded` counts the materials alone.
+    /// What the materials, their uniforms and their textures take on the GPU, but for textures of the host's own. `uploaded`
+    /// leaves out all textures.
     pub fn material_memory(&self) -> Memory {
-        Memory { held: self.materials.bytes(), uploaded: self.materials.uploaded }
+        Memory {
+            held: self.materials.bytes() + self.customs.blocks.buffer().size(),
+            uploaded: self.materials.uploaded,
+        }
     }
 }
 
@@ -144,7 +157,11 @@ pub struct RenderView {
     /// What the host has asked for, if anything.
     depth_first: Option<bool>,
     picker: pick::Picker,
-    deformed: skinning::DeformedCount,
+    /// What it has while it has motion vectors.
+    history: Option<motion::History>,
+    /// The time in its last frame.
+    time: f32,
+    mip_bias: f32,
     /// The last frame's draws that its own view does not count: the sky.
     other_draws: u32,
 }
@@ -162,7 +179,9 @@ impl RenderView {
             has_own_depth: false,
             depth_first: None,
             picker: Default::default(),
-            deformed: Default::default(),
+            history: None,
+            time: 0.0,
+            mip_bias: 0.0,
             other_draws: 0,
         }
     }
@@ -173,6 +192,19 @@ impl RenderView {
     #[doc(alias("prepass", "z-prepass"))]
     pub fn set_depth_first(&mut self, depth_first: Option<bool>) {
         self.depth_first = depth_first;
+    }
+
+    /// Adds this many levels to the mipmap that each texture of a material is read at. It starts at 0. An upscaler wants it
+    /// below that: the logarithm to base 2 of the width that is drawn over the width that is shown.
+    ///
+    /// # Errors
+    /// If it is not within 15 of 0.
+    pub fn set_mip_bias(&mut self, levels: f32) -> Result<(), Error> {
+        if !(-15.0..=15.0).contains(&levels) {
+            return Err(Error::Invalid(format!("the mip bias is {levels}, and must be from -15 to 15")));
+        }
+        self.mip_bias = levels;
+        Ok(())
     }
 
     /// The indirect records and direct draws that its last frame handed to wgpu, shadows included.

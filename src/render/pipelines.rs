@@ -1,255 +1,163 @@
 //! The pipelines of the surfaces and the sky, made when first needed.
 
-use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::collections::{BTreeSet, HashMap};
+use std::num::NonZeroU32;
 
-use wgpu::{ColorWrites, FrontFace, TextureFormat};
+use wgpu::{BindGroupLayout, ColorTargetState, ColorWrites, TextureFormat};
 
-use crate::core::camera::DepthOrder;
 use crate::core::topology::Topology;
 use crate::cull::Culler;
 use crate::cull::shadows::draws::ShadowDraws;
 use crate::cull::shadows::passes::ShadowStage;
-use crate::gpu::{bind, shader};
+use crate::gpu::bind;
+use crate::gpu::shader::Shader;
+use crate::render::bindings::FrameGroup;
 use crate::render::bins::RenderQueue;
+use crate::render::custom::join;
+use crate::render::custom::program::Program;
 use crate::render::lights::lighting::Shading;
-use crate::render::materials::textures::set::Sampling;
 use crate::render::meshes::prepared::Emitter;
 use crate::render::meshes::vertices;
-use crate::render::target::Target;
+use crate::render::state::{Output, Purpose, Subject, SurfaceState};
+use crate::render::target::{self, Target};
 
 /// How far above its cutoff a mask must be in a depth prepass.
 const MASK_MARGIN: f64 = 1e-5;
 
-/// What a pass is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Purpose {
-    Color(TextureFormat),
-    /// The camera's depth, before its colour.
-    Prepass,
-    /// Finds whether any surface has exactly the depth that is there, and writes nothing.
-    Probe,
-    /// Sorted surfaces request shadows, over a colour target that they leave alone. They read a depth with one sample, or
-    /// with several.
-    Request {
-        color: TextureFormat,
-        reads_samples: bool,
-    },
-    /// Casters are drawn into pages of shadow.
-    Cast,
+/// The renderer's own layouts for group 1, of which a pipeline has at most one.
+pub(super) struct GroupLayouts {
+    pub(super) textures: BindGroupLayout,
+    pub(super) pyramid: BindGroupLayout,
+    pub(super) finished_depth: [BindGroupLayout; 2],
 }
 
-/// What a pass draws into.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Output {
-    pub(super) purpose: Purpose,
-    pub(super) depth: TextureFormat,
-    pub(super) samples: u32,
-    pub(super) ids: bool,
-    pub(super) order: DepthOrder,
-    pub(super) shading: Shading,
-    /// Whether the view has clip planes.
-    pub(super) clips: bool,
-    pub(super) sun_shadows: bool,
-    pub(super) lamp_shadows: bool,
-    /// Whether the scene has lamps, and whether surfaces show how many they get.
-    pub(super) lamps: bool,
-    pub(super) counts_lamps: bool,
-    pub(super) has_unlit: bool,
-    pub(super) tone_maps: bool,
-    /// Whether the camera is a mirror image of the one that culled, so that front faces wind the other way.
-    pub(super) flips_winding: bool,
-}
-
-impl Output {
-    /// One with nothing switched on.
-    pub(super) fn plain(purpose: Purpose) -> Self {
-        Self {
-            purpose,
-            depth: TextureFormat::Depth32Float,
-            samples: 1,
-            ids: false,
-            order: DepthOrder::Reversed,
-            shading: Shading::Flat,
-            clips: false,
-            sun_shadows: false,
-            lamp_shadows: false,
-            lamps: false,
-            counts_lamps: false,
-            has_unlit: false,
-            tone_maps: false,
-            flips_winding: false,
-        }
-    }
-
-    /// The same depth target, with nothing that only colour needs.
-    pub(super) fn without_color(self, purpose: Purpose) -> Self {
-        let clips = self.clips && purpose != Purpose::Probe;
-        Self { depth: self.depth, samples: self.samples, order: self.order, clips, ..Self::plain(purpose) }
-    }
-
-    /// The same colour target, with only what decides where a surface takes its shadows.
-    pub(super) fn for_requests(self, reads_samples: bool) -> Self {
-        let purpose = self.color().map_or(self.purpose, |color| Purpose::Request { color, reads_samples });
-        Self { samples: self.samples, clips: self.clips, lamps: self.lamps, ..Self::plain(purpose) }
-    }
-
-    fn color(self) -> Option<TextureFormat> {
-        if let Purpose::Color(color) | Purpose::Request { color, .. } = self.purpose {
-            Some(color)
-        } else {
-            None
-        }
-    }
-}
-
-/// Where pipelines bind the shadows and the stream. The shaders have the same constants.
-pub(super) const SHADOW_GROUP: u32 = 2;
-pub(super) const STREAM_GROUP: u32 = 3;
-
-/// The part of a surface that is fixed in a pipeline.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct SurfaceState {
-    pub(super) emitter: Emitter,
-    pub(super) queue: RenderQueue,
-    pub(super) topology: Topology,
-    pub(super) double_sided: bool,
-    pub(super) front_face: FrontFace,
-    pub(super) textures: Sampling,
-}
-
-/// What is drawn.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Subject {
-    Surface(SurfaceState),
-    Sky,
-    /// The sky, in the texels of the pyramid that surfaces have not covered.
-    UncoveredSky,
-}
-
-/// The renderer's own layouts. Every pipeline has the first at group 0, and at most one of the rest at group 1.
-pub(super) struct GroupLayouts<'a> {
-    pub(super) frame: &'a wgpu::BindGroupLayout,
-    pub(super) textures: &'a wgpu::BindGroupLayout,
-    pub(super) pyramid: &'a wgpu::BindGroupLayout,
-    pub(super) finished_depth: &'a [wgpu::BindGroupLayout; 2],
-}
+/// The stamp of a material's own shader, if it has one.
+type ProgramKey = Option<NonZeroU32>;
 
 pub(super) struct Pipelines {
     device: wgpu::Device,
-    surface: wgpu::ShaderModule,
-    record_layout: wgpu::PipelineLayout,
-    stream_layout: wgpu::PipelineLayout,
-    /// Made at first need.
-    shadows: OnceLock<wgpu::ShaderModule>,
-    request_layouts: [wgpu::PipelineLayout; 2],
-    cast_layout: wgpu::PipelineLayout,
-    sky: wgpu::ShaderModule,
-    sky_layout: wgpu::PipelineLayout,
-    uncovered_sky_layout: wgpu::PipelineLayout,
-    made: HashMap<(Output, Subject), wgpu::RenderPipeline>,
+    own_layouts: GroupLayouts,
+    stream_layout: BindGroupLayout,
+    /// For requests, for casting and for sampling.
+    shadow_layouts: [BindGroupLayout; 3],
+    /// By program, by file, and by whether they have hooks.
+    modules: HashMap<(ProgramKey, &'static str, bool), wgpu::ShaderModule>,
+    made: HashMap<(ProgramKey, Output, Subject), wgpu::RenderPipeline>,
+}
+
+/// The shaders of a pipeline.
+struct Entries {
+    file: &'static str,
+    vertex: String,
+    fragment: Option<&'static str>,
+    /// How many vertex buffers they need.
+    buffers: usize,
 }
 
 impl Pipelines {
-    pub(super) fn new(device: &wgpu::Device, culler: &Culler, layouts: GroupLayouts<'_>) -> Self {
-        let (GroupLayouts { frame, textures, pyramid, finished_depth }, stream) =
-            (layouts, culler.stream_layout());
-        let [request, cast, sample] = [ShadowStage::Request, ShadowStage::Cast, ShadowStage::Sample]
-            .map(|stage| culler.shadow_layout(stage));
+    pub(super) fn new(device: &wgpu::Device, culler: &Culler, own_layouts: GroupLayouts) -> Self {
+        let stages = [ShadowStage::Request, ShadowStage::Cast, ShadowStage::Sample];
         Self {
             device: device.clone(),
-            surface: shader::Shader::at("render/surface.wgsl").module(device),
-            record_layout: bind::pipeline_layout(device, &[frame, textures, sample]),
-            stream_layout: bind::pipeline_layout(device, &[frame, textures, sample, stream]),
-            shadows: OnceLock::new(),
-            request_layouts: finished_depth
-                .each_ref()
-                .map(|depth| bind::pipeline_layout(device, &[frame, depth, request, stream])),
-            cast_layout: bind::pipeline_layout(device, &[frame, textures, cast]),
-            sky: shader::Shader::at("render/sky.wgsl").module(device),
-            sky_layout: bind::pipeline_layout(device, &[frame]),
-            uncovered_sky_layout: bind::pipeline_layout(device, &[frame, pyramid]),
+            own_layouts,
+            stream_layout: culler.stream_layout().clone(),
+            shadow_layouts: stages.map(|stage| culler.shadow_layout(stage).clone()),
+            modules: HashMap::new(),
             made: HashMap::new(),
         }
     }
 
-    pub(super) fn get(&mut self, output: Output, subject: Subject) -> &wgpu::RenderPipeline {
-        if !self.made.contains_key(&(output, subject)) {
-            self.made.insert((output, subject), self.make(output, subject));
+    pub(super) fn get(
+        &mut self,
+        output: Output,
+        subject: Subject,
+        frame: &FrameGroup,
+    ) -> &wgpu::RenderPipeline {
+        let key = (frame.program.as_ref().map(|program| program.stamp), output, subject);
+        if !self.made.contains_key(&key) {
+            let pipeline = self.make(output, subject, frame);
+            self.made.insert(key, pipeline);
         }
-        &self.made[&(output, subject)]
+        &self.made[&key]
     }
 
-    fn make(&self, output: Output, subject: Subject) -> wgpu::RenderPipeline {
-        let mut primitive = wgpu::PrimitiveState::default();
-        let (mut compare, mut writes_depth, mut blend) = (output.order.compare(), false, None);
-        let mut constants = Vec::new();
-        let (module, layout, vertex, fragment, buffers) = match subject {
-            Subject::Sky => (&self.sky, &self.sky_layout, "corner".into(), Some("sky"), 0),
-            Subject::UncoveredSky => {
-                (&self.sky, &self.uncovered_sky_layout, "uncovered_corner".into(), Some("sky"), 0)
-            }
-            Subject::Surface(surface) => {
-                primitive.front_face = surface.front_face;
-                primitive.cull_mode = (!surface.double_sided).then_some(wgpu::Face::Back);
-                primitive.topology = match surface.topology {
-                    Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
-                    Topology::Lines => wgpu::PrimitiveTopology::LineList,
-                    Topology::Points => wgpu::PrimitiveTopology::PointList,
-                };
-                writes_depth = !surface.queue.is_sorted() && output.purpose != Purpose::Probe;
-                blend = surface.queue.is_sorted().then_some(wgpu::BlendState::ALPHA_BLENDING);
-                if surface.queue == RenderQueue::Overlay {
-                    compare = wgpu::CompareFunction::Always;
-                } else if output.purpose == Purpose::Probe {
-                    compare = wgpu::CompareFunction::Equal;
-                }
-                constants = vec![
-                    ("FROM_ATLAS", u8::from(surface.textures.from_atlas).into()),
-                    ("TEXTURES", surface.textures.roles.into()),
-                    ("SUN_SHADOWS", u8::from(output.sun_shadows).into()),
-                    ("LAMP_SHADOWS", u8::from(output.lamp_shadows).into()),
-                    ("HAS_UNLIT", u8::from(output.has_unlit).into()),
-                    ("LAMPS", u8::from(output.lamps).into()),
-                    ("COUNTS_LAMPS", u8::from(output.counts_lamps).into()),
-                    ("MULTISAMPLED", u8::from(output.samples > 1).into()),
-                    ("IGNORES_DEPTH", u8::from(surface.queue == RenderQueue::Overlay).into()),
-                    ("MASK_MARGIN", if output.purpose == Purpose::Prepass { MASK_MARGIN } else { 0.0 }),
-                    ("CLIPS", u8::from(output.clips).into()),
-                    ("LINES", u8::from(surface.topology == Topology::Lines).into()),
-                    ("FLAT", u8::from(output.shading == Shading::Flat).into()),
-                ];
-                self.shaders(output, surface)
-            }
+    /// Drops what was made for the custom shaders that do not have one of these stamps.
+    pub(super) fn keep_only_programs(&mut self, stamps: &BTreeSet<NonZeroU32>) {
+        let is_kept = |program: &ProgramKey| program.is_none_or(|stamp| stamps.contains(&stamp));
+        self.modules.retain(|(program, ..), _| is_kept(program));
+        self.made.retain(|(program, ..), _| is_kept(program));
+    }
+
+    fn module(
+        &mut self,
+        file: &'static str,
+        program: Option<&Program>,
+        has_motion: bool,
+    ) -> wgpu::ShaderModule {
+        let make = || {
+            let text = match program {
+                Some(program) => join::joined(Shader::at(file), &program.text),
+                None if has_motion => join::joined(Shader::at(file), &join::no_shader()),
+                None => Shader::at(file).source(),
+            };
+            self.device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some(file),
+                source: wgpu::ShaderSource::Wgsl(text.into()),
+            })
         };
-        // These formats are for display, but do not encode sRGB themselves.
-        let encodes = matches!(
-            output.color(),
-            Some(TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm | TextureFormat::Rgb10a2Unorm)
-        );
-        constants.push(("ENCODE_SRGB", u8::from(encodes).into()));
-        constants.push(("TONE_MAPS", u8::from(output.tone_maps).into()));
+        self.modules
+            .entry((program.map(|program| program.stamp), file, has_motion || program.is_some()))
+            .or_insert_with(make)
+            .clone()
+    }
+
+    fn layout(&self, purpose: Purpose, subject: Subject, frame: &BindGroupLayout) -> wgpu::PipelineLayout {
+        let GroupLayouts { textures, pyramid, finished_depth } = &self.own_layouts;
+        let ([request, cast, sample], stream) = (&self.shadow_layouts, &self.stream_layout);
+        let groups: &[_] = match (subject, purpose) {
+            (Subject::Sky, _) => &[frame],
+            (Subject::UncoveredSky, _) => &[frame, pyramid],
+            (_, Purpose::Cast) => &[frame, textures, cast],
+            (_, Purpose::Request { reads_samples, .. }) => {
+                &[frame, &finished_depth[usize::from(reads_samples)], request, stream]
+            }
+            (Subject::Surface(SurfaceState { emitter: Emitter::Records, .. }), _) => {
+                &[frame, textures, sample]
+            }
+            (Subject::Surface(_), _) => &[frame, textures, sample, stream],
+        };
+        bind::pipeline_layout(&self.device, groups)
+    }
+
+    fn make(&mut self, output: Output, subject: Subject, frame: &FrameGroup) -> wgpu::RenderPipeline {
+        let program = frame.program.as_deref();
+        let surface = if let Subject::Surface(surface) = subject { Some(surface) } else { None };
+        let Entries { file, vertex, fragment, buffers } = match subject {
+            Subject::Sky => Entries::of_sky("corner"),
+            Subject::UncoveredSky => Entries::of_sky("uncovered_corner"),
+            Subject::Surface(surface) => Entries::of_surface(output, surface, program),
+        };
+        let module = &self.module(file, program, output.motion && surface.is_some());
+        let constants = constants(output, surface, program);
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let is_request = matches!(output.purpose, Purpose::Request { .. });
-        let id_mask = if writes_depth { ColorWrites::ALL } else { ColorWrites::empty() };
-        let targets = [
-            output.color().map(|format| wgpu::ColorTargetState {
-                format,
-                blend,
-                write_mask: if is_request { ColorWrites::empty() } else { ColorWrites::ALL },
-            }),
-            Some(wgpu::ColorTargetState { format: Target::ID_FORMAT, blend: None, write_mask: id_mask }),
-        ];
+        let queue = surface.map(|surface| surface.queue);
+        let writes_depth = queue.is_some_and(|queue| !queue.is_sorted()) && output.purpose != Purpose::Probe;
+        let compare = match output.purpose {
+            _ if queue == Some(RenderQueue::Overlay) => wgpu::CompareFunction::Always,
+            Purpose::Probe => wgpu::CompareFunction::Equal,
+            _ => output.order.compare(),
+        };
+        let targets = color_targets(output, queue);
         self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: fragment.or(Some("depth")),
-            layout: Some(layout),
+            layout: Some(&self.layout(output.purpose, subject, &frame.layout)),
             vertex: wgpu::VertexState {
                 module,
                 entry_point: Some(&vertex),
                 compilation_options: options.clone(),
                 buffers: &vertices::layouts()[..buffers],
             },
-            primitive,
+            primitive: surface.map(primitive_state).unwrap_or_default(),
             depth_stencil: match output.purpose {
                 Purpose::Request { .. } => None,
                 Purpose::Cast => Some(ShadowDraws::depth_state()),
@@ -260,51 +168,134 @@ impl Pipelines {
                 module,
                 entry_point: Some(entry),
                 compilation_options: options,
-                targets: &targets[..usize::from(output.color().is_some()) + usize::from(output.ids)],
+                targets: target::up_to_last(&targets),
             }),
             multiview_mask: None,
             cache: None,
         })
     }
+}
 
-    /// The cheapest shaders that will do for a surface: their module and layout, the vertex shader, the fragment shader, and
-    /// how many vertex buffers they need.
-    fn shaders(
-        &self,
-        output: Output,
-        surface: SurfaceState,
-    ) -> (&wgpu::ShaderModule, &wgpu::PipelineLayout, String, Option<&'static str>, usize) {
-        let shadows =
-            || self.shadows.get_or_init(|| shader::Shader::at("render/shadows.wgsl").module(&self.device));
-        let discards = output.clips || surface.queue != RenderQueue::Opaque;
-        let (vertex, fragment, buffers) = match (output.purpose, output.shading) {
-            (Purpose::Cast, _) => {
-                let (vertex, fragment) =
-                    if discards { ("sheer_caster", "cast_sheer") } else { ("solid_caster", "cast_solid") };
-                return (shadows(), &self.cast_layout, vertex.into(), Some(fragment), 0);
-            }
-            (Purpose::Request { reads_samples, .. }, _) => {
-                let fragment = if reads_samples { "request_over_samples" } else { "request" };
-                return (
-                    shadows(),
-                    &self.request_layouts[usize::from(reads_samples)],
-                    "stream_full".into(),
-                    Some(fragment),
-                    0,
-                );
-            }
-            (Purpose::Prepass, _) if discards => ("full", Some("cut_out_depth"), 4),
-            (Purpose::Prepass | Purpose::Probe, _) => ("bare", None, 2),
-            _ if discards => ("full", Some("see_through"), 4),
-            (_, Shading::Flat) if output.ids => ("named", Some("named"), 3),
-            (_, Shading::Flat) => ("plain", Some("plain"), 3),
-            (_, Shading::Lit) => ("full", Some("solid"), 4),
+fn primitive_state(surface: SurfaceState) -> wgpu::PrimitiveState {
+    wgpu::PrimitiveState {
+        topology: match surface.topology {
+            Topology::Triangles => wgpu::PrimitiveTopology::TriangleList,
+            Topology::Lines => wgpu::PrimitiveTopology::LineList,
+            Topology::Points => wgpu::PrimitiveTopology::PointList,
+        },
+        front_face: surface.front_face,
+        cull_mode: (!surface.double_sided).then_some(wgpu::Face::Back),
+        ..Default::default()
+    }
+}
+
+/// Colour, ids, motion and normals. `queue` is `None` for the sky, which has no id.
+fn color_targets(output: Output, queue: Option<RenderQueue>) -> [Option<ColorTargetState>; 4] {
+    let is_sorted = queue.is_some_and(RenderQueue::is_sorted);
+    let mask = |writes: bool| if writes { ColorWrites::ALL } else { ColorWrites::empty() };
+    let further = |is_there: bool, format, writes| {
+        is_there.then(|| ColorTargetState { format, blend: None, write_mask: mask(writes) })
+    };
+    [
+        output.color().map(|format| ColorTargetState {
+            format,
+            blend: is_sorted.then_some(wgpu::BlendState::ALPHA_BLENDING),
+            write_mask: mask(!matches!(output.purpose, Purpose::Request { .. })),
+        }),
+        further(output.ids, Target::ID_FORMAT, queue.is_some() && !is_sorted),
+        further(output.motion, Target::MOTION_FORMAT, !is_sorted),
+        further(output.normals, Target::NORMAL_FORMAT, !is_sorted),
+    ]
+}
+
+/// The values of the shaders' overrides, which describe themselves there.
+fn constants(
+    output: Output,
+    surface: Option<SurfaceState>,
+    program: Option<&Program>,
+) -> Vec<(&'static str, f64)> {
+    // These formats are for display, but do not encode sRGB themselves.
+    let encodes = matches!(
+        output.color(),
+        Some(TextureFormat::Rgba8Unorm | TextureFormat::Bgra8Unorm | TextureFormat::Rgb10a2Unorm)
+    );
+    let mut switches = vec![
+        ("ENCODE_SRGB", encodes),
+        ("TONE_MAPS", output.tone_maps),
+        ("MOTION", output.motion),
+        ("NORMALS", output.normals),
+    ];
+    let mut numbers = Vec::new();
+    if let Some(surface) = surface {
+        let is_flat = output.shading == Shading::Flat;
+        switches.extend([
+            ("FROM_ATLAS", surface.textures.from_atlas),
+            ("SUN_SHADOWS", output.sun_shadows),
+            ("LAMP_SHADOWS", output.lamp_shadows),
+            ("HAS_UNLIT", output.has_unlit),
+            ("ALL_UNLIT", is_flat),
+            ("FLAT", is_flat && program.is_none()),
+            ("LAMPS", output.lamps),
+            ("COUNTS_LAMPS", output.counts_lamps),
+            ("MULTISAMPLED", output.samples > 1),
+            ("IGNORES_DEPTH", surface.queue == RenderQueue::Overlay),
+            ("CLIPS", output.clips),
+            ("LINES", surface.topology == Topology::Lines),
+            ("POSED", surface.is_posed),
+        ]);
+        let margin = if output.purpose == Purpose::Prepass { MASK_MARGIN } else { 0.0 };
+        numbers.extend([("TEXTURES", surface.textures.roles.into()), ("MASK_MARGIN", margin)]);
+    }
+    if let Some(program) = program {
+        switches.extend([
+            ("CUSTOM_VERTEX", program.vertex.is_some()),
+            ("CUSTOM_SURFACE", program.surface.is_some()),
+        ]);
+    }
+    numbers.extend(switches.into_iter().map(|(name, is_on)| (name, u8::from(is_on).into())));
+    numbers
+}
+
+impl Entries {
+    fn of_sky(vertex: &str) -> Self {
+        Self { file: "render/sky.wgsl", vertex: vertex.into(), fragment: Some("sky"), buffers: 0 }
+    }
+
+    /// The cheapest that will do.
+    fn of_surface(output: Output, surface: SurfaceState, program: Option<&Program>) -> Self {
+        const SHADOWS: &str = "render/shadows.wgsl";
+        let for_shadows = |file, vertex: &str, fragment| Self {
+            file,
+            vertex: vertex.into(),
+            fragment: Some(fragment),
+            buffers: 0,
         };
-        match surface.emitter {
-            Emitter::Records => {
-                (&self.surface, &self.record_layout, format!("record_{vertex}"), fragment, buffers)
+        let discards = output.clips || surface.queue != RenderQueue::Opaque;
+        let has_custom_surface = program.is_some_and(|program| program.surface.is_some());
+        // A custom shader may move a vertex by any of its attributes.
+        let has_custom_vertex = program.is_some_and(|program| program.vertex.is_some());
+        let is_one_color =
+            output.shading == Shading::Flat && program.is_none() && !output.motion && !output.normals;
+        let (vertex, fragment, buffers) = match output.purpose {
+            Purpose::Cast if !discards => return for_shadows(SHADOWS, "solid_caster", "cast_solid"),
+            Purpose::Cast if has_custom_surface => {
+                return for_shadows("render/custom/casters.wgsl", "custom_caster", "cast_custom");
             }
-            Emitter::Stream => (&self.surface, &self.stream_layout, format!("stream_{vertex}"), fragment, 0),
-        }
+            Purpose::Cast => return for_shadows(SHADOWS, "sheer_caster", "cast_sheer"),
+            Purpose::Request { reads_samples: true, .. } => {
+                return for_shadows(SHADOWS, "stream_full", "request_over_samples");
+            }
+            Purpose::Request { .. } => return for_shadows(SHADOWS, "stream_full", "request"),
+            Purpose::Prepass if discards => ("full", Some("cut_out_depth"), 4),
+            Purpose::Prepass | Purpose::Probe if has_custom_vertex => ("full", None, 4),
+            Purpose::Prepass | Purpose::Probe => ("bare", None, 2),
+            Purpose::Color(_) if discards => ("full", Some("see_through"), 4),
+            Purpose::Color(_) if is_one_color && output.ids => ("named", Some("named"), 3),
+            Purpose::Color(_) if is_one_color => ("plain", Some("plain"), 3),
+            Purpose::Color(_) => ("full", Some("solid"), 4),
+        };
+        let (emitter, buffers) =
+            if surface.emitter == Emitter::Records { ("record", buffers) } else { ("stream", 0) };
+        Self { file: "render/surface.wgsl", vertex: format!("{emitter}_{vertex}"), fragment, buffers }
     }
 }

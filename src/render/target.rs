@@ -18,6 +18,8 @@ pub struct Target<'a> {
     pub(super) depth: DepthTarget<'a>,
     resolve: Option<&'a wgpu::Texture>,
     pub(super) ids: Option<&'a wgpu::Texture>,
+    pub(super) motion: Option<&'a wgpu::Texture>,
+    pub(super) normals: Option<&'a wgpu::Texture>,
     pub(super) clear: Option<wgpu::Color>,
     keeps_samples: bool,
     layer: u32,
@@ -29,7 +31,8 @@ pub(super) struct Attachments {
     color: wgpu::TextureView,
     depth: wgpu::TextureView,
     resolve: Option<wgpu::TextureView>,
-    ids: Option<wgpu::TextureView>,
+    /// Ids, motion and normals.
+    further: [Option<wgpu::TextureView>; 3],
     viewport: Viewport,
     /// The colour and depth to start from, unless the textures keep what they hold.
     clear: Option<(wgpu::Color, f32)>,
@@ -43,6 +46,11 @@ pub(super) enum ColorPass {
     FirstOfTwo,
     SecondOfTwo,
     AfterPrepass,
+}
+
+/// A pass's colour attachments, without the empty places at the end.
+pub(super) fn up_to_last<T>(attachments: &[Option<T>]) -> &[Option<T>] {
+    &attachments[..attachments.iter().rposition(Option::is_some).map_or(0, |last| last + 1)]
 }
 
 impl Attachments {
@@ -67,19 +75,17 @@ impl Attachments {
             };
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
         };
-        let colors = [
-            attach(
-                &self.color,
-                self.resolve.as_ref().filter(|_| which != ColorPass::FirstOfTwo),
-                clear_color,
-            ),
-            self.ids
-                .as_ref()
-                .and_then(|ids| attach(ids, None, clear_color.map(|_| wgpu::Color::TRANSPARENT))),
-        ];
+        let color = attach(
+            &self.color,
+            self.resolve.as_ref().filter(|_| which != ColorPass::FirstOfTwo),
+            clear_color,
+        );
+        let zeros = clear_color.map(|_| wgpu::Color::TRANSPARENT);
+        let [ids, motion, normals] = self.further.each_ref().map(|view| attach(view.as_ref()?, None, zeros));
+        let colors = [color, ids, motion, normals];
         let descriptor = wgpu::RenderPassDescriptor {
             label: Some("occlux main"),
-            color_attachments: &colors[..1 + usize::from(self.ids.is_some())],
+            color_attachments: up_to_last(&colors),
             timestamp_writes,
             ..Default::default()
         };
@@ -170,6 +176,14 @@ impl<'a> Target<'a> {
     /// number that tells that instance's triangles apart.
     pub const ID_FORMAT: TextureFormat = TextureFormat::Rgba16Uint;
 
+    /// The format of a texture of motion vectors. A texel is how far its surface has come since the view's last frame, to the
+    /// right and down, as shares of the viewport's width and height.
+    pub const MOTION_FORMAT: TextureFormat = TextureFormat::Rg16Float;
+
+    /// The format of a texture of normals. A texel is half the normal in the world plus a half, with an alpha of 1, or zeros
+    /// where there is no surface.
+    pub const NORMAL_FORMAT: TextureFormat = TextureFormat::Rgb10a2Unorm;
+
     /// The whole of both textures, cleared first to black and to the farthest depth.
     pub fn new(color: &'a wgpu::Texture, depth: &'a wgpu::Texture) -> Self {
         Self {
@@ -177,6 +191,8 @@ impl<'a> Target<'a> {
             depth: DepthTarget::new(depth),
             resolve: None,
             ids: None,
+            motion: None,
+            normals: None,
             clear: Some(wgpu::Color::BLACK),
             keeps_samples: true,
             layer: 0,
@@ -202,7 +218,7 @@ impl<'a> Target<'a> {
         if texture.depth_or_array_layers() > 1 { self.layer } else { 0 }
     }
 
-    /// The colour to clear to. `None` keeps the colour, depth and ids that are there.
+    /// The colour to clear to. `None` keeps what every texture holds.
     #[must_use]
     pub fn with_clear(self, clear: Option<wgpu::Color>) -> Self {
         Self { clear, ..self }
@@ -227,6 +243,27 @@ impl<'a> Target<'a> {
         Self { ids: Some(ids), ..self }
     }
 
+    /// Also writes motion vectors, to a texture of [`Self::MOTION_FORMAT`], for the sky and the surfaces that write depth. They
+    /// follow the camera, transforms, drivers, poses and custom vertices, and leave out the camera's
+    /// [jitter](crate::Camera::jittered). They are zeros unless the view's last frame had them too.
+    #[must_use]
+    #[doc(alias("velocity", "TAA", "motion blur"))]
+    pub fn with_motion(self, motion: &'a wgpu::Texture) -> Self {
+        Self { motion: Some(motion), ..self }
+    }
+
+    /// Also writes the normals that surfaces are shaded by, to a texture of [`Self::NORMAL_FORMAT`], for those that write depth.
+    #[must_use]
+    pub fn with_normals(self, normals: &'a wgpu::Texture) -> Self {
+        Self { normals: Some(normals), ..self }
+    }
+
+    pub(super) fn textures(&self) -> impl Iterator<Item = &wgpu::Texture> {
+        [Some(self.color), self.resolve, self.ids, self.motion, self.normals, Some(self.depth.texture())]
+            .into_iter()
+            .flatten()
+    }
+
     pub(super) fn validate(&self, features: wgpu::Features, reads_depth: bool) -> Result<(), Error> {
         self.depth.validate(reads_depth)?;
         let (depth, format) = (self.depth.texture(), self.color.format());
@@ -240,17 +277,25 @@ impl<'a> Target<'a> {
         {
             return refuse(format!("{format:?} is not a colour format that can be blended"));
         }
+        if [self.motion, self.normals]
+            .into_iter()
+            .flatten()
+            .any(|it| it == self.color || Some(it) == self.resolve)
+        {
+            return refuse("one texture is given for two things".into());
+        }
         if self.resolve.is_some() && depth.sample_count() == 1 {
             return refuse("there is a texture to resolve into, but no multisampling".into());
         }
-        let textures = [Some(self.color), self.resolve, self.ids, Some(depth)];
-        if self.layer > 0 && textures.iter().flatten().all(|texture| texture.depth_or_array_layers() == 1) {
+        if self.layer > 0 && self.textures().all(|texture| texture.depth_or_array_layers() == 1) {
             return refuse(format!("there is no layer {}, since no texture is an array", self.layer));
         }
         for (name, texture, format, samples) in [
             ("colour", Some(self.color), format, depth.sample_count()),
             ("resolve", self.resolve, format, 1),
             ("id", self.ids, Self::ID_FORMAT, depth.sample_count()),
+            ("motion", self.motion, Self::MOTION_FORMAT, depth.sample_count()),
+            ("normal", self.normals, Self::NORMAL_FORMAT, depth.sample_count()),
         ] {
             let Some(texture) = texture else { continue };
             if texture.dimension() != wgpu::TextureDimension::D2
@@ -278,7 +323,7 @@ impl<'a> Target<'a> {
             color: view(self.color),
             depth: view(self.depth.texture()),
             resolve: self.resolve.map(view),
-            ids: self.ids.map(view),
+            further: [self.ids, self.motion, self.normals].map(|texture| texture.map(view)),
             viewport: self.depth.viewport(),
             clear: self.clear.map(|color| (color, order.far())),
             keeps_samples: self.keeps_samples,

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use crate::render::materials::material::{Image, Texture};
+use crate::render::materials::image::Image;
+use crate::render::materials::material::Texture;
 
 /// A picture whose rectangles are `[left, top, width, height]` in pixels, and wrap round its edges.
 pub(super) struct Canvas {

@@ -139,6 +139,48 @@ impl Scene {
         canvas.map(|canvas| self.canvas = canvas).is_ok()
     }
 
+    /// A texture with one level.
+    pub fn texture(
+        &self,
+        [width, height, layers]: [u32; 3],
+        format: wgpu::TextureFormat,
+        usage: wgpu::TextureUsages,
+    ) -> wgpu::Texture {
+        self.gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage,
+            view_formats: &[],
+            #[cfg(occlux_wgpu_31)]
+            texture_binding_view_dimension: None,
+        })
+    }
+
+    /// Fills the first layer of a texture of 8-bit colours with one.
+    pub fn fill(&self, texture: &wgpu::Texture, color: [u8; 4]) {
+        let size = wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size() };
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(size.width * 4), ..Default::default() };
+        self.gpu.queue.write_texture(
+            texture.as_image_copy(),
+            &color.repeat((size.width * size.height) as usize),
+            layout,
+            size,
+        );
+    }
+
+    /// Lit, with the sun's shadows from overhead onto a floor at y = -3.
+    pub fn sun_over_floor(&mut self) {
+        let lighting = self.renderer.lighting_mut();
+        (lighting.shading, lighting.shadow_distance, lighting.toward_sun) =
+            (Shading::Lit, Some(40.0), Vec3::Y);
+        self.block(placed(Vec3::Y * -3.0, vec3(20.0, 0.1, 20.0)));
+    }
+
     pub fn is_gl(&self) -> bool {
         self.gpu.adapter.get_info().backend == wgpu::Backend::Gl
     }

@@ -16,13 +16,15 @@ fn dependencies(folder: &str, wgpu: u32) -> BTreeSet<String> {
         .flat_map(|(name, lines)| lines.lines().map(move |line| (name, line)))
         .filter(|(_, line)| !line.is_empty() && !is_left_out(line))
         .map(|(name, line)| {
-            format!("{name}: {}", line.replace(&format!("wgpu = {{ version = \"{wgpu}\""), "wgpu"))
+            let versioned =
+                |line: String, name| line.replace(&format!("{name} = {{ version = \"{wgpu}\""), name);
+            format!("{name}: {}", ["wgpu", "naga"].into_iter().fold(line.to_owned(), versioned))
         })
         .collect()
 }
 
 #[test]
-fn every_package_has_the_same_dependencies_but_for_wgpu() {
+fn every_package_has_the_same_dependencies_but_for_wgpu_and_its_naga() {
     let root = dependencies(".", 30);
     assert!(
         root.iter().any(|line| line.starts_with("dependencies: wgpu,")),

@@ -42,7 +42,7 @@ fn posed(scene: &mut Scene, at: Vec3) -> (MeshId, InstanceId) {
     (mesh, id)
 }
 
-/// Draws a view before the truth, which deforms everything. Returns the instance's samples.
+/// Checks a view's next frame, and returns the instance's samples.
 #[track_caller]
 fn shown(scene: &mut Scene, view: &mut RenderView, id: InstanceId) -> usize {
     let camera = scene.front();
@@ -103,8 +103,6 @@ fn a_figure_is_culled_where_its_pose_puts_it_and_deformed_only_when_drawn() {
                     let found = (view.deformed_vertices(), view.counters().unwrap().occluded);
                     assert_eq!(found, if shows { (96, 0) } else { (0, 1) }, "{mode:?} {weight}");
                 }
-                shown(scene, &mut view, id);
-                assert_eq!(view.deformed_vertices(), 0);
             }
         }
     });
@@ -128,15 +126,13 @@ fn a_wall_that_morphs_away_no_longer_hides() {
 #[test]
 fn a_figure_out_of_sight_casts_the_shadow_of_its_pose() {
     let scene = &mut Scene::new(&best_gpu());
-    let lighting = scene.renderer.lighting_mut();
-    (lighting.shading, lighting.shadow_distance, lighting.toward_sun) = (Shading::Lit, Some(40.0), Vec3::Y);
-    scene.block(placed(Vec3::Y * -3.0, vec3(20.0, 0.1, 20.0)));
+    scene.sun_over_floor();
     let (_, id) = posed(scene, Vec3::Y * 12.0);
     let (mut view, camera) = (scene.view(Mode::Hybrid), scene.front());
     let before = scene.render(&mut view, &camera);
     scene.renderer.set_pose(id, &moved(Vec3::X * -3.0), &[]).unwrap();
     let after = scene.render(&mut view, &camera);
-    assert!(owned(&after, id) == 0 && after.color != before.color && view.deformed_vertices() == 96);
+    assert!(owned(&after, id) == 0 && after.color != before.color);
     assert_eq!(after.compare(&scene.truth(&camera)).wrong, 0);
 }
 
@@ -183,9 +179,70 @@ fn a_pose_applies_to_each_level_that_deforms_and_leaves_the_other_instances_at_r
 
     // From far off the rigid level is drawn.
     let far = scene.camera(Vec3::Z * 60.0, Vec3::ZERO);
-    assert_eq!(scene.step(&mut view, &far).triangles, 2 * 12);
+    assert_eq!(view.deformed_vertices(), 96);
+    assert_eq!((scene.step(&mut view, &far).triangles, view.deformed_vertices()), (2 * 12, 0));
     scene.renderer.set_mesh(posed, levels).unwrap();
     assert_eq!(scene.truth(&camera).color, before.color);
+}
+
+#[test]
+fn only_the_level_that_is_drawn_is_deformed_and_by_its_own_skin() {
+    let scene = &mut Scene::new(&best_gpu());
+    let mut flag = sheet();
+    (flag.joints, flag.joint_weights) = (vec![0, 0, 3, 3], vec![1.0; 4]);
+    for emitter in [Emitter::Records, Emitter::Stream] {
+        let [fine, coarse] = [&column(), &flag].map(|mesh| scene.mesh_by(emitter, mesh, |_| {}));
+        let levels = scene.renderer.add_levels(&[(fine, 0.2), (coarse, 0.0)]).unwrap();
+        let id = scene.put(levels, Affine3A::IDENTITY);
+        scene.renderer.set_pose(id, &bent(), &[]).unwrap();
+        let (mut view, far) = (scene.view(Mode::Hybrid), scene.camera(Vec3::Z * 40.0, Vec3::ZERO));
+        let skinned = scene.render(&mut view, &far);
+        assert_eq!(view.deformed_vertices(), 4);
+
+        let rigid = scene.mesh(&flag.posed(&bent(), &[]).unwrap(), |_| {});
+        scene.renderer.set_mesh(id, rigid).unwrap();
+        assert!(owned(&skinned, id) > 10 && skinned.color == scene.truth(&far).color);
+        scene.renderer.remove_instance(id).unwrap();
+    }
+}
+
+#[test]
+fn a_crowd_holds_its_poses_and_no_vertices_and_gives_them_back() {
+    let scene = &mut Scene::new(&best_gpu());
+    let (mesh, camera) = (scene.mesh(&column(), |_| {}), scene.front());
+    let ids: Vec<_> = (0..3000)
+        .map(|nth| scene.put(mesh, Affine3A::from_translation(Vec3::X * 20.0 * nth as f32)))
+        .collect();
+    let held = |scene: &mut Scene| {
+        let mut view = scene.view(Mode::Hybrid);
+        assert!(shown(scene, &mut view, ids[0]) > 0);
+        scene.renderer.mesh_memory().held
+    };
+    let at_rest = held(scene);
+    ids.iter().for_each(|&id| scene.renderer.set_pose(id, &bent(), &[0.0, 0.5]).unwrap());
+    // Four joints and the weights are 208 bytes. The mesh's vertices are 3,456.
+    assert!(held(scene) < at_rest + 3000 * 320);
+    let (first, last) = (scene.truth(&camera), scene.camera(vec3(59_980.0, 0.0, 10.0), Vec3::X * 59_980.0));
+    assert_eq!(owned(&scene.truth(&last), ids[2999]), owned(&first, ids[0]));
+    ids.iter().for_each(|&id| scene.renderer.set_mesh(id, mesh).unwrap());
+    assert!(held(scene) < at_rest + 3000 * 50);
+}
+
+#[test]
+fn an_instance_does_not_inherit_the_pose_of_one_that_the_culler_removed() {
+    let scene = &mut Scene::new(&best_gpu());
+    let (mesh, gone) = posed(scene, Vec3::ZERO);
+    let other = scene.put(mesh, Affine3A::from_translation(Vec3::X * 50.0));
+    scene.renderer.set_pose(other, &bent(), &[]).unwrap();
+    scene.renderer.culler_mut().remove_instance(gone).unwrap();
+    let (id, mut glass) = (scene.put(mesh, Affine3A::IDENTITY), Material::default());
+    // Blended surfaces share a pipeline, posed or not.
+    glass.alpha = Alpha::Blend;
+    let glass = scene.renderer.add_material(&glass).unwrap();
+    scene.renderer.set_material(id, Some(glass)).unwrap();
+    let with_poses = scene.truth(&scene.front());
+    scene.renderer.remove_instance(other).unwrap();
+    assert!(id.index() == gone.index() && scene.truth(&scene.front()).color == with_poses.color);
 }
 
 #[test]

@@ -7,16 +7,9 @@ use crate::harness::*;
 /// Of the canvas's size.
 fn array(scene: &Scene, format: TextureFormat, layers: u32) -> wgpu::Texture {
     let copied = if format.has_depth_aspect() { TextureUsages::empty() } else { TextureUsages::COPY_SRC };
-    scene.gpu.device.create_texture(&wgpu::TextureDescriptor {
-        label: None,
-        size: wgpu::Extent3d { depth_or_array_layers: layers, ..scene.canvas.color().size() },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING | copied,
-        view_formats: &[],
-    })
+    let (canvas, usage) =
+        (scene.canvas.color(), TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING);
+    scene.texture([canvas.width(), canvas.height(), layers], format, usage | copied)
 }
 
 fn read_layer(scene: &Scene, texture: &wgpu::Texture, layer: u32) -> Vec<[u8; 4]> {

@@ -1,4 +1,4 @@
-// Uses: cull/state.wgsl, cull/scene/tables.wgsl
+// Uses: cull/visibility/drawn.wgsl
 
 // How a member that passed tells the records so.
 
@@ -12,5 +12,5 @@ fn mark_for_records(member: Member) {
         enqueue(step.records.word_queue, QUEUED_WORDS, first_word + member.rank / 32u);
     }
     store(step.records.instance_at_rank + parts[member.part].first_rank + member.rank, member.instance);
-    mark_drawn(member.instance);
+    mark_member_drawn(member);
 }

@@ -17,6 +17,8 @@ const GROUP_THIN = 8u;
 const GROUP_MOVING = 16u;
 // It has an authored level of detail.
 const GROUP_LODS = 32u;
+// It has a member whose shadow follows a clock.
+const GROUP_CLOCKED = 64u;
 
 // Flags of instances and parts.
 const NEVER_CULL = 1u;
@@ -103,6 +105,11 @@ struct Part {
     // The clusters that cast its shadow: where their headers start, and how many there are, under their bin.
     caster_headers: u32,
     caster_clusters_and_bin: u32,
+    // How far the host's shader may move a vertex. The bounds above hold that, and those of its clusters do not.
+    margin: f32,
+    // A bit for each clock that its shadow follows.
+    clocks: u32,
+    deformed_vertices: u32,
 }
 
 // The instance that carries an anchored occluder, and the part that has all of that instance's bounds.

@@ -85,6 +85,7 @@ fn write_pair(index: u32, member: Member, page: u32, span: vec2u, tolerance: f32
     store(at + SHADOW_PAIR_PAGE, page);
     store(at + SHADOW_PAIR_ERRORS, select(0u, parts[member.part].errors + ERRORS_HEAD_WORDS + span.x * ERROR_ROW_WORDS, is_detailed));
     store(at + SHADOW_PAIR_TOLERANCE, bitcast<u32>(tolerance));
+    store(at + SHADOW_PAIR_MARGIN, bitcast<u32>(parts[member.part].margin));
     set_bit(shadow_frame.at.instance_bits, member.instance);
 }
 
@@ -174,7 +175,7 @@ fn is_cluster_drawn(pair: u32, nth: u32, header: u32, page: u32, triangles: u32)
     if shadow_frame.tests_members_only != 0u || has_own_bounds(instance.flags_and_bounds) {
         return is_second_phase;
     }
-    let box = box_of_cluster(instance, header);
+    let box = box_of_cluster(instance, header, bitcast<f32>(load(pair + SHADOW_PAIR_MARGIN)));
     if !touches(page, box) {
         return false;
     }

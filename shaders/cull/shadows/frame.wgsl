@@ -98,7 +98,9 @@ struct ShadowFrame {
     // The width of the blocks of pixels that request pages together.
     block: u32,
     // Makes texels finer in a small viewport, where they would be wider than walls are thick.
-    @size(8) fineness: f32,
+    fineness: f32,
+    // A bit for each clock that has ticked since the cache's last update.
+    ticked: u32,
     // These three are the `Frame`'s of the same names at the cache's last update.
     last_lod_orthographic: u32,
     last_lod_scale: f32,

@@ -1,6 +1,6 @@
 // Uses: cull/shadows/work.wgsl, cull/visibility/lod.wgsl
 
-// Finds the pages that something has changed in: by an edit, by a driver, or by the choice of a level of detail.
+// Finds the pages that something has changed in: by an edit, by a driver, by a clock, or by the choice of a level of detail.
 
 // Where an instance was before an edit, or is after it.
 struct Change {
@@ -81,6 +81,20 @@ fn invalidate_driven(@builtin(global_invocation_id) id: vec3u) {
             invalidate(box_of(Instance(it.rows[0], it.rows[1], it.rows[2], 0u, 0u, vec2u()), it.driven.center, upright(it.driven.half_extents)));
         }
         it = now;
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn invalidate_ticked(@builtin(global_invocation_id) id: vec3u) {
+    let index = flat_index(id);
+    let group = index / LANES;
+    if group >= shadow_frame.at.group_count || (groups[group].flags & GROUP_CLOCKED) == 0u || !has_bit(groups[group].lanes, index % LANES) {
+        return;
+    }
+    let member = members[index];
+    let instance = instances[member.instance];
+    if (parts[member.part].clocks & shadow_frame.ticked) != 0u && casts(instance) {
+        invalidate(box_of_part(instance, member.part));
     }
 }
 

@@ -62,7 +62,9 @@ const SHADOW_PAIR_PAGE = 3u;
 const SHADOW_PAIR_ERRORS = 4u;
 // The error that they may have in their own space, for each unit of a texel's width.
 const SHADOW_PAIR_TOLERANCE = 5u;
-const SHADOW_PAIR_WORDS = 6u;
+// The margin of its part.
+const SHADOW_PAIR_MARGIN = 6u;
+const SHADOW_PAIR_WORDS = 7u;
 const SHADOW_EVERY_PAGE = 0xffffffffu;
 // Marks the instance of a pair that the spill draws.
 const SHADOW_SPILLED = 0x80000000u;

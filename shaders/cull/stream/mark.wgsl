@@ -1,4 +1,4 @@
-// Uses: cull/state.wgsl, cull/scene/tables.wgsl
+// Uses: cull/visibility/drawn.wgsl
 
 // How a member that passed tells the stream so.
 
@@ -8,7 +8,7 @@ fn mark_for_stream(member: Member, span: u32, is_exempt: bool, is_indoors: bool)
     store(step.stream.spans + member.rank, span);
     if is_exempt {
         set_bit(step.stream.exempt, member.rank);
-        mark_drawn(member.instance);
+        mark_member_drawn(member);
     } else if is_indoors {
         set_bit(step.stream.indoors, member.rank);
     }

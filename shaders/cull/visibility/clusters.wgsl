@@ -71,7 +71,7 @@ fn cone_at(header: u32) -> Cone {
 // `place` is the cluster's place in the list.
 fn cull_cluster(it: Cluster, place: u32, is_chosen: bool) {
     let instance = instances[it.instance];
-    let box = box_of_cluster(instance, it.header);
+    let box = box_of_cluster(instance, it.header, parts[it.part].margin);
 
     var verdict = vec2u(STREAM_CULLED, verdict_body(clusters[it.header + STREAM_BODY_AT], has(it, ONE_SIDED)));
     if is_chosen && passes(it, instance, box) {
@@ -117,7 +117,7 @@ fn passes(it: Cluster, instance: Instance, box: Box) -> bool {
     }
 
     let faces_eye = !has(it, ONE_SIDED) || at_run_time(frame.back_faces) != 0u
-        || !faces_away(cone_at(it.header), instance, has(it, MIRRORED), box, clip);
+        || !faces_away(cone_at(it.header), instance, has(it, MIRRORED), parts[it.part].margin > 0.0, box, clip);
     if is_exempt {
         return faces_eye;
     }

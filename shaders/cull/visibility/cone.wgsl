@@ -19,8 +19,13 @@ struct Cone {
 const SNAP_STEPS = 1.5;
 // Covers the rounding of the inverse and of the cone's own numbers.
 const CONE_MARGIN = 1e-4;
+// Moving each corner by `m` changes the volume between a triangle and the eye as little as taking `3.5 * m` from its width
+// would, and stretches what that volume is divided by 1.7 times at most. So it stays turned away if its width is over
+// `7 * m` and twice the snapping. A box's error is at least `m / sqrt(3)`, and is counted four times already.
+const SWAY_FACTOR = 3.25;
 
-fn faces_away(cone: Cone, instance: Instance, mirrored: bool, box: Box, clip: ClipBox) -> bool {
+// `sways` is whether the box's error holds a margin, by which each vertex may move apart from the others.
+fn faces_away(cone: Cone, instance: Instance, mirrored: bool, sways: bool, box: Box, clip: ClipBox) -> bool {
     let x = instance.row_x.xyz;
     let y = instance.row_y.xyz;
     let z = instance.row_z.xyz;
@@ -41,5 +46,5 @@ fn faces_away(cone: Cone, instance: Instance, mirrored: bool, box: Box, clip: Cl
     let farthest_w = clip.center.w + abs(clip.x.w) + abs(clip.y.w) + abs(clip.z.w);
     let moved = SNAP_STEPS * SNAP_PIXELS * frame.pixel * farthest_w + 4.0 * box.error;
     // A transform that the GPU wrote may wind the other way from its pipeline.
-    return cone.least_altitude * least_stretch * facing > moved && (determinant < 0.0) == mirrored;
+    return cone.least_altitude * least_stretch * facing > select(1.0, SWAY_FACTOR, sways) * moved && (determinant < 0.0) == mirrored;
 }

@@ -29,8 +29,12 @@ fn vector_at(at: u32) -> vec3f {
     return vec3f(float_at(at), float_at(at + 1u), float_at(at + 2u));
 }
 
-fn box_of_cluster(instance: Instance, header: u32) -> Box {
-    return box_of(instance, vector_at(header), mat3x3f(vector_at(header + 3u), vector_at(header + 6u), vector_at(header + 9u)));
+// `margin` is that of its part.
+fn box_of_cluster(instance: Instance, header: u32, margin: f32) -> Box {
+    var box = box_of(instance, vector_at(header), mat3x3f(vector_at(header + 3u), vector_at(header + 6u), vector_at(header + 9u)));
+    let rows = mat3x3f(instance.row_x.xyz, instance.row_y.xyz, instance.row_z.xyz);
+    box.error += margin * sqrt(max(dot(rows[0], rows[0]), max(dot(rows[1], rows[1]), dot(rows[2], rows[2]))));
+    return box;
 }
 
 fn stretch_of(instance: Instance) -> f32 {

@@ -15,7 +15,7 @@ const NEAREST = 2.0;
 struct Box {
     center: vec3f,
     axes: mat3x3f,
-    // How far rounding may move a point of it along any axis, here or in the host's shader.
+    // How far a point of it may be off along any axis: by rounding, here or in the host's shader, or by a margin.
     error: f32,
 }
 

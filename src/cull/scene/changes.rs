@@ -9,6 +9,7 @@ use glam::Vec3;
 
 use super::Scene;
 use super::rows::{Flags, PartRow};
+use crate::core::bits::ones;
 
 /// The log holds this many boxes, and two more for each instance. A cache that is further behind starts afresh.
 const LEAST_KEPT: usize = 4096;
@@ -23,9 +24,13 @@ pub(crate) struct Change {
     padding: u32,
 }
 
+/// How often each clock has ticked.
+type Ticks = [u32; 32];
+
 /// A cache's place in the log. While there is none, nothing is logged.
 pub(crate) struct Reader {
     next: Option<u64>,
+    ticks: Ticks,
     _alive: Arc<()>,
 }
 
@@ -37,19 +42,33 @@ pub(crate) struct Changes {
     /// The instances edited since the last flush, which then logs where they have come to be.
     pending: Vec<u32>,
     is_pending: FixedBitSet,
+    ticks: Ticks,
     readers: Arc<()>,
 }
 
 impl Changes {
     /// A reader that knows nothing yet.
     pub(crate) fn reader(&self) -> Reader {
-        Reader { next: None, _alive: self.readers.clone() }
+        Reader { next: None, ticks: self.ticks, _alive: self.readers.clone() }
     }
 
     /// What has changed since a reader last asked, unless that is no longer known.
     pub(crate) fn read(&self, reader: &mut Reader) -> Option<impl Iterator<Item = Change>> {
         let next = reader.next.replace(self.first + self.log.len() as u64)?;
         Some(self.log.range(next.checked_sub(self.first)? as usize..).copied())
+    }
+
+    pub(crate) fn tick(&mut self, clocks: u32) {
+        ones(clocks)
+            .for_each(|clock| self.ticks[clock as usize] = self.ticks[clock as usize].wrapping_add(1));
+    }
+
+    /// A bit for each clock that has ticked since a reader last asked.
+    pub(crate) fn read_clocks(&self, reader: &mut Reader) -> u32 {
+        let seen = std::mem::replace(&mut reader.ticks, self.ticks);
+        (0..seen.len())
+            .filter(|&clock| seen[clock] != self.ticks[clock])
+            .fold(0, |bits, clock| bits | 1 << clock)
     }
 
     /// Says that anything may have changed.

@@ -142,6 +142,7 @@ impl Scene {
                 row.flags |= when(has(Flags::NEVER_CULL), GroupFlags::EXEMPT)
                     | when(has(Flags::SPLIT), GroupFlags::SPLIT)
                     | when(has(Flags::HAS_LODS), GroupFlags::LODS)
+                    | when(part.clocks != 0, GroupFlags::CLOCKED)
                     | when(has(Flags::THIN), GroupFlags::THIN);
                 (row.any_layers, row.all_layers) =
                     (row.any_layers | instance.layers, row.all_layers & instance.layers);

@@ -42,6 +42,7 @@ bitflags! {
         const THIN = 8;
         const MOVING = 16;
         const LODS = 32;
+        const CLOCKED = 64;
     }
 
     impl Flags: u32 {
@@ -131,7 +132,9 @@ pub(crate) struct PartRow {
     pub(crate) errors: u32,
     pub(crate) caster_headers: u32,
     pub(crate) caster_clusters_and_bin: u32,
-    padding: [u32; 3],
+    pub(crate) margin: f32,
+    pub(crate) clocks: u32,
+    pub(crate) deformed_vertices: u32,
 }
 
 impl PartRow {
@@ -201,7 +204,7 @@ mod tests {
         assert_layout!(CULL, "Member", Member, instance part rank);
         assert_layout!(CULL, "Part", PartRow,
             center flags half_extents triangles lod_sphere lod_range lod_lag_exponent version first_word first_rank errors
-            caster_headers caster_clusters_and_bin);
+            caster_headers caster_clusters_and_bin margin clocks deformed_vertices);
         assert_constants!(CULL, LANES BOUNDS_SHIFT COST_UNIT STREAM_HEADER_WORDS STREAM_BODY_AT STREAM_VERTICES_AT);
         assert_constants!(CULL, ERRORS_HEAD_WORDS ERROR_ROW_WORDS STREAM_LEVEL_SHIFT);
         assert_eq!(constant(&CULL, "STREAM_MOST_INDICES") as usize, MOST_PRIMITIVES * 3);

@@ -5,7 +5,7 @@ use crate::core::bounds::Aabb;
 use crate::core::error::Error;
 use crate::core::topology::Topology;
 use crate::cull::emitters::Emitters;
-use crate::cull::shape::{BOX_INDICES, Caster, Content, Part, Shape};
+use crate::cull::shape::{BOX_INDICES, Caster, Content, Deformation, Part, Shape};
 
 /// The eye may sway by this many radii, over the size at which the finest LOD ends, before LODs are
 /// chosen again. With a usual lens that is 0.4 to 1.7% of the distance at which they first change.
@@ -49,10 +49,6 @@ pub(crate) struct StoredShape {
     pub(super) instance_sets: [Option<u32>; 2],
 }
 
-fn is_proxy(part: &Part) -> bool {
-    matches!(part.content, Content::Proxy(_) | Content::Box)
-}
-
 impl StoredShape {
     /// Uploads a shape. The result must be kept or [released](Self::release).
     pub(crate) fn new(shape: &Shape, emitters: &mut Emitters) -> Result<Self, Error> {
@@ -62,12 +58,14 @@ impl StoredShape {
         emitters.stream.add_shape(shape.parts.iter().flat_map(Part::contents))?;
         caster_bins().for_each(|bin| emitters.caster_bins.acquire(bin));
 
-        let tested = || shape.parts.iter().filter(|part| !is_proxy(part));
-        let whole = tested().fold(Aabb::EMPTY, |all, part| all.union(part.bounds));
+        let tested = || shape.parts.iter().filter(|part| !part.is_proxy());
+        let whole = tested().fold(Aabb::EMPTY, |all, part| all.union(part.reach()));
+        // A margin does not change which level is chosen.
+        let at_rest = tested().fold(Aabb::EMPTY, |all, part| all.union(part.bounds));
         // Levels of one part each share their bounds, so that culling does not depend on the level.
         let split = tested().zip(tested().skip(1)).any(|(a, b)| a.sizes.is_none() || a.sizes == b.sizes)
             || tested().any(|part| matches!(part.content, Content::Nothing)) && tested().count() > 1;
-        let bounds = shape.parts.iter().fold(Aabb::EMPTY, |all, part| all.union(part.bounds));
+        let bounds = shape.parts.iter().fold(Aabb::EMPTY, |all, part| all.union(part.reach()));
         let finest = shape
             .parts
             .iter()
@@ -78,9 +76,11 @@ impl StoredShape {
         let mut stored =
             Self { parts, bounds, draws: false, usage: Usage::default(), instance_sets: [None; 2] };
         for part in &shape.parts {
-            let mut row = row_of(&part.content, if split || is_proxy(part) { part.bounds } else { whole });
+            let mut row = row_of(&part.content, if split || part.is_proxy() { part.reach() } else { whole });
+            let Deformation { margin, clocks, vertices } = part.deformation;
+            (row.margin, row.clocks, row.deformed_vertices) = (margin, clocks, vertices);
             if let Some(sizes) = &part.sizes {
-                let sphere = if whole.is_empty() { bounds } else { whole };
+                let sphere = if at_rest.is_empty() { bounds } else { at_rest };
                 row.flags |= Flags::HAS_LODS;
                 row.lod_sphere = sphere.center().extend(sphere.half_extents().length());
                 row.lod_range = [sizes.start, sizes.end];

@@ -21,6 +21,8 @@ pub(crate) struct Totals {
     /// Members that may be drawn with no depth test.
     pub(crate) never_culled: u32,
     pub(crate) casters: u32,
+    /// Members whose shadows follow a clock.
+    pub(crate) clocked: u32,
 }
 
 impl Totals {
@@ -50,6 +52,7 @@ impl Totals {
             (&mut self.with_lods, part.flags.contains(Flags::HAS_LODS)),
             (&mut self.never_culled, part.flags.contains(Flags::NEVER_CULL)),
             (&mut self.casters, part.caster_clusters_and_bin != 0),
+            (&mut self.clocked, part.clocks != 0),
         ] {
             *count = count.wrapping_add_signed(sign * i32::from(is_one));
         }

@@ -162,7 +162,9 @@ impl ShadowCache {
             uniform.stale_levels = levels.changed_since(&last.levels);
             (uniform.last_lod_eyes, uniform.last_lod_scale, uniform.last_lod_orthographic) = last.lod;
         }
+        uniform.ticked = scene.changes.read_clocks(&mut self.reader);
         let invalidation = Invalidation {
+            has_ticked: scene.totals.clocked > 0 && uniform.ticked != 0,
             changes: uniform.change_count,
             driven: uniform.driven_count.max(self.most_driven),
             may_switch_lods: scene.totals.with_lods > 0 && last.is_some_and(|last| last.lod != lod),

@@ -8,6 +8,7 @@ use super::layout::{self, CALL_ARGUMENTS_AT, LANES_PER_PAIR, ShadowLayout};
 use super::uniform;
 use crate::cull::bindings::Binding::{self, *};
 use crate::cull::kernel::{Kernel, StepRecorder};
+use crate::cull::scene::rows::LANES;
 use crate::cull::uniforms::STRIDE;
 use crate::gpu;
 use crate::gpu::bind::{self, READ, UNIFORM, UNIFORM_AT_OFFSET, WRITE};
@@ -99,6 +100,7 @@ pub(super) struct Invalidation {
     pub(super) changes: u32,
     pub(super) driven: u32,
     pub(super) may_switch_lods: bool,
+    pub(super) has_ticked: bool,
 }
 
 /// All but the layouts are made at first need, since many hosts have no such shadows.
@@ -119,6 +121,7 @@ struct UpdateKernels {
     invalidate_changed: Kernel,
     invalidate_driven: Kernel,
     invalidate_switched: Kernel,
+    invalidate_ticked: Kernel,
     clear: Kernel,
     find_groups: Kernel,
     pair_members: Kernel,
@@ -154,6 +157,12 @@ impl UpdateKernels {
             invalidate_switched: kernel(
                 &invalidate,
                 "invalidate_switched",
+                &[Instances, Parts, Groups, Members],
+                &[],
+            ),
+            invalidate_ticked: kernel(
+                &invalidate,
+                "invalidate_ticked",
                 &[Instances, Parts, Groups, Members],
                 &[],
             ),
@@ -239,6 +248,10 @@ impl ShadowPasses {
         step.run(&kernels.invalidate_changed, invalidation.changes);
         step.run(&kernels.invalidate_driven, invalidation.driven);
         step.run(&kernels.invalidate_switched, if invalidation.may_switch_lods { at.group_count } else { 0 });
+        step.run(
+            &kernels.invalidate_ticked,
+            if invalidation.has_ticked { at.group_count * LANES } else { 0 },
+        );
         step.run(&kernels.clear, STRIDE);
         step.run(&kernels.find_groups, at.group_count);
         step.run_as_sized(&kernels.pair_members);

@@ -74,7 +74,7 @@ pub(super) struct ShadowFrame {
     pub(super) tests_members_only: u32,
     pub(super) block: u32,
     fineness: f32,
-    padding: u32,
+    pub(super) ticked: u32,
     pub(super) last_lod_orthographic: u32,
     pub(super) last_lod_scale: f32,
     pub(super) last_lod_eyes: [Vec4; LOD_EYES],
@@ -150,6 +150,6 @@ fn the_uniform_matches_the_shader() {
     assert_layout!(ALLOCATE, "ShadowLevel", ShadowLevel, anchor texel eye page anchor_in_page);
     assert_layout!(ALLOCATE, "ShadowFrame", ShadowFrame,
         sun_axes ray_origin ray_direction along divisor eye reach pixel depth_error depth_origin viewport lowest_level detail
-        layers source_count page_count table_bits stale_levels serial change_count driven_count tests_members_only block fineness
+        layers source_count page_count table_bits stale_levels serial change_count driven_count tests_members_only block fineness ticked
         last_lod_orthographic last_lod_scale last_lod_eyes at spill_scan_starts levels);
 }

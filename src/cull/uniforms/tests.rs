@@ -57,5 +57,5 @@ fn constants_flags_and_counters_are_those_of_the_shaders() {
     counters!(
         queued_regions queued_groups queued_cost in_frustum drawn rescued triangles_low triangles_high
         hidden_cost distance_logs distance_weights queued_words listed_members listed_clusters
-        untested_clusters queued_clusters indices blocks redrawn_clusters widen kept_lights blockers);
+        untested_clusters queued_clusters indices blocks redrawn_clusters widen kept_lights deformed_vertices blockers);
 }

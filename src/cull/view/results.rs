@@ -33,6 +33,8 @@ pub struct Counters {
     pub triangles: u64,
     /// Clusters submitted.
     pub clusters: u32,
+    /// The vertices of what was drawn, among shapes that [give a count](crate::Shape::with_deformed_vertices).
+    pub deformed_vertices: u32,
     /// The [lights](crate::Culler::set_lights) that were kept.
     pub lights: u32,
     /// Whether the stream outgrew its lists, so that some of it was drawn untested or without shared vertices.
@@ -144,6 +146,7 @@ impl Results {
                 .iter()
                 .map(|step| step.queued_clusters - step.redrawn_clusters + step.untested_clusters)
                 .sum(),
+            deformed_vertices: first.deformed_vertices.saturating_add(second.deformed_vertices),
             lights: deciding.kept_lights + info.unlisted_lights,
             spilled: [first, second].into_iter().zip(info.stream_capacity).any(has_spilled),
         };

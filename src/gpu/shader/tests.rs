@@ -19,6 +19,8 @@ pub(super) fn all() -> Vec<Shader> {
     let shaders = FILES.iter().filter(|(_, text)| has_entry_point(text)).map(|(path, _)| Shader::at(path));
     let variants = |shader: Shader| match shader.path {
         "headless/capture.wgsl" => [false, true].map(super::capture).to_vec(),
+        // It is whole only with a host's shader.
+        "render/custom/casters.wgsl" => Vec::new(),
         _ => vec![shader],
     };
     shaders.flat_map(variants).collect()

@@ -134,7 +134,7 @@ pub(crate) struct Globals {
     shadow_eye: Vec3,
     unrequested_light: f32,
     eye: Vec3,
-    padding: u32,
+    time: f32,
     parallel: Vec3,
     far_depth: f32,
     toward_sun: Vec3,
@@ -151,6 +151,20 @@ pub(crate) struct Globals {
     sky_texels: u32,
     viewport: Vec4,
     clip_planes: [Vec4; View::MAX_CLIP_PLANES],
+    steady_clip_from_eye: Mat4,
+    last_clip_from_eye: Mat4,
+    last_eye: Vec3,
+    last_time: f32,
+    eye_step: Vec3,
+    mip_bias: f32,
+}
+
+/// A view's last frame, for motion vectors.
+pub(crate) struct LastFrame {
+    pub(crate) camera: Camera,
+    pub(crate) time: f32,
+    /// How far the eye has come since.
+    pub(crate) eye_step: Vec3,
 }
 
 impl Globals {
@@ -160,10 +174,7 @@ impl Globals {
         Self {
             clip_from_eye: camera.clip_from_eye(),
             ray_from_ndc: Mat4::from_mat3(camera.rays().1.as_mat3()),
-            shadow_eye: Vec3::ZERO,
-            unrequested_light: 0.0,
             eye: camera.eye(),
-            padding: 0,
             parallel: if camera.is_orthographic() { camera.sight() } else { Vec3::ZERO },
             far_depth: camera.depth_order().far(),
             toward_sun: lighting.sun(),
@@ -171,15 +182,14 @@ impl Globals {
             sun_color: lighting.sun_color,
             exposure: lighting.exposure,
             sky_color: lighting.sky_color,
-            lamp_count: 0,
             horizon_color: lighting.horizon_color,
             lamp_choice: LampChoice::All as u32,
             surroundings: lighting.surroundings().map(|color| color.extend(0.0)),
             irradiance: lighting.irradiance().map(|term| term.extend(0.0)),
             sun_side: lighting.sun() * SUN_SIDE * lighting.sun_color.dot(LUMINANCE).min(1.0),
-            sky_texels: 0,
-            viewport: Vec4::ZERO,
             clip_planes: std::array::from_fn(|plane| clip_planes.get(plane).map_or(Vec4::W, from_eye)),
+            steady_clip_from_eye: camera.steady_clip_from_eye(),
+            ..Self::zeroed()
         }
     }
 
@@ -197,6 +207,21 @@ impl Globals {
         Self { viewport: glam::uvec4(x, y, width, height).as_vec4(), sky_texels, ..self }
     }
 
+    pub(crate) fn with_materials(self, time: f32, mip_bias: f32) -> Self {
+        Self { time, mip_bias, ..self }
+    }
+
+    pub(crate) fn with_motion(self, last: Option<LastFrame>) -> Self {
+        let Some(LastFrame { camera, time, eye_step }) = last else { return self };
+        Self {
+            last_clip_from_eye: camera.steady_clip_from_eye(),
+            last_eye: camera.eye(),
+            last_time: time,
+            eye_step,
+            ..self
+        }
+    }
+
     pub(crate) fn with_lamps(self, lamp_count: u32, choice: LampChoice) -> Self {
         Self { lamp_count, lamp_choice: choice as u32, ..self }
     }
@@ -205,7 +230,7 @@ impl Globals {
 #[test]
 fn the_uniform_matches_the_shader() {
     crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::Shader::at("render/surface.wgsl"), "Globals", Globals,
-        clip_from_eye ray_from_ndc shadow_eye unrequested_light eye parallel far_depth toward_sun haze
+        clip_from_eye ray_from_ndc shadow_eye unrequested_light eye time parallel far_depth toward_sun haze
         sun_color exposure sky_color lamp_count horizon_color lamp_choice surroundings irradiance sun_side sky_texels
-        viewport clip_planes);
+        viewport clip_planes steady_clip_from_eye last_clip_from_eye last_eye last_time eye_step mip_bias);
 }

@@ -38,7 +38,11 @@ impl Coverage {
 
 impl StoredMaterial {
     fn kind(&self) -> MaterialKind {
-        MaterialKind { queue: self.state.queue, is_one_sided: !self.state.double_sided }
+        MaterialKind {
+            queue: self.state.queue,
+            is_one_sided: !self.state.double_sided,
+            margin: self.state.margin().to_bits(),
+        }
     }
 
     /// Whether its surfaces are in the same bins, and cast the same shadows.
@@ -50,7 +54,7 @@ impl StoredMaterial {
 
 impl Renderer {
     /// Changes a material for every mesh and instance that has it, from the next frame. An image that it already has, in the same
-    /// `Arc`, is not uploaded again.
+    /// `Arc`, is not uploaded again. It keeps its [shader](Self::set_shader).
     ///
     /// A new colour or factor costs one row of a table. A change to the kind of alpha, the sides, the depth test or the textures, or
     /// to the alpha of a surface that is not opaque, also costs an edit for each instance. A mesh keeps the proxies that it was
@@ -59,19 +63,29 @@ impl Renderer {
     /// # Errors
     /// If the handle is stale, or as for [`Self::add_material`]. The material is then as it was.
     pub fn replace_material(&mut self, id: MaterialId, material: &Material) -> Result<(), Error> {
-        let materials = &mut self.materials;
-        let slot = materials.stored.slot(id.0)?;
-        let StoredMaterial { users, map_slot, .. } = materials.stored[slot];
-        let new = StoredMaterial { users, ..materials.store(slot, material, map_slot)? };
-        let old = std::mem::replace(&mut materials.stored[slot], new);
-        materials.release(slot, &old);
+        let slot = self.materials.stored.slot(id.0)?;
+        let old = self.materials.stored[slot];
+        let mut new = self.materials.store(slot, material, old.map_slot)?;
+        (new.users, new.state.custom) = (old.users, old.state.custom);
+        let edited = self.edit_material(slot, |stored| *stored = new);
+        self.materials.release(slot, &old);
+        edited
+    }
 
-        let new = &self.materials.stored[slot];
+    /// Changes what is stored of a material, and brings the shapes of all that have it up to date.
+    pub(crate) fn edit_material(
+        &mut self,
+        slot: u32,
+        edit: impl FnOnce(&mut StoredMaterial),
+    ) -> Result<(), Error> {
+        let old = self.materials.stored[slot];
+        edit(&mut self.materials.stored[slot]);
+        let new = self.materials.stored[slot];
         if new.users > 0 && !new.is_drawn_like(&old) {
-            let is_new_kind = new.kind() != old.kind();
-            self.mark_users_stale(slot, is_new_kind)?;
+            self.materials.has_new_margins |= new.state.margin() != old.state.margin();
+            self.mark_users_stale(slot, new.kind() != old.kind())?;
             // What does not fit on the device stays stale, and the next frame reports it.
-            _ = self.rebuild_stale_shapes().and_then(|()| self.restyle_stale_overrides());
+            _ = self.settle_materials();
         }
         Ok(())
     }
@@ -94,8 +108,9 @@ impl Renderer {
         Ok(())
     }
 
-    /// After an error it can be tried again.
-    pub(crate) fn restyle_stale_overrides(&mut self) -> Result<(), Error> {
+    /// Gives the culler all that edits have left stale. After an error it can be tried again.
+    pub(crate) fn settle_materials(&mut self) -> Result<(), Error> {
+        self.rebuild_stale_shapes()?;
         while let Some(&id) = self.materials.stale_overrides.first() {
             if let Some(&material) =
                 self.materials.overrides.get(&id).filter(|_| self.culler.shape(id).is_ok())
@@ -103,6 +118,10 @@ impl Renderer {
                 self.restyle(id, Some(material))?;
             }
             self.materials.stale_overrides.remove(&id);
+        }
+        if self.materials.has_new_margins {
+            self.refit_all_poses()?;
+            self.materials.has_new_margins = false;
         }
         Ok(())
     }

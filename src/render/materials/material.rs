@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use glam::{Affine2, Vec3, Vec4};
 
+use super::image::Image;
+
 /// What a surface's alpha means.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
@@ -15,25 +17,6 @@ pub enum Alpha {
     Mask(f32),
     /// Blended over what is behind, from back to front. Writes no depth and never occludes.
     Blend,
-}
-
-/// A picture with straight alpha. It is sRGB where it holds colours. The renderer makes its mipmaps.
-#[derive(Debug, Clone, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Image {
-    /// Pixels in a row.
-    pub width: u32,
-    /// Rows.
-    pub height: u32,
-    /// Red, green, blue and alpha bytes, in rows from the top.
-    pub rgba: Vec<u8>,
-}
-
-impl Image {
-    /// A picture from its bytes.
-    pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Self {
-        Self { width, height, rgba }
-    }
 }
 
 /// An image and how it is sampled. Textures that share an `Arc` share GPU memory.

@@ -1,13 +1,16 @@
 //! Materials as rows of one table, and the maps of those that have any as rows of another.
 
 mod edit;
+pub(crate) mod image;
 pub(crate) mod material;
 pub(crate) mod rows;
 pub(crate) mod textures;
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use self::edit::Coverage;
+use self::image::Image;
 use self::material::{Alpha, Material};
 use self::rows::{MAPS, MapRow, MaterialRow, maps_of};
 use self::textures::set::Role;
@@ -31,7 +34,7 @@ impl Renderer {
     /// Adds a material.
     ///
     /// # Errors
-    /// If a number is not finite, an image's bytes do not match its size, or the materials would pass the device's
+    /// If a number is not finite, an image's bytes do not match its size, the device lacks its format, or the materials would pass the device's
     /// limits. The images of all blended materials share a texture of at most 2 GiB for colours, and one for data.
     pub fn add_material(&mut self, material: &Material) -> Result<MaterialId, Error> {
         self.materials.add(material).map(MaterialId)
@@ -47,7 +50,22 @@ impl Renderer {
             let removed: Vec<_> = overridden.filter(|&id| self.culler.data(id).is_err()).collect();
             removed.into_iter().for_each(|id| self.materials.set_override(id, None));
         }
-        self.materials.remove(id.0)
+        let custom = self.materials.stored.get(id.0)?.state.custom;
+        self.materials.remove(id.0)?;
+        if custom.is_some() {
+            self.forget_shader(custom);
+        }
+        Ok(())
+    }
+
+    /// An image that is a texture of the host's own, such as a video or what another view has drawn. Materials read that as it
+    /// is, with the mipmaps that it has, so what is written to it shows from the next frame. They read its first layer.
+    ///
+    /// # Errors
+    /// If it is not a 2D texture with `TEXTURE_BINDING`, one sample and a format that can be filtered. On OpenGL it must have
+    /// two layers or more, and not a multiple of six.
+    pub fn adopt_texture(&mut self, texture: &wgpu::Texture) -> Result<Arc<Image>, Error> {
+        self.materials.textures.adopt(texture)
     }
 
     /// Records the upload of a few megabytes of the images that new materials have brought, and says whether
@@ -71,8 +89,11 @@ impl Renderer {
 pub(crate) struct MaterialKind {
     queue: RenderQueue,
     is_one_sided: bool,
+    /// The bits of its margin.
+    margin: u32,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct StoredMaterial {
     pub(crate) state: DrawState,
     textures: TextureUse,
@@ -98,6 +119,8 @@ pub(crate) struct Materials {
     overrides: HashMap<InstanceId, u32>,
     /// Those of them that may need another shape, since a material has been edited.
     stale_overrides: BTreeSet<InstanceId>,
+    /// Whether a margin has changed since the bounds of posed instances were fitted.
+    has_new_margins: bool,
     /// While there are none, the pipeline of sorted surfaces can cull back faces itself.
     sorted_from_both_sides: u32,
     /// How many are unlit.
@@ -116,6 +139,7 @@ impl Materials {
             textures: Textures::new(device),
             overrides: HashMap::new(),
             stale_overrides: BTreeSet::new(),
+            has_new_margins: false,
             sorted_from_both_sides: 0,
             unlit: 0,
             rows: Table::new(device, "the table of materials, in bytes,"),
@@ -174,7 +198,13 @@ impl Materials {
             _ => maps[role as usize - 1].map(|map| &map.texture),
         });
         let textures = self.textures.acquire(textures, slot, queue.is_sorted())?;
-        let state = DrawState { queue, double_sided: material.double_sided, textures: textures.binding };
+        let state = DrawState {
+            queue,
+            double_sided: material.double_sided,
+            textures: textures.binding,
+            has_live_alpha: material.texture.as_ref().is_some_and(|texture| texture.image.is_adopted()),
+            custom: None,
+        };
         let stored = StoredMaterial {
             state,
             textures,

@@ -28,6 +28,7 @@ bitflags! {
         const HAS_MAPS = 1024;
         const SECOND_UVS = 2048;
         const GLOSSY = 4096;
+        const TWO_CHANNELS = 16384;
     }
 }
 
@@ -129,6 +130,7 @@ impl MapRow {
             let mut flags = Flags::of_sampler(&map.texture);
             flags.set(Flags::SECOND_UVS, map.second_uvs);
             flags.set(Flags::GLOSSY, role == Role::Finish && material.specular_glossiness_map.is_some());
+            flags.set(Flags::TWO_CHANNELS, map.texture.image.has_two_channels());
             row.image[0] = flags.bits();
             (row.turn, row.offset) = (map.transform.matrix2.to_cols_array(), map.transform.translation);
             row.strength = if role == Role::Normal { map.strength } else { map.strength.clamp(0.0, 1.0) };

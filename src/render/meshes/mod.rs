@@ -204,8 +204,7 @@ impl Renderer {
         if is_level || keys.iter().any(|&key| self.is_shape_in_use(key)) {
             return Err(Error::InUse("mesh"));
         }
-        // The host may have removed posed instances through the culler.
-        keys.iter().filter_map(|key| key.posed).for_each(|instance| self.forget_pose_of(instance, id.0.slot));
+        self.forget_poses_of(id.0.slot);
         keys.into_iter().for_each(|key| self.drop_shape_if_unused(key));
         self.forget_mesh(id.0.slot);
         Ok(())
@@ -287,14 +286,14 @@ impl Renderer {
             StoredMesh::Surface(surface) => Some(&mut surface.vertices),
             StoredMesh::Levels(_) => None,
         });
-        self.vertices.pack(&self.device, &mut self.journal, surfaces.chain(self.poses.vertices_mut()))?;
+        self.vertices.pack(&self.device, &mut self.journal, surfaces)?;
         // Indices name vertices, so they are written again. Freeing them all first closes their gaps too.
         let mut with_records = self.meshes.all_surfaces();
         with_records.retain(|&slot| self.meshes[slot].indices.is_some());
         with_records.iter().for_each(|&slot| self.give_back_record(slot));
         with_records.iter().for_each(|&slot| self.take_record(slot));
         self.shapes.mark_all_stale();
-        self.poses.are_stale = true;
+        self.poses.follow_vertices(&self.meshes);
         Ok(())
     }
 }

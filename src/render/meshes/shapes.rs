@@ -1,14 +1,14 @@
 //! The shapes by which the culler knows the renderer's meshes.
 //!
 //! A shape says which bin draws it and where its vertices are. Most instances of a mesh share its plain shape. An
-//! instance needs a variant of it if its own material belongs in another bin, or if it is posed and so has its
-//! own vertices. A [`ShapeKey`] says what differs, and everything else is read from the mesh.
+//! instance needs a variant of it if its own material belongs in another bin, or if it is posed, which takes another
+//! pipeline. A [`ShapeKey`] says what differs, and everything else is read from the mesh.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{MOST_RECORDS, StoredMesh, Surface};
 use crate::core::error::Error;
-use crate::cull::shape::{Draw, InstanceId, Shape, ShapeId, StreamDraw};
+use crate::cull::shape::{Draw, Shape, ShapeId, StreamDraw};
 use crate::render::Renderer;
 use crate::render::bins::{DrawState, RenderQueue};
 
@@ -16,15 +16,14 @@ use crate::render::bins::{DrawState, RenderQueue};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ShapeKey {
     pub(crate) mesh: u32,
-    /// The instance whose posed vertices it draws.
-    pub(crate) posed: Option<InstanceId>,
+    pub(crate) posed: bool,
     /// What stands in for the draw state of the mesh's own materials.
     pub(crate) state: Option<DrawState>,
 }
 
 impl ShapeKey {
     pub(crate) fn plain(mesh: u32) -> Self {
-        Self { mesh, posed: None, state: None }
+        Self { mesh, posed: false, state: None }
     }
 }
 
@@ -76,10 +75,6 @@ impl Shapes {
 
     pub(super) fn mark_variants_stale(&mut self, mesh: u32) {
         self.stale.extend(self.of_mesh(mesh).skip(1).collect::<Vec<_>>());
-    }
-
-    pub(crate) fn mark_pose_stale(&mut self, key: ShapeKey) {
-        self.stale.extend(self.in_any_state(key));
     }
 
     #[cfg(feature = "program")]
@@ -145,10 +140,9 @@ impl Renderer {
         Ok(())
     }
 
-    /// A posed instance is alone in its shape, so it has nothing to gain from instancing. Only the stream sorts.
+    /// Only the stream sorts.
     fn can_have_records(&self, key: ShapeKey) -> bool {
-        key.posed.is_none()
-            && key.state.is_none_or(|state| !state.queue.is_sorted())
+        key.state.is_none_or(|state| !state.queue.is_sorted())
             && self.meshes.surfaces(key.mesh).all(|surface| surface.indices.is_some())
     }
 
@@ -160,12 +154,20 @@ impl Renderer {
         }
     }
 
+    fn state_of(&self, key: ShapeKey, surface: &Surface) -> DrawState {
+        key.state.unwrap_or(self.materials.stored[surface.material].state)
+    }
+
+    /// How far the materials of a shape may move a vertex.
+    pub(crate) fn margin_of(&self, key: ShapeKey) -> f32 {
+        self.meshes.surfaces(key.mesh).map(|surface| self.state_of(key, surface).margin()).fold(0.0, f32::max)
+    }
+
     fn describe(&self, key: ShapeKey, has_records: bool) -> Result<Shape, Error> {
-        let surfaces = self.meshes.surfaces(key.mesh).enumerate().map(|(level, surface)| {
-            let state = key.state.unwrap_or(self.materials.stored[surface.material].state);
-            let posed = key.posed.and_then(|instance| self.poses.first_vertex(instance, key.mesh, level));
+        let surfaces = self.meshes.surfaces(key.mesh).map(|surface| {
             let is_sky = surface.geometry.faces_inward && self.materials.stored[surface.material].glows;
-            describe_surface(surface, state, has_records, posed, !is_sky)
+            let is_posed = key.posed && surface.geometry.deformation.is_some();
+            describe_surface(surface, self.state_of(key, surface), has_records, is_posed, !is_sky)
         });
         match &self.meshes.stored[key.mesh] {
             StoredMesh::Surface(_) => Ok(Shape::from_parts(surfaces)),
@@ -176,20 +178,19 @@ impl Renderer {
     }
 }
 
-/// `posed` is where an instance's own vertices start, if it has any.
 fn describe_surface(
     surface: &Surface,
     state: DrawState,
     has_record: bool,
-    posed: Option<u32>,
+    is_posed: bool,
     casts: bool,
 ) -> Shape {
     let geometry = &surface.geometry;
-    let bin = state.bin(geometry.clusters.topology()).number();
+    let bin = state.bin(geometry.clusters.topology(), is_posed).number();
     let stream = StreamDraw {
         bin,
         tag: surface.material,
-        first_vertex: posed.unwrap_or(surface.vertices.start),
+        first_vertex: surface.vertices.start,
         one_sided: !state.double_sided,
         sorted: state.queue.is_sorted(),
         never_cull: state.queue == RenderQueue::Overlay,
@@ -201,12 +202,17 @@ fn describe_surface(
         ),
         None => Shape::streamed(geometry.clusters.clone(), stream),
     };
-    if let Some(bin) = state.caster_bin().filter(|_| casts) {
-        drawn = drawn.with_shadow(geometry.clusters.clone(), StreamDraw { bin: bin.number(), ..stream });
+    if let Some(bin) = state.caster_bin(is_posed).filter(|_| casts) {
+        drawn = drawn
+            .with_shadow(geometry.clusters.clone(), StreamDraw { bin: bin.number(), ..stream })
+            .on_clocks(state.clocks());
+    }
+    if is_posed {
+        drawn = drawn.with_deformed_vertices(surface.vertices.len() as u32);
     }
     // A proxy holds only for the mesh at rest, under a material that hides all that its first one did.
-    let occludes = posed.is_none()
-        && state.queue == RenderQueue::Opaque
-        && (state.double_sided || !geometry.double_sided);
+    let occludes =
+        !is_posed && state.queue == RenderQueue::Opaque && (state.double_sided || !geometry.double_sided);
     Shape::from_parts(std::iter::once(drawn).chain(geometry.proxies.iter().filter(|_| occludes).cloned()))
+        .with_margin(state.margin())
 }

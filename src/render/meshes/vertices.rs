@@ -107,14 +107,10 @@ impl Vertices {
         self.buffers.each_ref().map(GrowBuffer::buffer)
     }
 
-    /// Takes space for vertices that the GPU will write.
-    pub(crate) fn reserve(&mut self, count: u64) -> Result<Range<u32>, Error> {
-        self.vertex_ranges.take_within(count, |end| self.buffers[0].check(end * STRIDE))
-    }
-
     pub(crate) fn add(&mut self, packed: &Packed, material: u32) -> Result<Range<u32>, Error> {
         let count = packed.positions.len();
-        let range = self.reserve(count as u64)?;
+        let range =
+            self.vertex_ranges.take_within(count as u64, |end| self.buffers[0].check(end * STRIDE))?;
         let uv = |vertex: usize| packed.uvs.get(vertex).copied().unwrap_or_default();
         let uvs: Vec<_> = (0..count).map(uv).map(|uv| [uv.x.to_bits(), uv.y.to_bits(), material]).collect();
         let contents = [

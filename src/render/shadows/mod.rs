@@ -10,9 +10,9 @@ use self::depth::FinishedDepth;
 use self::reach::Extent;
 use self::sharing::{Caches, Kind, Share};
 use super::bins;
-use super::draw::{self, Drawer};
+use super::draw::{Drawer, supplies};
 use super::lights::lighting::Shading;
-use super::pipelines::{Output, SHADOW_GROUP};
+use super::state::{Output, SHADOW_GROUP};
 use super::target::Attachments;
 use super::{RenderView, Renderer};
 use crate::core::camera::Camera;
@@ -114,19 +114,16 @@ impl Renderer {
         };
         let cache = self.shadows.caches.choose(&mut view.shadows.share, kind, camera, &self.culler);
         self.culler.request_shadows(encoder, (&mut view.view, cache), depth, options)?;
-        let frame = self.frame_bind_group(view).clone();
 
         let draws = self.culler.draws(&view.view, Phase::Second)?;
         if draws.stream(bins::SORTED).next().is_some() {
             let finished = view.shadows.depth.bind_group(&self.device, &self.shadows.depth_layouts, depth);
             let mut pass =
                 attachments.begin_request(encoder, view.view.timestamps_of(Pass::RequestSortedShadows));
-            pass.set_bind_group(0, &frame, &[]);
             pass.set_bind_group(1, finished, &[]);
             pass.set_bind_group(SHADOW_GROUP, self.culler.shadow_requests(&view.view)?, &[]);
             let output = output.for_requests(depth.texture().sample_count() > 1);
-            Drawer::new(&mut pass, &mut self.pipelines, &self.materials, &self.vertices, output)
-                .draw(&draws, bins::SORTED);
+            Drawer::new(&mut self.pipelines, supplies!(self), output).draw(&mut pass, &draws, bins::SORTED);
         }
 
         let cache = view
@@ -137,13 +134,10 @@ impl Renderer {
             .expect("it was just chosen");
         let mut cast = |encoder: &mut CommandEncoder, casters: ShadowDraws<'_>| {
             let mut pass = casters.begin_pass(encoder);
-            pass.set_bind_group(0, &frame, &[]);
-            casters.draw(&mut pass, SHADOW_GROUP, |pass, bin| {
-                draw::prepare_casters(pass, &mut self.pipelines, &self.materials, bin)
-            });
+            let mut drawer = Drawer::new(&mut self.pipelines, supplies!(self), Output::for_casters());
+            casters.draw(&mut pass, SHADOW_GROUP, |pass, bin| drawer.prepare_casters(pass, bin));
         };
         let large = self.culler.cull_shadows(encoder, (&mut view.view, cache))?;
-        self.poses.deform(&self.device, encoder, Some(large.instance_bits()), &self.vertices);
         cast(encoder, large);
         let rest = self.culler.confirm_shadows(encoder, (&mut view.view, cache))?;
         cast(encoder, rest);

@@ -8,16 +8,15 @@ use glam::{Affine3A, Vec3, Vec3A};
 
 use crate::core::bounds::Aabb;
 use crate::core::error::Error;
+use crate::gpu::texels::Texel;
 use crate::render::meshes::mesh::{Mesh, MorphTarget};
-
-pub(crate) const DELTA_WORDS: usize = 7;
 
 #[derive(Debug)]
 pub(crate) struct Deformation {
-    /// Described in `deform.wgsl`.
-    pub(crate) words: Vec<u32>,
-    /// The most joints that move one vertex.
-    pub(crate) influences: u32,
+    /// Those of its vertices and then of their changes, as `pose.wgsl` describes them.
+    pub(crate) texels: Vec<Texel>,
+    /// How many texels of joints each vertex has, with two joints in each.
+    pub(crate) joint_pairs: u32,
     whole: Aabb,
     /// Round the vertices that each joint moves.
     joints: Vec<Aabb>,
@@ -33,29 +32,36 @@ impl Deformation {
         }
         let count = mesh.positions.len();
         let influences = (0..count).map(|vertex| mesh.influences(vertex).count()).max().unwrap_or(0);
-        let stride = 1 + 2 * influences;
-        let mut words = vec![0; count * stride + 1];
+        let (joint_pairs, first_pair) = (influences.div_ceil(2), usize::from(!mesh.targets.is_empty()));
+        let stride = first_pair + joint_pairs;
+        let mut texels = vec![[0; 4]; count * stride];
         let mut joints = vec![Aabb::EMPTY; mesh.joint_count()];
         for (vertex, &position) in mesh.positions.iter().enumerate() {
             let own = vertex * stride;
-            words[own] = words.len() as u32;
             for (nth, (joint, weight)) in mesh.influences(vertex).enumerate() {
-                words[own + 1 + 2 * nth..][..2].copy_from_slice(&[joint as u32, weight.to_bits()]);
+                texels[own + first_pair + nth / 2][nth % 2 * 2..][..2]
+                    .copy_from_slice(&[joint as u32, weight.to_bits()]);
                 joints[joint] = joints[joint].union(Aabb::new(position, position));
             }
+            let first_change = texels.len();
             for (index, target) in (0..).zip(&mesh.targets) {
                 let changes = target.changes(vertex);
                 if changes != [Vec3::ZERO; 2] {
-                    words.push(index);
-                    words.extend(bytemuck::cast::<_, [u32; DELTA_WORDS - 1]>(changes));
+                    texels.extend(
+                        changes.map(|change| {
+                            [change.x.to_bits(), change.y.to_bits(), change.z.to_bits(), index]
+                        }),
+                    );
                 }
             }
+            if !mesh.targets.is_empty() {
+                texels[own] = [first_change as u32, ((texels.len() - first_change) / 2) as u32, 0, 0];
+            }
         }
-        words[count * stride] = words.len() as u32;
         let reach =
             |target: &MorphTarget| Aabb::from_points((0..count.max(1)).map(|at| target.changes(at)[0]));
         let targets = mesh.targets.iter().map(reach).collect();
-        Some(Self { words, influences: influences as u32, whole: mesh.bounds(), joints, targets })
+        Some(Self { texels, joint_pairs: joint_pairs as u32, whole: mesh.bounds(), joints, targets })
     }
 
     pub(crate) fn joint_count(&self) -> usize {
@@ -69,7 +75,7 @@ impl Deformation {
     /// A box that holds every vertex as the GPU works it out.
     pub(crate) fn bounds(&self, joints: &[Affine3A], weights: &[f32]) -> Result<Aabb, Error> {
         crate::render::meshes::mesh::check_pose(self.joints.len(), joints, weights)?;
-        let ([mut low, mut high, mut reach], mut terms) = ([Vec3::ZERO; 3], 16 + 2 * self.influences);
+        let ([mut low, mut high, mut reach], mut terms) = ([Vec3::ZERO; 3], 16 + 4 * self.joint_pairs);
         for (changes, &weight) in self.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
             let [a, b] = [changes.min * weight, changes.max * weight];
             (low, high, terms) = (low + a.min(b), high + a.max(b), terms + 2);

@@ -1,137 +1,101 @@
 //! Skinned and morphed instances.
 //!
-//! A posed instance has its own vertices, which a compute pass writes from those of its mesh. The culler tests it
-//! by bounds that need no vertex, so that pass runs only for the instances that a view is about to draw.
+//! The vertex shader deforms each vertex as it draws it. So an instance holds only its joints and weights, a level that is not
+//! drawn is not deformed, and the last frame's pose is at hand for motion vectors. The culler tests a posed instance by bounds
+//! that need no vertex.
 
-mod deform;
 pub(crate) mod deformation;
+mod rigs;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use glam::Affine3A;
-use wgpu::{CommandEncoder, Device};
+use glam::{Affine3A, Mat4};
 
-use self::deform::{Block, Deform};
+use self::rigs::{Rig, Rigs};
 use crate::core::bounds::Aabb;
 use crate::core::error::Error;
 use crate::cull::shape::InstanceId;
 use crate::gpu::journal::Journal;
-use crate::gpu::readback::Readback;
+use crate::gpu::ranges::Ranges;
+use crate::gpu::texels::TexelTable;
+use crate::render::extras::PosePlace;
 use crate::render::meshes::Meshes;
 use crate::render::meshes::shapes::ShapeKey;
-use crate::render::meshes::vertices::Vertices;
 use crate::render::{RenderView, Renderer};
 
-/// What a posed instance has that the other instances of its mesh do not.
 struct Pose {
+    instance: InstanceId,
     mesh: u32,
-    /// One for each of the mesh's surfaces, or `None` where that is rigid.
-    surfaces: Vec<Option<PosedSurface>>,
+    texels: Range<u32>,
     joints: Vec<Affine3A>,
     weights: Vec<f32>,
+    /// Round the posed vertices, and the margin of its material that the culler's bounds add to that.
+    bounds: Aabb,
+    margin: f32,
 }
 
-struct PosedSurface {
-    /// Where the deformed vertices go.
-    vertices: Range<u32>,
-    block: Block,
-}
-
-#[derive(Default)]
 pub(crate) struct Poses {
-    /// It may still list instances that the host removed through the culler.
-    all: BTreeMap<InstanceId, Pose>,
-    /// Made for the first pose.
-    pass: Option<Deform>,
-    /// Vertices have moved in their buffers, or a lost upload may overwrite what was deformed since.
-    pub(crate) are_stale: bool,
+    /// By the index of the instance. It may still list instances that the host removed through the culler.
+    all: BTreeMap<u32, Pose>,
+    pub(crate) table: TexelTable,
+    ranges: Ranges,
+    rigs: Rigs,
 }
 
 impl Poses {
+    pub(crate) fn new(device: &wgpu::Device) -> Self {
+        let table = TexelTable::new(device, "the table of poses, in bytes,");
+        Self { all: BTreeMap::new(), table, ranges: Ranges::default(), rigs: Rigs::new(device) }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
     pub(crate) fn bytes(&self) -> u64 {
-        self.pass.as_ref().map_or(0, Deform::bytes)
+        self.table.gpu.bytes() + self.rigs.table.gpu.bytes()
     }
 
-    /// Where an instance's own vertices start, for one of the surfaces of the mesh that it is posed as.
-    pub(crate) fn first_vertex(&self, instance: InstanceId, mesh: u32, level: usize) -> Option<u32> {
-        let pose = self.all.get(&instance).filter(|pose| pose.mesh == mesh)?;
-        Some(pose.surfaces[level].as_ref()?.vertices.start)
-    }
-
-    pub(crate) fn vertices_mut(&mut self) -> impl Iterator<Item = &mut Range<u32>> {
-        self.all.values_mut().flat_map(|pose| pose.surfaces.iter_mut().flatten()).map(|it| &mut it.vertices)
+    /// Call this when vertices have moved in their buffers.
+    pub(crate) fn follow_vertices(&mut self, meshes: &Meshes) {
+        self.rigs.follow_vertices(meshes);
     }
 
     /// Journals the changes, and returns the bytes uploaded.
-    pub(crate) fn flush(
-        &mut self,
-        device: &Device,
-        journal: &mut Journal,
-        meshes: &Meshes,
-    ) -> Result<u64, Error> {
-        let Some(pass) = &mut self.pass else { return Ok(0) };
-        if std::mem::take(&mut self.are_stale) {
-            self.all.iter_mut().for_each(|(&instance, pose)| pose.upload(instance, pass, meshes));
-        }
-        pass.flush(device, journal)
+    pub(crate) fn flush(&mut self, device: &wgpu::Device, journal: &mut Journal) -> u64 {
+        self.table.trim(device, self.ranges.end());
+        self.rigs.table.trim(device, self.rigs.ranges.end());
+        self.table.flush(device, journal) + self.rigs.table.flush(device, journal)
     }
 
-    fn pass_in_use(&self) -> Option<&Deform> {
-        self.pass.as_ref().filter(|_| !self.all.is_empty())
-    }
-
-    /// Deforms the posed instances whose bits are set, as they are about to be drawn, unless their vertices are up to date.
-    pub(crate) fn deform(
-        &self,
-        device: &Device,
-        encoder: &mut CommandEncoder,
-        drawn: Option<(&wgpu::Buffer, u32)>,
-        vertices: &Vertices,
-    ) {
-        if let Some((pass, drawn)) = self.pass_in_use().zip(drawn) {
-            pass.record(device, encoder, drawn, vertices.buffers());
-        }
-    }
-
-    /// Asks how many vertices a frame deformed.
-    pub(crate) fn count(&self, device: &Device, encoder: &mut CommandEncoder, count: &mut DeformedCount) {
-        count.collect();
-        match self.pass_in_use() {
-            Some(pass) => pass.request_count(device, encoder, &mut count.readback),
-            None => count.latest = 0,
-        }
+    fn of(&self, id: InstanceId) -> Option<&Pose> {
+        self.all.get(&id.index()).filter(|pose| pose.instance == id)
     }
 }
 
 impl Pose {
-    /// Has the instance deformed again, the next time that it is drawn.
-    fn upload(&mut self, instance: InstanceId, pass: &mut Deform, meshes: &Meshes) {
-        for (posed, surface) in self.surfaces.iter_mut().zip(meshes.surfaces(self.mesh)) {
-            if let Some((posed, deformation)) = posed.as_mut().zip(surface.geometry.deformation.as_deref()) {
-                pass.set_pose(&posed.block, deformation, &self.joints, &self.weights);
-                pass.invalidate(
-                    &mut posed.block,
-                    instance.index(),
-                    [surface.vertices.start, posed.vertices.start],
-                );
-            }
+    fn write(&self, rig: &Rig, table: &mut TexelTable) -> PosePlace {
+        let weight = |target: usize| self.weights.get(target).copied().unwrap_or(0.0);
+        let weights =
+            (0..rig.targets.div_ceil(4)).map(|texel| [0, 1, 2, 3].map(|nth| weight(texel * 4 + nth)));
+        let joints = self.joints.iter().take(rig.joints).flat_map(|&joint| {
+            let rows = Mat4::from(joint).transpose();
+            [rows.x_axis, rows.y_axis, rows.z_axis].map(|row| row.to_array())
+        });
+        let first_joint = self.texels.start + weights.len() as u32;
+        table.set(self.texels.start, weights.chain(joints).map(|numbers| numbers.map(f32::to_bits)));
+        PosePlace {
+            rig: rig.texels.start,
+            weights: self.texels.start,
+            joints: (!self.joints.is_empty()).then_some(first_joint),
         }
     }
 }
 
-/// How many vertices a view's frames deformed.
-#[derive(Default)]
-pub(crate) struct DeformedCount {
-    readback: Readback<()>,
-    latest: u32,
-}
-
-impl DeformedCount {
-    fn collect(&mut self) -> u32 {
-        self.readback.collect(|(), words| self.latest = words[0]);
-        self.latest
-    }
+/// The slack covers the rounding of a move by the whole margin.
+fn with_margin(bounds: Aabb, margin: f32) -> Aabb {
+    bounds.grown(margin * 1.001)
 }
 
 impl Renderer {
@@ -142,24 +106,21 @@ impl Renderer {
     /// there times its inverse bind matrix. With none, the mesh is not skinned. `weights` are those of the
     /// morph targets, and missing ones are 0.
     ///
-    /// The CPU's work follows the joints and not the vertices. The GPU deforms those once for each pose, and
-    /// only if some view draws the instance. From its first pose until [`Self::set_mesh`], an instance has
-    /// its own copy of the mesh's vertices, [bounds](crate::Culler::set_bounds) that hold the pose and that you must
-    /// leave alone, and none of its mesh's proxies. Occluders anchored to it remain.
+    /// The CPU's work and the instance's memory follow the joints and not the vertices. The GPU deforms those as it
+    /// draws them. From its first pose until [`Self::set_mesh`], an instance has [bounds](crate::Culler::set_bounds)
+    /// that hold the pose and that you must leave alone, and none of its mesh's proxies. Occluders anchored to it remain.
     ///
     /// # Errors
     /// If the handle is stale, the mesh is rigid, there are some joints but too few, a number is not finite,
     /// or the scene would pass the device's limits.
     #[doc(alias("skinning", "morph", "blend shapes"))]
     pub fn set_pose(&mut self, id: InstanceId, joints: &[Affine3A], weights: &[f32]) -> Result<(), Error> {
-        let (shape, known) = (self.culler.shape(id)?, self.poses.all.get(&id));
+        let (shape, known) = (self.culler.shape(id)?, self.poses.of(id));
         if known.is_some_and(|pose| (&pose.joints[..], &pose.weights[..]) == (joints, weights)) {
             return Ok(());
         }
         let key = known.map(|pose| ShapeKey::plain(pose.mesh)).or_else(|| self.shapes.key(shape));
-        let deforms =
-            |key: &ShapeKey| self.meshes.surfaces(key.mesh).any(|it| it.geometry.deformation.is_some());
-        let Some(key) = key.filter(deforms) else {
+        let Some(key) = key.filter(|key| rigs::levels(&self.meshes, key.mesh).next().is_some()) else {
             return Err(Error::Invalid("the instance has no mesh with joints or morph targets".into()));
         };
         let mut bounds = Aabb::EMPTY;
@@ -168,71 +129,103 @@ impl Renderer {
             bounds = bounds.union(posed.unwrap_or(Ok(geometry.bounds))?);
         }
         match known {
-            Some(_) => self.culler.set_bounds(id, Some(bounds))?,
+            Some(pose) => self.culler.set_bounds(id, Some(with_margin(bounds, pose.margin)))?,
             None => self.begin_posing(id, key, bounds).inspect_err(|_| {
                 _ = self.culler.set_shape(id, shape);
-                self.forget_pose(id);
+                self.forget_pose(id.index());
             })?,
         }
 
-        if let (Some(pose), Some(pass)) = (self.poses.all.get_mut(&id), &mut self.poses.pass) {
+        let Poses { all, table, rigs, .. } = &mut self.poses;
+        if let Some((pose, rig)) = all.get_mut(&id.index()).zip(rigs.get(key.mesh)) {
             joints.clone_into(&mut pose.joints);
             weights.clone_into(&mut pose.weights);
-            pose.upload(id, pass, &self.meshes);
+            pose.bounds = bounds;
+            self.extras.set_pose(id.index(), pose.write(rig, table));
         }
         Ok(())
     }
 
-    /// Gives an instance its own vertices, shape and bounds. After a failure, its pose lists all that was taken.
+    /// Gives an instance space for a pose, a shape that deforms and bounds of its own. After a failure, its pose lists all
+    /// that was taken.
     fn begin_posing(&mut self, id: InstanceId, key: ShapeKey, bounds: Aabb) -> Result<(), Error> {
-        let pass = self.poses.pass.get_or_insert_with(|| Deform::new(&self.device));
-        let empty = Pose { mesh: key.mesh, surfaces: Vec::new(), joints: Vec::new(), weights: Vec::new() };
-        let pose = self.poses.all.entry(id).or_insert(empty);
-        for slot in self.meshes.surface_slots(key.mesh) {
-            let surface = &self.meshes[slot];
-            let Some(deformation) = &surface.geometry.deformation else {
-                pose.surfaces.push(None);
-                continue;
-            };
-            let count = surface.vertices.len() as u32;
-            let vertices = self.vertices.reserve(count.into())?;
-            let block =
-                pass.add(slot, deformation, count).inspect_err(|_| self.vertices.remove(vertices.clone()))?;
-            pose.surfaces.push(Some(PosedSurface { vertices, block }));
-        }
-        let key = ShapeKey { posed: Some(id), ..key };
-        self.shapes.mark_pose_stale(key);
-        let shape = self.shape_for(key)?;
+        self.extras.check(id.index())?;
+        self.forget_pose(id.index());
+        let margin = self.margin_of(key);
+        let Poses { all, table, ranges, rigs } = &mut self.poses;
+        let rig = rigs.acquire(&self.meshes, key.mesh)?;
+        let len = (rig.targets.div_ceil(4) + 3 * rig.joints) as u64;
+        let texels =
+            ranges.take_within(len, |end| table.check(end)).inspect_err(|_| rigs.release(key.mesh))?;
+        all.insert(
+            id.index(),
+            Pose {
+                instance: id,
+                mesh: key.mesh,
+                texels,
+                joints: Vec::new(),
+                weights: Vec::new(),
+                bounds,
+                margin,
+            },
+        );
+
+        let shape = self.shape_for(ShapeKey { posed: true, ..key })?;
         self.culler.set_shape(id, shape)?;
-        self.culler.set_bounds(id, Some(bounds))
+        self.culler.set_bounds(id, Some(with_margin(bounds, margin)))
     }
 
-    /// Frees the pose of an instance that is gone, or that has another shape.
-    pub(crate) fn forget_pose(&mut self, id: InstanceId) {
-        let (Some(pose), Some(pass)) = (self.poses.all.remove(&id), &mut self.poses.pass) else { return };
-        for PosedSurface { vertices, block } in pose.surfaces.into_iter().flatten() {
-            pass.remove(block);
-            self.vertices.remove(vertices);
+    /// Fits a posed instance's bounds to the margin of the material that it now has.
+    pub(crate) fn refit_pose(&mut self, id: InstanceId) -> Result<(), Error> {
+        let key = self.culler.shape(id).ok().and_then(|shape| self.shapes.key(shape));
+        let margin = key.map_or(0.0, |key| self.margin_of(key));
+        let is_stale = |pose: &&mut Pose| key.is_some() && pose.instance == id && pose.margin != margin;
+        if let Some(pose) = self.poses.all.get_mut(&id.index()).filter(is_stale) {
+            self.culler.set_bounds(id, Some(with_margin(pose.bounds, margin)))?;
+            pose.margin = margin;
         }
-        _ = self.culler.set_bounds(id, None);
-        let key = ShapeKey { posed: Some(id), ..ShapeKey::plain(pose.mesh) };
+        Ok(())
+    }
+
+    pub(crate) fn refit_all_poses(&mut self) -> Result<(), Error> {
+        let posed: Vec<_> = self.poses.all.values().map(|pose| pose.instance).collect();
+        posed.into_iter().try_for_each(|id| self.refit_pose(id))
+    }
+
+    /// Frees the pose, if there is one, of the instance that has or had an index.
+    pub(crate) fn forget_pose(&mut self, index: u32) {
+        let Some(pose) = self.poses.all.remove(&index) else { return };
+        self.poses.ranges.give_back(pose.texels);
+        self.poses.rigs.release(pose.mesh);
+        self.extras.forget_pose(index);
+        _ = self.culler.set_bounds(pose.instance, None);
+        let key = ShapeKey { posed: true, ..ShapeKey::plain(pose.mesh) };
         self.shapes.in_any_state(key).into_iter().for_each(|key| self.drop_shape_if_unused(key));
-        // If the host gave such a shape to another instance through the culler, it now draws the mesh at rest.
-        self.shapes.mark_pose_stale(key);
     }
 
-    /// As [`Self::forget_pose`], unless the instance is now posed as another mesh.
-    pub(crate) fn forget_pose_of(&mut self, id: InstanceId, mesh: u32) {
-        if self.poses.all.get(&id).is_some_and(|pose| pose.mesh == mesh) {
-            self.forget_pose(id);
+    /// Frees the poses of a mesh that has no instances, which the host must have removed through the culler.
+    pub(crate) fn forget_poses_of(&mut self, mesh: u32) {
+        if self.poses.rigs.get(mesh).is_some() {
+            let of_mesh = self.poses.all.iter().filter(|(_, pose)| pose.mesh == mesh);
+            of_mesh
+                .map(|(&index, _)| index)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|index| self.forget_pose(index));
         }
+    }
+
+    /// The extras, the rigs and the poses.
+    pub(crate) fn pose_tables(&self) -> [&wgpu::TextureView; 3] {
+        [&self.extras.table, &self.poses.rigs.table, &self.poses.table].map(|table| &table.gpu.view)
     }
 }
 
 impl RenderView {
-    /// How many vertices the GPU [skinned or morphed](Renderer::set_pose) for the latest frame that has come
-    /// back, its shadows included.
+    /// How many [skinned or morphed](Renderer::set_pose) vertices the latest frame that has come back drew. Each counts
+    /// once, however many passes draw it, and shadows are left out.
     pub fn deformed_vertices(&mut self) -> u32 {
-        self.deformed.collect()
+        self.poll();
+        self.counters().map_or(0, |counters| counters.deformed_vertices)
     }
 }

@@ -9,7 +9,7 @@ use wgpu::{BufferUsages, Extent3d};
 use crate::gpu::journal::Journal;
 use crate::gpu::owned::Owned;
 use crate::gpu::{self, bind, grow, shader};
-use crate::render::materials::material::Image;
+use crate::render::materials::image::Image;
 
 /// Words between the uniforms of two levels.
 const UNIFORM_WORDS: usize = 64;

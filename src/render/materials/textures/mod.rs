@@ -2,8 +2,11 @@
 //!
 //! WebGPU has no bindless textures, so each *set* of arrays and samplers that a material needs is a bin of its own.
 //! Sorted surfaces must all share one bin, so their images go in two atlases, one of colours and one of data.
+//! Those hold plain pixels, so a sorted surface with an image that has none gets a set and a bin of its own.
 
+pub(crate) mod adopted;
 mod array;
+pub(crate) mod blocks;
 mod limits;
 mod mipmap;
 mod packing;
@@ -14,16 +17,21 @@ mod upload;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Weak};
 
+use self::adopted::Adopted;
 use self::array::{Footprint, Layout, TextureArray};
+use self::blocks::Blocks;
 use self::limits::TextureLimits;
 use self::mipmap::Mipmaps;
 use self::packing::{Rectangles, area};
-use self::set::{BOUND_ROLES, Binding, Encoding, ROLES, Role, Samplers, Sampling, Set, SetKey, sampler_of};
+use self::set::{
+    BOUND_ROLES, Binding, Encoding, MOST_SETS, ROLES, Role, Samplers, Sampling, Set, SetKey, sampler_of,
+};
 use self::upload::{Pixels, Place, Uploads};
 use crate::core::error::Error;
 use crate::core::slots::Slots;
 use crate::gpu::journal::Journal;
-use crate::render::materials::material::{Image, Texture};
+use crate::render::materials::image::{Image, Source};
+use crate::render::materials::material::Texture;
 
 /// With this many sets bound, further materials of small images go to the atlases, and with the second number all do.
 const MOST_BINDINGS: [u32; 2] = [24, 96];
@@ -75,6 +83,7 @@ struct Wanted<'a> {
     texture: &'a Texture,
     role: Role,
     size: [u32; 2],
+    blocks: Option<Blocks>,
 }
 
 impl Wanted<'_> {
@@ -88,6 +97,9 @@ pub(crate) struct Textures {
     limits: TextureLimits,
     pub(crate) layout: wgpu::BindGroupLayout,
     mipmaps: Mipmaps,
+    adopted: Adopted,
+    /// The arrays that are textures of the host's.
+    adopted_arrays: BTreeSet<u32>,
     images: Slots<StoredImage>,
     known: HashMap<ImageKey, u32>,
     arrays: Slots<TextureArray>,
@@ -114,6 +126,8 @@ impl Textures {
             limits: TextureLimits::new(&device.limits(), device.adapter_info().backend),
             layout: set::layout(device),
             mipmaps: Mipmaps::new(device),
+            adopted: Adopted::default(),
+            adopted_arrays: BTreeSet::new(),
             images: Slots::new("image"),
             known: HashMap::new(),
             arrays,
@@ -134,14 +148,19 @@ impl Textures {
         material: u32,
         is_sorted: bool,
     ) -> Result<TextureUse, Error> {
+        let has_pixels = |texture: &&Texture| {
+            !matches!(texture.image.source, Source::Blocks { .. } | Source::Adopted { .. })
+        };
+        let is_sorted_with_rest = is_sorted && textures.iter().flatten().all(has_pixels);
+        if is_sorted && !is_sorted_with_rest && textures[Role::Transmission as usize].is_some() {
+            return Err(Error::Invalid(
+                "a material with a transmission map needs plain pixels in all its images".into(),
+            ));
+        }
         let mut wanted = [None; ROLES];
         for (role, texture) in Role::ALL.into_iter().zip(textures) {
-            let Some(texture) = texture else { continue };
-            if texture.wrap.contains(&wgpu::AddressMode::ClampToBorder) {
-                return Err(Error::Invalid("a texture cannot clamp to a border".into()));
-            }
             wanted[role as usize] =
-                Some(Wanted { texture, role, size: upload::stored_size(&texture.image, self.limits)? });
+                texture.map(|texture| self.want(texture, role, is_sorted_with_rest)).transpose()?;
         }
         let Some(texels) = wanted.iter().flatten().map(|it| area(it.size)).max() else {
             return Ok(TextureUse { images: [None; ROLES], binding: Binding::Nothing, is_sorted });
@@ -151,10 +170,24 @@ impl Textures {
         };
         let is_full = self.sets.len() >= MOST_BINDINGS[usize::from(texels > SMALL_TEXELS)];
         // A surface that is not sorted can always have a set of its own, so a full atlas does not refuse it.
-        let in_atlas = match is_sorted {
+        let are_pixels =
+            wanted.iter().flatten().all(|it| it.blocks.is_none() && !it.texture.image.is_adopted());
+        let in_atlas = match is_sorted_with_rest {
             true => self.reserve_in_atlases(&wanted).map(|()| true)?,
-            false => is_full && self.set_of(&key(self)).is_none() && self.reserve_in_atlases(&wanted).is_ok(),
+            false => {
+                is_full
+                    && are_pixels
+                    && self.set_of(&key(self)).is_none()
+                    && self.reserve_in_atlases(&wanted).is_ok()
+            }
         };
+        if !in_atlas && self.sets.next_slot() >= MOST_SETS {
+            return Err(Error::Limit {
+                what: "the scene, in sets of textures,",
+                needed: u64::from(MOST_SETS) + 1,
+                limit: MOST_SETS.into(),
+            });
+        }
 
         let images = wanted.map(|it| it.map(|it| self.store(it, material, in_atlas)));
         let binding = if in_atlas {
@@ -172,9 +205,46 @@ impl Textures {
         Ok(TextureUse { images, binding, is_sorted })
     }
 
+    /// Checks a texture, and says how it is to be stored.
+    fn want<'a>(&self, texture: &'a Texture, role: Role, as_pixels: bool) -> Result<Wanted<'a>, Error> {
+        if texture.wrap.contains(&wgpu::AddressMode::ClampToBorder) {
+            return Err(Error::Invalid("a texture cannot clamp to a border".into()));
+        }
+        let image = &texture.image;
+        let whole = Wanted { texture, role, size: [image.width, image.height], blocks: None };
+        if image.is_adopted() {
+            let own = self.adopted.of(image).ok_or(Error::Stale("adopted texture"))?;
+            return Ok(Wanted { size: [own.width(), own.height()], ..whole });
+        }
+        let blocks = match self.known.get(&whole.key(false)) {
+            _ if as_pixels => None,
+            Some(&known) => self.images[known].footprint.blocks,
+            None => Blocks::of(image, role.encoding(), self.device.features(), self.limits)?,
+        };
+        let size = if blocks.is_some() { whole.size } else { upload::stored_size(image, self.limits)? };
+        Ok(Wanted { size, blocks, ..whole })
+    }
+
+    pub(crate) fn adopt(&mut self, texture: &wgpu::Texture) -> Result<Arc<Image>, Error> {
+        self.adopted.add(&self.device, texture)
+    }
+
+    /// Whether any material has a texture of the host's.
+    pub(crate) fn has_adopted(&self) -> bool {
+        !self.adopted_arrays.is_empty()
+    }
+
+    /// Whether any material has this one.
+    pub(crate) fn read(&self, texture: &wgpu::Texture) -> bool {
+        self.adopted_arrays.iter().any(|&array| self.arrays[array].bound() == Some(texture))
+    }
+
     /// The array of whole layers that has an image, or else one with a layer for it.
     fn array_for(&self, it: Wanted<'_>) -> Option<u32> {
-        let has_layer = |array: &TextureArray| array.has_layer_for(it.size, it.role.encoding(), self.limits);
+        let has_layer = |array: &TextureArray| {
+            !it.texture.image.is_adopted()
+                && array.has_layer_for(it.size, it.blocks, it.role.encoding(), self.limits)
+        };
         (self.known.get(&it.key(false)).map(|&image| self.images[image].array))
             .or_else(|| self.arrays.iter().find(|(_, array)| has_layer(array)).map(|(key, _)| key.slot))
     }
@@ -202,25 +272,30 @@ impl Textures {
     }
 
     fn store(&mut self, it: Wanted<'_>, material: u32, in_atlas: bool) -> u32 {
-        let (Wanted { texture, role, size }, encoding) = (it, it.role.encoding());
+        let (Wanted { texture, role, size, blocks }, encoding) = (it, it.role.encoding());
+        let adopted = self.adopted.of(&texture.image);
+        let layout = || adopted.cloned().map_or(Layout::Layers(size, blocks), Layout::Adopted);
         let array = if in_atlas { Some(encoding as u32) } else { self.array_for(it) };
-        let array = array
-            .unwrap_or_else(|| self.arrays.insert(TextureArray::new(Layout::Layers(size), encoding)).slot);
+        let array = array.unwrap_or_else(|| self.arrays.insert(TextureArray::new(layout(), encoding)).slot);
         let image = *self.known.entry(it.key(in_atlas)).or_insert_with(|| {
-            let footprint = Footprint::new(size, in_atlas);
+            let footprint =
+                blocks.map_or(Footprint::new(size, in_atlas), |blocks| Footprint::of_blocks(size, blocks));
             let image = StoredImage {
                 source: Arc::downgrade(&texture.image),
-                waiting: Some(Pixels::new(texture.image.clone())),
+                waiting: adopted.is_none().then(|| Pixels::new(texture.image.clone())),
                 size,
                 footprint,
                 array,
-                origin: None,
+                origin: adopted.map(|_| wgpu::Origin3d::ZERO),
                 users: BTreeSet::new(),
             };
-            let (slot, array) = (self.images.insert(image).slot, &mut self.arrays[array]);
-            array.images.insert(slot);
-            array.texels += area(footprint.size);
-            self.waiting.insert(slot);
+            let slot = self.images.insert(image).slot;
+            self.arrays[array].images.insert(slot);
+            self.arrays[array].texels += area(footprint.size);
+            match adopted {
+                Some(_) => self.adopted_arrays.insert(array),
+                None => self.waiting.insert(slot),
+            };
             slot
         });
         self.images[image].users.insert((material, role));
@@ -264,6 +339,7 @@ impl Textures {
         if array.images.is_empty() && !in_atlas {
             self.arrays.remove(image.array);
             self.changed_arrays.remove(&image.array);
+            self.adopted_arrays.remove(&image.array);
         }
     }
 
@@ -296,10 +372,11 @@ impl Textures {
 
     /// Journals the uploads, and calls `moved` with each material and role whose texture has a new layer, origin and size.
     pub(crate) fn flush(&mut self, journal: &mut Journal, mut moved: impl FnMut(u32, Role, [u32; 3])) {
+        self.adopted.drop_unused();
         self.upload(journal, u64::MAX);
         let (is_changed, mut moves) = (!self.changed_arrays.is_empty(), Uploads::default());
         for slot in std::mem::take(&mut self.changed_arrays) {
-            if self.arrays[slot].texture.is_none() || self.arrays[slot].is_sparse() {
+            if self.arrays[slot].bound().is_none() || self.arrays[slot].is_sparse() {
                 self.repack(&mut moves, slot, false);
             }
         }
@@ -347,9 +424,8 @@ impl Textures {
         let mut bind_group = |key: SetKey| {
             let spare = key.into_iter().flatten().next()?;
             let pairs = key[..BOUND_ROLES].iter().map(|bound| bound.unwrap_or(spare));
-            let pairs: Option<Vec<_>> = pairs
-                .map(|(array, sampler)| Some((self.arrays[array].texture.as_deref()?, sampler)))
-                .collect();
+            let pairs: Option<Vec<_>> =
+                pairs.map(|(array, sampler)| Some((self.arrays[array].bound()?, sampler))).collect();
             Some(self.samplers.bind_group(&self.device, &self.layout, &pairs?))
         };
         if self.atlas_bind_group.is_none() {
@@ -385,6 +461,7 @@ impl Textures {
 
     pub(crate) fn bytes(&self) -> u64 {
         let textures = self.arrays.iter().filter_map(|(_, array)| array.texture.as_ref());
-        textures.map(|texture| texture.format().theoretical_memory_footprint(texture.size()) * 4 / 3).sum()
+        let finest = |texture: &wgpu::Texture| texture.format().theoretical_memory_footprint(texture.size());
+        textures.map(|texture| finest(texture) * if texture.mip_level_count() > 1 { 4 } else { 3 } / 3).sum()
     }
 }

@@ -11,6 +11,9 @@ pub(crate) const ROLES: usize = 6;
 /// Transmission is only ever in the atlas of data, which the other maps bind already.
 pub(super) const BOUND_ROLES: usize = ROLES - 1;
 
+/// A bin's number has space for this many sets.
+pub(super) const MOST_SETS: u32 = 8190;
+
 /// What a texture is for. Described in `material.wgsl`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Role {
@@ -40,6 +43,16 @@ pub(super) enum Encoding {
     Data,
 }
 
+impl Encoding {
+    /// The format of images that are stored as pixels.
+    pub(super) fn format(self) -> wgpu::TextureFormat {
+        match self {
+            Self::Color => wgpu::TextureFormat::Rgba8UnormSrgb,
+            Self::Data => wgpu::TextureFormat::Rgba8Unorm,
+        }
+    }
+}
+
 /// What a bin binds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Binding {
@@ -50,19 +63,19 @@ pub(crate) enum Binding {
 }
 
 impl Binding {
-    pub(crate) fn number(self) -> u32 {
+    pub(crate) const fn number(self) -> u32 {
         match self {
             Self::Nothing => 0,
-            Self::Atlas => 1,
-            Self::Set(slot) => slot + 2,
+            Self::Set(slot) => slot + 1,
+            Self::Atlas => MOST_SETS + 1,
         }
     }
 
     pub(crate) fn from_number(number: u32) -> Self {
         match number {
             0 => Self::Nothing,
-            1 => Self::Atlas,
-            _ => Self::Set(number - 2),
+            1..=MOST_SETS => Self::Set(number - 1),
+            _ => Self::Atlas,
         }
     }
 }
@@ -86,7 +99,7 @@ impl Sampling {
     }
 }
 
-pub(super) type SamplerKey = ([AddressMode; 2], FilterMode, FilterMode);
+pub(crate) type SamplerKey = ([AddressMode; 2], FilterMode, FilterMode);
 
 pub(super) fn sampler_of(texture: &Texture) -> SamplerKey {
     (texture.wrap, texture.mag_filter, texture.min_filter)
@@ -138,10 +151,11 @@ impl Samplers {
     }
 }
 
-fn sampler(device: &wgpu::Device, (wrap, mag_filter, min_filter): SamplerKey) -> wgpu::Sampler {
+pub(crate) fn sampler(device: &wgpu::Device, (wrap, mag_filter, min_filter): SamplerKey) -> wgpu::Sampler {
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: wrap[0],
         address_mode_v: wrap[1],
+        address_mode_w: wrap[0],
         mag_filter,
         min_filter,
         mipmap_filter: if min_filter == FilterMode::Linear {

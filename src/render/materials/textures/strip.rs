@@ -8,7 +8,7 @@
 use std::borrow::Cow;
 
 use super::mipmap::{halved, shrink};
-use crate::render::materials::material::Image;
+use crate::render::materials::image::Image;
 
 /// An image is a strip if its length is more than this many times its width. Its coarsest level is about this long.
 const THINNEST: u32 = 16;

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Origin3d, TexelCopyTextureInfo, Texture};
 
 use super::array::Footprint;
+use super::blocks::Blocks;
 use super::limits::TextureLimits;
 use super::mipmap::{Level, MipChain, Mipmaps, halved, levels, shrink, staging_bytes};
 use super::strip;
@@ -17,7 +18,7 @@ use crate::core::error::Error;
 use crate::gpu;
 use crate::gpu::journal::Journal;
 use crate::gpu::owned::Owned;
-use crate::render::materials::material::Image;
+use crate::render::materials::image::Image;
 
 /// The CPU makes the mipmaps of an image with no more texels than this, since that costs less than the dispatches.
 const CPU_TEXELS: u32 = 64 * 64;
@@ -29,7 +30,7 @@ const LABEL: &str = "occlux image";
 
 /// The size at which an image is stored. One that is too large for the device loses its finest levels.
 pub(super) fn stored_size(image: &Image, limits: TextureLimits) -> Result<[u32; 2], Error> {
-    let Image { width, height, rgba } = image;
+    let Image { width, height, rgba, .. } = image;
     if rgba.is_empty() || rgba.len() as u128 != u128::from(*width) * u128::from(*height) * 4 {
         return Err(Error::Invalid(format!("{} bytes are not a {width}x{height} RGBA image", rgba.len())));
     }
@@ -88,6 +89,8 @@ impl Pixels {
 enum TextureCopy {
     /// Fills some levels from `row` down, out of a staging buffer whose first level has `size`.
     Staged { from: Buffer, size: [u32; 2], to: Place, mips: Range<usize>, row: u32 },
+    /// Fills every level of a compressed image, out of a staging buffer that has them end to end.
+    Blocks { from: Buffer, blocks: Blocks, to: Place },
     /// Moves an image with its mipmaps to another texture.
     Moved { from: Place, to: Place },
 }
@@ -106,9 +109,26 @@ impl TextureCopy {
                     encoder.copy_buffer_to_texture(from, to.level(mip, *row), level.extent());
                 }
             }
+            Self::Blocks { from, blocks, to } => {
+                let mut offset = 0;
+                for (mip, level) in blocks.levels(to.footprint.size).enumerate() {
+                    let layout = wgpu::TexelCopyBufferLayout {
+                        offset,
+                        bytes_per_row: Some(level.stride()),
+                        rows_per_image: None,
+                    };
+                    encoder.copy_buffer_to_texture(
+                        wgpu::TexelCopyBufferInfo { buffer: from, layout },
+                        to.level(mip, 0),
+                        level.extent,
+                    );
+                    offset += u64::from(level.stride()) * u64::from(level.rows);
+                }
+            }
             Self::Moved { from, to } => {
                 for (mip, level) in levels(to.footprint.size).take(to.footprint.mip_levels).enumerate() {
-                    encoder.copy_texture_to_texture(from.level(mip, 0), to.level(mip, 0), level.extent());
+                    let extent = level.extent().physical_size(to.texture.format());
+                    encoder.copy_texture_to_texture(from.level(mip, 0), to.level(mip, 0), extent);
                 }
             }
         }
@@ -142,6 +162,10 @@ impl Uploads {
         place: &Place,
         in_bands: bool,
     ) {
+        if let Some(blocks) = place.footprint.blocks {
+            pixels.rows_left = 0;
+            return self.add_blocks(&mipmaps.device, &pixels.image, blocks, place);
+        }
         let rows = (BAND_BYTES / (4 * size[0])).max(1).next_multiple_of(1 << BAND_LEVELS);
         let can_band = [pixels.image.width, pixels.image.height] == size
             && !place.footprint.is_folded
@@ -194,6 +218,23 @@ impl Uploads {
         }
         self.bytes += staging.size();
         self.copy_out(staging, size, place, 0..mip_levels, 0);
+    }
+
+    fn add_blocks(&mut self, device: &wgpu::Device, image: &Image, blocks: Blocks, place: &Place) {
+        let (size, usage) = (place.footprint.size, BufferUsages::COPY_SRC | BufferUsages::MAP_WRITE);
+        let staging = gpu::buffer_filled(device, LABEL, blocks.staging_bytes(size), usage, |mapped| {
+            let mut start = 0;
+            for (level, bytes) in blocks.levels(size).zip(blocks.bytes_of(image).iter()) {
+                let starts = (start..).step_by(level.stride() as usize).take(level.rows as usize);
+                for (start, row) in starts.zip(bytes.chunks(level.row_bytes as usize)) {
+                    mapped.slice(start..start + row.len()).copy_from_slice(row);
+                }
+                start += level.stride() as usize * level.rows as usize;
+            }
+        });
+        self.bytes += staging.size();
+        self.spent.push(staging.clone().into());
+        self.copies.push(TextureCopy::Blocks { from: staging, blocks, to: place.clone() });
     }
 
     fn add_band(&mut self, device: &wgpu::Device, pixels: &mut Pixels, place: &Place, rows: u32) {

@@ -11,7 +11,7 @@ use occlux::{
 };
 
 use super::poses::rigged;
-use super::within;
+use super::{sway, within};
 
 const MATERIALS: usize = 60;
 /// The kinds of mesh that have generated levels of detail.
@@ -20,10 +20,18 @@ const DETAILED: [usize; 3] = [3, 10, 15];
 /// The meshes that an instance may be drawn with.
 pub type Levels = Rc<[Mesh]>;
 
+/// What the judge of strays must know of a material, or of those of a mesh's levels.
+#[derive(Clone, Copy)]
+pub struct Look {
+    pub is_blended: bool,
+    /// One of [`sway::AMOUNTS`], or 0.
+    pub sway: f32,
+}
+
 pub struct Kit {
     /// The first is an opaque cube. All lie within the cube from -1 to 1 until they are posed.
-    /// Each with whether any of its levels is blended.
-    pub meshes: Vec<(MeshId, Levels, bool)>,
+    pub meshes: Vec<(MeshId, Levels, Look)>,
+    /// The first few sway.
     pub materials: Vec<(MaterialId, Material)>,
 }
 
@@ -123,7 +131,7 @@ impl Kit {
         ];
         let mut options = MeshOptions::default();
         options.part_triangles = 40;
-        let mut meshes: Vec<(_, Levels, bool)> = Vec::new();
+        let mut meshes: Vec<(_, Levels, Look)> = Vec::new();
         for (index, (mesh, finish)) in (1..).zip(&kinds) {
             let mut material =
                 Material::new((Vec3::splat(index as f32) * vec3(0.11, 0.37, 0.71)).fract().extend(1.0));
@@ -134,18 +142,42 @@ impl Kit {
                 (PreparedMesh::new(mesh, &material, options)?, renderer.add_material(&material)?);
             let id = renderer.add_prepared(&prepared, material)?;
             let levels = simplified(renderer, id, mesh.clone(), DETAILED.contains(&(index - 1)))?;
-            meshes.push((id, levels, is_blended));
+            meshes.push((id, levels, Look { is_blended, sway: 0.0 }));
         }
         for levels in [[0, 2, 1], [3, 0, 5], [12, 11, 1]] {
             let sizes = [0.4, 0.1, 0.0];
             let group =
                 renderer.add_levels(&[0, 1, 2].map(|level| (meshes[levels[level]].0, sizes[level])))?;
-            let is_blended = levels.iter().any(|&level| meshes[level].2);
-            meshes.push((group, levels.map(|level| meshes[level].1[0].clone()).into(), is_blended));
+            let is_blended = levels.iter().any(|&level| meshes[level].2.is_blended);
+            meshes.push((
+                group,
+                levels.map(|level| meshes[level].1[0].clone()).into(),
+                Look { is_blended, sway: 0.0 },
+            ));
         }
-        let materials = (0..MATERIALS).map(|_| material(&mut random));
-        let materials = materials.map(|material| Ok((renderer.add_material(&material)?, material)));
-        Ok(Self { meshes, materials: materials.collect::<Result<_, Error>>()? })
+        let mut materials: Vec<_> = (0..MATERIALS).map(|_| material(&mut random)).collect();
+        // Those that sway are of every kind.
+        for (material, alpha) in
+            materials.iter_mut().zip([Alpha::Opaque, Alpha::Blend, Alpha::Mask(0.3), Alpha::Opaque])
+        {
+            material.alpha = alpha;
+        }
+        let materials =
+            materials.into_iter().map(|material| Ok((renderer.add_material(&material)?, material)));
+        let materials: Vec<_> = materials.collect::<Result<_, Error>>()?;
+        sway::set_shaders(renderer, materials.iter().map(|&(id, _)| id))?;
+        Ok(Self { meshes, materials })
+    }
+
+    pub fn material(&self, index: usize) -> (MaterialId, Look) {
+        let (id, material) = &self.materials[index];
+        (
+            *id,
+            Look {
+                is_blended: material.alpha == Alpha::Blend,
+                sway: sway::AMOUNTS.get(index).copied().unwrap_or(0.0),
+            },
+        )
     }
 
     /// A mesh of this many boxes that nothing else has.
@@ -154,15 +186,15 @@ impl Kit {
         renderer: &mut Renderer,
         boxes: u32,
         random: &mut Rng,
-    ) -> Result<(MeshId, Levels, bool), Error> {
-        let (mesh, (id, material)) =
-            (merged(boxes, random), &self.materials[random.u32(..MATERIALS as u32) as usize]);
+    ) -> Result<(MeshId, Levels, Look), Error> {
+        let (mesh, index) = (merged(boxes, random), random.u32(..MATERIALS as u32) as usize);
+        let (id, material) = &self.materials[index];
         let mesh = if random.u32(..4) == 0 { rigged(mesh, random) } else { mesh };
         let prepared = PreparedMesh::new(&mesh, material, MeshOptions::default())?;
         let (id, is_detailed) = (
             renderer.add_prepared(&prepared, *id)?,
             mesh.joints.is_empty() && mesh.targets.is_empty() && random.bool(),
         );
-        Ok((id, simplified(renderer, id, mesh, is_detailed)?, material.alpha == Alpha::Blend))
+        Ok((id, simplified(renderer, id, mesh, is_detailed)?, self.material(index).1))
     }
 }

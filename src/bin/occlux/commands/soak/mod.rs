@@ -4,6 +4,7 @@ mod kit;
 mod lamps;
 mod poses;
 mod rig;
+mod sway;
 mod waste;
 mod world;
 

@@ -245,7 +245,6 @@ impl Rig {
             let (settings, frame) = (*view.settings(), view.next_frame());
             views.push((shoot(view)?, settings, frame));
         }
-        // The reference deforms everything, so it goes last, or no view would have to.
         let is_simplified = self.reference.detail() > 0.0;
         let shot = Shot {
             reference: shoot(&mut self.reference)?,
@@ -285,7 +284,9 @@ impl Rig {
             runs.filter_map(|run| culler.instance_then(run[0].instance()?, culler.revision())).collect();
         let geometry = |index| {
             let found = shot.geometry.get(&index).into_iter();
-            found.flat_map(|(levels, transform)| levels.iter().map(|mesh| (mesh, *transform)))
+            found.flat_map(|(levels, sway, transform)| {
+                levels.iter().map(|mesh| (sway.applied_to(mesh), *transform))
+            })
         };
         let differences = |picture: &Picture| {
             let (pictures, blended) =

@@ -12,19 +12,21 @@ use occlux::model::{
 };
 use occlux::wgpu::util::{BufferInitDescriptor, DeviceExt};
 use occlux::{
-    Aabb, DriverId, Error, Instance, InstanceId, Material, Mesh, MeshId, Occluder, Renderer, Shading, wgpu,
+    Aabb, DriverId, Error, Instance, InstanceId, Material, MaterialId, Mesh, MeshId, Occluder, Renderer,
+    Shading, wgpu,
 };
 
-use super::kit::{Kit, Levels};
+use super::kit::{Kit, Levels, Look};
 use super::lamps::Lamps;
+use super::sway::{self, Sway};
 use super::{REACH, below, between, poses, within};
 use crate::cli::failure::Failure;
 
 const ROOM: Vec3 = vec3(2.5, 1.5, 2.5);
 const WALL: f32 = 0.1;
 
-/// What each instance is made of and where it is, by its index.
-pub type Geometry = HashMap<u32, (Levels, Affine3A)>;
+/// What each instance is made of, how that sways and where it is, by its index.
+pub type Geometry = HashMap<u32, (Levels, Sway, Affine3A)>;
 
 struct Thing {
     id: InstanceId,
@@ -34,8 +36,9 @@ struct Thing {
     posed: Option<Levels>,
     /// Whether it carries an occluder, and so must stay an opaque cube.
     is_wall: bool,
-    /// Whether its mesh is blended, and whether a material that it has in place of the mesh's is.
-    is_blended: (bool, Option<bool>),
+    /// That of its mesh, and that of a material that it has in place of the mesh's.
+    look: Look,
+    own_look: Option<Look>,
     /// The mesh that was made for it alone.
     own_mesh: Option<MeshId>,
 }
@@ -57,6 +60,7 @@ pub struct World {
     pub lamps: Lamps,
     /// Whether it seldom changes, so that shadows are kept and a change that they miss shows.
     is_calm: bool,
+    time: f32,
     building: Staged,
     /// The mesh of all the building's instances.
     block: Levels,
@@ -92,11 +96,13 @@ impl World {
             occluders_fit: random.u32(..5) > 0,
             lamps: Lamps::new(renderer, world_from_scene, metre, random)?,
             is_calm: renderer.lighting().shading == Shading::Lit && random.u32(..3) > 0,
+            time: 0.0,
             building,
             block: [model.primitives[0].mesh.clone()].into(),
             things: Vec::new(),
             swarm: None,
         };
+        renderer.set_time(world.time)?;
         (0..random.u32(..120)).try_for_each(|_| world.add(renderer, kit, random))?;
         let is_free = |thing: &mut Thing| !thing.is_wall && random.u32(..8) == 0;
         let things: Vec<_> =
@@ -140,7 +146,7 @@ impl World {
             1..15 => random.u32(1..6),
             _ => 0,
         };
-        let (mesh, levels, is_blended) = match boxes {
+        let (mesh, levels, look) = match boxes {
             0 => kit.meshes[if is_wall { 0 } else { below(random, kit.meshes.len()) }].clone(),
             _ => kit.unique(renderer, boxes, random)?,
         };
@@ -166,9 +172,13 @@ impl World {
             levels,
             posed: None,
             is_wall,
-            is_blended: (is_blended, None),
+            look,
+            own_look: None,
             own_mesh: (boxes > 0).then_some(mesh),
         };
+        if !is_wall && random.u32(..8) == 0 {
+            thing.set_material(renderer, Some(kit.material(below(random, sway::AMOUNTS.len()))))?;
+        }
         thing.pose(renderer, random)?;
         self.things.push(thing);
         Ok(())
@@ -197,17 +207,14 @@ impl World {
                     renderer.set_transform(id, nudge * renderer.culler().transform(id)?)?;
                 }
                 8 if !is_wall => {
-                    let (mesh, levels, is_blended) = kit.meshes[below(random, kit.meshes.len())].clone();
+                    let (mesh, levels, look) = kit.meshes[below(random, kit.meshes.len())].clone();
                     renderer.set_mesh(id, mesh)?;
                     (self.things[index].levels, self.things[index].posed) = (levels, None);
-                    self.things[index].is_blended.0 = is_blended;
+                    (self.things[index].look, self.things[index].own_look) = (look, None);
                 }
                 9 if !is_wall => {
-                    let material = &kit.materials[below(random, kit.materials.len())];
-                    let material = (random.u32(..4) > 0).then_some(material);
-                    renderer.set_material(id, material.map(|(id, _)| *id))?;
-                    self.things[index].is_blended.1 =
-                        material.map(|(_, it)| it.alpha == occlux::Alpha::Blend);
+                    let material = kit.material(below(random, kit.materials.len()));
+                    self.things[index].set_material(renderer, (random.u32(..4) > 0).then_some(material))?;
                 }
                 10 => {
                     let tint = within(random, Vec3::ONE).abs();
@@ -232,10 +239,17 @@ impl World {
                 7 => renderer.set_hidden(id, random.u32(..3) == 0)?,
                 _ if self.things[index].posed.is_some() => {}
                 _ => {
-                    let bounds = Aabb::from_center(Vec3::ZERO, Vec3::splat(between(random, 1.0, 2.0)));
+                    let bounds = Aabb::from_center(
+                        Vec3::ZERO,
+                        Vec3::splat(between(random, 1.0 + sway::FARTHEST, 2.0)),
+                    );
                     renderer.culler_mut().set_bounds(id, random.bool().then_some(bounds))?;
                 }
             }
+        }
+        if edits > 1 {
+            self.time = random.f32();
+            renderer.set_time(self.time)?;
         }
         self.lamps.stir(renderer, self.world_from_scene, random)?;
         Ok(edits + poses)
@@ -261,23 +275,29 @@ impl World {
 
     /// The scene as it stands, for judging a frame after later edits.
     pub fn geometry(&self, renderer: &Renderer) -> Result<Geometry, Error> {
-        let blocks = self.building.instances.iter().map(|&id| (id, &self.block));
-        let all = blocks.chain(self.things.iter().map(|thing| (thing.id, thing.drawn())));
-        let driven = self.swarm.iter().flat_map(|swarm| &swarm.things);
-        all.map(|(id, levels)| Ok((id.index(), (levels.clone(), renderer.culler().transform(id)?))))
-            .chain(
-                driven.map(|(thing, transform)| Ok((thing.id.index(), (thing.drawn().clone(), *transform)))),
+        let of = |thing: &Thing, transform| {
+            (
+                thing.id.index(),
+                (thing.drawn().clone(), Sway { amount: thing.look().sway, time: self.time }, transform),
             )
-            .collect()
+        };
+        let blocks = (self.building.instances.iter()).map(|&id| {
+            Ok((id.index(), (self.block.clone(), Sway::default(), renderer.culler().transform(id)?)))
+        });
+        let things = self.things.iter().map(|thing| Ok(of(thing, renderer.culler().transform(thing.id)?)));
+        let driven = self
+            .swarm
+            .iter()
+            .flat_map(|swarm| &swarm.things)
+            .map(|(thing, transform)| Ok(of(thing, *transform)));
+        blocks.chain(things).chain(driven).collect()
     }
 
     /// The indices of the instances that are blended.
     pub fn blended(&self) -> Vec<u32> {
         let driven = self.swarm.iter().flat_map(|swarm| &swarm.things).map(|(thing, _)| thing);
         let all = self.things.iter().chain(driven);
-        all.filter(|thing| thing.is_blended.1.unwrap_or(thing.is_blended.0))
-            .map(|thing| thing.id.index())
-            .collect()
+        all.filter(|thing| thing.look().is_blended).map(|thing| thing.id.index()).collect()
     }
 
     pub fn remove(mut self, renderer: &mut Renderer) -> Result<(), Error> {
@@ -294,6 +314,19 @@ impl World {
 impl Thing {
     fn drawn(&self) -> &Levels {
         self.posed.as_ref().unwrap_or(&self.levels)
+    }
+
+    fn look(&self) -> Look {
+        self.own_look.unwrap_or(self.look)
+    }
+
+    fn set_material(
+        &mut self,
+        renderer: &mut Renderer,
+        material: Option<(MaterialId, Look)>,
+    ) -> Result<(), Error> {
+        self.own_look = material.map(|(_, look)| look);
+        renderer.set_material(self.id, material.map(|(id, _)| id))
     }
 
     /// Now and then gives it a new pose, if it can have one, and says whether it did.

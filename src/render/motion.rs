@@ -1,0 +1,107 @@
+//! What a view remembers of its last frame, for motion vectors.
+//!
+//! It copies whole tables, and not just the rows that it drew: what comes into sight must have the same vector in every mode.
+
+use std::sync::Arc;
+
+use glam::DVec3;
+use wgpu::CommandEncoder;
+
+use super::custom::AllUniforms;
+use super::lights::lighting::LastFrame;
+use super::{RenderView, Renderer};
+use crate::core::camera::Camera;
+use crate::core::error::Error;
+use crate::gpu::receipt::Receipt;
+use crate::gpu::texels::{self, TexelTexture};
+
+pub(super) struct History {
+    /// Copies of the culler's instances, the extras and the poses, and the version of each that was copied.
+    pub(super) tables: [TexelTexture; 3],
+    versions: [Option<u64>; 3],
+    uniforms: AllUniforms,
+    camera: Camera,
+    origin: DVec3,
+    time: f32,
+    /// Is lost if an encoder with some of the copies never ran.
+    receipt: Receipt,
+    _watches_extras: Arc<()>,
+}
+
+impl History {
+    /// What the shaders need beside the copies, in a frame with this camera and origin.
+    pub(super) fn seen_from(&self, camera: &Camera, origin: DVec3) -> LastFrame {
+        let eye_step =
+            (camera.eye().as_dvec3() - self.camera.eye().as_dvec3() + (origin - self.origin)).as_vec3();
+        LastFrame { camera: self.camera, time: self.time, eye_step }
+    }
+}
+
+impl Renderer {
+    /// Call this before a frame's uploads. A view forgets its history if the frame has no motion vectors.
+    pub(super) fn recall_motion(&mut self, view: &mut RenderView, has_motion: bool) {
+        view.history.take_if(|history| !has_motion || history.receipt.is_lost());
+        if has_motion {
+            self.customs
+                .recall(view.history.as_ref().map_or(&AllUniforms::new(), |history| &history.uniforms));
+        }
+    }
+
+    /// Readies a view's history for a frame that has been culled. In its first frame with motion vectors nothing has moved.
+    pub(super) fn begin_motion(
+        &self,
+        encoder: &mut CommandEncoder,
+        view: &mut RenderView,
+        camera: &Camera,
+    ) -> Result<(), Error> {
+        texels::check(
+            &self.device,
+            "a view's copy of the instances, in bytes,",
+            self.culler.instance_buffer().size(),
+        )?;
+        if view.history.is_none() {
+            let history = view.history.insert(History {
+                tables: [(); 3].map(|()| TexelTexture::new(&self.device, 0)),
+                versions: [None; 3],
+                uniforms: AllUniforms::new(),
+                camera: *camera,
+                origin: DVec3::ZERO,
+                time: 0.0,
+                receipt: Receipt::default(),
+                _watches_extras: self.extras.watchers.clone(),
+            });
+            self.remember_frame(encoder, history, camera);
+        }
+        Ok(())
+    }
+
+    /// Copies what has changed since the view's last frame.
+    pub(super) fn remember_frame(
+        &self,
+        encoder: &mut CommandEncoder,
+        history: &mut History,
+        camera: &Camera,
+    ) {
+        let History { tables: [instances, copies @ ..], versions: [revision, versions @ ..], .. } = history;
+        let copied_before = (*revision, *versions);
+        if revision.replace(self.culler.revision()) != Some(self.culler.revision())
+            || self.culler.has_drivers()
+        {
+            instances.copy_buffer(&self.device, encoder, self.culler.instance_buffer());
+        }
+        for ((copy, version), table) in
+            copies.iter_mut().zip(&mut *versions).zip([&self.extras.table, &self.poses.table])
+        {
+            if version.replace(table.version) != Some(table.version) {
+                copy.copy_texture(&self.device, encoder, &table.gpu);
+            }
+        }
+        // Those are not made again until the next edit, so their loss must be known.
+        if copied_before != (*revision, *versions) {
+            Receipt::default().prove(&history.receipt, &self.device, encoder);
+        }
+        history.uniforms.clear();
+        history.uniforms.extend(self.customs.uniforms());
+        (history.camera, history.origin, history.time) = (*camera, self.culler.origin(), self.customs.time);
+    }
+}
