@@ -150,6 +150,8 @@ files! {
 }
 
 #[cfg(test)]
+mod branches;
+#[cfg(test)]
 mod pipelines;
 #[cfg(test)]
 pub(crate) mod tests;

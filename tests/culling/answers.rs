@@ -194,6 +194,36 @@ fn the_visible_bits_are_this_frames_also_for_bounds_that_draw_nothing() {
 }
 
 #[test]
+#[cfg(not(any(target_family = "wasm", occlux_wgpu_29)))]
+fn each_phase_has_a_bit_for_the_instances_that_it_draws() {
+    let scene = &mut Scene::new(&best_gpu());
+    let (wall, prop) = (scene.wall(Vec3::ZERO, vec3(3.0, 3.0, 0.1)), scene.prop(Vec3::Z * -4.0, 0.2));
+    let (mut view, camera) = (scene.view(Mode::Hybrid), scene.front());
+    let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
+    let words = scene.gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        label: None,
+        size: 8,
+        usage,
+        mapped_at_creation: false,
+    });
+    for x in [0.0, 8.0] {
+        scene.renderer.set_transform(prop, placed(vec3(x, 0.0, -4.0), Vec3::splat(0.2))).unwrap();
+        let mut encoder = scene.gpu.encoder();
+        scene.renderer.render(&mut encoder, &mut view, &camera, &scene.canvas.target()).unwrap();
+        for (at, phase) in [(0, Phase::First), (4, Phase::Second)] {
+            let (bits, first_word) =
+                scene.renderer.culler().draws(&view, phase).unwrap().instance_bits().unwrap();
+            encoder.copy_buffer_to_buffer(bits, u64::from(first_word) * 4, &words, at, 4);
+        }
+        encoder.map_buffer_on_submit(&words, wgpu::MapMode::Read, .., Result::unwrap);
+        scene.gpu.finish(encoder).unwrap();
+        let [first, second]: [u32; 2] = bytemuck::pod_read_unaligned(&words.get_mapped_range(..).unwrap());
+        words.unmap();
+        assert_eq!(first | second, 1 << wall.index() | u32::from(x > 0.0) << prop.index());
+    }
+}
+
+#[test]
 fn a_view_that_takes_only_answers_draws_a_coarse_wall_and_not_a_fine_ball() {
     on_each_device(|scene| {
         let ((wall, props), camera) = (scene.wall_and_props(), scene.front());

@@ -41,7 +41,7 @@ fn find_casting_groups(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let group = groups[index];
-    let is_untested = (group.flags & GROUP_MOVING) != 0u || shadow_frame.tests_members_only != 0u;
+    let is_untested = (group.flags & GROUP_MOVING) != 0u || at_run_time(shadow_frame.tests_members_only) != 0u;
     if !may_cast(group) || !(is_untested || touches_dirty_page(world_box(group.center, group.half_extents))) {
         return;
     }
@@ -172,7 +172,7 @@ fn is_cluster_drawn(pair: u32, nth: u32, header: u32, page: u32, triangles: u32)
     // The clusters of an instance with bounds of its own may be anywhere in those.
     let instance = instances[load(pair + SHADOW_PAIR_INSTANCE) & ~SHADOW_SPILLED];
     let is_second_phase = load(FIRST_PACKETS) != 0u;
-    if shadow_frame.tests_members_only != 0u || has_own_bounds(instance.flags_and_bounds) {
+    if at_run_time(shadow_frame.tests_members_only) != 0u || has_own_bounds(instance.flags_and_bounds) {
         return is_second_phase;
     }
     let box = box_of_cluster(instance, header, bitcast<f32>(load(pair + SHADOW_PAIR_MARGIN)));

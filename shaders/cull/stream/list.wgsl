@@ -55,7 +55,7 @@ fn write_totals() {
     lists[0] = sorted;
     lists[1] = step.stream.sort_capacity;
     let capacity = step.stream.cluster_capacity;
-    let spill_words = select(0u, listed / 32u + 1u, step.stream.spill_bits != 0u && listed > capacity);
+    let spill_words = select(0u, listed / 32u + 1u, at_run_time(step.stream.spill_bits) != 0u && listed > capacity);
     size_dispatch(DISPATCH_CLUSTERS, max(min(listed, capacity) + spill_words, step.stream.bin_count + 1u));
     size_dispatch(DISPATCH_SORT, sorted);
 }

@@ -84,7 +84,7 @@ fn give_verdict(place: u32, verdict: vec2u) {
 
 // The second word of the verdict on a cluster.
 fn verdict_body(body: u32, is_one_sided: bool) -> u32 {
-    return body | select(0u, PADDED, step.stream.is_padded != 0u && is_one_sided);
+    return body | select(0u, PADDED, at_run_time(step.stream.is_padded) != 0u && is_one_sided);
 }
 
 // Keeps a sorted cluster's verdict until the sort has found its place.

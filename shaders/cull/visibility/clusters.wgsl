@@ -78,7 +78,7 @@ fn cull_cluster(it: Cluster, place: u32, is_chosen: bool) {
         if step_has(RETEST) {
             remember_cluster(it.listed.rank, place);
         }
-        if !(step_has(RETEST) && (frame.answers_only != 0u || is_drawn_in_first_phase(it.listed))) {
+        if !(step_has(RETEST) && (at_run_time(frame.answers_only) != 0u || is_drawn_in_first_phase(it.listed))) {
             verdict.x = it.instance | select(0u, STREAM_FLIPPED, has(it, SORTED) && has(it, MIRRORED) && !has(it, THIN));
         }
     }

@@ -32,7 +32,7 @@ fn waits_for_real_depth(f: Footprint, triangles: u32) -> bool {
 
 // In a view that takes only answers, whether drawing these triangles would cost more than they could hide.
 fn is_too_fine_for_depth(f: Footprint, triangles: u32) -> bool {
-    return frame.answers_only != 0u && step_has(PREDICT_FROM_HISTORY | PREDICT_AT_CUT | RETEST)
+    return at_run_time(frame.answers_only) != 0u && step_has(PREDICT_FROM_HISTORY | PREDICT_AT_CUT | RETEST)
         && area(f.rect) < DEPTH_PIXELS_PER_TRIANGLE * f32(triangles);
 }
 

@@ -15,7 +15,7 @@ fn uniforms_have_the_layout_that_the_shaders_declare() {
         size samples orthographic serial layers clip_plane_count plane_count lod_scale lod_orthographic
         detail corner_cosine back_faces depth_step proxy_near proxy_share draw_above_radius
         draw_below_triangles cheap_cut_cost exempt_flags room_count sheet_count region_count
-        dispatch_width region_queue group_queue refused shading_cost clamps_depth receiver_level receivers last next sheet_planes sheet_thickness planes
+        dispatch_width region_queue group_queue refused shading_cost clamps_depth receiver_level receivers answers_only last next sheet_planes sheet_thickness planes
         lod_eyes levels);
     assert_layout!(CULL, "Step", Step,
         flags counters depth_origin dispatch visible drawn counted first_visible first_drawn records
