@@ -43,8 +43,8 @@ fn main() -> Result<(), Error> {
     let gpu = Gpu::new()?;
     let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
     renderer.lighting_mut().shadow_distance = Some(40.0);
-    let leaves = plant_forest(&mut renderer)?;
     let statue = raise_statue(&mut renderer)?;
+    let leaves = plant_forest(&mut renderer)?;
 
     let (canvas, camera) = (
         Canvas::new(&gpu, 320, 180)?,
@@ -67,9 +67,10 @@ fn main() -> Result<(), Error> {
 
     renderer.set_shader(leaves, Some(&MaterialShader::new(WIND)?.with_margin(SWAY)))?;
     renderer.set_uniforms(leaves, &[0.8, 0.0, 0.6, SWAY].map(f32::to_le_bytes).concat())?;
-    for frame in 1..=3 {
+    for frame in 1..=5 {
         renderer.set_time(frame as f32 * 0.4)?;
-        renderer.set_instance_data(statue, Vec4::X * frame as f32 * 0.15)?;
+        // The statue stays whole at first, so that those frames show what the wind alone costs.
+        renderer.set_instance_data(statue, Vec4::X * (frame - 3).max(0) as f32 * 0.22)?;
         let ((picture, counters), (reference, _)) =
             (draw(&mut renderer, &mut view)?, draw(&mut renderer, &mut off)?);
         let difference = picture.compare(&reference);

@@ -70,7 +70,7 @@ impl Renderer {
     /// If the device is below the [`required_limits`](crate::required_limits).
     pub fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self, Error> {
         let culler = Culler::new(device, queue)?;
-        let materials = materials::Materials::new(device);
+        let materials = materials::Materials::new(device, queue);
         let sky = sky::SkyBindings::new(device);
         let shadows = shadows::Shadows::new(device);
         let layouts = pipelines::GroupLayouts {

@@ -294,9 +294,9 @@ fn a_blended_surface_has_its_shader_and_its_texture_and_glass_is_drawn_over_it()
 }
 
 #[test]
-fn a_shader_keeps_its_own_layouts_and_may_use_any_name_that_the_renderer_does() {
+fn a_shader_may_use_any_name_that_the_renderer_does() {
     const GREEDY: &str = "
-        struct Material { @size(20) skipped: f32, @align(32) tint: vec4f }
+        struct Material { skipped: f32, tint: vec4f }
         struct own_Material { unused: f32 }
         const FLAT = 0.0;
         var<uniform> globals: Material;
@@ -310,7 +310,7 @@ fn a_shader_keeps_its_own_layouts_and_may_use_any_name_that_the_renderer_does() 
         .renderer
         .set_uniforms(
             material,
-            &[[9.0; 4], [9.0; 4], [1f32, 0.5, 0.0, 1.0]]
+            &[[9.0; 4], [1f32, 0.5, 0.0, 1.0]]
                 .concat()
                 .into_iter()
                 .flat_map(f32::to_le_bytes)

@@ -14,7 +14,7 @@ fn a_fault_is_reported_at_its_own_line() {
     let textures: String = (0..5).map(|nth| format!("var t{nth}: texture_2d<f32>;\n")).collect();
     let two_samplers = "var t: texture_2d<f32>;\nvar a: sampler; var b: sampler;\n".to_owned()
         + &in_vertex("let x = textureSampleLevel(t, a, v.uv, 0.0) + textureSampleLevel(t, b, v.uv, 0.0);");
-    let cases: [(String, u32, &str); 16] = [
+    let cases: [(String, u32, &str); 17] = [
         (in_vertex("let x = ;"), 3, "expected"),
         (in_vertex("let x = wind;"), 3, "wind"),
         (in_vertex("let x = v.position + v.uv;"), 3, "Add"),
@@ -29,6 +29,7 @@ fn a_fault_is_reported_at_its_own_line() {
         ("var<uniform> a: array<vec4f, 65>;\n".into(), 2, "1024 bytes"),
         ("override strength = 1.0;\n".into(), 2, "override"),
         ("@fragment fn main() -> @location(0) vec4f { return vec4f(); }\n".into(), 2, "entry point"),
+        ("\nstruct Wide { @size(32) a: f32, b: f32 }\n".into(), 3, "padding"),
         (textures, 6, "4 textures"),
         (two_samplers, 2, "one sampler"),
     ];

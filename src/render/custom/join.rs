@@ -8,10 +8,10 @@ use crate::gpu::shader::Shader;
 /// corrupts its memory if a shader branches on what a stage's fourth uniform buffer holds, unless that is its first word.
 pub(crate) const BLOCK_BINDING: u32 = 15;
 pub(crate) const MOST_UNIFORM_BYTES: u32 = 1024;
-pub(crate) const LAST_UNIFORMS_AT: u32 = MOST_UNIFORM_BYTES;
-pub(crate) const MARGIN_AT: u32 = 2 * MOST_UNIFORM_BYTES;
+pub(crate) const LAST_UNIFORMS_AT: u32 = MOST_UNIFORM_BYTES + 16;
+pub(crate) const MARGIN_AT: u32 = 2 * LAST_UNIFORMS_AT;
 /// It suits any device's alignment.
-pub(crate) const BLOCK_BYTES: u32 = MARGIN_AT + 256;
+pub(crate) const BLOCK_BYTES: u32 = (MARGIN_AT + 4).next_multiple_of(256);
 
 /// What a shader gets in place of a function that it lacks.
 const NO_VERTEX: &str = "fn hook_vertex(v: HookVertex, instance: HookInstance) -> HookVertex { return v; }\n";
@@ -22,7 +22,7 @@ pub(super) fn prelude() -> String {
 }
 
 /// Adds the rest of what `hooks.wgsl` needs to a shader whose names have been changed to suit that.
-pub(super) fn completed(mut own: String, has_vertex: bool, has_surface: bool) -> String {
+pub(super) fn completed(mut own: String, uniform_bytes: u32, has_vertex: bool, has_surface: bool) -> String {
     const UNIFORMS: &str = "var<private> hook_uniforms: ";
     let uniforms =
         own.lines().find_map(|line| line.strip_prefix(UNIFORMS)?.strip_suffix(';')).map(str::to_owned);
@@ -33,9 +33,11 @@ pub(super) fn completed(mut own: String, has_vertex: bool, has_surface: bool) ->
     let lacking = [(has_vertex, NO_VERTEX), (has_surface, NO_SURFACE)]
         .map(|(has_it, stand_in)| if has_it { "" } else { stand_in })
         .concat();
+    // GL would ignore `@size`.
+    let padding = format!("array<vec4f, {}>", (LAST_UNIFORMS_AT - uniform_bytes.max(4)) / 16);
     format!(
         "{own}{lacking}
-        struct HookBlock {{ @size({MOST_UNIFORM_BYTES}) now: {uniforms}, @size({MOST_UNIFORM_BYTES}) last: {uniforms}, margin: f32 }}
+        struct HookBlock {{ now: {uniforms}, after_now: {padding}, last: {uniforms}, after_last: {padding}, margin: f32 }}
         @group(0) @binding({BLOCK_BINDING}) var<uniform> hook_block: HookBlock;
         fn hook_margin() -> f32 {{ return hook_block.margin; }}
         fn hook_take_uniforms(is_last: bool) {{

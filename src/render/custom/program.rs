@@ -91,6 +91,7 @@ impl Program {
         let source = Source { own_start: prelude.len(), text: prelude + wgsl.trim_start_matches('\u{feff}') };
         let mut module = source.parse()?;
         refuse_what_is_ours(&source, &module)?;
+        refuse_own_layouts(&source, &module)?;
         if let Some(place) = module.functions.iter().find_map(|(_, function)| find_discard(&function.body)) {
             return Err(source.error(
                 [place],
@@ -144,7 +145,12 @@ impl Program {
         if let Some(variable) = resources.uniforms.map(|variable| &mut module.global_variables[variable]) {
             (variable.space, variable.binding) = (AddressSpace::Private, None);
         }
-        program.text = join::completed(written(&source, &module)?, vertex.is_some(), surface.is_some());
+        program.text = join::completed(
+            written(&source, &module)?,
+            program.uniform_bytes,
+            vertex.is_some(),
+            surface.is_some(),
+        );
 
         // wgpu would panic at a fault that shows only in the whole.
         let text = join::joined(Shader::at("render/custom/casters.wgsl"), &program.text);
@@ -309,6 +315,23 @@ fn declared_structs(
     })
 }
 
+/// naga drops `@size` and `@align` when it writes WGSL or GLSL, so the host's bytes would be read from other places.
+fn refuse_own_layouts(source: &Source, module: &Module) -> Result<(), Error> {
+    let mut layouts = naga::proc::Layouter::default();
+    layouts.update(module.to_ctx()).map_err(|error| source.error([], error))?;
+    for (handle, members, size) in declared_structs(module) {
+        let plain_end = members.iter().try_fold(0, |end, member| {
+            let layout = layouts[member.ty];
+            (layout.alignment.round_up(end) == member.offset).then_some(member.offset + layout.size)
+        });
+        if plain_end.is_none_or(|end| layouts[handle].alignment.round_up(end) != size) {
+            let fault = "`@size` and `@align` do not hold on every back end: add members for padding";
+            return Err(source.error([module.types.get_span(handle)], fault));
+        }
+    }
+    Ok(())
+}
+
 /// Gives what the renderer shares the names that `hooks.wgsl` knows it by, and all else names that the renderer never uses.
 fn rename(module: &mut Module, uniforms: Option<Handle<GlobalVariable>>) {
     let renamed = |name: &mut Option<String>| {
@@ -336,19 +359,8 @@ fn rename(module: &mut Module, uniforms: Option<Handle<GlobalVariable>>) {
     }
 }
 
-/// A module as WGSL. naga drops `@size` and `@align`, which the host's bytes rely on, so each member gets its size again.
 fn written(source: &Source, module: &Module) -> Result<String, Error> {
     let flags = naga::back::wgsl::WriterFlags::empty();
-    let text = naga::back::wgsl::write_string(module, &source.validate(module)?, flags)
-        .map_err(|error| source.error([], error))?;
-    // It writes the structs first, in this order and with a line for each member.
-    let mut sizes = declared_structs(module).flat_map(|(_, members, span)| {
-        let ends = members.iter().skip(1).map(|next| next.offset).chain([span]);
-        members.iter().zip(ends).map(|(member, end)| end - member.offset)
-    });
-    let sized = |line: &str| match line.starts_with(' ').then(|| sizes.next()).flatten() {
-        Some(size) => format!("    @size({size}){line}\n"),
-        None => format!("{line}\n"),
-    };
-    Ok(text.lines().map(sized).collect())
+    naga::back::wgsl::write_string(module, &source.validate(module)?, flags)
+        .map_err(|error| source.error([], error))
 }

@@ -133,10 +133,10 @@ pub(crate) struct Materials {
 }
 
 impl Materials {
-    pub(crate) fn new(device: &wgpu::Device) -> Self {
+    pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         Self {
             stored: Slots::new("material"),
-            textures: Textures::new(device),
+            textures: Textures::new(device, queue),
             overrides: HashMap::new(),
             stale_overrides: BTreeSet::new(),
             has_new_margins: false,

@@ -94,6 +94,7 @@ impl Wanted<'_> {
 
 pub(crate) struct Textures {
     device: wgpu::Device,
+    queue: wgpu::Queue,
     limits: TextureLimits,
     pub(crate) layout: wgpu::BindGroupLayout,
     mipmaps: Mipmaps,
@@ -116,13 +117,14 @@ pub(crate) struct Textures {
 }
 
 impl Textures {
-    pub(crate) fn new(device: &wgpu::Device) -> Self {
+    pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
         let mut arrays = Slots::new("array");
         for encoding in [Encoding::Color, Encoding::Data] {
             arrays.insert(TextureArray::new(Layout::Atlas(Rectangles::default()), encoding));
         }
         Self {
             device: device.clone(),
+            queue: queue.clone(),
             limits: TextureLimits::new(&device.limits(), device.adapter_info().backend),
             layout: set::layout(device),
             mipmaps: Mipmaps::new(device),
@@ -359,8 +361,13 @@ impl Textures {
             let image = &mut self.images[slot];
             if let (Some(place), Some(mut pixels)) = (image.place(&self.arrays[array]), image.waiting.take())
             {
-                uploads.add(&self.mipmaps, &mut pixels, image.size, &place, most < u64::MAX);
-                image.waiting = Some(pixels).filter(|pixels| !pixels.are_sent());
+                if let Some(blocks) = image.footprint.blocks.filter(|_| self.limits.is_gl) {
+                    upload::write_blocks(&self.queue, &pixels, blocks, &place);
+                    uploads.bytes += blocks.staging_bytes(image.size);
+                } else {
+                    uploads.add(&self.mipmaps, &mut pixels, image.size, &place, most < u64::MAX);
+                    image.waiting = Some(pixels).filter(|pixels| !pixels.are_sent());
+                }
             }
             if image.waiting.is_none() {
                 self.waiting.remove(&slot);

@@ -276,6 +276,18 @@ impl Uploads {
     }
 }
 
+/// Writes a compressed image on GL, where wgpu cannot take its rows from a buffer, since those must be padded. The queue writes
+/// before any encoder runs, which does no harm, as the image has a new texture to itself there.
+pub(super) fn write_blocks(queue: &wgpu::Queue, pixels: &Pixels, blocks: Blocks, to: &Place) {
+    for (mip, (level, bytes)) in
+        blocks.levels(to.footprint.size).zip(blocks.bytes_of(&pixels.image).iter()).enumerate()
+    {
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(level.row_bytes), ..Default::default() };
+        queue.write_texture(to.level(mip, 0), bytes, layout, level.extent);
+    }
+}
+
 fn tail_size(size: [u32; 2]) -> [u32; 2] {
     size.map(|side| (side >> BAND_LEVELS).max(1))
 }
