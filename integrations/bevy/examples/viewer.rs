@@ -2,10 +2,11 @@
 //!
 //! `cargo run --release --example viewer -- level.glb [X Y Z]`
 //!
-//! The camera starts at that point, or else at eye height over the origin.
+//! The camera starts at that point, or else among the level's meshes.
 
 use std::path::PathBuf;
 
+use bevy::camera::primitives::Aabb;
 use bevy::camera_controller::free_camera::{FreeCamera, FreeCameraPlugin};
 use bevy::core_pipeline::tonemapping::Tonemapping;
 use bevy::prelude::*;
@@ -19,7 +20,8 @@ const FRAMES_IN_FLIGHT: u32 = 3;
 #[derive(Resource)]
 struct Level {
     file: PathBuf,
-    eye: Vec3,
+    /// `None` until there is a level to find a place in.
+    eye: Option<Vec3>,
 }
 
 /// Smoothed milliseconds.
@@ -48,7 +50,7 @@ fn main() -> AppExit {
         .insert_resource(level)
         .init_resource::<FrameTimes>()
         .add_systems(Startup, set_up)
-        .add_systems(Update, (silence_the_files_cameras, (toggle, measure, show).chain()))
+        .add_systems(Update, (enter_the_level, silence_the_files_cameras, (toggle, measure, show).chain()))
         .run()
 }
 
@@ -58,8 +60,8 @@ fn read_arguments() -> Result<(String, Level), String> {
     let given = PathBuf::from(arguments.next().ok_or(USAGE)?);
     let numbers: Option<Vec<f32>> = arguments.map(|word| word.to_str()?.parse().ok()).collect();
     let eye = match numbers.as_deref() {
-        Some([]) => Vec3::Y * 1.7,
-        Some(&[x, y, z]) => vec3(x, y, z),
+        Some([]) => None,
+        Some(&[x, y, z]) => Some(vec3(x, y, z)),
         _ => return Err(USAGE.into()),
     };
     let path = given.canonicalize().map_err(|error| format!("cannot open {given:?}: {error}"))?;
@@ -76,7 +78,7 @@ fn set_up(mut commands: Commands, assets: Res<AssetServer>, level: Res<Level>) {
     commands.spawn((
         (Camera3d::default(), Msaa::Off, Tonemapping::ReinhardLuminance, IsDefaultUiCamera),
         AmbientLight { brightness: 300.0, ..default() },
-        (Transform::from_translation(level.eye), FreeCamera::default()),
+        (Transform::from_translation(level.eye.unwrap_or_default()), FreeCamera::default()),
         OccluxSettings::default(),
     ));
     commands.spawn((
@@ -84,6 +86,19 @@ fn set_up(mut commands: Commands, assets: Res<AssetServer>, level: Res<Level>) {
         Node { padding: UiRect::all(px(8)), ..default() },
         BackgroundColor(Color::BLACK.with_alpha(0.8)),
     ));
+}
+
+/// Takes the camera to the mean of the meshes' middles, and a little above, which is where most of a level's detail is.
+fn enter_the_level(
+    mut level: ResMut<Level>,
+    meshes: Query<(&Aabb, &GlobalTransform)>,
+    mut camera: Single<&mut Transform, With<FreeCamera>>,
+) {
+    if level.eye.is_none() && !meshes.is_empty() {
+        let sum: Vec3 =
+            meshes.iter().map(|(bounds, place)| place.transform_point(bounds.center.into())).sum();
+        camera.translation = *level.eye.insert(sum / meshes.iter().len() as f32 + Vec3::Y);
+    }
 }
 
 fn silence_the_files_cameras(mut cameras: Query<&mut Camera, (Added<Camera>, Without<FreeCamera>)>) {
