@@ -177,6 +177,41 @@ fn clusters_are_still_culled_by_depth_and_by_the_cones_that_no_move_can_turn() {
 }
 
 #[test]
+fn a_small_margin_that_can_turn_small_triangles_round_keeps_their_clusters() {
+    // Neighbouring columns of vertices pass each other.
+    const PLEAT: &str = "
+        fn vertex(given: Vertex, instance: Instance) -> Vertex {
+            var v = given;
+            v.position.x += select(-0.05, 0.05, i32(round(v.position.x * 16.0)) % 2 == 0);
+            return v;
+        }";
+    let scene = &mut Scene::new(&best_gpu());
+    let material = with_shader(scene, &MaterialShader::new(PLEAT).unwrap().with_margin(0.06), |_| {});
+    let mesh = mesh_with(scene, Emitter::Stream, &grid(32), material);
+    let id = scene
+        .put(mesh, Affine3A::from_rotation_y(std::f32::consts::PI) * placed(Vec3::ZERO, Vec3::splat(4.0)));
+    scene.wall(vec3(8.0, 0.0, 0.0), vec3(2.0, 2.0, 0.1));
+    scene.prop(vec3(9.6, 0.0, -2.0), 0.2);
+    scene.assert_occludes(scene.front(), 1);
+    assert!(owned(&scene.truth(&scene.front()), id) > 500);
+}
+
+#[test]
+fn a_caster_casts_where_its_shader_takes_it_far_from_where_it_rests() {
+    let scene = &mut Scene::new(&best_gpu());
+    scene.sun_over_floor();
+    let (material, camera) = (sliding(scene, 100.0), scene.camera(vec3(0.0, 3.0, 9.0), Vec3::Y * -3.0));
+    let mesh = mesh_with(scene, Emitter::Stream, &Mesh::cuboid(Vec3::ONE), material);
+    scene.put(mesh, Affine3A::from_translation(vec3(-90.0, 12.0, 0.0)));
+    scene.prop(Vec3::Y * -5.0, 0.5);
+    let mut view = scene.view(Mode::Hybrid);
+    let at_rest = scene.render(&mut view, &camera);
+    scene.renderer.set_time(90.0).unwrap();
+    assert_eq!(scene.step(&mut view, &camera).occluded, 1);
+    assert!(darkened(&scene.truth(&camera), &at_rest) > 50);
+}
+
+#[test]
 fn a_shadow_follows_all_that_its_shader_reads_and_is_kept_while_that_stands_still() {
     let scene = &mut Scene::new(&best_gpu());
     scene.sun_over_floor();
