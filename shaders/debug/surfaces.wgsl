@@ -18,8 +18,8 @@ struct Sight {
 @group(0) @binding(0) var<uniform> sight: Sight;
 @group(0) @binding(1) var<storage, read> instances: array<Instance>;
 @group(0) @binding(2) var<storage, read> positions: array<f32>;
-@group(0) @binding(3) var extras: texture_2d<u32>;
-@group(0) @binding(4) var rigs: texture_2d<u32>;
+@group(0) @binding(3) var supplements: texture_2d<u32>;
+@group(0) @binding(4) var deformers: texture_2d<u32>;
 @group(0) @binding(5) var poses: texture_2d<u32>;
 
 struct Corner {
@@ -41,7 +41,7 @@ fn color_of(instance: u32, cluster: u32) -> vec3f {
 }
 
 fn corner(rest: vec3f, vertex: u32, instance: u32, cluster: u32, level: u32) -> Corner {
-    let local = posed(Posed(rest, vec3f()), vertex, extras_in(extras, instance), rigs, poses).position;
+    let local = posed(Posed(rest, vec3f()), vertex, supplements_in(supplements, instance), deformers, poses).position;
     let at = from_eye(instances[instance].row_x, instances[instance].row_y, instances[instance].row_z, sight.eye, local);
     let of_level = mix(vec3f(1.0), hue((f32(level) - 1.0) / 6.0), f32(level != 0u) * 0.8);
     return Corner(sight.clip_from_eye * vec4f(at, 1.0), at, select(color_of(instance, cluster), of_level, sight.by_level != 0u));

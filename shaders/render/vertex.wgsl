@@ -31,8 +31,8 @@ struct Material {
 @group(0) @binding(3) var<storage, read> positions: array<f32>;
 @group(0) @binding(4) var<storage, read> uvs: array<f32>;
 @group(0) @binding(5) var<storage, read> normals_and_colors: array<u32>;
-@group(0) @binding(9) var extras: texture_2d<u32>;
-@group(0) @binding(10) var rigs: texture_2d<u32>;
+@group(0) @binding(9) var supplements: texture_2d<u32>;
+@group(0) @binding(10) var deformers: texture_2d<u32>;
 @group(0) @binding(11) var poses: texture_2d<u32>;
 
 struct Plain {
@@ -121,9 +121,9 @@ fn stored(number: u32) -> Local {
     );
 }
 
-fn in_pose(rest: Local, number: u32, own: Extras, table: texture_2d<u32>) -> Local {
+fn in_pose(rest: Local, number: u32, own: Supplements, table: texture_2d<u32>) -> Local {
     var local = rest;
-    let moved = posed(Posed(rest.position, unit_or(rest.normal, vec3f())), number, own, rigs, table);
+    let moved = posed(Posed(rest.position, unit_or(rest.normal, vec3f())), number, own, deformers, table);
     local.position = moved.position;
     local.normal = moved.normal;
     return local;
@@ -133,7 +133,7 @@ fn in_pose(rest: Local, number: u32, own: Extras, table: texture_2d<u32>) -> Loc
 fn deformed(rest: Local, number: u32, instance: u32) -> Local {
     var local = rest;
     if POSED {
-        local = in_pose(rest, number, extras_in(extras, instance), poses);
+        local = in_pose(rest, number, supplements_in(supplements, instance), poses);
     }
     return reshaped(local, instance);
 }

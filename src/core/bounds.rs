@@ -4,6 +4,9 @@ use glam::{Affine3A, Mat3, Vec3};
 
 use crate::core::error::Error;
 
+/// Bounds grow by this many times a shader's margin, which covers the rounding of a move by the whole of that.
+pub(crate) const MARGIN_SLACK: f32 = 1.001;
+
 /// An axis-aligned box.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Aabb {

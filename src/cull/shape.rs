@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-use crate::core::bounds::Aabb;
+use crate::core::bounds::{Aabb, MARGIN_SLACK};
 use crate::core::clusters::detail::Detail;
 use crate::core::clusters::{Clusters, MOST_PRIMITIVES};
 use crate::core::error::Error;
@@ -138,15 +138,12 @@ pub(crate) struct Part {
     /// The sizes on screen at which it exists, if the shape has levels of detail.
     pub(crate) sizes: Option<Range<f32>>,
     pub(crate) caster: Option<Caster>,
-    pub(crate) deformation: Deformation,
+    pub(crate) effects: ShaderEffects,
 }
-
-/// Covers the rounding of a move by the whole of a margin.
-const MARGIN_SLACK: f32 = 1.001;
 
 /// What the host's shaders do to a part. [`Shape`] has a method for each field.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Deformation {
+pub(crate) struct ShaderEffects {
     pub(crate) margin: f32,
     pub(crate) clocks: u32,
     pub(crate) vertices: u32,
@@ -232,14 +229,14 @@ impl Shape {
     #[doc(alias("sway", "wind", "displacement"))]
     pub fn with_margin(mut self, margin: f32) -> Self {
         self.parts.retain(|part| !(margin > 0.0 && part.is_proxy()));
-        self.parts.iter_mut().for_each(|part| part.deformation.margin = margin * MARGIN_SLACK);
+        self.parts.iter_mut().for_each(|part| part.effects.margin = margin * MARGIN_SLACK);
         self
     }
 
     /// Says that its shadow changes whenever one of the clocks whose bits are set [ticks](crate::Culler::tick).
     #[must_use]
     pub fn on_clocks(mut self, clocks: u32) -> Self {
-        self.parts.iter_mut().for_each(|part| part.deformation.clocks = clocks);
+        self.parts.iter_mut().for_each(|part| part.effects.clocks = clocks);
         self
     }
 
@@ -247,7 +244,7 @@ impl Shape {
     /// It holds for instances with [bounds of their own](crate::Culler::set_bounds).
     #[must_use]
     pub fn with_deformed_vertices(mut self, vertices: u32) -> Self {
-        self.parts.iter_mut().for_each(|part| part.deformation.vertices = vertices);
+        self.parts.iter_mut().for_each(|part| part.effects.vertices = vertices);
         self
     }
 
@@ -287,7 +284,7 @@ impl Shape {
             return Err(Error::Invalid("a shape needs at least one part".into()));
         }
         self.parts.iter().try_for_each(|part| {
-            if !(0.0..f32::INFINITY).contains(&part.deformation.margin) {
+            if !(0.0..f32::INFINITY).contains(&part.effects.margin) {
                 return Err(Error::Invalid("a margin must be finite, and not negative".into()));
             }
             part.content.validate()?;
@@ -329,12 +326,12 @@ impl Caster {
 
 impl Part {
     fn new(bounds: Aabb, content: Content) -> Self {
-        Self { bounds, content, sizes: None, caster: None, deformation: Deformation::default() }
+        Self { bounds, content, sizes: None, caster: None, effects: ShaderEffects::default() }
     }
 
     /// Its bounds with its margin.
     pub(crate) fn reach(&self) -> Aabb {
-        self.bounds.grown(self.deformation.margin)
+        self.bounds.grown(self.effects.margin)
     }
 
     pub(crate) fn is_proxy(&self) -> bool {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use wgpu::{BindGroupLayout, BindingResource, BindingType, Buffer, ShaderStages, TextureView};
 
-use super::custom::join::BLOCK_BYTES;
+use super::custom::join::SLAB_BYTES;
 use super::custom::program::Program;
 use super::{RenderView, Renderer};
 use crate::gpu::{bind, texels};
@@ -22,10 +22,10 @@ pub(super) struct FrameGroup {
 #[derive(PartialEq)]
 struct Bound {
     buffers: [Buffer; 8],
-    /// The three tables of poses, and then the three of the view's history.
+    /// The three tables of poses, and then the three of the view's memento.
     tables: [TextureView; 6],
-    /// The custom materials' blocks, and the version of those materials.
-    blocks: Buffer,
+    /// The custom materials' slabs, and the version of those materials.
+    slabs: Buffer,
     customs_version: u64,
 }
 
@@ -88,9 +88,9 @@ impl Renderer {
             resources.extend(bound.tables.iter().map(BindingResource::TextureView));
             if let Some((key, custom)) = custom {
                 resources.push(bind::part(
-                    &bound.blocks,
-                    (key.slot * BLOCK_BYTES) as usize,
-                    BLOCK_BYTES as usize,
+                    &bound.slabs,
+                    (key.slot * SLAB_BYTES) as usize,
+                    SLAB_BYTES as usize,
                 ));
                 resources.extend(custom.resources.views.iter().map(BindingResource::TextureView));
                 resources.extend(custom.resources.samplers.iter().map(BindingResource::Sampler));
@@ -101,14 +101,14 @@ impl Renderer {
         *last = Some(bound);
     }
 
-    /// With no history the present stands in for it, and no shader reads that.
+    /// With no memento the present stands in for it, and no shader reads that.
     fn bound_by(&self, view: &RenderView) -> Bound {
         let [positions, uvs, normals_and_colors] = self.vertices.buffers();
         let [materials, maps] = self.materials.buffers();
         let (instances, lamps) = (self.culler.instance_buffer(), self.lamps.buffer());
         let now = self.pose_tables();
         let last =
-            view.history.as_ref().map_or(now, |history| history.tables.each_ref().map(|table| &table.view));
+            view.memento.as_ref().map_or(now, |memento| memento.tables.each_ref().map(|table| &table.view));
         Bound {
             buffers: [
                 instances,
@@ -122,7 +122,7 @@ impl Renderer {
             ]
             .map(Clone::clone),
             tables: [now[0], now[1], now[2], last[0], last[1], last[2]].map(Clone::clone),
-            blocks: self.customs.blocks.buffer().clone(),
+            slabs: self.customs.slabs.buffer().clone(),
             customs_version: self.customs.version,
         }
     }

@@ -144,7 +144,7 @@ impl Renderer {
         } else {
             self.draw_color_first(encoder, view, &mut frame)?;
         }
-        view.history.iter_mut().for_each(|history| self.remember_frame(encoder, history, camera));
+        view.memento.iter_mut().for_each(|memento| self.remember_frame(encoder, memento, camera));
         Ok(())
     }
 
@@ -282,7 +282,7 @@ impl Renderer {
         let phases = self.color_phases(view)?;
         self.recover_lost_uploads();
         self.flush_lamps()?;
-        // A material may have gained a shader since, whose block must be there to be bound.
+        // A material may have gained a shader since, whose slab must be there to be bound.
         self.flush_customs()?;
         self.journal.record(&self.device, encoder);
         let lamps = if view.listed_lamps != self.lamps.flushed {
@@ -322,7 +322,7 @@ impl Renderer {
         self.settle_materials()?;
         self.vertices.flush(&self.device, &mut self.journal)?;
         self.vertices.uploaded += self.poses.flush(&self.device, &mut self.journal);
-        self.vertices.uploaded += self.extras.table.flush(&self.device, &mut self.journal);
+        self.vertices.uploaded += self.supplements.table.flush(&self.device, &mut self.journal);
         self.flush_customs()?;
         self.materials.flush(&self.device, &mut self.journal)?;
         self.flush_lamps()?;
@@ -351,7 +351,7 @@ impl Renderer {
             .with_shadows(camera, view.last_frame.as_ref().map_or(camera, |(culled, _)| culled))
             .with_lamps(self.lamps.count(), lamps)
             .with_materials(view.time, view.mip_bias)
-            .with_motion(view.history.as_ref().map(|history| history.seen_from(camera, self.culler.origin())))
+            .with_motion(view.memento.as_ref().map(|memento| memento.seen_from(camera, self.culler.origin())))
             .with_sky(target.depth.viewport(), sky::level(view).map_or(0, |level| level.offset));
         gpu::write(&self.device, encoder, &self.uniform, 0, &[uniform]);
         self.bind_frame(view);

@@ -1,7 +1,7 @@
 //! Instances coming, going and changing how they look.
 //!
 //! The culler holds each instance. What the renderer adds is in the instance's two words of data, which the vertex
-//! shader reads: a material that overrides its mesh's, and a tint. Its pose and the host's data are among the [extras](super::extras).
+//! shader reads: a material that overrides its mesh's, and a tint. Its pose and the host's data are among the [supplements](super::supplements).
 
 use glam::{Affine3A, Vec4};
 
@@ -27,7 +27,7 @@ impl Renderer {
             self.culler.add_instance(Instance { of: shape, world_from_local, never_cull, use_proxies })?;
         // The host may have removed the last instance with this index through the culler.
         self.forget_pose(id.index());
-        self.extras.reset(id.index());
+        self.supplements.reset(id.index());
         Ok(id)
     }
 
@@ -106,8 +106,8 @@ impl Renderer {
         if !data.is_finite() {
             return Err(Error::NotFinite("the instance's data"));
         }
-        self.extras.check(id.index())?;
-        self.extras.set_data(id.index(), data);
+        self.supplements.check(id.index())?;
+        self.supplements.set_data(id.index(), data);
         // The culler takes that for an edit, and has the instance's shadow drawn again.
         self.culler.set_data(id, own)
     }

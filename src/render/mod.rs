@@ -7,7 +7,6 @@ mod bindings;
 mod bins;
 pub(crate) mod custom;
 mod draw;
-mod extras;
 mod frame;
 mod instances;
 pub(crate) mod lights;
@@ -22,6 +21,7 @@ mod shadows;
 mod skinning;
 mod sky;
 mod state;
+mod supplements;
 pub(crate) mod target;
 
 use std::ops::{Deref, DerefMut};
@@ -51,7 +51,7 @@ pub struct Renderer {
     shapes: meshes::shapes::Shapes,
     vertices: meshes::vertices::Vertices,
     poses: skinning::Poses,
-    extras: extras::Extras,
+    supplements: supplements::Supplements,
     customs: custom::Customs,
     journal: Journal,
     pipelines: pipelines::Pipelines,
@@ -90,7 +90,7 @@ impl Renderer {
             shapes: Default::default(),
             vertices: meshes::vertices::Vertices::new(device),
             poses: skinning::Poses::new(device),
-            extras: extras::Extras::new(device),
+            supplements: supplements::Supplements::new(device),
             customs: custom::Customs::new(device),
             journal: Journal::default(),
             probe: probe::Probe::new(device),
@@ -125,7 +125,7 @@ impl Renderer {
     /// What the meshes' vertices and indices, and the instances' poses and data, take on the GPU. The culler [counts its own](Culler::memory).
     pub fn mesh_memory(&self) -> Memory {
         Memory {
-            held: self.vertices.bytes() + self.poses.bytes() + self.extras.table.gpu.bytes(),
+            held: self.vertices.bytes() + self.poses.bytes() + self.supplements.table.gpu.bytes(),
             uploaded: self.vertices.uploaded,
         }
     }
@@ -134,7 +134,7 @@ impl Renderer {
     /// leaves out all textures.
     pub fn material_memory(&self) -> Memory {
         Memory {
-            held: self.materials.bytes() + self.customs.blocks.buffer().size(),
+            held: self.materials.bytes() + self.customs.slabs.buffer().size(),
             uploaded: self.materials.uploaded,
         }
     }
@@ -158,7 +158,7 @@ pub struct RenderView {
     depth_first: Option<bool>,
     picker: pick::Picker,
     /// What it has while it has motion vectors.
-    history: Option<motion::History>,
+    memento: Option<motion::Memento>,
     /// The time in its last frame.
     time: f32,
     mip_bias: f32,
@@ -179,7 +179,7 @@ impl RenderView {
             has_own_depth: false,
             depth_first: None,
             picker: Default::default(),
-            history: None,
+            memento: None,
             time: 0.0,
             mip_bias: 0.0,
             other_draws: 0,

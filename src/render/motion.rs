@@ -15,8 +15,8 @@ use crate::core::error::Error;
 use crate::gpu::receipt::Receipt;
 use crate::gpu::texels::{self, TexelTexture};
 
-pub(super) struct History {
-    /// Copies of the culler's instances, the extras and the poses, and the version of each that was copied.
+pub(super) struct Memento {
+    /// Copies of the culler's instances, the supplements and the poses, and the version of each that was copied.
     pub(super) tables: [TexelTexture; 3],
     versions: [Option<u64>; 3],
     uniforms: AllUniforms,
@@ -25,10 +25,10 @@ pub(super) struct History {
     time: f32,
     /// Is lost if an encoder with some of the copies never ran.
     receipt: Receipt,
-    _watches_extras: Arc<()>,
+    _watches_supplements: Arc<()>,
 }
 
-impl History {
+impl Memento {
     /// What the shaders need beside the copies, in a frame with this camera and origin.
     pub(super) fn seen_from(&self, camera: &Camera, origin: DVec3) -> LastFrame {
         let eye_step =
@@ -38,16 +38,16 @@ impl History {
 }
 
 impl Renderer {
-    /// Call this before a frame's uploads. A view forgets its history if the frame has no motion vectors.
+    /// Call this before a frame's uploads. A view forgets its memento if the frame has no motion vectors.
     pub(super) fn recall_motion(&mut self, view: &mut RenderView, has_motion: bool) {
-        view.history.take_if(|history| !has_motion || history.receipt.is_lost());
+        view.memento.take_if(|memento| !has_motion || memento.receipt.is_lost());
         if has_motion {
             self.customs
-                .recall(view.history.as_ref().map_or(&AllUniforms::new(), |history| &history.uniforms));
+                .recall(view.memento.as_ref().map_or(&AllUniforms::new(), |memento| &memento.uniforms));
         }
     }
 
-    /// Readies a view's history for a frame that has been culled. In its first frame with motion vectors nothing has moved.
+    /// Readies a view's memento for a frame that has been culled. In its first frame with motion vectors nothing has moved.
     pub(super) fn begin_motion(
         &self,
         encoder: &mut CommandEncoder,
@@ -59,8 +59,8 @@ impl Renderer {
             "a view's copy of the instances, in bytes,",
             self.culler.instance_buffer().size(),
         )?;
-        if view.history.is_none() {
-            let history = view.history.insert(History {
+        if view.memento.is_none() {
+            let memento = view.memento.insert(Memento {
                 tables: [(); 3].map(|()| TexelTexture::new(&self.device, 0)),
                 versions: [None; 3],
                 uniforms: AllUniforms::new(),
@@ -68,9 +68,9 @@ impl Renderer {
                 origin: DVec3::ZERO,
                 time: 0.0,
                 receipt: Receipt::default(),
-                _watches_extras: self.extras.watchers.clone(),
+                _watches_supplements: self.supplements.watchers.clone(),
             });
-            self.remember_frame(encoder, history, camera);
+            self.remember_frame(encoder, memento, camera);
         }
         Ok(())
     }
@@ -79,10 +79,10 @@ impl Renderer {
     pub(super) fn remember_frame(
         &self,
         encoder: &mut CommandEncoder,
-        history: &mut History,
+        memento: &mut Memento,
         camera: &Camera,
     ) {
-        let History { tables: [instances, copies @ ..], versions: [revision, versions @ ..], .. } = history;
+        let Memento { tables: [instances, copies @ ..], versions: [revision, versions @ ..], .. } = memento;
         let copied_before = (*revision, *versions);
         if revision.replace(self.culler.revision()) != Some(self.culler.revision())
             || self.culler.has_drivers()
@@ -90,7 +90,7 @@ impl Renderer {
             instances.copy_buffer(&self.device, encoder, self.culler.instance_buffer());
         }
         for ((copy, version), table) in
-            copies.iter_mut().zip(&mut *versions).zip([&self.extras.table, &self.poses.table])
+            copies.iter_mut().zip(&mut *versions).zip([&self.supplements.table, &self.poses.table])
         {
             if version.replace(table.version) != Some(table.version) {
                 copy.copy_texture(&self.device, encoder, &table.gpu);
@@ -98,10 +98,10 @@ impl Renderer {
         }
         // Those are not made again until the next edit, so their loss must be known.
         if copied_before != (*revision, *versions) {
-            Receipt::default().prove(&history.receipt, &self.device, encoder);
+            Receipt::default().prove(&memento.receipt, &self.device, encoder);
         }
-        history.uniforms.clear();
-        history.uniforms.extend(self.customs.uniforms());
-        (history.camera, history.origin, history.time) = (*camera, self.culler.origin(), self.customs.time);
+        memento.uniforms.clear();
+        memento.uniforms.extend(self.customs.uniforms());
+        (memento.camera, memento.origin, memento.time) = (*camera, self.culler.origin(), self.customs.time);
     }
 }

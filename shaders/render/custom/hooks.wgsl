@@ -10,7 +10,7 @@ const INSTANCE_TEXELS = 4u;
 
 // The tables as they were in the view's last frame.
 @group(0) @binding(12) var last_instances: texture_2d<u32>;
-@group(0) @binding(13) var last_extras: texture_2d<u32>;
+@group(0) @binding(13) var last_supplements: texture_2d<u32>;
 @group(0) @binding(14) var last_poses: texture_2d<u32>;
 
 // Has the custom shader see this frame's time and uniforms, or those of the view's last.
@@ -20,7 +20,7 @@ fn set_moment(is_last: bool) {
 }
 
 fn data_in(table: texture_2d<u32>, instance: u32) -> vec4f {
-    return bitcast<vec4f>(texel_or_zeros(table, instance * EXTRAS_TEXELS + 1u));
+    return bitcast<vec4f>(texel_or_zeros(table, instance * SUPPLEMENT_TEXELS + 1u));
 }
 
 // Culling trusts the margin, so a longer move is cut short, and one that is not finite is not made.
@@ -43,7 +43,7 @@ fn reshaped(local: Local, instance: u32) -> Local {
     }
     set_moment(false);
     let rows = mat3x4f(instances[instance].row_x, instances[instance].row_y, instances[instance].row_z);
-    return customised(local, HookInstance(transpose(rows), data_in(extras, instance), instance));
+    return customised(local, HookInstance(transpose(rows), data_in(supplements, instance), instance));
 }
 
 fn last_row(instance: u32, row: u32) -> vec4f {
@@ -56,20 +56,20 @@ fn last_place(rest: Local, number: u32, instance: u32, now: vec3f) -> vec3f {
         return now;
     }
     let rows = mat3x4f(last_row(instance, 0u), last_row(instance, 1u), last_row(instance, 2u));
-    let own = extras_in(extras, instance);
-    var then = extras_in(last_extras, instance);
+    let own = supplements_in(supplements, instance);
+    var then = supplements_in(last_supplements, instance);
     if then.serial != own.serial || all(rows[0] == vec4f()) {
         return now + globals.eye_step;
     }
     var local = rest;
     if POSED {
-        // There is no copy of the rigs, and this one may have moved.
-        then.rig = own.rig;
+        // There is no copy of the deformers, and this one may have moved.
+        then.deformer = own.deformer;
         local = in_pose(rest, number, then, last_poses);
     }
     if CUSTOM_VERTEX {
         set_moment(true);
-        local = customised(local, HookInstance(transpose(rows), data_in(last_extras, instance), instance));
+        local = customised(local, HookInstance(transpose(rows), data_in(last_supplements, instance), instance));
     }
     return from_eye(rows[0], rows[1], rows[2], globals.last_eye, local.position);
 }
@@ -80,7 +80,7 @@ fn with_hook_varyings(plain: Full, v: Vertex) -> Full {
     if CUSTOM_SURFACE {
         out.local = v.local.position;
         out.passed = v.local.passed;
-        out.data = data_in(extras, v.instance);
+        out.data = data_in(supplements, v.instance);
     }
     return out;
 }

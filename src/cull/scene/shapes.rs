@@ -5,7 +5,7 @@ use crate::core::bounds::Aabb;
 use crate::core::error::Error;
 use crate::core::topology::Topology;
 use crate::cull::emitters::Emitters;
-use crate::cull::shape::{BOX_INDICES, Caster, Content, Deformation, Part, Shape};
+use crate::cull::shape::{BOX_INDICES, Caster, Content, Part, ShaderEffects, Shape};
 
 /// The eye may sway by this many radii, over the size at which the finest LOD ends, before LODs are
 /// chosen again. With a usual lens that is 0.4 to 1.7% of the distance at which they first change.
@@ -77,7 +77,7 @@ impl StoredShape {
             Self { parts, bounds, draws: false, usage: Usage::default(), instance_sets: [None; 2] };
         for part in &shape.parts {
             let mut row = row_of(&part.content, if split || part.is_proxy() { part.reach() } else { whole });
-            let Deformation { margin, clocks, vertices } = part.deformation;
+            let ShaderEffects { margin, clocks, vertices } = part.effects;
             (row.margin, row.clocks, row.deformed_vertices) = (margin, clocks, vertices);
             if let Some(sizes) = &part.sizes {
                 let sphere = if at_rest.is_empty() { bounds } else { at_rest };

@@ -2,16 +2,16 @@
 
 use crate::gpu::shader::Shader;
 
-/// Where a material's *block* is in the frame's group. Its textures follow, and then its samplers.
+/// Where a material's *slab* is in the frame's group. Its textures follow, and then its samplers.
 ///
-/// The block has the uniforms, those of the view's last frame, and the margin. They are one binding, since Mesa 22's lavapipe
+/// The slab has the uniforms, those of the view's last frame, and the margin. They are one binding, since Mesa 22's lavapipe
 /// corrupts its memory if a shader branches on what a stage's fourth uniform buffer holds, unless that is its first word.
-pub(crate) const BLOCK_BINDING: u32 = 15;
+pub(crate) const SLAB_BINDING: u32 = 15;
 pub(crate) const MOST_UNIFORM_BYTES: u32 = 1024;
 pub(crate) const LAST_UNIFORMS_AT: u32 = MOST_UNIFORM_BYTES + 16;
 pub(crate) const MARGIN_AT: u32 = 2 * LAST_UNIFORMS_AT;
 /// It suits any device's alignment.
-pub(crate) const BLOCK_BYTES: u32 = (MARGIN_AT + 4).next_multiple_of(256);
+pub(crate) const SLAB_BYTES: u32 = (MARGIN_AT + 4).next_multiple_of(256);
 
 /// What a shader gets in place of a function that it lacks.
 const NO_VERTEX: &str = "fn hook_vertex(v: HookVertex, instance: HookInstance) -> HookVertex { return v; }\n";
@@ -37,16 +37,16 @@ pub(super) fn completed(mut own: String, uniform_bytes: u32, has_vertex: bool, h
     let padding = format!("array<vec4f, {}>", (LAST_UNIFORMS_AT - uniform_bytes.max(4)) / 16);
     format!(
         "{own}{lacking}
-        struct HookBlock {{ now: {uniforms}, after_now: {padding}, last: {uniforms}, after_last: {padding}, margin: f32 }}
-        @group(0) @binding({BLOCK_BINDING}) var<uniform> hook_block: HookBlock;
-        fn hook_margin() -> f32 {{ return hook_block.margin; }}
+        struct HookSlab {{ now: {uniforms}, after_now: {padding}, last: {uniforms}, after_last: {padding}, margin: f32 }}
+        @group(0) @binding({SLAB_BINDING}) var<uniform> hook_slab: HookSlab;
+        fn hook_margin() -> f32 {{ return hook_slab.margin; }}
         fn hook_take_uniforms(is_last: bool) {{
-            if is_last {{ hook_uniforms = hook_block.last; }} else {{ hook_uniforms = hook_block.now; }}
+            if is_last {{ hook_uniforms = hook_slab.last; }} else {{ hook_uniforms = hook_slab.now; }}
         }}"
     )
 }
 
-/// What a material that has no shader, and so no block, is joined with when it needs the hooks for motion vectors.
+/// What a material that has no shader, and so no slab, is joined with when it needs the hooks for motion vectors.
 pub(crate) fn no_shader() -> String {
     let prelude = prelude().replace("struct ", "struct Hook").replace("> time", "> hook_time");
     format!(

@@ -1,6 +1,6 @@
 //! Materials with a shader of their own.
 //!
-//! Each has a *slot*, which is part of its bins' numbers and names its [block](join::BLOCK_BINDING) of one uniform buffer.
+//! Each has a *slot*, which is part of its bins' numbers and names its [slab](join::SLAB_BINDING) of one uniform buffer.
 //! It is drawn with its own copy of the frame's bind group, which has that and its textures too.
 
 pub(crate) mod join;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use self::join::{BLOCK_BYTES, LAST_UNIFORMS_AT, MARGIN_AT, MOST_UNIFORM_BYTES};
+use self::join::{LAST_UNIFORMS_AT, MARGIN_AT, MOST_UNIFORM_BYTES, SLAB_BYTES};
 use self::program::Reads;
 use self::shader::{MaterialShader, Resources};
 use crate::core::error::Error;
@@ -31,7 +31,7 @@ pub(crate) struct StoredCustom {
     pub(crate) shader: MaterialShader,
     pub(crate) resources: Resources,
     uniforms: Uniforms,
-    /// What its block has as the uniforms of the last frame.
+    /// What its slab has as the uniforms of the last frame.
     last_uniforms: Option<Uniforms>,
     /// What has changed since the last frame.
     has_new_shader: bool,
@@ -40,7 +40,7 @@ pub(crate) struct StoredCustom {
 
 pub(crate) struct Customs {
     pub(crate) stored: Slots<StoredCustom>,
-    pub(crate) blocks: GrowBuffer,
+    pub(crate) slabs: GrowBuffer,
     /// Rises whenever a material gets or loses a shader.
     pub(crate) version: u64,
     pub(crate) time: f32,
@@ -50,26 +50,26 @@ pub(crate) struct Customs {
 
 impl Customs {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
-        let blocks = GrowBuffer::new(
+        let slabs = GrowBuffer::new(
             device,
             "the buffer of materials' uniforms, in bytes,",
             wgpu::BufferUsages::UNIFORM,
         );
-        Self { stored: Slots::new("shader"), blocks, version: 0, time: 0.0, last_frame: (0.0, DVec3::ZERO) }
+        Self { stored: Slots::new("shader"), slabs, version: 0, time: 0.0, last_frame: (0.0, DVec3::ZERO) }
     }
 
     pub(crate) fn uniforms(&self) -> impl Iterator<Item = (Key, Uniforms)> {
         self.stored.iter().map(|(key, custom)| (key, custom.uniforms.clone()))
     }
 
-    /// Gives the blocks the uniforms of a view's last frame. A shader that is new since then has always had those that it has now.
+    /// Gives the slabs the uniforms of a view's last frame. A shader that is new since then has always had those that it has now.
     pub(crate) fn recall(&mut self, last: &AllUniforms) {
         for slot in 0..self.stored.end() {
             let Some(key) = self.stored.key(slot) else { continue };
             let custom = &mut self.stored[slot];
             let wanted = last.get(&key).unwrap_or(&custom.uniforms);
             if custom.last_uniforms.replace(wanted.clone()).is_none_or(|there| !Arc::ptr_eq(&there, wanted)) {
-                self.blocks.write((slot * BLOCK_BYTES + LAST_UNIFORMS_AT).into(), &wanted[..]);
+                self.slabs.write((slot * SLAB_BYTES + LAST_UNIFORMS_AT).into(), &wanted[..]);
             }
         }
     }
@@ -110,15 +110,15 @@ impl Renderer {
                 limit: MOST_CUSTOM.into(),
             });
         }
-        let block = u64::from(slot * BLOCK_BYTES);
-        customs.blocks.check(block + u64::from(BLOCK_BYTES))?;
+        let slab = u64::from(slot * SLAB_BYTES);
+        customs.slabs.check(slab + u64::from(SLAB_BYTES))?;
         let (margin, resources, shader) =
             (shader.checked_margin()?, shader.resources(&self.device)?, shader.clone());
 
         customs.version += 1;
         let uniforms = old.map_or_else(|| Arc::new([0; _]), |old| customs.stored[old.slot].uniforms.clone());
-        customs.blocks.write(block, &uniforms[..]);
-        customs.blocks.write(block + u64::from(MARGIN_AT), bytemuck::bytes_of(&margin));
+        customs.slabs.write(slab, &uniforms[..]);
+        customs.slabs.write(slab + u64::from(MARGIN_AT), bytemuck::bytes_of(&margin));
         let custom = StoredCustom {
             material,
             shader,
@@ -164,7 +164,7 @@ impl Renderer {
         if !custom.uniforms.starts_with(bytes) {
             Arc::make_mut(&mut custom.uniforms)[..bytes.len()].copy_from_slice(bytes);
             custom.has_new_uniforms = true;
-            self.customs.blocks.write((slot * BLOCK_BYTES).into(), bytes);
+            self.customs.slabs.write((slot * SLAB_BYTES).into(), bytes);
         }
         Ok(())
     }
@@ -186,8 +186,8 @@ impl Renderer {
     /// Journals the uniforms, and tells the culler whose shadows have changed since the last frame.
     pub(crate) fn flush_customs(&mut self) -> Result<(), Error> {
         let customs = &mut self.customs;
-        let size = u64::from(customs.stored.end() * BLOCK_BYTES);
-        self.materials.uploaded += customs.blocks.flush(&self.device, &mut self.journal, size)?;
+        let size = u64::from(customs.stored.end() * SLAB_BYTES);
+        self.materials.uploaded += customs.slabs.flush(&self.device, &mut self.journal, size)?;
 
         let (last_time, last_origin) =
             std::mem::replace(&mut customs.last_frame, (customs.time, self.culler.origin()));

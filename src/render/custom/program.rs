@@ -12,7 +12,7 @@ use naga::{
 };
 use wgpu::TextureViewDimension;
 
-use super::join::{self, BLOCK_BINDING, MOST_UNIFORM_BYTES};
+use super::join::{self, MOST_UNIFORM_BYTES, SLAB_BINDING};
 use crate::core::error::Error;
 use crate::gpu::shader::Shader;
 
@@ -141,7 +141,7 @@ impl Program {
         };
 
         rename(&mut module, resources.uniforms);
-        // The hooks fill it from the material's block, with this frame's values or the last's.
+        // The hooks fill it from the material's slab, with this frame's values or the last's.
         if let Some(variable) = resources.uniforms.map(|variable| &mut module.global_variables[variable]) {
             (variable.space, variable.binding) = (AddressSpace::Private, None);
         }
@@ -233,7 +233,7 @@ impl Resources {
     fn bind(&self, module: &mut Module) {
         let others = self.textures.iter().map(|&(variable, _)| variable).chain(self.samplers.iter().copied());
         for (variable, binding) in
-            self.uniforms.map(|it| (it, BLOCK_BINDING)).into_iter().chain(others.zip(BLOCK_BINDING + 1..))
+            self.uniforms.map(|it| (it, SLAB_BINDING)).into_iter().chain(others.zip(SLAB_BINDING + 1..))
         {
             module.global_variables[variable].binding = Some(ResourceBinding { group: 0, binding });
         }

@@ -5,23 +5,23 @@
 //! that need no vertex.
 
 pub(crate) mod deformation;
-mod rigs;
+mod deformers;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::{Affine3A, Mat4};
 
-use self::rigs::{Rig, Rigs};
-use crate::core::bounds::Aabb;
+use self::deformers::{Deformer, Deformers};
+use crate::core::bounds::{Aabb, MARGIN_SLACK};
 use crate::core::error::Error;
 use crate::cull::shape::InstanceId;
 use crate::gpu::journal::Journal;
 use crate::gpu::ranges::Ranges;
 use crate::gpu::texels::TexelTable;
-use crate::render::extras::PosePlace;
 use crate::render::meshes::Meshes;
 use crate::render::meshes::shapes::ShapeKey;
+use crate::render::supplements::PosePlace;
 use crate::render::{RenderView, Renderer};
 
 struct Pose {
@@ -40,13 +40,13 @@ pub(crate) struct Poses {
     all: BTreeMap<u32, Pose>,
     pub(crate) table: TexelTable,
     ranges: Ranges,
-    rigs: Rigs,
+    deformers: Deformers,
 }
 
 impl Poses {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
         let table = TexelTable::new(device, "the table of poses, in bytes,");
-        Self { all: BTreeMap::new(), table, ranges: Ranges::default(), rigs: Rigs::new(device) }
+        Self { all: BTreeMap::new(), table, ranges: Ranges::default(), deformers: Deformers::new(device) }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
@@ -54,19 +54,19 @@ impl Poses {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        self.table.gpu.bytes() + self.rigs.table.gpu.bytes()
+        self.table.gpu.bytes() + self.deformers.table.gpu.bytes()
     }
 
     /// Call this when vertices have moved in their buffers.
     pub(crate) fn follow_vertices(&mut self, meshes: &Meshes) {
-        self.rigs.follow_vertices(meshes);
+        self.deformers.follow_vertices(meshes);
     }
 
     /// Journals the changes, and returns the bytes uploaded.
     pub(crate) fn flush(&mut self, device: &wgpu::Device, journal: &mut Journal) -> u64 {
         self.table.trim(device, self.ranges.end());
-        self.rigs.table.trim(device, self.rigs.ranges.end());
-        self.table.flush(device, journal) + self.rigs.table.flush(device, journal)
+        self.deformers.table.trim(device, self.deformers.ranges.end());
+        self.table.flush(device, journal) + self.deformers.table.flush(device, journal)
     }
 
     fn of(&self, id: InstanceId) -> Option<&Pose> {
@@ -75,27 +75,26 @@ impl Poses {
 }
 
 impl Pose {
-    fn write(&self, rig: &Rig, table: &mut TexelTable) -> PosePlace {
+    fn write(&self, deformer: &Deformer, table: &mut TexelTable) -> PosePlace {
         let weight = |target: usize| self.weights.get(target).copied().unwrap_or(0.0);
         let weights =
-            (0..rig.targets.div_ceil(4)).map(|texel| [0, 1, 2, 3].map(|nth| weight(texel * 4 + nth)));
-        let joints = self.joints.iter().take(rig.joints).flat_map(|&joint| {
+            (0..deformer.targets.div_ceil(4)).map(|texel| [0, 1, 2, 3].map(|nth| weight(texel * 4 + nth)));
+        let joints = self.joints.iter().take(deformer.joints).flat_map(|&joint| {
             let rows = Mat4::from(joint).transpose();
             [rows.x_axis, rows.y_axis, rows.z_axis].map(|row| row.to_array())
         });
         let first_joint = self.texels.start + weights.len() as u32;
         table.set(self.texels.start, weights.chain(joints).map(|numbers| numbers.map(f32::to_bits)));
         PosePlace {
-            rig: rig.texels.start,
+            deformer: deformer.texels.start,
             weights: self.texels.start,
             joints: (!self.joints.is_empty()).then_some(first_joint),
         }
     }
 }
 
-/// The slack covers the rounding of a move by the whole margin.
 fn with_margin(bounds: Aabb, margin: f32) -> Aabb {
-    bounds.grown(margin * 1.001)
+    bounds.grown(margin * MARGIN_SLACK)
 }
 
 impl Renderer {
@@ -120,7 +119,7 @@ impl Renderer {
             return Ok(());
         }
         let key = known.map(|pose| ShapeKey::plain(pose.mesh)).or_else(|| self.shapes.key(shape));
-        let Some(key) = key.filter(|key| rigs::levels(&self.meshes, key.mesh).next().is_some()) else {
+        let Some(key) = key.filter(|key| deformers::levels(&self.meshes, key.mesh).next().is_some()) else {
             return Err(Error::Invalid("the instance has no mesh with joints or morph targets".into()));
         };
         let mut bounds = Aabb::EMPTY;
@@ -136,12 +135,12 @@ impl Renderer {
             })?,
         }
 
-        let Poses { all, table, rigs, .. } = &mut self.poses;
-        if let Some((pose, rig)) = all.get_mut(&id.index()).zip(rigs.get(key.mesh)) {
+        let Poses { all, table, deformers, .. } = &mut self.poses;
+        if let Some((pose, deformer)) = all.get_mut(&id.index()).zip(deformers.get(key.mesh)) {
             joints.clone_into(&mut pose.joints);
             weights.clone_into(&mut pose.weights);
             pose.bounds = bounds;
-            self.extras.set_pose(id.index(), pose.write(rig, table));
+            self.supplements.set_pose(id.index(), pose.write(deformer, table));
         }
         Ok(())
     }
@@ -149,14 +148,14 @@ impl Renderer {
     /// Gives an instance space for a pose, a shape that deforms and bounds of its own. After a failure, its pose lists all
     /// that was taken.
     fn begin_posing(&mut self, id: InstanceId, key: ShapeKey, bounds: Aabb) -> Result<(), Error> {
-        self.extras.check(id.index())?;
+        self.supplements.check(id.index())?;
         self.forget_pose(id.index());
         let margin = self.margin_of(key);
-        let Poses { all, table, ranges, rigs } = &mut self.poses;
-        let rig = rigs.acquire(&self.meshes, key.mesh)?;
-        let len = (rig.targets.div_ceil(4) + 3 * rig.joints) as u64;
+        let Poses { all, table, ranges, deformers } = &mut self.poses;
+        let deformer = deformers.acquire(&self.meshes, key.mesh)?;
+        let len = (deformer.targets.div_ceil(4) + 3 * deformer.joints) as u64;
         let texels =
-            ranges.take_within(len, |end| table.check(end)).inspect_err(|_| rigs.release(key.mesh))?;
+            ranges.take_within(len, |end| table.check(end)).inspect_err(|_| deformers.release(key.mesh))?;
         all.insert(
             id.index(),
             Pose {
@@ -177,10 +176,9 @@ impl Renderer {
 
     /// Fits a posed instance's bounds to the margin of the material that it now has.
     pub(crate) fn refit_pose(&mut self, id: InstanceId) -> Result<(), Error> {
-        let key = self.culler.shape(id).ok().and_then(|shape| self.shapes.key(shape));
-        let margin = key.map_or(0.0, |key| self.margin_of(key));
-        let is_stale = |pose: &&mut Pose| key.is_some() && pose.instance == id && pose.margin != margin;
-        if let Some(pose) = self.poses.all.get_mut(&id.index()).filter(is_stale) {
+        let key = self.poses.of(id).and_then(|_| self.shapes.key(self.culler.shape(id).ok()?));
+        let Some(margin) = key.map(|key| self.margin_of(key)) else { return Ok(()) };
+        if let Some(pose) = self.poses.all.get_mut(&id.index()).filter(|pose| pose.margin != margin) {
             self.culler.set_bounds(id, Some(with_margin(pose.bounds, margin)))?;
             pose.margin = margin;
         }
@@ -196,8 +194,8 @@ impl Renderer {
     pub(crate) fn forget_pose(&mut self, index: u32) {
         let Some(pose) = self.poses.all.remove(&index) else { return };
         self.poses.ranges.give_back(pose.texels);
-        self.poses.rigs.release(pose.mesh);
-        self.extras.forget_pose(index);
+        self.poses.deformers.release(pose.mesh);
+        self.supplements.forget_pose(index);
         _ = self.culler.set_bounds(pose.instance, None);
         let key = ShapeKey { posed: true, ..ShapeKey::plain(pose.mesh) };
         self.shapes.in_any_state(key).into_iter().for_each(|key| self.drop_shape_if_unused(key));
@@ -205,7 +203,7 @@ impl Renderer {
 
     /// Frees the poses of a mesh that has no instances, which the host must have removed through the culler.
     pub(crate) fn forget_poses_of(&mut self, mesh: u32) {
-        if self.poses.rigs.get(mesh).is_some() {
+        if self.poses.deformers.get(mesh).is_some() {
             let of_mesh = self.poses.all.iter().filter(|(_, pose)| pose.mesh == mesh);
             of_mesh
                 .map(|(&index, _)| index)
@@ -215,9 +213,9 @@ impl Renderer {
         }
     }
 
-    /// The extras, the rigs and the poses.
+    /// The supplements, the deformers and the poses.
     pub(crate) fn pose_tables(&self) -> [&wgpu::TextureView; 3] {
-        [&self.extras.table, &self.poses.rigs.table, &self.poses.table].map(|table| &table.gpu.view)
+        [&self.supplements.table, &self.poses.deformers.table, &self.poses.table].map(|table| &table.gpu.view)
     }
 }
 

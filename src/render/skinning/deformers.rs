@@ -1,4 +1,4 @@
-//! A *rig* is the skin and morph targets of a mesh, at all its levels of detail. It is on the GPU while any instance of the
+//! A *deformer* is the skin and morph targets of a mesh, at all its levels of detail. It is on the GPU while any instance of the
 //! mesh is posed, and they all share it.
 
 use std::collections::HashMap;
@@ -13,7 +13,7 @@ use crate::render::meshes::{Meshes, Surface};
 const HAS_TARGETS: u32 = 256;
 const HAS_NEXT_LEVEL: u32 = 512;
 
-pub(super) struct Rig {
+pub(super) struct Deformer {
     pub(super) texels: Range<u32>,
     /// The most that any of its levels has.
     pub(super) joints: usize,
@@ -21,10 +21,10 @@ pub(super) struct Rig {
     users: u32,
 }
 
-pub(super) struct Rigs {
+pub(super) struct Deformers {
     pub(super) table: TexelTable,
     pub(super) ranges: Ranges,
-    of_mesh: HashMap<u32, Rig>,
+    of_mesh: HashMap<u32, Deformer>,
 }
 
 /// The surfaces of a mesh that deform.
@@ -32,18 +32,18 @@ pub(super) fn levels(meshes: &Meshes, mesh: u32) -> impl Iterator<Item = (&Surfa
     meshes.surfaces(mesh).filter_map(|surface| Some((surface, surface.geometry.deformation.as_deref()?)))
 }
 
-impl Rigs {
+impl Deformers {
     pub(super) fn new(device: &wgpu::Device) -> Self {
         let table = TexelTable::new(device, "the table of skins and morph targets, in bytes,");
         Self { table, ranges: Ranges::default(), of_mesh: HashMap::new() }
     }
 
-    pub(super) fn get(&self, mesh: u32) -> Option<&Rig> {
+    pub(super) fn get(&self, mesh: u32) -> Option<&Deformer> {
         self.of_mesh.get(&mesh)
     }
 
-    /// A mesh's rig, with one more user.
-    pub(super) fn acquire(&mut self, meshes: &Meshes, mesh: u32) -> Result<&Rig, Error> {
+    /// A mesh's deformer, with one more user.
+    pub(super) fn acquire(&mut self, meshes: &Meshes, mesh: u32) -> Result<&Deformer, Error> {
         if !self.of_mesh.contains_key(&mesh) {
             let deformations = || levels(meshes, mesh).map(|(_, deformation)| deformation);
             let len = deformations().map(|it| 1 + it.texels.len() as u64).sum();
@@ -55,31 +55,31 @@ impl Rigs {
             );
             let most = |count: fn(&Deformation) -> usize| deformations().map(count).max().unwrap_or(0);
             let (joints, targets) = (most(Deformation::joint_count), most(Deformation::target_count));
-            self.of_mesh.insert(mesh, Rig { texels, joints, targets, users: 0 });
+            self.of_mesh.insert(mesh, Deformer { texels, joints, targets, users: 0 });
         }
-        let rig = self.of_mesh.get_mut(&mesh).expect("it is there by now");
-        rig.users += 1;
-        Ok(rig)
+        let deformer = self.of_mesh.get_mut(&mesh).expect("it is there by now");
+        deformer.users += 1;
+        Ok(deformer)
     }
 
     pub(super) fn release(&mut self, mesh: u32) {
-        let rig = self.of_mesh.get_mut(&mesh).expect("it was acquired");
-        rig.users -= 1;
-        if rig.users == 0 {
-            self.ranges.give_back(rig.texels.clone());
+        let deformer = self.of_mesh.get_mut(&mesh).expect("it was acquired");
+        deformer.users -= 1;
+        if deformer.users == 0 {
+            self.ranges.give_back(deformer.texels.clone());
             self.of_mesh.remove(&mesh);
         }
     }
 
-    /// Tells each rig where its meshes' vertices now are.
+    /// Tells each deformer where its meshes' vertices now are.
     pub(super) fn follow_vertices(&mut self, meshes: &Meshes) {
         self.of_mesh
             .iter()
-            .for_each(|(&mesh, rig)| write_levels(&mut self.table, rig.texels.start, meshes, mesh));
+            .for_each(|(&mesh, deformer)| write_levels(&mut self.table, deformer.texels.start, meshes, mesh));
     }
 }
 
-/// Writes the `RigLevel`s that a rig starts with.
+/// Writes the `DeformerLevel`s that a deformer starts with.
 fn write_levels(table: &mut TexelTable, first: u32, meshes: &Meshes, mesh: u32) {
     let end = first + levels(meshes, mesh).count() as u32;
     let mut start = end;

@@ -9,24 +9,24 @@ use glam::Vec4;
 use crate::core::error::Error;
 use crate::gpu::texels::TexelTable;
 
-const EXTRAS_TEXELS: u32 = 2;
+const SUPPLEMENT_TEXELS: u32 = 2;
 
 /// Where the parts of an instance's pose start.
 #[derive(Clone, Copy)]
 pub(crate) struct PosePlace {
-    pub(crate) rig: u32,
+    pub(crate) deformer: u32,
     pub(crate) weights: u32,
     pub(crate) joints: Option<u32>,
 }
 
-pub(crate) struct Extras {
+pub(crate) struct Supplements {
     pub(crate) table: TexelTable,
     last_serial: u32,
     /// Each view that has motion vectors holds a clone. While there is none, instances need no serial numbers.
     pub(crate) watchers: Arc<()>,
 }
 
-impl Extras {
+impl Supplements {
     pub(crate) fn new(device: &wgpu::Device) -> Self {
         let table = TexelTable::new(device, "the table of instances' poses and data, in bytes,");
         Self { table, last_serial: 0, watchers: Arc::default() }
@@ -34,7 +34,7 @@ impl Extras {
 
     /// Refuses an instance that the table could not reach.
     pub(crate) fn check(&self, index: u32) -> Result<(), Error> {
-        self.table.check((u64::from(index) + 1) * u64::from(EXTRAS_TEXELS))
+        self.table.check((u64::from(index) + 1) * u64::from(SUPPLEMENT_TEXELS))
     }
 
     /// Forgets all about the instance that last had this index.
@@ -47,24 +47,24 @@ impl Extras {
     pub(crate) fn forget_pose(&mut self, index: u32) {
         let is_watched = Arc::strong_count(&self.watchers) > 1 && self.check(index).is_ok();
         self.last_serial = self.last_serial % u32::MAX + 1;
-        self.table.set(index * EXTRAS_TEXELS, [[if is_watched { self.last_serial } else { 0 }, 0, 0, 0]]);
+        self.table.set(index * SUPPLEMENT_TEXELS, [[if is_watched { self.last_serial } else { 0 }, 0, 0, 0]]);
     }
 
-    pub(crate) fn set_pose(&mut self, index: u32, PosePlace { rig, weights, joints }: PosePlace) {
-        let [serial, ..] = self.table.get(index * EXTRAS_TEXELS);
+    pub(crate) fn set_pose(&mut self, index: u32, PosePlace { deformer, weights, joints }: PosePlace) {
+        let [serial, ..] = self.table.get(index * SUPPLEMENT_TEXELS);
         self.table.set(
-            index * EXTRAS_TEXELS,
-            [[serial, rig + 1, weights + 1, joints.map_or(0, |start| start + 1)]],
+            index * SUPPLEMENT_TEXELS,
+            [[serial, deformer + 1, weights + 1, joints.map_or(0, |start| start + 1)]],
         );
     }
 
     pub(crate) fn set_data(&mut self, index: u32, data: Vec4) {
-        self.table.set(index * EXTRAS_TEXELS + 1, [data.to_array().map(f32::to_bits)]);
+        self.table.set(index * SUPPLEMENT_TEXELS + 1, [data.to_array().map(f32::to_bits)]);
     }
 }
 
 #[test]
 fn the_shader_has_as_many_texels_for_each_instance() {
     use crate::gpu::shader::{Shader, tests};
-    tests::assert_constants!(Shader::at("render/pose.wgsl"), EXTRAS_TEXELS);
+    tests::assert_constants!(Shader::at("render/pose.wgsl"), SUPPLEMENT_TEXELS);
 }
