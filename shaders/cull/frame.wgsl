@@ -9,8 +9,6 @@ const WORKGROUP = 64u;
 const STRIDE = 8192u;
 // Levels in the Hi-Z pyramid. A texel of level `n` covers `4 << n` pixels each way.
 const LEVELS = 7u;
-// The most large blended sheets that the sort keeps things on the right side of.
-const MAX_SHEETS = 4u;
 // A view's clip planes, and a near plane that is oblique or distant.
 const MAX_PLANES = 7u;
 // The eyes that LODs are chosen from. The first lags by at most 2 to this power, and each next by twice that.
@@ -98,7 +96,8 @@ struct Frame {
     // Instances with any of these flags are never refused by occlusion.
     exempt_flags: u32,
     room_count: u32,
-    sheet_count: u32,
+    // The most that a line may be drawn nearer than it is, in clip `z`.
+    line_lift: f32,
     region_count: u32,
     // Workgroups in one row of a dispatch.
     dispatch_width: u32,
@@ -117,9 +116,6 @@ struct Frame {
     answers_only: u32,
     @align(16) last: LastHistory,
     next: NextHistory,
-    // Each sheet's plane, measured from the eye and facing it, and half its thickness.
-    sheet_planes: array<vec4f, MAX_SHEETS>,
-    sheet_thickness: vec4f,
     // Unit planes measured from the eye. What is on their negative side is clipped.
     planes: array<vec4f, MAX_PLANES>,
     lod_eyes: array<vec4f, LOD_EYES>,

@@ -49,7 +49,8 @@ fn from_direction(b: Brdf, toward_light: vec3f) -> vec3f {
 }
 
 fn irradiance(normal: vec3f) -> vec3f {
-    return globals.irradiance[0].rgb + (globals.irradiance[1].rgb + globals.irradiance[2].rgb * normal.y) * normal.y;
+    let height = dot(normal, globals.up);
+    return globals.irradiance[0].rgb + (globals.irradiance[1].rgb + globals.irradiance[2].rgb * height) * height;
 }
 
 // Image-based light. The sky is a formula, so it is blurred by one too: the horizon softens as the lobe widens,
@@ -58,8 +59,9 @@ fn from_sky(b: Brdf) -> vec3f {
     let alpha = b.roughness * b.roughness;
     // A rough lobe leans toward the normal.
     let reflected = mix(2.0 * b.facing_eye * b.normal - b.toward_eye, b.normal, alpha);
-    let above = sky_gradient(globals.surroundings[0].rgb, globals.surroundings[1].rgb, reflected.y);
-    let sharp = mix(globals.surroundings[2].rgb, above, saturate(0.5 + reflected.y / (0.05 + 3.0 * alpha)));
+    let height = dot(reflected, globals.up);
+    let above = sky_gradient(globals.surroundings[0].rgb, globals.surroundings[1].rgb, height);
+    let sharp = mix(globals.surroundings[2].rgb, above, saturate(0.5 + height / (0.05 + 3.0 * alpha)));
     return b.diffuse * irradiance(b.normal) * (1.0 + dot(b.normal, globals.sun_side))
         + b.mirrored * mix(sharp, irradiance(reflected), b.roughness) * (1.0 + dot(reflected, globals.sun_side));
 }

@@ -47,9 +47,25 @@ struct Globals {
     // How far the eye has come since.
     eye_step: vec3f,
     mip_bias: f32,
+    // From the ground to the top of the sky.
+    up: vec3f,
+    // Two surfaces this close in depth may be stored as equal.
+    depth_step: f32,
+    // The most that a line is lifted toward the eye: in clip `z`, and as `Camera::line_reach` gives it.
+    line_lift: f32,
+    line_reach: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
+
+// Depth, or its negative, so that larger is nearer. It is its own inverse.
+fn nearness_of(depth: f32) -> f32 {
+    return select(-depth, depth, globals.far_depth == 0.0);
+}
+
+fn is_orthographic() -> bool {
+    return any(globals.parallel != vec3f());
+}
 
 fn sky_gradient(overhead: vec3f, horizon: vec3f, height: f32) -> vec3f {
     let low = 1.0 - saturate(height);

@@ -1,8 +1,7 @@
-// Uses: render/atlas.wgsl, render/globals.wgsl
+// Uses: render/globals.wgsl
 //
-// Samples a material's textures. Either each is a whole layer of an array of its size, or all are in an atlas.
+// Samples a material's textures. Each is a layer of an array, and its `image` is its flags, that layer and its size.
 
-override FROM_ATLAS = false;
 // A bit for each of the textures below that some material of the bin has. The rest cost nothing.
 override TEXTURES = 0u;
 
@@ -16,25 +15,24 @@ const TRANSMISSION = 5u;
 
 // Flags of a material, which share a word with those of its base colour's image.
 const UNLIT = 1u;
-const DOUBLE_SIDED = 2u;
-const BLENDS = 256u;
-const MASKED = 512u;
-const HAS_MAPS = 1024u;
+const BLENDS = 2u;
+const MASKED = 4u;
+const HAS_MAPS = 8u;
 // The vertex shader adds this one if the mesh has second UVs.
-const HAS_SECOND_UVS = 8192u;
+const HAS_SECOND_UVS = 16u;
 
 // Flags of a map: it takes the second UVs, it holds specular colour and glossiness, and it has only red and green.
-const SECOND_UVS = 2048u;
-const GLOSSY = 4096u;
-const TWO_CHANNELS = 16384u;
+const SECOND_UVS = 32u;
+const GLOSSY = 64u;
+const TWO_CHANNELS = 128u;
 
 // Any texture but the base colour's.
 struct Map {
-    image: vec4u,
+    image: vec3u,
+    strength: f32,
     // The columns of a matrix that UVs are multiplied by, and what is then added.
     turn: vec4f,
     offset: vec2f,
-    strength: f32,
 }
 
 // Five in a row for each material that has any.
@@ -50,6 +48,8 @@ struct Map {
 @group(1) @binding(7) var finish_sampler: sampler;
 @group(1) @binding(8) var occlusion_textures: texture_2d_array<f32>;
 @group(1) @binding(9) var occlusion_sampler: sampler;
+@group(1) @binding(10) var transmission_textures: texture_2d_array<f32>;
+@group(1) @binding(11) var transmission_sampler: sampler;
 
 // Both sets of UVs at a pixel, and the steps to the next pixels, which the mip bias has scaled.
 struct Coordinates {
@@ -76,12 +76,9 @@ fn is_bound(role: u32) -> bool {
     return ((TEXTURES >> role) & 1u) != 0u;
 }
 
-fn base_texel(image: vec4u, at: Coordinates) -> vec4f {
+fn base_texel(image: vec3u, at: Coordinates) -> vec4f {
     if !is_bound(BASE_COLOR) {
         return vec4f(1.0);
-    }
-    if FROM_ATLAS {
-        return atlas_sample(base_textures, image, at.uv.xy, at.across.xy, at.down.xy);
     }
     return textureSampleBias(base_textures, base_sampler, at.uv.xy, image.y, at.bias);
 }
@@ -100,8 +97,8 @@ fn scattered(cell: vec2i) -> vec2f {
 // The alpha that a mask is tested by. Mipmaps average thin wires to below any threshold, so each cell of about a
 // pixel takes one point of the finest level instead, which keeps coverage whatever the threshold. The cells are fixed
 // in the texture, so they do not crawl.
-fn masked_alpha(image: vec4u, at: Coordinates, filtered: f32) -> f32 {
-    let size = vec2f(halves_of(image.w));
+fn masked_alpha(image: vec3u, at: Coordinates, filtered: f32) -> f32 {
+    let size = vec2f(vec2u(image.z & 0xffffu, image.z >> 16u));
     let footprint = max(abs(at.across.xy), abs(at.down.xy)) * size;
     if !is_bound(BASE_COLOR) || filtered == 0.0 || filtered == 1.0 || all(footprint <= vec2f(1.0)) {
         return filtered;
@@ -110,9 +107,6 @@ fn masked_alpha(image: vec4u, at: Coordinates, filtered: f32) -> f32 {
     let cell_size = exp2(level) / size;
     let cell = floor(at.uv.xy / cell_size);
     let uv = select(at.uv.xy, (cell + scattered(vec2i(cell))) * cell_size, level > vec2f());
-    if FROM_ATLAS {
-        return atlas_level(base_textures, image, 0u, uv, (image.x & MAGNIFY_NEAREST) != 0u).a;
-    }
     return textureSampleLevel(base_textures, base_sampler, uv, image.y, 0.0).a;
 }
 
@@ -129,10 +123,29 @@ fn sample_map(textures: texture_2d_array<f32>, by: sampler, role: u32, flags: u3
     let is_lacking = is_second && (flags & HAS_SECOND_UVS) == 0u;
     let across = select(turn * select(at.across.xy, at.across.zw, is_second), vec2f(1.0), is_lacking);
     let down = select(turn * select(at.down.xy, at.down.zw, is_second), vec2f(1.0), is_lacking);
-    if FROM_ATLAS {
-        return Sampled(atlas_sample(textures, map.image, uv, across, down), map.strength, map.image.x, across, down);
-    }
     return Sampled(textureSampleGrad(textures, by, uv, map.image.y, across, down), map.strength, map.image.x, across, down);
+}
+
+// A material's transmission at a pixel. `finish` is as in its row.
+fn transmission_at(flags: u32, finish: vec4u, at: Coordinates) -> f32 {
+    let root = unpack4x8unorm(finish.z).a;
+    if !is_bound(TRANSMISSION) {
+        return root * root;
+    }
+    let map = sample_map(transmission_textures, transmission_sampler, TRANSMISSION, flags, finish.w, at);
+    return mix(root * root, map.texel.r, map.strength);
+}
+
+// The share of a pixel that glass is taken to cover where it is not lit: in a flat picture, or in a shadow.
+fn cover_of_glass(flags: u32, finish: vec4u, at: Coordinates) -> f32 {
+    // What clear glass keeps, so that it can still be seen.
+    const LEAST = 0.25;
+    var metallic = bitcast<f32>(finish.x);
+    if is_bound(FINISH) {
+        let map = sample_map(finish_textures, finish_sampler, FINISH, flags, finish.w, at);
+        metallic *= mix(1.0, map.texel.b, map.strength);
+    }
+    return mix(1.0, LEAST, transmission_at(flags, finish, at) * (1.0 - metallic));
 }
 
 // Bends the front's normal by a normal map. The tangent is the way that U grows along the surface, from the

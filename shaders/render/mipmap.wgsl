@@ -1,5 +1,8 @@
-// Makes one mip level of an image from the last, within a buffer. Colours are averaged in linear light,
-// and weighted by alpha so that those of clear texels do not bleed.
+// Makes one mip level of an image from the last, within a buffer. Colours are averaged in linear light.
+
+// What an image holds: four numbers, colours, or colours that alpha weights, so that those of clear texels do not bleed.
+const DATA = 0u;
+const COVERAGE = 2u;
 
 struct Level {
     size: vec2u,
@@ -11,8 +14,7 @@ struct Level {
 struct Levels {
     fine: Level,
     @align(16) coarse: Level,
-    // 1 for sRGB colours, 0 for data.
-    @align(16) is_color: u32,
+    @align(16) encoding: u32,
 }
 
 @group(0) @binding(0) var<uniform> levels: Levels;
@@ -25,14 +27,14 @@ fn halve(@builtin(global_invocation_id) id: vec3u) {
     }
     let low = id.xy * levels.fine.size / levels.coarse.size;
     let high = (id.xy + 1u) * levels.fine.size / levels.coarse.size;
-    let is_color = levels.is_color != 0u;
+    let is_color = levels.encoding != DATA;
     var sum = vec4f();
     var alpha = 0.0;
     for (var y = low.y; y < high.y; y++) {
         for (var x = low.x; x < high.x; x++) {
             let texel = unpack4x8unorm(texels[levels.fine.start + y * levels.fine.stride + x]);
             let linear = select(pow((texel.rgb + 0.055) / 1.055, vec3f(2.4)), texel.rgb / 12.92, texel.rgb <= vec3f(0.04045));
-            sum += select(vec4f(texel.rgb, 1.0), vec4f(linear, 1.0) * (texel.a * 255.0 + 1.0), is_color);
+            sum += select(vec4f(texel.rgb, 1.0), vec4f(linear, 1.0) * select(1.0, texel.a * 255.0 + 1.0, levels.encoding == COVERAGE), is_color);
             alpha += texel.a;
         }
     }

@@ -36,9 +36,9 @@ fn ndc_of(in_viewport: vec2f) -> vec2f {
 @fragment
 fn sky(in: Corner) -> Pixel {
     let direction = (globals.ray_from_ndc * vec4f(ndc_of(in.position.xy - globals.viewport.xy), 1.0, 0.0)).xyz;
-    var out = pixel(displayed(sky_gradient(globals.sky_color, globals.horizon_color, normalize(direction).y)), 1.0, vec2u());
+    var out = pixel(displayed(sky_gradient(globals.sky_color, globals.horizon_color, dot(normalize(direction), globals.up))), 1.0, vec2u());
     // An orthographic camera sees one direction, and so one colour.
-    if MOTION && all(globals.parallel == vec3f()) {
+    if MOTION && !is_orthographic() {
         out.motion = motion_between(vec4f(direction, 0.0), vec4f(direction, 0.0));
     }
     return out;

@@ -1,5 +1,5 @@
 // Uses: render/globals.wgsl, render/brdf.wgsl, render/lamps.wgsl, render/material.wgsl, render/output.wgsl
-// Uses: render/vertex.wgsl
+// Uses: render/vertex.wgsl, render/lift.wgsl
 //
 // The main pass's pixels. What discards has entry points of its own, since that costs early depth tests.
 
@@ -14,10 +14,9 @@ override CUSTOM_SURFACE = false;
 override COUNTS_LAMPS = false;
 // How far above its cutoff a mask's alpha must be to write depth alone. The colour pass then keeps all that a prepass
 // did, however the two round.
-override MASK_MARGIN = 0.0;
-
-// How much of its alpha a fully transmissive surface keeps, so that clear glass can still be seen.
-const GLASS_ALPHA = 0.25;
+const MASK_MARGIN = 1e-5;
+// Whether light may pass through a surface.
+override TRANSMITS = false;
 
 // A material at one pixel.
 struct Surface {
@@ -29,6 +28,7 @@ struct Surface {
     specular: vec3f,
     // The share of the sky's light that gets to it.
     occlusion: f32,
+    transmission: f32,
 }
 
 // The colour and alpha of a surface that may have an alpha mask.
@@ -73,7 +73,7 @@ struct Facing {
 }
 
 fn facing_of(in: Full, around: Slopes, front: bool) -> Facing {
-    let toward_eye = -unit_or(select(in.from_eye, globals.parallel, any(globals.parallel != vec3f())), vec3f(0.0, 0.0, 1.0));
+    let toward_eye = -unit_or(select(in.from_eye, globals.parallel, is_orthographic()), vec3f(0.0, 0.0, 1.0));
     let side = select(-1.0, 1.0, front);
     let either_way = cross(around.across, around.down);
     let forward = faceForward(either_way, -toward_eye, either_way);
@@ -116,11 +116,24 @@ fn mapped(in: Full, around: Slopes, facing: Facing, color: vec4f) -> Surface {
         let map = sample_map(emissive_textures, emissive_sampler, EMISSIVE, flags, in.finish.w, at);
         emissive *= mix(vec3f(1.0), map.texel.rgb, map.strength);
     }
-    return Surface(color, normal, emissive, metallic, roughness, specular, open);
+    let transmission = select(0.0, transmission_at(flags, in.finish, at), TRANSMITS);
+    return Surface(color, normal, emissive, metallic, roughness, specular, open, transmission);
+}
+
+fn brdf_of_surface(s: Surface, facing: Facing) -> Brdf {
+    return brdf_of(s.normal, facing.toward_eye, s.color.rgb, s.specular, s.metallic, s.roughness);
+}
+
+// The share of the light from behind that passes through. As in `KHR_materials_transmission`, it takes the place of
+// diffuse light, so neither metal nor what is mirrored has any part in it.
+fn transmitted(s: Surface, facing: Facing) -> vec3f {
+    return select(vec3f(), saturate(brdf_of_surface(s, facing).diffuse * s.transmission), TRANSMITS);
 }
 
 fn lit(s: Surface, in: Full, around: Slopes, facing: Facing) -> vec3f {
-    let brdf = brdf_of(s.normal, facing.toward_eye, s.color.rgb, s.specular, s.metallic, s.roughness);
+    let through = transmitted(s, facing);
+    var brdf = brdf_of_surface(s, facing);
+    brdf.diffuse -= through;
     var color = s.emissive + from_sky(brdf) * s.occlusion + from_sun(brdf, in.from_eye, facing.face);
     if COUNTS_LAMPS {
         return heat(lamps_for(in.position.xy).count) * (0.4 + 0.6 * brdf.facing_eye);
@@ -128,8 +141,18 @@ fn lit(s: Surface, in: Full, around: Slopes, facing: Facing) -> vec3f {
     if LAMPS {
         color += from_lamps(brdf, around.lit_point, facing.face, lamps_for(in.position.xy));
     }
-    let hazy = mix(globals.horizon_color, color, exp(globals.haze * dot(in.from_eye, facing.toward_eye)));
+    // What shows through has its haze already.
+    let hazy = mix(globals.horizon_color * (1.0 - through), color, exp(globals.haze * dot(in.from_eye, facing.toward_eye)));
     return displayed(hazy);
+}
+
+fn has_lit_material(in: Full) -> bool {
+    return !ALL_UNLIT && !(HAS_UNLIT && (in.image.x & UNLIT) != 0u);
+}
+
+// A line or a point has no face to take a normal from, so without one of its own it takes no light.
+fn is_lit(in: Full) -> bool {
+    return has_lit_material(in) && !(THIN && all(in.normal == vec3f()));
 }
 
 // As much of a surface as its alpha needs: its colour alone, unless a custom shader may read the rest.
@@ -143,21 +166,28 @@ fn begun(in: Full, around: Slopes, front: bool, color: vec4f) -> Surface {
     return surface;
 }
 
+// All of a surface that is begun.
+fn completed(so_far: Surface, in: Full, around: Slopes, facing: Facing) -> Surface {
+    if CUSTOM_SURFACE {
+        return so_far;
+    }
+    return mapped(in, around, facing, so_far.color);
+}
+
 // The pixel of a surface that is begun, and was not discarded.
-fn finished(so_far: Surface, in: Full, around: Slopes, front: bool, alpha: f32) -> Pixel {
-    let is_lit = !ALL_UNLIT && !(HAS_UNLIT && (in.image.x & UNLIT) != 0u);
+fn finished(so_far: Surface, in: Full, around: Slopes, front: bool) -> Pixel {
     var surface = so_far;
     var color = surface.color.rgb;
-    if is_lit || NORMALS {
+    if has_lit_material(in) || NORMALS {
         let facing = facing_of(in, around, front);
-        if !CUSTOM_SURFACE {
-            surface = mapped(in, around, facing, surface.color);
-        }
-        if is_lit {
+        surface = completed(surface, in, around, facing);
+        if is_lit(in) {
             color = lit(surface, in, around, facing);
+        } else if THIN && has_lit_material(in) {
+            color += surface.emissive;
         }
     }
-    var out = pixel(color, alpha, in.id);
+    var out = pixel(color, 1.0, in.id);
     if MOTION {
         out.motion = motion_of(in);
     }
@@ -180,7 +210,7 @@ fn named(in: Named) -> Pixel {
 @fragment
 fn solid(in: Full, @builtin(front_facing) front: bool) -> Pixel {
     let around = slopes(in);
-    return finished(begun(in, around, front, in.color * base_texel(in.image, around.at)), in, around, front, 1.0);
+    return finished(begun(in, around, front, in.color * base_texel(in.image, around.at)), in, around, front);
 }
 
 // With multisampling a pixel's centre may be off its triangle, and then anywhere in its plane. What is zero at every
@@ -192,36 +222,45 @@ fn is_clipped(in: Full) -> bool {
     return CLIPS && in.kept_and_clipped.w != 0.0 && (is_wholly_clipped || any(least < vec3f()));
 }
 
-// Sorted surfaces all share a pipeline, so one that is one-sided may have to cull its own back.
-fn is_left_out(in: Full, front: bool) -> bool {
-    return (!front && (in.image.x & DOUBLE_SIDED) == 0u) || is_clipped(in);
-}
-
-// The share of its alpha that a surface keeps under its transmission map.
-fn opacity(flags: u32, maps: u32, at: Coordinates) -> f32 {
-    if !is_bound(TRANSMISSION) {
-        return 1.0;
+// A surface that is begun, unless its mask or a clip plane leaves the pixel out.
+fn kept(in: Full, around: Slopes, front: bool, margin: f32) -> Surface {
+    let surface = begun(in, around, front, masked_albedo(in, around.at));
+    if surface.color.a < in.emissive_and_cutoff.a + margin || is_clipped(in) {
+        discard;
     }
-    // Only blended surfaces have this map, so it is in the atlas of data, as normals are.
-    let map = sample_map(normal_textures, normal_sampler, TRANSMISSION, flags, maps, at);
-    return 1.0 - (1.0 - GLASS_ALPHA) * map.strength * map.texel.r;
+    return surface;
 }
 
 @fragment
-fn see_through(in: Full, @builtin(front_facing) front: bool) -> Pixel {
+fn cut_out(in: Full, @builtin(front_facing) front: bool) -> Pixel {
     let around = slopes(in);
-    let surface = begun(in, around, front, masked_albedo(in, around.at));
-    if surface.color.a < in.emissive_and_cutoff.a || is_left_out(in, front) {
-        discard;
-    }
-    let alpha = surface.color.a * opacity(in.image.x, in.finish.w, around.at);
-    return finished(surface, in, around, front, select(1.0, alpha, (in.image.x & BLENDS) != 0u));
+    return finished(kept(in, around, front, 0.0), in, around, front);
 }
 
 @fragment
 fn cut_out_depth(in: Full, @builtin(front_facing) front: bool) {
-    let around = slopes(in);
-    if begun(in, around, front, masked_albedo(in, around.at)).color.a < in.emissive_and_cutoff.a + MASK_MARGIN || is_clipped(in) {
-        discard;
-    }
+    _ = kept(in, slopes(in), front, MASK_MARGIN);
+}
+
+struct LinePixel {
+    @location(0) color: vec4f,
+    @location(1) id: vec4u,
+    @location(2) motion: vec4f,
+    @location(3) normal: vec4f,
+    @builtin(frag_depth) depth: f32,
+}
+
+// Lamps that reach nothing in front of the faces are culled, so a line is lit where it is drawn.
+fn slopes_of_line(in: Full, lift: Lift) -> Slopes {
+    var around = slopes(in);
+    around.lit_point = lifted_point(around.lit_point, lift);
+    return around;
+}
+
+@fragment
+fn line(in: Full, @builtin(front_facing) front: bool) -> LinePixel {
+    let lift = lift_of(in.position);
+    let around = slopes_of_line(in, lift);
+    let out = finished(kept(in, around, front, 0.0), in, around, front);
+    return LinePixel(out.color, out.id, out.motion, out.normal, lift.depth);
 }

@@ -12,6 +12,8 @@ override FLAT = false;
 override CLIPS = false;
 // Whether the primitives are lines. Only the stream draws those.
 override LINES = false;
+// Whether they are lines or points.
+override THIN = false;
 // Whether an instance may have a pose.
 override POSED = false;
 
@@ -19,9 +21,9 @@ struct Material {
     base_color: vec4f,
     emissive: vec3f,
     cutoff: f32,
-    // Its flags, and its texture's layer, origin and size.
-    image: vec4u,
-    // Metallic and roughness as floats, the square root of its specular colour as bytes, and where its maps start.
+    // Its flags, and its texture's layer and size.
+    image: vec3u,
+    // Metallic and roughness as floats, the square roots of its specular colour and transmission as bytes, and where its maps start.
     finish: vec4u,
 }
 
@@ -55,7 +57,7 @@ struct Full {
     // The first set and the second.
     @location(3) uv: vec4f,
     @location(4) color: vec4f,
-    @location(5) @interpolate(flat, either) image: vec4u,
+    @location(5) @interpolate(flat, either) image: vec3u,
     @location(6) @interpolate(flat, either) emissive_and_cutoff: vec4f,
     @location(7) @interpolate(flat, either) finish: vec4u,
     // At a vertex: 1 for each of the six clip planes that keeps it, and then 1 if any does not.
@@ -99,22 +101,30 @@ fn normal_of(word: u32) -> vec3f {
     return select(normal, vec3f(), word == 0x80008000u);
 }
 
-fn unpacked(position: vec3f, uv: vec2f, normal_and_color: vec3u) -> Local {
-    // With its lowest bit clear, the colour is white and its words hold the second UVs.
-    let has_color = (normal_and_color.z & 1u) != 0u;
-    let color = select(vec4f(1.0), vec4f(unpack2x16unorm(normal_and_color.y), unpack2x16unorm(normal_and_color.z)), has_color);
-    let second_uv = bitcast<vec2f>(select(normal_and_color.yz, vec2u(), has_color));
-    return Local(position, normal_of(normal_and_color.x), vec4f(uv, second_uv), color, !has_color, vec4f());
+// `number` is the vertex's. `Packed` in `vertices.rs` says what its last two words can hold.
+fn unpacked(number: u32, position: vec3f, uv: vec2f, normal_and_color: vec3u) -> Local {
+    const ELSEWHERE = 0xfffffffeu;
+    let has_second_uvs = (normal_and_color.z & 1u) == 0u;
+    var color = select(normal_and_color.yz, vec2u(0xffffffffu), has_second_uvs);
+    var second_uv = bitcast<vec2f>(select(vec2u(), normal_and_color.yz, has_second_uvs));
+    if normal_and_color.z == ELSEWHERE {
+        let at = (number + normal_and_color.y) * 3u;
+        color = vec2u(normals_and_colors[at + 1u], normals_and_colors[at + 2u]);
+        second_uv = vec2f(uvs[at], uvs[at + 1u]);
+    }
+    let rgba = vec4f(unpack2x16unorm(color.x), unpack2x16unorm(color.y));
+    return Local(position, normal_of(normal_and_color.x), vec4f(uv, second_uv), rgba, has_second_uvs, vec4f());
 }
 
 fn only_position(position: vec3f) -> Local {
-    return unpacked(position, vec2f(), vec3u());
+    return unpacked(0u, position, vec2f(), vec3u());
 }
 
 // The vertex that has this number in the buffers.
 fn stored(number: u32) -> Local {
     let at = number * 3u;
     return unpacked(
+        number,
         vec3f(positions[at], positions[at + 1u], positions[at + 2u]),
         vec2f(uvs[at], uvs[at + 1u]),
         vec3u(normals_and_colors[at], normals_and_colors[at + 1u], normals_and_colors[at + 2u]),
@@ -218,7 +228,7 @@ fn full(v: Vertex) -> Full {
     out.normal = unit_or(normal, vec3f(0.0));
     out.uv = v.local.uv;
     out.color = tinted(v) * color;
-    out.image = material.image | vec4u(select(0u, HAS_SECOND_UVS, v.local.has_second_uvs), 0u, 0u, 0u);
+    out.image = material.image | vec3u(select(0u, HAS_SECOND_UVS, v.local.has_second_uvs), 0u, 0u);
     out.emissive_and_cutoff = vec4f(material.emissive, material.cutoff);
     out.finish = material.finish;
     out.kept = kept[0];
@@ -252,7 +262,7 @@ fn record_full(
     @location(3) material: u32,
     @location(4) normal_and_color: vec3u,
 ) -> Full {
-    return full(vertex_at(unpacked(local, uv, normal_and_color), id, instance, material, id));
+    return full(vertex_at(unpacked(id, local, uv, normal_and_color), id, instance, material, id));
 }
 
 @vertex

@@ -223,6 +223,30 @@ impl Camera {
         self.clip_from_eye
     }
 
+    /// How much of the screen's half-width or half-height a unit across the view covers at a `w` of 1.
+    pub(crate) fn focal_length(&self, axis: usize) -> f32 {
+        self.clip_from_eye.row(axis).truncate().reject_from_normalized(self.forward()).length()
+    }
+
+    /// The longer side of a pixel at a `w` of 1.
+    pub(crate) fn pixel_size(&self, [width, height]: [u32; 2]) -> f32 {
+        2.0 / (width as f32 * self.focal_length(0)).min(height as f32 * self.focal_length(1))
+    }
+
+    /// How far toward the eye a line may be drawn, so that it is whole on a face that it lies on. It is in the world's
+    /// units if the camera is orthographic, and else a share of the line's distance.
+    pub(crate) fn line_reach(&self, size: [u32; 2]) -> f32 {
+        /// The size of this many pixels is enough for a face that is seen at two degrees.
+        const PIXELS: f32 = 16.0;
+        PIXELS * self.pixel_size(size) * if self.orthographic { self.clip_from_eye.w_axis.w } else { self.clip_from_eye.row(3).truncate().length() }
+    }
+
+    /// What [`Self::line_reach`] is in clip `z`, where it is the same at any distance.
+    pub(crate) fn line_lift(&self, size: [u32; 2]) -> f32 {
+        let depth = self.clip_from_eye.row(2);
+        self.line_reach(size) * if self.orthographic { depth.truncate().dot(self.sight()) } else { depth.w }.abs()
+    }
+
     /// The corners of the near rectangle in the world, where sight really starts.
     #[doc(hidden)]
     pub fn near_corners(&self) -> [Vec3; 4] {

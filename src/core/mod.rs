@@ -10,6 +10,7 @@ pub(crate) mod free_list;
 pub(crate) mod origin;
 pub(crate) mod proxy;
 pub(crate) mod rooms;
+pub(crate) mod runs;
 pub(crate) mod shell;
 pub(crate) mod slots;
 pub(crate) mod topology;

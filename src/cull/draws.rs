@@ -34,6 +34,8 @@ pub struct Draws<'a> {
     pub(super) uniforms: &'a Uniforms,
     pub(super) buffers: &'a Buffers,
     pub(super) stream_bindings: Option<&'a StreamBindings>,
+    /// The host's copy of them, if it has given one.
+    pub(super) stream_arguments: Option<&'a wgpu::Buffer>,
     /// Counts the records that have been drawn.
     pub(super) issued: &'a AtomicU32,
     /// `None` when the phase did not run.

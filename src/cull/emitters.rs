@@ -1,7 +1,7 @@
 //! All that the scene tells the two *emitters*, which turn the visible set into draws in a fixed order.
 
 use super::records::batches::Batches;
-use super::scene::rows::{InstanceRow, Member, PartRow};
+use super::scene::rows::{Member, PartRow};
 use super::shadows::bins::CasterBins;
 use super::shape::{Caster, Content};
 use super::stream::tables::StreamTables;
@@ -60,11 +60,10 @@ impl Emitters {
     pub(crate) fn add_member(
         &mut self,
         member: &mut Member,
-        instance: &InstanceRow,
         part: &PartRow,
         content: &Content,
     ) {
-        member.rank = self.stream.add_member(*member, instance, part, content).unwrap_or(member.rank);
+        member.rank = self.stream.add_member(*member, part, content).unwrap_or(member.rank);
     }
 
     pub(crate) fn remove_member(&mut self, member: Member, part: &PartRow, content: &Content) {

@@ -349,6 +349,7 @@ impl Culler {
             uniforms: &view.uniforms,
             buffers: &view.buffers,
             stream_bindings: view.stream_bindings.as_ref(),
+            stream_arguments: None,
             issued: &view.issued,
             step,
             has_second_phase: false,

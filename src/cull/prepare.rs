@@ -1,6 +1,5 @@
 //! Readies a view for a frame: fits its buffers, makes the plan, and gives that to the shaders.
 
-use glam::Vec4;
 use wgpu::{CommandEncoder, Features};
 
 use super::Culler;
@@ -118,7 +117,7 @@ impl Culler {
         }
     }
 
-    /// Fills in the uniforms that do not depend on the plan: the camera, the policy and the sheets.
+    /// Fills in the uniforms that do not depend on the plan: the camera and the policy.
     fn describe_view(
         &self,
         view: &mut View,
@@ -131,7 +130,7 @@ impl Culler {
         view.uniforms.set_camera(camera, last_camera, &view.clip_planes, has_distant_near_plane, target);
         view.uniforms.set_detail(camera, view.detail);
         view.lod.follow(camera, view.origin, &mut view.uniforms.frame);
-        let (frame, policy, scene) = (&mut view.uniforms.frame, settings.policy, &self.scene);
+        let (frame, policy) = (&mut view.uniforms.frame, settings.policy);
         (frame.layers, frame.back_faces) = (view.layers, view.back_faces.into());
         (frame.shading_cost, frame.clamps_depth) = (view.shading_cost, view.clamps_depth.into());
         frame.answers_only = view.answers_only.into();
@@ -139,13 +138,6 @@ impl Culler {
         frame.exempt_flags = Flags::NEVER_CULL | when(policy.draw_occluders, Flags::OCCLUDER);
         frame.draw_above_radius = policy.draw_above_radius.unwrap_or(f32::MAX);
         frame.draw_below_triangles = policy.draw_below_triangles;
-        let toward_eye = if camera.is_orthographic() { -camera.sight().extend(0.0) } else { Vec4::W };
-        frame.sheet_count = scene.emitters.stream.sheets.planes(
-            |slot| scene.instances[slot].transform(),
-            (camera.eye(), toward_eye),
-            &mut frame.sheet_planes,
-            &mut frame.sheet_thickness,
-        );
     }
 
     /// Notes in the view what later plans need to know of this one, and returns what its results will need.

@@ -89,6 +89,9 @@ pub struct StreamDraw {
     /// Its clusters are drawn from back to front, among all the sorted ones of the bin, and only in
     /// the frame's last phase. Set this for blending.
     pub sorted: bool,
+    /// It is drawn only in the frame's last phase, in the same order in every mode, and is not expected to hide
+    /// anything. Set this for what needs the finished depth, or blends in a way that needs no sort.
+    pub last_phase: bool,
     /// Occlusion never refuses it. Set this for draws with the depth test off.
     pub never_cull: bool,
 }

@@ -102,7 +102,7 @@ impl<'a> DepthTarget<'a> {
     }
 
     /// The difference in depth below which two surfaces may be stored as equal.
-    pub(super) fn depth_step(&self) -> f32 {
+    pub fn depth_step(&self) -> f32 {
         match self.texture.format() {
             TextureFormat::Depth32Float | TextureFormat::Depth32FloatStencil8 => 0.0,
             TextureFormat::Depth16Unorm => 2.0 / 65535.0,

@@ -10,7 +10,6 @@ use super::plan::{DepthSource, Goal, Refusal, StepPlan};
 use super::records::layout::RecordsLayout;
 use super::scene::rows::{Flags, when};
 use super::stream::layout::StreamLayout;
-use super::stream::sheets::MAX_SHEETS;
 use super::target::DepthTarget;
 use super::visibility::history::{LastHistory, NextHistory};
 use crate::core::camera::{Camera, DepthOrder};
@@ -175,7 +174,7 @@ pub(crate) struct Frame {
     pub(crate) cheap_cut_cost: u32,
     pub(crate) exempt_flags: Flags,
     pub(crate) room_count: u32,
-    pub(crate) sheet_count: u32,
+    pub(crate) line_lift: f32,
     pub(crate) region_count: u32,
     pub(crate) dispatch_width: u32,
     pub(crate) region_queue: u32,
@@ -188,8 +187,6 @@ pub(crate) struct Frame {
     pub(crate) answers_only: u32,
     pub(crate) last: LastHistory,
     pub(crate) next: NextHistory,
-    pub(crate) sheet_planes: [Vec4; MAX_SHEETS],
-    pub(crate) sheet_thickness: Vec4,
     pub(crate) planes: [Vec4; MAX_PLANES],
     pub(crate) lod_eyes: [Vec4; LOD_EYES],
     pub(crate) levels: [[u32; 4]; LEVELS],
@@ -246,11 +243,6 @@ pub(crate) fn pyramid_levels(size: [u32; 2]) -> ([[u32; 4]; LEVELS], u32) {
     (levels, end)
 }
 
-/// How much of the screen's half-width or half-height a unit across the view covers at a `w` of 1.
-pub(crate) fn focal_length(camera: &Camera, axis: usize) -> f32 {
-    camera.clip_from_eye().row(axis).xyz().reject_from_normalized(camera.forward()).length()
-}
-
 impl Uniforms {
     pub(crate) fn frame_in(buffer: &wgpu::Buffer) -> wgpu::BindingResource<'_> {
         bind::part(buffer, 0, size_of::<Frame>())
@@ -305,9 +297,8 @@ impl Uniforms {
         (frame.eye, frame.forward) = (camera.eye(), camera.sight());
         frame.depth_sign = if reversed { 1.0 } else { -1.0 };
         frame.orthographic = camera.is_orthographic().into();
-        frame.pixel = 2.0
-            / (viewport.width as f32 * focal_length(camera, 0))
-                .min(viewport.height as f32 * focal_length(camera, 1));
+        frame.pixel = camera.pixel_size([viewport.width, viewport.height]);
+        frame.line_lift = camera.line_lift([viewport.width, viewport.height]);
         // Depth is linear in 1 / distance, so twice the near distance is half way to infinity.
         let at_infinity = z_row.xyz().dot(frame.forward) / w_row.xyz().dot(frame.forward);
         let twice_near = (at_infinity + f32::from(u8::from(reversed))) / 2.0;
@@ -333,7 +324,7 @@ impl Uniforms {
     /// Takes the error that generated levels of detail may have, in pixels, after the camera.
     pub(crate) fn set_detail(&mut self, camera: &Camera, pixels: f32) {
         let (frame, clip_from_eye) = (&mut self.frame, camera.clip_from_eye());
-        let focal = [0, 1].map(|axis| focal_length(camera, axis));
+        let focal = [0, 1].map(|axis| camera.focal_length(axis));
         frame.detail = pixels * 2.0 / (frame.size[0] as f32 * focal[0]).max(frame.size[1] as f32 * focal[1]);
         let per_depth = clip_from_eye.row(3).xyz().length();
         let widest = |axis: usize| {

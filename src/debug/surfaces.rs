@@ -125,7 +125,7 @@ impl SurfacePainter {
         let adding = BlendComponent { dst_factor: BlendFactor::One, ..BlendComponent::REPLACE };
         let (fragment, blend, compare) = match surfaces {
             Surfaces::Clusters | Surfaces::Levels => {
-                ("clusters", bin.is_sorted.then_some(BlendState::ALPHA_BLENDING), order.compare())
+                ("clusters", bin.is_blended.then_some(BlendState::ALPHA_BLENDING), order.compare())
             }
             Surfaces::Overdraw => {
                 ("overdraw", Some(BlendState { color: adding, alpha: adding }), wgpu::CompareFunction::Always)

@@ -10,13 +10,12 @@ use crate::render::materials::material::Material;
 
 pub(super) fn as_shown(model: &Model) -> Cow<'_, Model> {
     let is_plain = |placed: &Placement| placed.binding.is_none() && placed.color == Vec4::ONE;
-    if model.placements.iter().all(is_plain) {
+    if model.placements.iter().all(is_plain) && model.lights.iter().all(|mark| mark.binding.is_none()) {
         return Cow::Borrowed(model);
     }
     let (mut shown, mut made) = (model.clone(), HashMap::new());
-    shown
-        .placements
-        .retain(|placed| model.binding(placed.binding).is_none_or(|it| model.rig.rest[it.node].visible));
+    shown.placements.retain(|placed| model.shows_at_rest(placed.binding));
+    shown.lights.retain(|mark| model.shows_at_rest(mark.binding));
     for placed in shown.placements.iter_mut().filter(|placed| !is_plain(placed)) {
         // The writer refuses an index that is out of range.
         let Ok((primitive, material)) = model.primitive(placed.primitive) else { continue };

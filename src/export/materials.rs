@@ -62,10 +62,13 @@ impl Writer {
         set(&mut entry, "normalTexture", used(&material.normal_map, Some("scale"))?);
         set(&mut entry, "occlusionTexture", used(&material.occlusion_map, Some("strength"))?);
         set(&mut entry, "emissiveTexture", used(&material.emissive_map, None)?);
-        let glass = material.transmission_map.as_ref().filter(|_| material.alpha == Alpha::Blend);
-        let glass = glass.zip(used(&material.transmission_map, None)?).map(|(map, texture)| {
-            json!({ "transmissionFactor": map.strength.clamp(0.0, 1.0), "transmissionTexture": texture })
+        let mut glass = material.has_transmission().then(|| {
+            let factor = material.transmission_map.as_ref().map_or(material.transmission, |map| map.strength);
+            json!({ "transmissionFactor": factor.clamp(0.0, 1.0) })
         });
+        if let Some(glass) = &mut glass {
+            set(glass, "transmissionTexture", used(&material.transmission_map, None)?);
+        }
         let glossy = glossiness.map(|texture| {
             let mut glossy = json!({
                 "diffuseFactor": color, "specularFactor": specular.to_array(), "glossinessFactor": 1.0 - roughness,
@@ -152,7 +155,12 @@ impl Writer {
             "wrapS": wrap(texture.wrap[0]),
             "wrapT": wrap(texture.wrap[1]),
             "magFilter": if texture.mag_filter == FilterMode::Nearest { 9728 } else { 9729 },
-            "minFilter": if texture.min_filter == FilterMode::Nearest { 9986 } else { 9987 },
+            "minFilter": match (texture.mipmaps, texture.min_filter) {
+                (false, FilterMode::Nearest) => 9728,
+                (false, FilterMode::Linear) => 9729,
+                (true, FilterMode::Nearest) => 9986,
+                (true, FilterMode::Linear) => 9987,
+            },
         });
         let sampler = self.push("samplers", &sampler)?;
         self.push("textures", &json!({ "source": source, "sampler": sampler }))

@@ -11,13 +11,13 @@ use crate::core::error::Error;
 use crate::cull::draws::Phase;
 use crate::cull::settings::{Mode, Settings};
 use crate::cull::view::results::Counters;
-use crate::render::{RenderView, Renderer};
+use crate::render::{RenderView, Renderer, bins};
 
 /// The most frames that a view's lists take to grow to what it needs.
 const MOST_FRAMES: usize = 4;
 
 /// Renders a frame, and then rewrites its stream on the CPU to hold only the clusters that own a pixel, and the
-/// sorted ones that depth does not hide. [`Renderer::redraw`] draws those at no cost of culling. Returns the whole
+/// blended ones that depth does not hide. [`Renderer::redraw`] draws those at no cost of culling. Returns the whole
 /// picture, and the counters of what is left.
 ///
 /// It moves all the renderer's meshes to the stream for good, so give it a renderer and a view of its own.
@@ -54,7 +54,7 @@ pub fn keep_only_owners(
     for bin in draws.drawn_bins(&copies) {
         let mut kept: Vec<u32> = Vec::new();
         for cluster in bin.clusters {
-            if bin.is_sorted || owns_a_pixel(&owners, cluster.instance, cluster.vertex_ids) {
+            if bins::BLENDED.contains(&bin.number) || owns_a_pixel(&owners, cluster.instance, cluster.vertex_ids) {
                 kept.extend(cluster.indices);
                 drawn.insert(cluster.instance);
                 counters.triangles += u64::from(cluster.triangles);

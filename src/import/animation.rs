@@ -24,6 +24,7 @@ pub(super) fn read(buffers: &Buffers<'_>, rig: &Rig, warnings: &mut Warnings) ->
                     unplayed = unplayed.or(Some(&source.target.extensions.pointer.pointer));
                     return Ok(None);
                 };
+                node.of(&buffers.document.nodes, "nodes")?;
                 // Nothing that is shown follows a node that the rig lacks.
                 let node = rig.by_number.get(&node.0);
                 node.map(|&node| reader.channel(node, property, sampler, times)).transpose()

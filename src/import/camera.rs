@@ -5,12 +5,14 @@ use glam::{Affine3A, DVec3, Vec3};
 use super::error::{At, Fault, Result};
 use super::limits::POSES;
 use super::schema::{self, Document, objects};
-use crate::model::Pose;
 use crate::model::camera::CameraMark;
+use crate::model::{Model, Pose};
 
 /// What stands in for a lens that no camera can have.
 const USUAL_FOV_Y: f32 = std::f32::consts::FRAC_PI_3;
 const USUAL_NEAR: f32 = 0.1;
+/// Exporters write a distance like this, or far more, for a camera that has no far plane.
+const ENDLESS: f64 = 1e12;
 /// Less roll than this is the rounding of an upright camera's rotation.
 const LEAST_ROLL: f32 = 1e-4;
 
@@ -33,15 +35,27 @@ pub(super) fn read(source: &schema::Camera, node: u32, transform: Affine3A) -> O
         (Some(lens), _) if source.r#type != "orthographic" => {
             let wide = CameraMark { fov_y: Some(lens.yfov), ..usual };
             let near = CameraMark { near: lens.znear.unwrap_or(USUAL_NEAR), ..wide };
-            (CameraMark { far: lens.zfar, ..near }, [near, wide].into_iter().find(works))
+            (CameraMark { far: lens.zfar.filter(|&far| far < ENDLESS).map(|far| far as f32), ..near }, [near, wide].into_iter().find(works))
         }
         (_, Some(lens)) => {
-            let (half_height, far) = (Some(lens.ymag.abs()), Some(lens.zfar));
+            let (half_height, far) = (Some(lens.ymag.abs()), Some(lens.zfar.min(ENDLESS) as f32));
             (CameraMark { fov_y: None, half_height, near: lens.znear, far, ..usual }, None)
         }
         _ => return Some((usual, false)),
     };
     Some(if works(&written) { (written, true) } else { (mended.unwrap_or(usual), false) })
+}
+
+/// An orthographic camera must have a far plane, and spreads its precision evenly up to there. So one that was given none
+/// gets one just behind the scene.
+pub(super) fn fit_far_planes(model: &mut Model) {
+    let is_endless = |mark: &CameraMark| mark.far == Some(ENDLESS as f32);
+    let bounds = model.cameras.iter().any(is_endless).then(|| model.bounds());
+    let Some(bounds) = bounds.filter(|bounds| !bounds.is_empty()) else { return };
+    for mark in model.cameras.iter_mut().filter(|mark| is_endless(mark)) {
+        let depth = mark.pose.eye.distance(bounds.center()) + bounds.half_extents().length();
+        mark.far = Some(2.0 * depth.max(mark.near.abs()).max(1.0)).filter(|far| far.is_finite()).or(mark.far);
+    }
 }
 
 /// A glTF camera looks along its -Z. Far from the origin the target moves out, or rounding it would

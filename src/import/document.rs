@@ -10,6 +10,7 @@ use super::schema::{Document, objects};
 
 /// Extensions that a file may require.
 const EXTENSIONS: &[&str] = &[
+    "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",

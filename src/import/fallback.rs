@@ -18,6 +18,6 @@ pub(super) fn retain_textures(material: &mut Material, keep: impl FnMut(&mut Tex
         (material.specular, material.roughness) = (Vec3::splat(Material::SPECULAR), 1.0);
     }
     if let Some(map) = before.transmission_map.filter(|_| material.transmission_map.is_none()) {
-        material.base_color.w *= Material::alpha_of_glass(map.strength);
+        material.transmission = map.strength;
     }
 }

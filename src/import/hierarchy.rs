@@ -78,8 +78,8 @@ impl<'a> Hierarchy<'a> {
         let mut motions = vec![Motion::default(); nodes.len()];
         let channels = document.animations.iter().flat_map(|animation| &animation.channels);
         for (node, property) in channels.filter_map(|channel| target(&channel.target)) {
-            node.of(nodes, "nodes").at("animations")?;
-            let motion = &mut motions[node.index()];
+            // Reading the clips warns of a node that does not exist.
+            let Some(motion) = motions.get_mut(node.index()) else { continue };
             match property {
                 Property::Weights(_) => motion.morphs = true,
                 Property::Visible => motion.blinks = true,

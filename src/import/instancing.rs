@@ -41,9 +41,6 @@ pub(super) fn copies<'a>(
     ];
     let colors = attributes.get("_COLOR_0").map(|&index| buffers.accessor(index, 3..=4)).transpose();
     let colors = colors.at("_COLOR_0")?;
-    if !attributes.is_empty() && colors.is_none() && parts.iter().all(|(stored, _)| stored.is_none()) {
-        refuse!("its instances have no TRANSLATION, ROTATION or SCALE");
-    }
     Ok((0..count(attributes, buffers.document)? as usize).map(move |copy| {
         let [translation, rotation, scale] = parts
             .each_ref()

@@ -100,12 +100,7 @@ pub(super) fn read(
                 (if most <= OPAQUE_RED { 0.0 } else { transmission * most }, None);
         }
     }
-    if transmission > 0.0 {
-        let coverage = if material.alpha == Alpha::Opaque { 1.0 } else { material.base_color.w };
-        material.base_color.w =
-            coverage * Material::alpha_of_glass(uses.transmission.map_or(transmission, |_| 0.0));
-        material.alpha = Alpha::Blend;
-    }
+    material.transmission = if uses.transmission.is_some() { 0.0 } else { transmission };
 
     if let Some(used) = uses.color {
         material.texture = textures.texture(used.index, warnings)?;
@@ -140,7 +135,7 @@ pub(super) fn read(
 }
 
 /// All but the textures and transmission.
-fn factors(source: &schema::Material) -> Result<Material> {
+pub(super) fn factors(source: &schema::Material) -> Result<Material> {
     let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
     let or_one = |factor: Option<f32>| factor.unwrap_or(1.0);
     let or_white = |factor: Option<[f32; 3]>| factor.map_or(Vec3::ONE, Vec3::from);

@@ -68,8 +68,9 @@ impl<'a> MeshReader<'a> {
             };
             // The optimiser is native code that trusts its indices.
             mesh.validate().map_err(Fault::invalid).at(location)?;
-            // With no depth to sort them, triangles show in the order that the author gave.
-            optimize(&mut mesh, model.materials[material].alpha == Alpha::Blend || !used.depth_test);
+            // Stored levels of detail hold a checksum of the order, so which meshes keep theirs must never change.
+            let own = &model.materials[material];
+            optimize(&mut mesh, own.alpha == Alpha::Blend || own.has_transmission() || !used.depth_test);
             let listed =
                 partial.then(|| self.listed(source.attributes["POSITION"])).transpose().at(location)?;
             model.primitives.push(Primitive { mesh, material, deforms: primitive::deforms(source), listed });
@@ -100,7 +101,7 @@ impl<'a> MeshReader<'a> {
             return Ok(known);
         }
         let (material, uv_source) = match index {
-            None => (Material::default(), None),
+            None => (material::factors(&Default::default())?, None),
             Some(index) => {
                 let source = index.of(&self.buffers.document.materials, "materials")?;
                 material::read(source, &mut self.textures, warnings).at(format_args!("materials[{index}]"))?

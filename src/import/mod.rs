@@ -14,6 +14,7 @@
 //! ```
 
 pub(crate) mod accessor;
+mod alpha;
 mod animation;
 pub(crate) mod atomic;
 mod buffers;
@@ -52,6 +53,7 @@ mod scene;
 pub(crate) mod schema;
 pub(crate) mod switched_off;
 pub(crate) mod texture;
+mod up;
 pub(crate) mod uri;
 
 pub use atomic::write_atomically;

@@ -78,6 +78,7 @@ pub(super) fn read(
         refuse!("indices: element {at} is {}, past the {} vertices", indices[at], positions.count);
     }
     let (topology, mut indices) = as_list(mode, indices, warn)?;
+    leave_out_what_is_nowhere(&mut indices, topology, &positions, warn);
     if indices.is_empty() {
         return Ok(None);
     }
@@ -96,9 +97,6 @@ pub(super) fn read(
     };
     let mut mesh =
         Mesh::new(collected(used.iter().map(|&vertex| positions.vector(vertex as usize).xyz()))?, indices);
-    if let Some(at) = mesh.positions.iter().position(|position| !position.is_finite()) {
-        refuse!("POSITION: vertex {} is not finite: {}", used[at], mesh.positions[at]);
-    }
     mesh.topology = topology;
     mesh.normals = collected(optional("NORMAL", 3..=3)?.iter().map(|normal| unit(normal.xyz())))?;
     mesh.colors = optional("COLOR_0", 3..=4)?;
@@ -116,14 +114,8 @@ pub(super) fn read(
         if mesh.uvs.is_empty() {
             warn(&format!("its material has a texture, but it has no TEXCOORD_{set}"));
         }
-        match second_set {
-            Some(set) if mesh.second_uvs.is_empty() => {
-                warn(&format!("a map shows its mean, since there is no TEXCOORD_{set}"))
-            }
-            Some(set) if mesh.is_colored() => {
-                warn(&format!("a map shows its mean, since TEXCOORD_{set} cannot be kept beside COLOR_0"))
-            }
-            _ => {}
+        if let Some(set) = second_set.filter(|_| mesh.second_uvs.is_empty()) {
+            warn(&format!("a map shows its mean, since there is no TEXCOORD_{set}"));
         }
     }
     let skin = deformation::skin(|name| attribute(name, 4..=4), &used, buffers);
@@ -132,6 +124,33 @@ pub(super) fn read(
     let targets = deformation::targets(primitive, &used, buffers);
     mesh.targets = spared(targets, |fault| warn(&format!("{fault}; it is not morphed")))?.unwrap_or_default();
     Ok(Some((mesh, decoded.is_none() && used.len() < positions.count)))
+}
+
+/// Drops the triangles, lines or points that have a corner which is not finite.
+fn leave_out_what_is_nowhere(
+    indices: &mut Vec<u32>,
+    topology: Topology,
+    positions: &Elements<'_>,
+    warn: &mut dyn FnMut(&str),
+) {
+    let is_somewhere = |vertex: &u32| positions.vector(*vertex as usize).xyz().is_finite();
+    // A shared array may be far longer than the indices.
+    let are_all = if positions.count < indices.len() {
+        (0..positions.count as u32).all(|vertex| is_somewhere(&vertex))
+    } else {
+        indices.iter().all(is_somewhere)
+    };
+    let Some(&first) = indices.iter().take_while(|_| !are_all).find(|vertex| !is_somewhere(vertex)) else { return };
+    let (corners, mut kept) = (topology.corners(), 0);
+    for start in (0..indices.len()).step_by(corners) {
+        if indices[start..start + corners].iter().all(is_somewhere) {
+            indices.copy_within(start..start + corners, kept);
+            kept += corners;
+        }
+    }
+    let (left_out, all) = ((indices.len() - kept) / corners, indices.len() / corners);
+    warn(&format!("POSITION: vertex {first} is not finite, so {left_out} of its {all} elements are left out"));
+    indices.truncate(kept);
 }
 
 /// Leaves a normal that is already of unit length as it is, so that it survives being saved.

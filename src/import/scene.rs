@@ -16,13 +16,13 @@ use super::meshes::{MeshReader, MeshUse};
 use super::origin::Shift;
 use super::pixels::Deferred;
 use super::rig::RigReader;
-use super::{animation, camera, instancing, lights, loose_rooms, switched_off};
+use super::{alpha, animation, camera, instancing, lights, loose_rooms, switched_off, up};
 use crate::core::bounds::{Aabb, Obb};
 use crate::core::topology::Topology;
 use crate::markup::{KEYS, Markup, Occluder};
 use crate::model::capacity::Capacity;
 use crate::model::rig::Rig;
-use crate::model::{Model, OccluderMark, OccluderShape, Placement, PortalMark, RoomMark};
+use crate::model::{LightMark, Model, OccluderMark, OccluderShape, Placement, PortalMark, RoomMark};
 
 /// A model that lacks only its deferred images and its warnings.
 pub(super) struct Built {
@@ -33,6 +33,7 @@ pub(super) struct Built {
 
 impl Built {
     pub fn finish(mut self) -> Model {
+        alpha::simplify(&mut self.model);
         self.model.warnings = self.warnings.finish();
         self.model
     }
@@ -80,6 +81,9 @@ pub(super) fn build(
     }
 
     let Placer { mut model, mut warnings, .. } = placer;
+    camera::fit_far_planes(&mut model);
+    model.own_up = up::of_tile(&model, document.extensions.rtc.center);
+    model.light_unit = lights::unit(&model, document);
     model.clips = animation::read(buffers, &model.rig, &mut warnings)?;
     model.tour =
         hierarchy.scene.map_or(Ok(Vec::new()), |scene| camera::tour(document, scene, model.origin))?;
@@ -221,7 +225,10 @@ impl Placer<'_> {
             half_extents,
             moves,
         }));
-        self.model.lights.extend(lights::of(visit, transform, self.buffers.document, &mut self.warnings));
+        if let Some(light) = lights::of(visit, self.buffers.document, &mut self.warnings) {
+            let binding = self.rig.bind(visit, DAffine3::IDENTITY, None, &mut self.warnings)?;
+            self.model.lights.push(LightMark { node, transform, light, binding });
+        }
         if let Some(index) = visit.node.camera
             && let Some((mark, is_as_written)) =
                 camera::read(index.of(&self.buffers.document.cameras, "cameras")?, node, transform)
@@ -232,15 +239,22 @@ impl Placer<'_> {
             }
         }
 
-        let authored = self.model.occluders.len();
+        let (authored, mut nowhere) = (self.model.occluders.len(), None);
         if let Some(used) = used {
             for (index, copy) in instancing::copies(visit.node, self.buffers)?.enumerate() {
+                if !copy.0.is_finite() {
+                    nowhere.get_or_insert((index, 0)).1 += 1;
+                    continue;
+                }
                 let placed = self.add_placements(visit, markup, used, copy);
                 match instancing::of(visit.node) {
                     None => placed?,
                     Some(_) => placed.at(format_args!("instance {index}"))?,
                 }
             }
+        }
+        if let Some((first, count)) = nowhere {
+            self.warnings.push(format_args!("{visit}: instance {first} is not finite, so {count} of them are left out"));
         }
         if matches!(markup.occluder, Some(Occluder::Mesh | Occluder::Only))
             && !markup.has_no_area

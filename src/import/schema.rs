@@ -77,6 +77,7 @@ pub(super) type Attributes = BTreeMap<String, Int>;
 
 objects! {
     struct Document<'a> {
+        asset: Asset,
         scene: Option<Int>,
         #[serde(borrow)] scenes: Vec<Scene<'a>>,
         #[serde(borrow)] nodes: Vec<Node<'a>>,
@@ -93,9 +94,14 @@ objects! {
         skins: Vec<Skin>,
         extensions: DocumentExtensions,
     }
-    struct DocumentExtensions { #[serde(rename = "KHR_lights_punctual")] punctual: Lights }
+    struct Asset { generator: Option<serde_json::Value> }
+    struct DocumentExtensions {
+        #[serde(rename = "KHR_lights_punctual")] punctual: Lights,
+        #[serde(rename = "CESIUM_RTC")] rtc: Rtc,
+    }
+    struct Rtc { center: [f64; 3] }
     struct Lights { lights: Vec<Light> }
-    struct Light { r#type: Box<str>, color: Option<[f32; 3]>, intensity: Option<f32>, range: Option<f32>, spot: Spot }
+    struct Light { r#type: Box<str>, color: Option<[f32; 3]>, intensity: Option<f32>, range: Option<f64>, spot: Spot }
     struct Spot { inner_cone_angle: f32, outer_cone_angle: Option<f32> }
     struct LightUse { light: Option<Int> }
 
@@ -122,8 +128,8 @@ objects! {
     struct Visibility { visible: Option<bool> }
     struct Instancing { attributes: Attributes }
     struct Camera { r#type: String, perspective: Option<Perspective>, orthographic: Option<Orthographic> }
-    struct Perspective { yfov: f32, znear: Option<f32>, zfar: Option<f32> }
-    struct Orthographic { ymag: f32, znear: f32, zfar: f32 }
+    struct Perspective { yfov: f32, znear: Option<f32>, zfar: Option<f64> }
+    struct Orthographic { ymag: f32, znear: f32, zfar: f64 }
     struct Skin { joints: Vec<Int>, inverse_bind_matrices: Option<Int> }
     struct Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<AnimationSampler> }
     struct AnimationSampler { input: Int, output: Int, interpolation: Option<String> }

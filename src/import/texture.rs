@@ -135,5 +135,6 @@ fn sampled(image: Arc<Image>, sampler: &Sampler) -> Texture {
     texture.wrap = [wrap(sampler.wrap_s), wrap(sampler.wrap_t)];
     texture.mag_filter = filter(sampler.mag_filter);
     texture.min_filter = filter(sampler.min_filter);
+    texture.mipmaps = !matches!(sampler.min_filter.0, 9728 | 9729);
     texture
 }

@@ -1,13 +1,32 @@
 //! The cameras that a scene places, with their lenses.
 
 use glam::camera::rh::proj::directx as lens;
-use glam::{Mat4, Vec4};
+use glam::{Mat4, Quat, Vec3, Vec4};
 
 use super::Pose;
 use crate::core::camera::{Camera, DepthOrder};
 use crate::core::error::Error;
 
 impl Pose {
+    /// The same pose after a turn about the origin.
+    #[must_use]
+    pub fn turned(self, turn: Quat) -> Self {
+        Self { eye: turn * self.eye, target: turn * self.target }
+    }
+
+    /// As [`Camera::look_at`], in a model that is [upright](super::Model::upright) after this turn.
+    ///
+    /// # Errors
+    /// As for `look_at`.
+    pub fn camera(self, upright: Quat, fov_y: f32, aspect: f32, near: f32) -> Result<Camera, Error> {
+        if upright == Quat::IDENTITY {
+            return Camera::look_at(self.eye, self.target, fov_y, aspect, near);
+        }
+        let level = Camera::look_at(Vec3::ZERO, upright.inverse() * (self.target - self.eye), fov_y, aspect, near)?;
+        let view = level.view_from_world() * Mat4::from_quat(upright.inverse()) * Mat4::from_translation(-self.eye);
+        Camera::new(view, level.clip_from_view(), level.depth_order())
+    }
+
     /// The view matrix that [`Camera::look_at`] has there.
     pub(crate) fn view_from_world(self) -> Result<Mat4, Error> {
         Camera::look_at(self.eye, self.target, 1.0, 1.0, 1.0).map(|camera| camera.view_from_world())

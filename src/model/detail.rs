@@ -1,10 +1,13 @@
 //! Generated levels of detail for all of a model's meshes.
 
-use super::Model;
+use std::collections::HashMap;
+
 use super::capacity::LEAST_SIMPLIFIED;
+use super::{Model, Primitive};
 use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
 use crate::simplify::map_all;
+use crate::simplify::overlays::{self, Placed};
 
 /// Meshes are simplified side by side, about this many triangles at a time. A larger one has every core to itself.
 const BATCH_TRIANGLES: usize = 1 << 17;
@@ -24,8 +27,10 @@ impl Model {
                 sizes[placed.primitive] = triangles;
             }
         }
+        let gaps = self.gaps()?;
         let generate = |index: usize, progress: &mut dyn FnMut(f32)| {
-            (sizes[index] > 0).then(|| Detail::generate(&self.primitives[index].mesh, progress)).transpose()
+            let (mesh, gaps) = (&self.primitives[index].mesh, gaps.get(&index).map(Vec::as_slice));
+            (sizes[index] > 0).then(|| Detail::generate_among(mesh, gaps, progress)).transpose()
         };
         let (all, mut done, mut details) = (sizes.iter().sum::<usize>().max(1) as f32, 0, Vec::new());
         while details.len() < sizes.len() {
@@ -48,5 +53,21 @@ impl Model {
             progress(done as f32 / all);
         }
         Ok(details)
+    }
+
+    /// The [gaps](overlays::gaps) of the primitives that stand still in one place, as the ground and its roads do.
+    fn gaps(&self) -> Result<HashMap<usize, Vec<f32>>, Error> {
+        let mut places = vec![0; self.primitives.len()];
+        self.placements.iter().for_each(|placed| places[placed.primitive] += 1);
+        let (mut indices, mut all) = (Vec::new(), Vec::new());
+        for placed in self.placements.iter().filter(|placed| places[placed.primitive] == 1 && !placed.moves) {
+            let Primitive { mesh, material, deforms, .. } = &self.primitives[placed.primitive];
+            mesh.validate()?;
+            if mesh.triangles() > 0 && !deforms {
+                indices.push(placed.primitive);
+                all.push(Placed { mesh, transform: placed.transform, material: *material });
+            }
+        }
+        Ok(indices.into_iter().zip(overlays::gaps(&all)).collect())
     }
 }

@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 
 use super::Model;
-use crate::render::materials::material::Alpha;
 use crate::render::meshes::prepared::Emitter;
 use crate::render::meshes::{MOST_RECORD_PRIMITIVES, MOST_RECORDS};
 
@@ -26,7 +25,7 @@ pub(super) fn choose(model: &Model) -> Vec<Emitter> {
     let can_take_record = |&index: &usize| {
         model.primitive(index).is_ok_and(|(primitive, material)| {
             let primitives = primitive.mesh.indices.len() / primitive.mesh.topology.corners();
-            primitives <= MOST_RECORD_PRIMITIVES && material.alpha != Alpha::Blend && material.depth_test
+            primitives <= MOST_RECORD_PRIMITIVES && material.writes_depth()
         })
     };
     let mut candidates: Vec<_> = (0..counts.len()).filter(can_take_record).collect();

@@ -7,6 +7,7 @@ use crate::core::bounds::Aabb;
 use crate::core::cells::Bake;
 use crate::core::cells::error::BakeError;
 use crate::core::topology::Topology;
+use crate::render::materials::material::Material;
 
 /// How a bake suits a model.
 #[derive(PartialEq)]
@@ -20,6 +21,13 @@ pub(crate) enum Fit {
 
 pub(crate) fn fit(bake: &Bake, model: &Model) -> Result<Fit, BakeError> {
     let (now, baked, found) = (of(model), bake.instances(), model.placements.len());
+    // A bake that took fewer surfaces for solid than are only hides less.
+    let as_exported = |index: usize, material: &Material| {
+        material.is_solid() && !material.has_transmission() && !model.exported_as_blended.contains(&index)
+    };
+    let now = Some(now).filter(|&now| now == bake.fingerprint).unwrap_or_else(|| {
+        Some(with_solids(model, as_exported)).filter(|&it| it == bake.fingerprint).unwrap_or(now)
+    });
     let [meshes, instances, markup] = [0, 1, 2].map(|part| now[part] != bake.fingerprint[part]);
     let has_moved = bake.origin != model.origin;
     if !(meshes || instances || markup || has_moved) && baked == found {
@@ -42,7 +50,12 @@ pub(crate) fn fit(bake: &Bake, model: &Model) -> Result<Fit, BakeError> {
 
 /// The hashes of the meshes, of the instances, and of the markup with each instance's mesh.
 pub(crate) fn of(model: &Model) -> [u64; 3] {
-    let hashes: Vec<u64> = model.primitives.iter().map(|primitive| of_primitive(model, primitive)).collect();
+    with_solids(model, |_, material| material.is_solid())
+}
+
+/// `is_solid` takes a material's index too.
+fn with_solids(model: &Model, is_solid: impl Fn(usize, &Material) -> bool) -> [u64; 3] {
+    let hashes: Vec<u64> = model.primitives.iter().map(|it| of_primitive(model, it, &is_solid)).collect();
     let primitive = |index: usize| hashes.get(index).copied().unwrap_or(0);
 
     let mut used: Vec<u64> = model.placements.iter().map(|placed| primitive(placed.primitive)).collect();
@@ -73,7 +86,7 @@ pub(crate) fn of(model: &Model) -> [u64; 3] {
 
 /// A sum over triangles, each hashed alike from any of its corners, so that no order matters but the
 /// winding. Triangles with two corners in one place are left out, as an importer may drop them.
-fn of_primitive(model: &Model, primitive: &Primitive) -> u64 {
+fn of_primitive(model: &Model, primitive: &Primitive, is_solid: impl Fn(usize, &Material) -> bool) -> u64 {
     let mesh = &primitive.mesh;
     let vertex = |index: u32| mesh.positions.get(index as usize).map_or(0, |&position| of_point(position));
     let shape = if mesh.topology == Topology::Triangles {
@@ -85,7 +98,7 @@ fn of_primitive(model: &Model, primitive: &Primitive) -> u64 {
         0
     };
     let material = (model.materials.get(primitive.material))
-        .map_or(0, |material| flags([material.is_solid(), material.double_sided, material.depth_test]));
+        .map_or(0, |material| flags([is_solid(primitive.material, material), material.double_sided, material.depth_test]));
     hash([shape, material, flags([primitive.deforms])])
 }
 

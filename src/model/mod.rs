@@ -21,6 +21,7 @@ mod sky;
 pub(crate) mod source;
 mod stage;
 mod staged_bake;
+pub(crate) mod subject;
 
 pub use camera::CameraMark;
 pub use capacity::Capacity;
@@ -31,10 +32,10 @@ pub use ray::Ray;
 pub use stage::{Proxies, Staged};
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use glam::{Affine3A, DVec3, Vec2, Vec3, Vec4};
+use glam::{Affine3A, DVec3, Quat, Vec2, Vec3, Vec4};
 
 use self::rig::{Binding, Rig};
 use crate::core::bounds::{Aabb, Obb};
@@ -63,6 +64,11 @@ pub struct Model {
     pub cameras: Vec<CameraMark>,
     /// The scene's own lights.
     pub lights: Vec<LightMark>,
+    /// What their intensities are divided by when they are staged, if they are not on the scale of the default sun. The
+    /// importer sets it to 683 for a file in Blender's standard units. Clear it to expose such lights yourself.
+    pub light_unit: Option<f32>,
+    /// The unit vector that is up, if that is not +Y, as in a map tile whose coordinates are from the centre of the Earth.
+    pub own_up: Option<Vec3>,
     /// A path that shows the scene, if it has one.
     pub tour: Vec<Pose>,
     /// Its animations.
@@ -78,6 +84,8 @@ pub struct Model {
     pub origin: DVec3,
     /// The importer has measured positions or vertices from another point than the file's origin.
     pub(crate) is_shifted: bool,
+    /// The materials whose file says BLEND, whatever the importer has found them to be.
+    pub(crate) exported_as_blended: BTreeSet<usize>,
     pub(crate) rig: Arc<Rig>,
     /// `None` unless it was imported.
     #[cfg(feature = "import")]
@@ -235,16 +243,17 @@ pub struct LightMark {
     pub transform: Affine3A,
     /// The light.
     pub light: Light,
+    pub(crate) binding: Option<u32>,
 }
 
 impl LightMark {
     /// A light on a node.
     pub fn new(node: u32, transform: Affine3A, light: Light) -> Self {
-        Self { node, transform, light }
+        Self { node, transform, light, binding: None }
     }
 }
 
-/// Where a camera is and what it looks at, with +Y up.
+/// Where a camera is and what it looks at, with the model's [up](Model::upright) at the top.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Pose {
     /// Where the camera is.
@@ -306,6 +315,22 @@ impl Model {
     pub(crate) fn primitive(&self, index: usize) -> Result<(&Primitive, &Material), Error> {
         let primitive = item(&self.primitives, "primitive", index)?;
         Ok((primitive, item(&self.materials, "material", primitive.material)?))
+    }
+
+    /// The turn that takes +Y to the model's up. It is the identity unless the model has [its own](Self::own_up).
+    pub fn upright(&self) -> Quat {
+        self.own_up.and_then(Vec3::try_normalize).map_or(Quat::IDENTITY, |up| Quat::from_rotation_arc(Vec3::Y, up))
+    }
+
+    /// A light as it is staged, in the [unit](Self::light_unit) of the default sun.
+    pub(crate) fn scaled(&self, mut light: Light) -> Light {
+        light.intensity /= self.light_unit.unwrap_or(1.0);
+        light
+    }
+
+    /// Whether something with this binding shows while no clip plays.
+    pub(crate) fn shows_at_rest(&self, binding: Option<u32>) -> bool {
+        self.binding(binding).is_none_or(|it| self.rig.rest[it.node].visible)
     }
 
     /// The node's name, or an empty string.

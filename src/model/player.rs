@@ -1,4 +1,4 @@
-//! Keeps a staged model's instances and markup where its rig puts them.
+//! Keeps a staged model's instances, lights and markup where its rig puts them.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use crate::core::transform::invertible;
 use crate::cull::Culler;
 use crate::cull::shape::{Anchor, InstanceId, Occluder, OccluderId, PortalId, RoomId};
 use crate::render::Renderer;
+use crate::render::lights::LightId;
 use crate::render::materials::MaterialId;
 use crate::render::meshes::MeshId;
 use crate::render::meshes::prepared::{MeshOptions, PreparedMesh};
@@ -56,6 +57,8 @@ pub(super) struct Player {
     /// Each with its half extents, and whether a clip may open it.
     rooms: Vec<Mark<(Vec3, bool)>>,
     portals: Vec<(PortalId, u32)>,
+    /// Each with its node, and whether the player left it shining.
+    lights: Vec<(LightId, u32, bool)>,
     /// The morphed meshes that instances share.
     pub meshes: Vec<MeshId>,
 }
@@ -136,6 +139,17 @@ impl Player {
         self.portals.extend(moving.filter_map(|(portal, &id)| Some((id, node(portal.node)?))));
     }
 
+    /// Takes on the model's lights that a clip may move or hide.
+    pub fn carry_lights(&mut self, model: &Model, lights: &[LightId], renderer: &mut Renderer) -> Result<(), Error> {
+        for (mark, &id) in model.lights.iter().zip(lights) {
+            let Some(Binding { node, .. }) = model.binding(mark.binding) else { continue };
+            let visible = self.posture[node].visible;
+            renderer.set_light_hidden(id, !visible)?;
+            self.lights.push((id, node, visible));
+        }
+        Ok(())
+    }
+
     /// Puts everything where [`Self::posture`] has it. It goes on past a failure, so that one instance that
     /// cannot follow does not leave other walls apart from their occluders, and returns the first.
     pub fn show(
@@ -162,8 +176,16 @@ impl Player {
             }));
         }
 
-        let culler = renderer.culler_mut();
         let place = |node: u32| invertible(posture[node].world).map(|transform| world_from_model * transform);
+        for (id, node, was_visible) in &mut self.lights {
+            let visible = posture[*node].visible;
+            if std::mem::replace(was_visible, visible) != visible {
+                note(renderer.set_light_hidden(*id, !visible));
+            }
+            note(place(*node).and_then(|transform| renderer.set_light_transform(*id, transform)));
+        }
+
+        let culler = renderer.culler_mut();
         // Half extents do not read scale, so they are true only at the scale that they were written for.
         let keeps_shape = |node: u32| is_rigid(rig.rest[node].world.matrix3, posture[node].world.matrix3);
         for mark in &mut self.occluders {

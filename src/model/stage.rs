@@ -136,7 +136,7 @@ impl Staged {
             self.materials.push(renderer.add_material(material)?);
         }
         for mark in &model.lights {
-            self.lights.push(renderer.add_light(&mark.light, mark.transform)?);
+            self.lights.push(renderer.add_light(&model.scaled(mark.light), mark.transform)?);
         }
         let authored = if proxies.authored() { &model.occluders[..] } else { &[] };
         let mut owners: HashMap<u32, Vec<usize>> =
@@ -220,7 +220,7 @@ impl Staged {
             self.portals.push(renderer.culler_mut().add_portal(portal.transform, portal.half_extents)?);
         }
         self.player.carry_rooms(model, &self.portals);
-        Ok(())
+        self.player.carry_lights(model, &self.lights, renderer)
     }
 
     /// `None` for a mesh that cannot hide anything: one that is see-through, deformed or not triangles.
@@ -266,7 +266,7 @@ impl Staged {
     /// Shows the model as one of its [clips](Model::clips) has it at a time, or with `None` as it was staged.
     /// It costs the CPU what the model's animated nodes and joints do, and nothing for the rest.
     ///
-    /// Markup follows its nodes. An occluder or a room is taken out while a clip hides or scales its node, and
+    /// Lights and markup follow their nodes. An occluder or a room is taken out while a clip hides or scales its node, and
     /// so is a room whose wall or portal a clip may move. It comes back with a new handle.
     ///
     /// # Errors

@@ -16,7 +16,7 @@ use crate::render::{RenderView, Renderer};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct BareBin {
     pub(crate) is_streamed: bool,
-    pub(crate) is_sorted: bool,
+    pub(crate) is_blended: bool,
     pub(crate) double_sided: bool,
     pub(crate) topology: Topology,
     pub(crate) front_face: FrontFace,
@@ -54,13 +54,13 @@ impl Renderer {
             let bin = Bin::from_number(number);
             BareBin {
                 is_streamed,
-                is_sorted: bin.queue.is_sorted(),
-                double_sided: self.materials.draws_both_sides(bin),
+                is_blended: !bin.queue.writes_depth(),
+                double_sided: bin.double_sided,
                 topology: bin.topology,
                 front_face: flipped_if(flips, front_face),
             }
         };
-        for (range, draws) in [bins::SOLID, bins::SORTED]
+        for (range, draws) in [bins::SOLID, bins::LATE]
             .iter()
             .flat_map(|range| phases.iter().map(move |draws| (range, draws)))
         {

@@ -8,6 +8,7 @@ use wgpu::{BindGroupLayout, BindingResource, BindingType, Buffer, ShaderStages, 
 
 use super::custom::join::SLAB_BYTES;
 use super::custom::program::Program;
+use super::late::LatePlan;
 use super::{RenderView, Renderer};
 use crate::gpu::{bind, texels};
 
@@ -24,6 +25,8 @@ struct Bound {
     buffers: [Buffer; 8],
     /// The three tables of poses, and then the three of the view's memento.
     tables: [TextureView; 6],
+    face_depth: TextureView,
+    fragment_lists: Option<Buffer>,
     /// The custom materials' slabs, and the version of those materials.
     slabs: Buffer,
     customs_version: u64,
@@ -34,13 +37,14 @@ pub(super) struct FrameBindings {
     bound: Option<Bound>,
     /// By the stamp of a program, and by the slot of a shader. `None` is for materials that have none.
     layouts: HashMap<Option<NonZeroU32>, BindGroupLayout>,
-    groups: HashMap<Option<u32>, FrameGroup>,
+    /// Each is there twice if the scene blends, since no pass may bind the lists for reading while it writes them.
+    groups: HashMap<(Option<u32>, bool), FrameGroup>,
 }
 
 impl FrameBindings {
     /// The group of the view that was last [bound](Renderer::bind_frame), for the shader in a slot or for none.
-    pub(super) fn group(&self, custom: Option<u32>) -> Option<&FrameGroup> {
-        self.groups.get(&custom)
+    pub(super) fn group(&self, custom: Option<u32>, reads_lists: bool) -> Option<&FrameGroup> {
+        self.groups.get(&(custom, reads_lists))
     }
 }
 
@@ -56,11 +60,12 @@ fn layout(device: &wgpu::Device, program: Option<&Program>) -> BindGroupLayout {
         }));
         own.extend(samplers.iter().map(|_| BindingType::Sampler(wgpu::SamplerBindingType::Filtering)));
     }
-    let runs: [(_, &[_]); 5] = [
+    let runs: [(_, &[_]); 6] = [
         (ShaderStages::VERTEX_FRAGMENT, &[bind::UNIFORM]),
         (ShaderStages::VERTEX, &[bind::READ; 5]),
         (ShaderStages::FRAGMENT, &[bind::READ; 3]),
         (ShaderStages::VERTEX, &[texels::BINDING; 6]),
+        (ShaderStages::FRAGMENT, &[texels::BINDING, bind::READ]),
         (ShaderStages::VERTEX_FRAGMENT, &own),
     ];
     bind::layout_by_stage(device, "occlux frame", &runs)
@@ -68,8 +73,8 @@ fn layout(device: &wgpu::Device, program: Option<&Program>) -> BindGroupLayout {
 
 impl Renderer {
     /// Readies the groups for a view's passes.
-    pub(super) fn bind_frame(&mut self, view: &RenderView) {
-        let bound = self.bound_by(view);
+    pub(super) fn bind_frame(&mut self, view: &RenderView, late: &LatePlan) {
+        let bound = self.bound_by(view, late);
         let FrameBindings { bound: last, layouts, groups } = &mut self.bindings;
         if last.as_ref() == Some(&bound) {
             return;
@@ -83,26 +88,29 @@ impl Renderer {
                 || old_layouts.remove(&stamp).unwrap_or_else(|| layout(&self.device, program.as_deref()));
             let layout = layouts.entry(stamp).or_insert_with(make).clone();
 
-            let mut resources = vec![self.uniform.as_entire_binding()];
-            resources.extend(bound.buffers.iter().map(Buffer::as_entire_binding));
-            resources.extend(bound.tables.iter().map(BindingResource::TextureView));
-            if let Some((key, custom)) = custom {
-                resources.push(bind::part(
-                    &bound.slabs,
-                    (key.slot * SLAB_BYTES) as usize,
-                    SLAB_BYTES as usize,
-                ));
-                resources.extend(custom.resources.views.iter().map(BindingResource::TextureView));
-                resources.extend(custom.resources.samplers.iter().map(BindingResource::Sampler));
+            // Any buffer that is only read can stand in for the lists.
+            let variants = [(false, Some(&bound.buffers[0])), (true, bound.fragment_lists.as_ref())];
+            for (reads_lists, lists) in variants {
+                let Some(lists) = lists else { continue };
+                let mut resources = vec![self.uniform.as_entire_binding()];
+                resources.extend(bound.buffers.iter().map(Buffer::as_entire_binding));
+                resources.extend(bound.tables.iter().chain([&bound.face_depth]).map(BindingResource::TextureView));
+                resources.push(lists.as_entire_binding());
+                if let Some((key, custom)) = custom {
+                    resources.push(bind::part(&bound.slabs, (key.slot * SLAB_BYTES) as usize, SLAB_BYTES as usize));
+                    resources.extend(custom.resources.views.iter().map(BindingResource::TextureView));
+                    resources.extend(custom.resources.samplers.iter().map(BindingResource::Sampler));
+                }
+                let group = bind::group(&self.device, &layout, resources);
+                let frame = FrameGroup { layout: layout.clone(), group, program: program.clone() };
+                groups.insert((custom.map(|(key, _)| key.slot), reads_lists), frame);
             }
-            let group = bind::group(&self.device, &layout, resources);
-            groups.insert(custom.map(|(key, _)| key.slot), FrameGroup { layout, group, program });
         }
         *last = Some(bound);
     }
 
-    /// With no memento the present stands in for it, and no shader reads that.
-    fn bound_by(&self, view: &RenderView) -> Bound {
+    /// The present tables stand in for a memento or a faces' depth that the frame lacks, and no shader reads those.
+    fn bound_by(&self, view: &RenderView, late: &LatePlan) -> Bound {
         let [positions, uvs, normals_and_colors] = self.vertices.buffers();
         let [materials, maps] = self.materials.buffers();
         let (instances, lamps) = (self.culler.instance_buffer(), self.lamps.buffer());
@@ -122,6 +130,8 @@ impl Renderer {
             ]
             .map(Clone::clone),
             tables: [now[0], now[1], now[2], last[0], last[1], last[2]].map(Clone::clone),
+            face_depth: late.face_depth.as_ref().unwrap_or(now[0]).clone(),
+            fragment_lists: late.blending.as_ref().map(|plan| plan.buffer.clone()),
             slabs: self.customs.slabs.buffer().clone(),
             customs_version: self.customs.version,
         }

@@ -4,12 +4,11 @@
 use std::ops::Range;
 
 use crate::core::topology::Topology;
-use crate::render::materials::textures::set::Binding;
+use crate::render::materials::textures::set::{Binding, MOST_SETS};
 
 /// Lower bins are left to the host.
 const FIRST: u32 = 0x8000_0000;
-const QUEUE_SHIFT: u32 = 28;
-const TOPOLOGY_SHIFT: u32 = 26;
+const KIND_SHIFT: u32 = 26;
 const DOUBLE_SIDED_SHIFT: u32 = 25;
 const POSED_SHIFT: u32 = 24;
 const CUSTOM_SHIFT: u32 = 13;
@@ -17,29 +16,72 @@ const CUSTOM_SHIFT: u32 = 13;
 pub(crate) const MOST_CUSTOM: u32 = (1 << (POSED_SHIFT - CUSTOM_SHIFT)) - 1;
 /// The clock of the shadows that depend on a texture of the host's, which ticks in every frame.
 pub(crate) const EVERY_FRAME: u32 = 1;
-/// The bins of the surfaces that write depth, and of the rest.
-pub(crate) const SOLID: Range<u32> = FIRST..SORTED.start;
-pub(crate) const SORTED: Range<u32> =
-    FIRST | (RenderQueue::Blended as u32) << QUEUE_SHIFT..FIRST | 4 << QUEUE_SHIFT;
 
-pub(crate) fn is_own(number: u32) -> bool {
-    (SOLID.start..SORTED.end).contains(&number)
+/// Each kind of bin, in the order that they are drawn.
+const KINDS: [(RenderQueue, Topology); 15] = {
+    use RenderQueue::{Blended, Masked, Opaque, Overlay, Transmissive};
+    use Topology::{Lines, Points, Triangles};
+    [
+        (Opaque, Triangles),
+        (Opaque, Points),
+        (Masked, Triangles),
+        (Masked, Points),
+        (Opaque, Lines),
+        (Masked, Lines),
+        (Blended, Triangles),
+        (Blended, Points),
+        (Blended, Lines),
+        (Transmissive, Triangles),
+        (Transmissive, Points),
+        (Transmissive, Lines),
+        (Overlay, Triangles),
+        (Overlay, Points),
+        (Overlay, Lines),
+    ]
+};
+
+const fn of_kinds(kinds: Range<u32>) -> Range<u32> {
+    FIRST | kinds.start << KIND_SHIFT..FIRST | kinds.end << KIND_SHIFT
 }
 
-/// What a surface does to depth. The queues are drawn in this order.
+/// The bins whose depth the culler tests against.
+pub(crate) const SOLID: Range<u32> = of_kinds(0..4);
+/// The lines that write depth.
+pub(crate) const LINES: Range<u32> = of_kinds(4..6);
+/// All that writes none.
+pub(crate) const BLENDED: Range<u32> = of_kinds(6..KINDS.len() as u32);
+/// All that waits for the finished depth of the solid bins. Only the stream draws these, and only in the last phase.
+pub(crate) const LATE: Range<u32> = LINES.start..BLENDED.end;
+
+pub(crate) fn is_own(number: u32) -> bool {
+    (SOLID.start..LATE.end).contains(&number)
+}
+
+/// What a surface does to depth, and to what is behind it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum RenderQueue {
     Opaque,
     Masked,
-    /// Tested against depth, and drawn from back to front.
+    /// Tested against depth, and blended.
     Blended,
-    /// Drawn from back to front over everything.
+    /// The same, with light that passes through what it covers.
+    Transmissive,
+    /// Blended over everything.
     Overlay,
 }
 
 impl RenderQueue {
-    pub(crate) fn is_sorted(self) -> bool {
-        matches!(self, Self::Blended | Self::Overlay)
+    pub(crate) fn writes_depth(self) -> bool {
+        matches!(self, Self::Opaque | Self::Masked)
+    }
+
+    pub(crate) fn may_transmit(self) -> bool {
+        matches!(self, Self::Transmissive | Self::Overlay)
+    }
+
+    /// Whether its primitives of this topology are in a [`LATE`] bin.
+    pub(crate) fn is_late(self, topology: Topology) -> bool {
+        !self.writes_depth() || topology == Topology::Lines
     }
 }
 
@@ -49,7 +91,7 @@ pub(crate) struct DrawState {
     pub(crate) queue: RenderQueue,
     pub(crate) double_sided: bool,
     pub(crate) textures: Binding,
-    /// Whether its base colour is a texture that the host may write to.
+    /// Whether its coverage is from a texture that the host may write to.
     pub(crate) has_live_alpha: bool,
     pub(crate) custom: Option<CustomState>,
 }
@@ -88,7 +130,7 @@ impl DrawState {
     pub(crate) fn caster_bin(self, is_posed: bool) -> Option<Bin> {
         let textures = match self.queue {
             RenderQueue::Opaque => Binding::Nothing,
-            RenderQueue::Masked | RenderQueue::Blended => self.textures,
+            RenderQueue::Masked | RenderQueue::Blended | RenderQueue::Transmissive => self.textures,
             RenderQueue::Overlay => return None,
         };
         Some(
@@ -117,32 +159,22 @@ pub(crate) struct Bin {
 }
 
 impl Bin {
-    /// Sorted surfaces of a queue and topology share a bin, so that they are sorted together. Those with a shader or a set of
-    /// textures of their own cannot, and are drawn before the rest.
     pub(crate) fn number(self) -> u32 {
-        let state = match self.textures {
-            _ if !self.queue.is_sorted() => {
-                u32::from(self.double_sided) << DOUBLE_SIDED_SHIFT
-                    | u32::from(self.is_posed) << POSED_SHIFT
-                    | self.textures.number()
-            }
-            Binding::Set(_) => self.textures.number(),
-            Binding::Nothing | Binding::Atlas => Binding::Atlas.number(),
-        };
-        let custom = self.custom.unwrap_or(MOST_CUSTOM);
+        let kind = KINDS.iter().position(|&kind| kind == (self.queue, self.topology)).expect("all are listed");
         FIRST
-            | (self.queue as u32) << QUEUE_SHIFT
-            | (self.topology as u32) << TOPOLOGY_SHIFT
-            | custom << CUSTOM_SHIFT
-            | state
+            | (kind as u32) << KIND_SHIFT
+            | u32::from(self.double_sided) << DOUBLE_SIDED_SHIFT
+            | u32::from(self.is_posed) << POSED_SHIFT
+            | self.custom.unwrap_or(MOST_CUSTOM) << CUSTOM_SHIFT
+            | self.textures.number()
     }
 
+    /// The number must be [one of the renderer's](is_own).
     pub(crate) fn from_number(number: u32) -> Self {
+        let (queue, topology) = KINDS[((number - FIRST) >> KIND_SHIFT) as usize];
         Self {
-            queue: [RenderQueue::Opaque, RenderQueue::Masked, RenderQueue::Blended, RenderQueue::Overlay]
-                [(number >> QUEUE_SHIFT & 3) as usize],
-            topology: [Topology::Triangles, Topology::Lines, Topology::Points]
-                [(number >> TOPOLOGY_SHIFT & 3).min(2) as usize],
+            queue,
+            topology,
             double_sided: number >> DOUBLE_SIDED_SHIFT & 1 != 0,
             is_posed: number >> POSED_SHIFT & 1 != 0,
             custom: Some(number >> CUSTOM_SHIFT & MOST_CUSTOM).filter(|&slot| slot != MOST_CUSTOM),
@@ -151,4 +183,4 @@ impl Bin {
     }
 }
 
-const _: () = assert!(Binding::Atlas.number() < 1 << CUSTOM_SHIFT);
+const _: () = assert!(Binding::Set(MOST_SETS - 1).number() < 1 << CUSTOM_SHIFT);

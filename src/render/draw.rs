@@ -9,7 +9,7 @@ use crate::render::bindings::FrameBindings;
 use crate::render::bins::{self, Bin, RenderQueue};
 use crate::render::lights::lighting::Shading;
 use crate::render::materials::Materials;
-use crate::render::materials::textures::set::Binding;
+use crate::render::materials::textures::set::{Binding, Roles};
 use crate::render::meshes::prepared::Emitter;
 use crate::render::meshes::vertices::{ID_BUFFER, Vertices};
 use crate::render::pipelines::Pipelines;
@@ -25,8 +25,6 @@ pub(super) struct Supplies<'a> {
     pub(super) bindings: &'a FrameBindings,
     pub(super) materials: &'a Materials,
     pub(super) vertices: &'a Vertices,
-    /// Whether any instance is posed, as any in a sorted bin then may be.
-    pub(super) has_poses: bool,
 }
 
 /// Borrows a renderer's [`Supplies`], and leaves its pipelines and its culler free.
@@ -36,7 +34,6 @@ macro_rules! supplies {
             bindings: &$renderer.bindings,
             materials: &$renderer.materials,
             vertices: &$renderer.vertices,
-            has_poses: !$renderer.poses.is_empty(),
         }
     };
 }
@@ -60,7 +57,8 @@ impl<'a> Drawer<'a> {
 
     /// Sets the frame's group and the pipeline, unless the shader is gone.
     fn choose(&mut self, pass: &mut RenderPass<'_>, custom: Option<u32>, subject: Subject) -> bool {
-        let Some(frame) = self.supplies.bindings.group(custom) else { return false };
+        let reads_lists = matches!(self.output.purpose, Purpose::Add(_));
+        let Some(frame) = self.supplies.bindings.group(custom, reads_lists) else { return false };
         let is_new_frame = self.frame.replace(custom) != Some(custom);
         if is_new_frame {
             pass.set_bind_group(0, &frame.group, &[]);
@@ -79,7 +77,7 @@ impl<'a> Drawer<'a> {
         emitter: Emitter,
         front_face: FrontFace,
     ) -> bool {
-        let (mut bin, Supplies { materials, has_poses, .. }) = (Bin::from_number(number), self.supplies);
+        let (mut bin, Supplies { materials, .. }) = (Bin::from_number(number), self.supplies);
         let purpose = self.output.purpose;
         // A probe takes a cut-out to be whole, which can only find more ties.
         if purpose == Purpose::Probe {
@@ -90,21 +88,25 @@ impl<'a> Drawer<'a> {
         if bin.queue == RenderQueue::Opaque && is_flat {
             bin.textures = Binding::Nothing;
         }
-        if self.textures != Some(bin.textures) && !matches!(purpose, Purpose::Request { .. }) {
-            let Some(textures) = materials.textures.bind_group(bin.textures) else { return false };
-            pass.set_bind_group(1, textures, &[]);
-            self.textures = Some(bin.textures);
+        let Some((group, roles)) = materials.textures.bound(bin.textures) else { return false };
+        let is_request = matches!(purpose, Purpose::Request { .. });
+        if !is_request && self.textures.replace(bin.textures) != Some(bin.textures) {
+            pass.set_bind_group(1, group, &[]);
         }
-        let textures = materials.textures.sampling(bin.textures, bin.queue.is_sorted());
+        let textures = match purpose {
+            Purpose::Request { .. } => Roles::default(),
+            _ if is_flat || purpose == Purpose::Cast => roles.for_coverage(bin.queue.may_transmit()),
+            _ => roles,
+        };
         let surface = SurfaceState {
             emitter,
             queue: bin.queue,
             topology: bin.topology,
             // A surface casts whichever side the light is on.
-            double_sided: purpose == Purpose::Cast || materials.draws_both_sides(bin),
+            double_sided: purpose == Purpose::Cast || bin.double_sided,
             front_face: flipped_if(self.output.flips_winding, front_face),
-            textures: if is_flat || purpose == Purpose::Cast { textures.for_coverage() } else { textures },
-            is_posed: bin.is_posed || bin.queue.is_sorted() && has_poses,
+            textures,
+            is_posed: bin.is_posed,
         };
         self.choose(pass, bin.custom, Subject::Surface(surface))
     }

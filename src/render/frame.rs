@@ -7,7 +7,7 @@
 //!      shadows, the depth is finished between the two, and says which pages of shadow to draw.
 //!    - *Colour first.* Both passes shade, and the second has only what the first missed, unless a probe finds that
 //!      some of it ties with the first.
-//! 4. In the last pass, draw the sky, then what the host adds, and then the sorted surfaces.
+//! 4. Draw the sky, and then what [needs the finished depth](super::late): lines, what the host adds, and blended surfaces.
 //! 5. If the view has motion vectors, copy what the next frame needs of this one.
 
 use std::ops::Range;
@@ -15,10 +15,11 @@ use std::ops::Range;
 use wgpu::{CommandEncoder, RenderPass};
 
 use super::draw::{Drawer, supplies};
+use super::late::{ColorFrame, LatePlan};
 use super::lights::lighting::{Globals, LampChoice, Shading, ToneMapping};
 use super::order::{self, Workload};
 use super::state::{Output, Purpose, SHADOW_GROUP};
-use super::target::{Attachments, ColorPass, Target};
+use super::target::{Attachments, Drawn, Target};
 use super::{RenderView, Renderer, bins, sky};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
@@ -29,13 +30,6 @@ use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
 use crate::cull::view::timer::Pass;
 use crate::gpu;
-
-/// What the passes with colour draw into, and what the host adds to the last of them.
-struct ColorFrame<'a> {
-    attachments: &'a Attachments,
-    output: Output,
-    between: &'a mut dyn FnMut(&mut RenderPass<'_>),
-}
 
 /// Where a frame's last pass draws the sky.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -118,7 +112,8 @@ impl Renderer {
         }
         (view.last_frame, view.listed_lamps) = (Some((*camera, target.depth.viewport())), self.lamps.flushed);
         (view.has_own_depth, view.time) = (target.clear.is_some(), self.customs.time);
-        let output = self.write_uniforms(encoder, view, camera, target, LampChoice::OfTile, shadows);
+        let late = self.plan_late(view, &target.depth)?;
+        let output = self.write_uniforms(encoder, view, camera, (target, &late), LampChoice::OfTile, shadows);
         let attachments = target.attachments(camera.depth_order());
 
         let has_second_phase = self.culler.draws(view, Phase::First)?.has_second_phase();
@@ -130,15 +125,9 @@ impl Renderer {
             triangles: view.counters().map(|counters| counters.triangles),
         };
         let cannot_probe = has_second_phase && self.probe.is_none();
-        let mut frame = ColorFrame { attachments: &attachments, output, between };
+        let mut frame = ColorFrame { attachments: &attachments, depth: target.depth, output, late, between };
         if let Some(options) = shadows {
-            self.draw_with_shadows(
-                encoder,
-                view,
-                (camera, &options),
-                (&target.depth, own_depth),
-                &mut frame,
-            )?;
+            self.draw_with_shadows(encoder, view, (camera, &options), own_depth, &mut frame)?;
         } else if cannot_probe || view.depth_first.unwrap_or(workload.prefers_depth_first()) {
             self.draw_depth_first(encoder, view, &mut frame)?;
         } else {
@@ -169,12 +158,7 @@ impl Renderer {
     ) -> Result<(), Error> {
         self.draw_depth(encoder, view, (frame.attachments, frame.output), Phase::First)?;
         self.culler.confirm_all(encoder, view)?;
-        let mut pass = frame.attachments.begin_color(
-            encoder,
-            ColorPass::AfterPrepass,
-            view.timestamp_writes(Phase::Second),
-        );
-        self.draw_last(&mut pass, view, frame, &[Phase::Second], Sky::WhereUncovered)
+        self.draw_last(encoder, view, frame, (Drawn::Depth, &[Phase::Second]), Sky::WhereUncovered)
     }
 
     /// `stand_in` takes the prepass, if the host's depth cannot be read.
@@ -183,7 +167,7 @@ impl Renderer {
         encoder: &mut CommandEncoder,
         view: &mut RenderView,
         camera_and_options: (&Camera, &ShadowOptions),
-        (depth, stand_in): (&DepthTarget<'_>, Option<DepthTarget<'_>>),
+        stand_in: Option<DepthTarget<'_>>,
         frame: &mut ColorFrame<'_>,
     ) -> Result<(), Error> {
         let ColorFrame { attachments, output, .. } = *frame;
@@ -196,11 +180,10 @@ impl Renderer {
         }
         self.culler.confirm_all(encoder, view)?;
 
-        let finished = stand_in.unwrap_or(*depth);
+        let finished = stand_in.unwrap_or(frame.depth);
         self.render_shadows(encoder, view, camera_and_options, &finished, (attachments, output))?;
-        let which = if stand_in.is_some() { ColorPass::Only } else { ColorPass::AfterPrepass };
-        let mut pass = attachments.begin_color(encoder, which, view.timestamp_writes(Phase::Second));
-        self.draw_last(&mut pass, view, frame, &[Phase::Second], Sky::WhereUncovered)
+        let drawn = if stand_in.is_some() { Drawn::Nothing } else { Drawn::Depth };
+        self.draw_last(encoder, view, frame, (drawn, &[Phase::Second]), Sky::WhereUncovered)
     }
 
     fn draw_depth(
@@ -222,26 +205,16 @@ impl Renderer {
         frame: &mut ColorFrame<'_>,
     ) -> Result<(), Error> {
         let ColorFrame { attachments, output, .. } = *frame;
-        let is_last = !self.culler.draws(view, Phase::First)?.has_second_phase();
-        let which = if is_last { ColorPass::Only } else { ColorPass::FirstOfTwo };
-        let mut pass = attachments.begin_color(encoder, which, view.timestamp_writes(Phase::First));
-        if is_last {
-            self.draw_last(&mut pass, view, frame, &[Phase::First], Sky::Everywhere)?;
-        } else {
-            self.draw(&mut pass, view, output, &[Phase::First], bins::SOLID)?;
+        if !self.culler.draws(view, Phase::First)?.has_second_phase() {
+            self.draw_last(encoder, view, frame, (Drawn::Nothing, &[Phase::First]), Sky::Everywhere)?;
+            return self.culler.confirm(encoder, view).map(drop);
         }
+        let mut pass = attachments.begin_color(encoder, (Drawn::Nothing, false), view.timestamp_writes(Phase::First));
+        self.draw(&mut pass, view, output, &[Phase::First], bins::SOLID)?;
         drop(pass);
-
-        if self.culler.confirm(encoder, view)? {
-            self.resolve_ties(encoder, view, attachments, output)?;
-            let mut pass = attachments.begin_color(
-                encoder,
-                ColorPass::SecondOfTwo,
-                view.timestamp_writes(Phase::Second),
-            );
-            self.draw_last(&mut pass, view, frame, &[Phase::Second], Sky::WhereUncovered)?;
-        }
-        Ok(())
+        self.culler.confirm(encoder, view)?;
+        self.resolve_ties(encoder, view, attachments, output)?;
+        self.draw_last(encoder, view, frame, (Drawn::DepthAndColor, &[Phase::Second]), Sky::WhereUncovered)
     }
 
     /// Asks whether any surface of the second phase has exactly the depth that the first left, and tells the culler.
@@ -297,12 +270,12 @@ impl Renderer {
             lamps: options.lamps && self.lighting.lamp_shadows && lamps != LampChoice::All,
             ..options
         });
-        let output = self.write_uniforms(encoder, view, camera, target, lamps, shadows);
+        let late = LatePlan { is_timed: false, ..self.plan_late(view, &target.depth)? };
+        let output = self.write_uniforms(encoder, view, camera, (target, &late), lamps, shadows);
         let output = Output { flips_winding: view.is_mirror_image(camera), ..output };
         let attachments = &target.attachments(camera.depth_order());
-        let mut pass = attachments.begin_color(encoder, ColorPass::Only, None);
-        let frame = &mut ColorFrame { attachments, output, between: &mut |_| {} };
-        self.draw_last(&mut pass, view, frame, phases, Sky::Everywhere)
+        let frame = &mut ColorFrame { attachments, depth: target.depth, output, late, between: &mut |_| {} };
+        self.draw_last(encoder, view, frame, (Drawn::Nothing, phases), Sky::Everywhere)
     }
 
     /// The phases that a view's last frame drew in colour.
@@ -343,7 +316,7 @@ impl Renderer {
         encoder: &mut CommandEncoder,
         view: &RenderView,
         camera: &Camera,
-        target: &Target<'_>,
+        (target, late): (&Target<'_>, &LatePlan),
         lamps: LampChoice,
         shadows: Option<ShadowOptions>,
     ) -> Output {
@@ -352,9 +325,10 @@ impl Renderer {
             .with_lamps(self.lamps.count(), lamps)
             .with_materials(view.time, view.mip_bias)
             .with_motion(view.memento.as_ref().map(|memento| memento.seen_from(camera, self.culler.origin())))
-            .with_sky(target.depth.viewport(), sky::level(view).map_or(0, |level| level.offset));
+            .with_target(camera, &target.depth)
+            .with_sky(sky::level(view).map_or(0, |level| level.offset));
         gpu::write(&self.device, encoder, &self.uniform, 0, &[uniform]);
-        self.bind_frame(view);
+        self.bind_frame(view, late);
         let is_lit = self.lighting.shading == Shading::Lit;
         let depth = target.depth.texture();
         Output {
@@ -377,31 +351,32 @@ impl Renderer {
         }
     }
 
-    /// Draws a frame's last pass: the surfaces that write depth, the sky, the host's own draws and the sorted surfaces.
+    /// Draws these phases' solid surfaces, the sky, and all that comes after.
     fn draw_last(
         &mut self,
-        pass: &mut RenderPass<'_>,
+        encoder: &mut CommandEncoder,
         view: &View,
         frame: &mut ColorFrame<'_>,
-        phases: &[Phase],
+        (drawn, phases): (Drawn, &[Phase]),
         sky: Sky,
     ) -> Result<(), Error> {
-        self.draw(pass, view, frame.output, phases, bins::SOLID)?;
+        self.prepare_late(encoder, view, frame)?;
+        let timestamps = view.timestamp_writes(phases[0]).filter(|_| frame.late.is_timed);
+        let mut pass = frame.attachments.begin_color(encoder, (drawn, frame.late.is_empty()), timestamps).forget_lifetime();
+        self.draw(&mut pass, view, frame.output, phases, bins::SOLID)?;
         if self.lighting.shows_sky() {
             // Only a second phase builds its pyramid from the real depth.
             let has_pyramid =
                 sky == Sky::WhereUncovered && self.culler.draws(view, Phase::First)?.has_second_phase();
             let texels =
                 sky::level(view).filter(|_| has_pyramid).map(|level| self.sky.of(&self.device, level));
-            Drawer::new(&mut self.pipelines, supplies!(self), frame.output).draw_sky(pass, texels);
+            Drawer::new(&mut self.pipelines, supplies!(self), frame.output).draw_sky(&mut pass, texels);
         }
-        (frame.between)(pass);
-        frame.attachments.viewport().apply(pass);
-        self.draw(pass, view, frame.output, phases, bins::SORTED)
+        self.draw_late(encoder, pass, view, frame)
     }
 
     /// Draws some of the phases' bins, whatever state the pass is in.
-    fn draw(
+    pub(super) fn draw(
         &mut self,
         pass: &mut RenderPass<'_>,
         view: &View,

@@ -4,11 +4,14 @@
 
 pub(crate) mod bare;
 mod bindings;
-mod bins;
+pub(crate) mod bins;
+mod blending;
 pub(crate) mod custom;
 mod draw;
+mod face_depth;
 mod frame;
 mod instances;
+mod late;
 pub(crate) mod lights;
 pub(crate) mod materials;
 pub(crate) mod meshes;
@@ -17,6 +20,7 @@ mod order;
 pub(crate) mod pick;
 mod pipelines;
 mod probe;
+mod scratch;
 mod shadows;
 mod skinning;
 mod sky;
@@ -57,6 +61,9 @@ pub struct Renderer {
     pipelines: pipelines::Pipelines,
     probe: Option<probe::Probe>,
     shadows: shadows::Shadows,
+    blending: blending::Blending,
+    face_depth: face_depth::FaceDepth,
+    scratch: scratch::Scratch,
     /// The camera, sun and sky of the pass that is being recorded.
     uniform: Owned<wgpu::Buffer>,
     bindings: bindings::FrameBindings,
@@ -73,10 +80,12 @@ impl Renderer {
         let materials = materials::Materials::new(device, queue);
         let sky = sky::SkyBindings::new(device);
         let shadows = shadows::Shadows::new(device);
+        let blending = blending::Blending::new(device);
         let layouts = pipelines::GroupLayouts {
             textures: materials.textures.layout.clone(),
             pyramid: sky.layout.clone(),
             finished_depth: shadows.depth_layouts.clone(),
+            blending: blending.layouts.clone(),
         };
         let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
         Ok(Self {
@@ -95,6 +104,9 @@ impl Renderer {
             journal: Journal::default(),
             probe: probe::Probe::new(device),
             shadows,
+            blending,
+            face_depth: face_depth::FaceDepth::new(device),
+            scratch: scratch::Scratch::new(device),
             uniform: gpu::buffer(device, "occlux frame", size_of::<Globals>() as u64, usage).into(),
             bindings: Default::default(),
             sky,

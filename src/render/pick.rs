@@ -11,6 +11,9 @@ use crate::gpu::{self, readback::Readback};
 use crate::render::target::Target;
 use crate::render::{RenderView, Renderer};
 
+/// A pick draws a square of this many pixels each way, since a line is lifted by the depth of those round it.
+const SIDE: u32 = 5;
+
 /// The answer to [`Renderer::pick`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,7 +37,7 @@ struct Question {
 
 #[derive(Default)]
 pub(super) struct Picker {
-    /// One pixel of colour, depth and ids, and a buffer for the id and the question's number.
+    /// A few pixels of colour, depth and ids, and a buffer for the id and the question's number.
     target: Option<([wgpu::Texture; 3], wgpu::Buffer)>,
     readback: Readback<Question>,
     asked: u32,
@@ -46,7 +49,7 @@ impl Renderer {
     /// Asks which instance shows at a pixel of the view's last frame, counted from the top left of the
     /// target. Call it after [`Self::render`]. [`RenderView::picked`] has the answer once the encoder has run.
     ///
-    /// It draws that frame's lists again into one pixel, so the target needs no ids. Surfaces that write
+    /// It draws that frame's lists again round that pixel, so the target needs no ids. Surfaces that write
     /// no depth cannot be picked.
     ///
     /// # Errors
@@ -63,14 +66,15 @@ impl Renderer {
             return Err(Error::Invalid(format!("the pixel {pixel:?} is outside the viewport")));
         }
         let [x, y, width, height] = [x, y, viewport.width, viewport.height].map(|number| number as f32);
-        let narrow = Mat4::from_translation(vec3(width - 2.0 * x - 1.0, 2.0 * y + 1.0 - height, 0.0))
+        let narrow = Mat4::from_scale(vec3(1.0 / SIDE as f32, 1.0 / SIDE as f32, 1.0))
+            * Mat4::from_translation(vec3(width - 2.0 * x - 1.0, 2.0 * y + 1.0 - height, 0.0))
             * Mat4::from_scale(vec3(width, height, 1.0));
         let camera =
             Camera::new(camera.view_from_world(), narrow * camera.clip_from_view(), camera.depth_order())?;
 
         let new_target = || {
             let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC;
-            let texture = |format| gpu::texture(&self.device, "occlux pick", [1, 1], format, 1, usage);
+            let texture = |format| gpu::texture(&self.device, "occlux pick", [SIDE; 2], format, 1, usage);
             let buffer =
                 gpu::buffer(&self.device, "occlux pick", 0, BufferUsages::COPY_SRC | BufferUsages::COPY_DST);
             ([TextureFormat::Rgba8Unorm, TextureFormat::Depth32Float, Target::ID_FORMAT].map(texture), buffer)
@@ -78,7 +82,8 @@ impl Renderer {
         let ([color, depth, ids], buffer) = view.picker.target.get_or_insert_with(new_target).clone();
         self.redraw(encoder, view, &camera, &Target::new(&color, &depth).with_ids(&ids))?;
         let to = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout: Default::default() };
-        encoder.copy_texture_to_buffer(ids.as_image_copy(), to, ids.size());
+        let origin = wgpu::Origin3d { x: SIDE / 2, y: SIDE / 2, z: 0 };
+        encoder.copy_texture_to_buffer(wgpu::TexelCopyTextureInfo { origin, ..ids.as_image_copy() }, to, Default::default());
 
         let (frame, picker) = (view.next_frame() - 1, &mut view.picker);
         picker.collect();

@@ -13,6 +13,7 @@ use crate::gpu::bind;
 use crate::gpu::shader::Shader;
 use crate::render::bindings::FrameGroup;
 use crate::render::bins::RenderQueue;
+use crate::render::blending;
 use crate::render::custom::join;
 use crate::render::custom::program::Program;
 use crate::render::lights::lighting::Shading;
@@ -21,15 +22,15 @@ use crate::render::meshes::vertices;
 use crate::render::state::{Output, Purpose, Subject, SurfaceState};
 use crate::render::target::{self, Target};
 
-/// How far above its cutoff a mask must be in a depth prepass.
-const MASK_MARGIN: f64 = 1e-5;
-
-/// The renderer's own layouts for group 1, of which a pipeline has at most one.
+/// The renderer's own layouts for group 1, of which a pipeline has at most one, and those of blending.
 pub(super) struct GroupLayouts {
     pub(super) textures: BindGroupLayout,
     pub(super) pyramid: BindGroupLayout,
     pub(super) finished_depth: [BindGroupLayout; 2],
+    pub(super) blending: blending::Layouts,
 }
+
+const BLENDING: &str = "render/blending/passes.wgsl";
 
 /// The stamp of a material's own shader, if it has one.
 type ProgramKey = Option<NonZeroU32>;
@@ -112,7 +113,7 @@ impl Pipelines {
     }
 
     fn layout(&self, purpose: Purpose, subject: Subject, frame: &BindGroupLayout) -> wgpu::PipelineLayout {
-        let GroupLayouts { textures, pyramid, finished_depth } = &self.own_layouts;
+        let GroupLayouts { textures, pyramid, finished_depth, blending } = &self.own_layouts;
         let ([request, cast, sample], stream) = (&self.shadow_layouts, &self.stream_layout);
         let groups: &[_] = match (subject, purpose) {
             (Subject::Sky, _) => &[frame],
@@ -120,6 +121,12 @@ impl Pipelines {
             (_, Purpose::Cast) => &[frame, textures, cast],
             (_, Purpose::Request { reads_samples, .. }) => {
                 &[frame, &finished_depth[usize::from(reads_samples)], request, stream]
+            }
+            (_, Purpose::List { reads_samples }) => {
+                &[frame, textures, &blending.listing[usize::from(reads_samples)], stream]
+            }
+            (Subject::Surface(surface), Purpose::Color(_)) if !surface.queue.writes_depth() => {
+                &[frame, textures, &blending.counting, stream]
             }
             (Subject::Surface(SurfaceState { emitter: Emitter::Records, .. }), _) => {
                 &[frame, textures, sample]
@@ -138,10 +145,13 @@ impl Pipelines {
             Subject::Surface(surface) => Entries::of_surface(output, surface, program),
         };
         let module = &self.module(file, program, output.motion && surface.is_some());
-        let constants = constants(output, surface, program);
+        let mut constants = constants(output, surface, program);
+        if file == BLENDING {
+            constants.extend(blending::constants(output.samples));
+        }
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let queue = surface.map(|surface| surface.queue);
-        let writes_depth = queue.is_some_and(|queue| !queue.is_sorted()) && output.purpose != Purpose::Probe;
+        let writes_depth = queue.is_some_and(RenderQueue::writes_depth) && output.purpose != Purpose::Probe;
         let compare = match output.purpose {
             _ if queue == Some(RenderQueue::Overlay) => wgpu::CompareFunction::Always,
             Purpose::Probe => wgpu::CompareFunction::Equal,
@@ -159,7 +169,7 @@ impl Pipelines {
             },
             primitive: surface.map(primitive_state).unwrap_or_default(),
             depth_stencil: match output.purpose {
-                Purpose::Request { .. } => None,
+                Purpose::Request { .. } | Purpose::List { .. } => None,
                 Purpose::Cast => Some(ShadowDraws::depth_state()),
                 _ => Some(bind::depth_state(output.depth, writes_depth, compare)),
             },
@@ -191,7 +201,12 @@ fn primitive_state(surface: SurfaceState) -> wgpu::PrimitiveState {
 
 /// Colour, ids, motion and normals. `queue` is `None` for the sky, which has no id.
 fn color_targets(output: Output, queue: Option<RenderQueue>) -> [Option<ColorTargetState>; 4] {
-    let is_sorted = queue.is_some_and(RenderQueue::is_sorted);
+    let is_blended = queue.is_some_and(|queue| !queue.writes_depth());
+    let (blend, writes_color) = match output.purpose {
+        Purpose::Color(_) => (is_blended.then_some(blending::DIM), true),
+        Purpose::Add(_) => (Some(blending::ADD), true),
+        _ => (None, false),
+    };
     let mask = |writes: bool| if writes { ColorWrites::ALL } else { ColorWrites::empty() };
     let further = |is_there: bool, format, writes| {
         is_there.then(|| ColorTargetState { format, blend: None, write_mask: mask(writes) })
@@ -199,12 +214,12 @@ fn color_targets(output: Output, queue: Option<RenderQueue>) -> [Option<ColorTar
     [
         output.color().map(|format| ColorTargetState {
             format,
-            blend: is_sorted.then_some(wgpu::BlendState::ALPHA_BLENDING),
-            write_mask: mask(!matches!(output.purpose, Purpose::Request { .. })),
+            blend,
+            write_mask: mask(writes_color),
         }),
-        further(output.ids, Target::ID_FORMAT, queue.is_some() && !is_sorted),
-        further(output.motion, Target::MOTION_FORMAT, !is_sorted),
-        further(output.normals, Target::NORMAL_FORMAT, !is_sorted),
+        further(output.ids, Target::ID_FORMAT, queue.is_some() && !is_blended),
+        further(output.motion, Target::MOTION_FORMAT, !is_blended),
+        further(output.normals, Target::NORMAL_FORMAT, !is_blended),
     ]
 }
 
@@ -229,7 +244,7 @@ fn constants(
     if let Some(surface) = surface {
         let is_flat = output.shading == Shading::Flat;
         switches.extend([
-            ("FROM_ATLAS", surface.textures.from_atlas),
+            ("TRANSMITS", surface.queue.may_transmit()),
             ("SUN_SHADOWS", output.sun_shadows),
             ("LAMP_SHADOWS", output.lamp_shadows),
             ("HAS_UNLIT", output.has_unlit),
@@ -241,10 +256,10 @@ fn constants(
             ("IGNORES_DEPTH", surface.queue == RenderQueue::Overlay),
             ("CLIPS", output.clips),
             ("LINES", surface.topology == Topology::Lines),
+            ("THIN", surface.topology != Topology::Triangles),
             ("POSED", surface.is_posed),
         ]);
-        let margin = if output.purpose == Purpose::Prepass { MASK_MARGIN } else { 0.0 };
-        numbers.extend([("TEXTURES", surface.textures.roles.into()), ("MASK_MARGIN", margin)]);
+        numbers.push(("TEXTURES", surface.textures.0.into()));
     }
     if let Some(program) = program {
         switches.extend([
@@ -264,32 +279,40 @@ impl Entries {
     /// The cheapest that will do.
     fn of_surface(output: Output, surface: SurfaceState, program: Option<&Program>) -> Self {
         const SHADOWS: &str = "render/shadows.wgsl";
-        let for_shadows = |file, vertex: &str, fragment| Self {
+        let streamed = |file, vertex: &str, fragment| Self {
             file,
             vertex: vertex.into(),
             fragment: Some(fragment),
             buffers: 0,
         };
         let discards = output.clips || surface.queue != RenderQueue::Opaque;
+        let (is_line, is_blended) = (surface.topology == Topology::Lines, !surface.queue.writes_depth());
         let has_custom_surface = program.is_some_and(|program| program.surface.is_some());
         // A custom shader may move a vertex by any of its attributes.
         let has_custom_vertex = program.is_some_and(|program| program.vertex.is_some());
         let is_one_color =
             output.shading == Shading::Flat && program.is_none() && !output.motion && !output.normals;
         let (vertex, fragment, buffers) = match output.purpose {
-            Purpose::Cast if !discards => return for_shadows(SHADOWS, "solid_caster", "cast_solid"),
+            Purpose::Cast if !discards => return streamed(SHADOWS, "solid_caster", "cast_solid"),
             Purpose::Cast if has_custom_surface => {
-                return for_shadows("render/custom/casters.wgsl", "custom_caster", "cast_custom");
+                return streamed("render/custom/casters.wgsl", "custom_caster", "cast_custom");
             }
-            Purpose::Cast => return for_shadows(SHADOWS, "sheer_caster", "cast_sheer"),
+            Purpose::Cast => return streamed(SHADOWS, "sheer_caster", "cast_sheer"),
             Purpose::Request { reads_samples: true, .. } => {
-                return for_shadows(SHADOWS, "stream_full", "request_over_samples");
+                return streamed(SHADOWS, "stream_full", "request_over_samples");
             }
-            Purpose::Request { .. } => return for_shadows(SHADOWS, "stream_full", "request"),
+            Purpose::Request { .. } => return streamed(SHADOWS, "stream_full", "request"),
+            Purpose::List { reads_samples: true } => return streamed(BLENDING, "stream_full", "list_over_samples"),
+            Purpose::List { .. } => return streamed(BLENDING, "stream_full", "list_over_depth"),
+            Purpose::Add(_) => return streamed(BLENDING, "stream_full", if is_line { "add_line" } else { "add" }),
+            Purpose::Color(_) if is_blended => {
+                return streamed(BLENDING, "stream_full", if is_line { "dim_line" } else { "dim" });
+            }
             Purpose::Prepass if discards => ("full", Some("cut_out_depth"), 4),
             Purpose::Prepass | Purpose::Probe if has_custom_vertex => ("full", None, 4),
             Purpose::Prepass | Purpose::Probe => ("bare", None, 2),
-            Purpose::Color(_) if discards => ("full", Some("see_through"), 4),
+            Purpose::Color(_) if is_line => ("full", Some("line"), 4),
+            Purpose::Color(_) if discards => ("full", Some("cut_out"), 4),
             Purpose::Color(_) if is_one_color && output.ids => ("named", Some("named"), 3),
             Purpose::Color(_) if is_one_color => ("plain", Some("plain"), 3),
             Purpose::Color(_) => ("full", Some("solid"), 4),

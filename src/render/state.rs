@@ -6,18 +6,25 @@ use crate::core::camera::DepthOrder;
 use crate::core::topology::Topology;
 use crate::render::bins::RenderQueue;
 use crate::render::lights::lighting::Shading;
-use crate::render::materials::textures::set::Sampling;
+use crate::render::materials::textures::set::Roles;
 use crate::render::meshes::prepared::Emitter;
 
 /// What a pass is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Purpose {
+    /// Shades what writes depth. Blended surfaces only dim what is behind them, and count their fragments.
     Color(TextureFormat),
+    /// Blended surfaces list their fragments. They read a depth with one sample, or with several.
+    List {
+        reads_samples: bool,
+    },
+    /// Blended surfaces add their light.
+    Add(TextureFormat),
     /// The camera's depth, before its colour.
     Prepass,
     /// Finds whether any surface has exactly the depth that is there, and writes nothing.
     Probe,
-    /// Sorted surfaces request shadows, over a colour target that they leave alone. They read a depth with one sample, or
+    /// Lines and blended surfaces request shadows, over a colour target that they leave alone. They read a depth with one sample, or
     /// with several.
     Request {
         color: TextureFormat,
@@ -92,17 +99,33 @@ impl Output {
         Self { samples: self.samples, clips: self.clips, lamps: self.lamps, ..Self::plain(purpose) }
     }
 
+    /// With only what decides how much a blended surface hides.
+    pub(super) fn for_lists(self, reads_samples: bool) -> Self {
+        let Self { samples, shading, clips, has_unlit, flips_winding, .. } = self;
+        Self { samples, shading, clips, has_unlit, flips_winding, ..Self::plain(Purpose::List { reads_samples }) }
+    }
+
+    /// The same colour and depth, and no further target.
+    pub(super) fn for_adding(self) -> Self {
+        let purpose = self.color().map_or(self.purpose, Purpose::Add);
+        Self { purpose, ids: false, motion: false, normals: false, ..self }
+    }
+
     pub(super) fn color(self) -> Option<TextureFormat> {
-        if let Purpose::Color(color) | Purpose::Request { color, .. } = self.purpose {
-            Some(color)
-        } else {
-            None
+        match self.purpose {
+            Purpose::Color(color) | Purpose::Add(color) | Purpose::Request { color, .. } => Some(color),
+            Purpose::List { .. } => Some(STAND_IN_COLOR),
+            Purpose::Prepass | Purpose::Probe | Purpose::Cast => None,
         }
     }
 }
 
-/// Where pipelines bind the shadows and the stream. The shaders have the same constants.
+/// A pass needs some attachment, even if its shaders write only to buffers.
+pub(super) const STAND_IN_COLOR: TextureFormat = TextureFormat::R8Unorm;
+
+/// Where pipelines bind the shadows, what blending writes to in their place, and the stream. The shaders have the same numbers.
 pub(super) const SHADOW_GROUP: u32 = 2;
+pub(super) const BLENDING_GROUP: u32 = 2;
 pub(super) const STREAM_GROUP: u32 = 3;
 
 /// The part of a surface that is fixed in a pipeline.
@@ -113,7 +136,7 @@ pub(super) struct SurfaceState {
     pub(super) topology: Topology,
     pub(super) double_sided: bool,
     pub(super) front_face: FrontFace,
-    pub(super) textures: Sampling,
+    pub(super) textures: Roles,
     pub(super) is_posed: bool,
 }
 

@@ -39,13 +39,12 @@ pub(super) struct Attachments {
     keeps_samples: bool,
 }
 
-/// Which of a frame's passes with colour one is.
+/// What a pass with colour finds in the textures.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum ColorPass {
-    Only,
-    FirstOfTwo,
-    SecondOfTwo,
-    AfterPrepass,
+pub(super) enum Drawn {
+    Nothing,
+    Depth,
+    DepthAndColor,
 }
 
 /// A pass's colour attachments, without the empty places at the end.
@@ -62,10 +61,10 @@ impl Attachments {
     pub(super) fn begin_color<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,
-        which: ColorPass,
+        (drawn, is_last): (Drawn, bool),
         timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
     ) -> wgpu::RenderPass<'a> {
-        let (clear_color, clear_depth) = self.clear.filter(|_| which != ColorPass::SecondOfTwo).unzip();
+        let (clear_color, clear_depth) = self.clear.filter(|_| drawn != Drawn::DepthAndColor).unzip();
         let attach = |view, resolve_target: Option<_>, clear: Option<wgpu::Color>| {
             let load = clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
             let is_kept = self.keeps_samples || resolve_target.is_none();
@@ -77,7 +76,7 @@ impl Attachments {
         };
         let color = attach(
             &self.color,
-            self.resolve.as_ref().filter(|_| which != ColorPass::FirstOfTwo),
+            self.resolve.as_ref().filter(|_| is_last),
             clear_color,
         );
         let zeros = clear_color.map(|_| wgpu::Color::TRANSPARENT);
@@ -89,7 +88,7 @@ impl Attachments {
             timestamp_writes,
             ..Default::default()
         };
-        self.begin(encoder, clear_depth.filter(|_| which != ColorPass::AfterPrepass), descriptor)
+        self.begin(encoder, clear_depth.filter(|_| drawn == Drawn::Nothing), descriptor)
     }
 
     /// The same viewport of another depth texture, which is always cleared.
@@ -98,7 +97,12 @@ impl Attachments {
         Self { depth: layer_view(depth, 0, TextureAspect::All), clear, ..self.clone() }
     }
 
-    /// Begins the pass in which sorted surfaces request shadows. It reads the depth, and has the colour only for its size.
+    /// Only the colour and the depth.
+    pub(super) fn without_further(&self) -> Self {
+        Self { further: Default::default(), ..self.clone() }
+    }
+
+    /// Begins the pass in which lines and blended surfaces request shadows. It reads the depth, and has the colour only for its size.
     pub(super) fn begin_request<'a>(
         &self,
         encoder: &'a mut wgpu::CommandEncoder,

@@ -5,16 +5,20 @@
 
 mod distance;
 mod group;
+pub(crate) mod overlays;
 mod snap;
 mod surface;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
+use glam::Affine3A;
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
+use self::overlays::Placed;
 use self::surface::Surface;
 use crate::core::bounds::Aabb;
 use crate::core::clusters::detail::{Detail, Deviation, Extent, Origin, Patch};
@@ -43,21 +47,28 @@ pub(crate) fn map_all<T: Sync, U: Send>(items: &[T], work: impl Fn(&T) -> U + Sy
 }
 
 impl Detail {
-    /// Simplifies a mesh over and over, down to a handful of triangles. It keeps seams, hard edges and colours for
-    /// as long as they could show. Open meshes and unwelded triangles are fine.
+    /// Simplifies a mesh over and over, down to a handful of triangles. It keeps seams, hard edges, colours, foliage
+    /// and overlays for as long as they could show. Open meshes and unwelded triangles are fine.
     ///
     /// It needs no device, and gives the same result on any number of cores. `progress` gets the share done.
     ///
     /// # Errors
     /// If the mesh is not valid, is not triangles, or has joints or morph targets.
     pub fn generate(mesh: &Mesh, progress: &mut dyn FnMut(f32)) -> Result<Self, Error> {
+        Self::generate_among(mesh, None, progress)
+    }
+
+    /// `gaps` are those that were found among other meshes. With `None`, the mesh is taken alone.
+    pub(crate) fn generate_among(mesh: &Mesh, gaps: Option<&[f32]>, progress: &mut dyn FnMut(f32)) -> Result<Self, Error> {
         mesh.validate()?;
         if mesh.triangles() == 0 || !mesh.is_rigid() {
             return Err(Error::Invalid(
                 "only a rigid mesh of triangles can have generated levels of detail".into(),
             ));
         }
-        let (origin, surface) = (Origin::of(&mesh.positions, &mesh.indices), Surface::new(mesh));
+        let alone = || overlays::gaps(&[Placed { mesh, transform: Affine3A::IDENTITY, material: 0 }]).remove(0);
+        let gaps = gaps.map_or_else(|| Cow::Owned(alone()), Cow::Borrowed);
+        let (origin, surface) = (Origin::of(&mesh.positions, &mesh.indices), Surface::new(mesh, &gaps));
         let (mut coarsest, mut replaced) = (finest(&surface, origin.bounds), Vec::new());
         // Finding the finest clusters is about a quarter of the work, and all rounds take twice the triangles.
         let (mut group_clusters, mut done) = (GROUP_CLUSTERS, 0);
@@ -104,8 +115,8 @@ fn triangles(patches: &[Patch]) -> usize {
 }
 
 /// A cluster that nothing replaces yet.
-fn patch(triangles: &[[u32; 3]], level: u8, own: Deviation) -> Patch {
-    Patch { triangles: triangles.to_vec(), level, own, coarser: Deviation { error: f32::MAX, ..own } }
+fn patch(triangles: &[[u32; 3]], level: u8, own: Deviation, kept: f32) -> Patch {
+    Patch { triangles: triangles.to_vec(), level, own, coarser: Deviation { error: f32::MAX, ..own }, kept }
 }
 
 fn finest(surface: &Surface<'_>, whole: Aabb) -> Vec<Patch> {
@@ -115,7 +126,7 @@ fn finest(surface: &Surface<'_>, whole: Aabb) -> Vec<Patch> {
         let (own, mut patches) = (indices[part.start as usize..part.end as usize].as_chunks().0, Vec::new());
         partition(positions, own, MOST_PRIMITIVES, whole, |triangles| {
             let points = triangles.as_flattened().iter().map(|&index| positions[index as usize]);
-            patches.push(patch(triangles, 0, Deviation { extent: Extent::round(points), error: 0.0 }));
+            patches.push(patch(triangles, 0, Deviation { extent: Extent::round(points), error: 0.0 }, 1.0));
         });
         patches
     };
@@ -126,18 +137,19 @@ fn finest(surface: &Surface<'_>, whole: Aabb) -> Vec<Patch> {
 fn coarsen(surface: &Surface<'_>, group: &[Patch], locked: &[bool], whole: Aabb) -> Option<Vec<Patch>> {
     let extent = Extent::round(group.iter().flat_map(|patch| patch.own.extent.corners()));
     let inherited = group.iter().map(|patch| patch.own.error).fold(0.0, f32::max);
-    let (triangles, step) = group::Group::new(surface, group, locked).simplify()?;
+    let group::Simplified { triangles, step, blemish, kept } = group::Group::new(surface, group, locked).simplify()?;
     // The errors of two steps seldom lie in one place and one direction. Each level must also be clearly worse
     // than the last, so that no rounding can find it fine where that is not.
     let error = inherited
         .hypot(step)
+        .max(blemish)
         .max(inherited * 1.01)
         .max(extent.half.max_element() * 1e-7)
         .max(f32::MIN_POSITIVE);
     let level = group.iter().map(|patch| patch.level).max().unwrap_or(0).saturating_add(1);
     let mut patches = Vec::new();
     partition(&surface.mesh.positions, &triangles, MOST_PRIMITIVES, whole, |triangles| {
-        patches.push(patch(triangles, level, Deviation { extent, error }));
+        patches.push(patch(triangles, level, Deviation { extent, error }, kept));
     });
     (error < f32::MAX && extent.half.is_finite()).then_some(patches)
 }

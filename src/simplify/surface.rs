@@ -18,6 +18,8 @@ pub(super) struct Surface<'a> {
     pub mesh: &'a Mesh,
     /// For each vertex, the first that has its position.
     pub places: Vec<u32>,
+    /// Each vertex's [gap](super::overlays::gaps), or none at all.
+    pub gaps: &'a [f32],
 }
 
 /// For each key, the first that equals it.
@@ -37,8 +39,8 @@ pub(super) fn adapter(positions: &[Vec3]) -> meshopt::VertexDataAdapter<'_> {
 }
 
 impl<'a> Surface<'a> {
-    pub fn new(mesh: &'a Mesh) -> Self {
-        Self { mesh, places: firsts(mesh.positions.iter().map(|position| bits(position.to_array()))) }
+    pub fn new(mesh: &'a Mesh, gaps: &'a [f32]) -> Self {
+        Self { mesh, gaps, places: firsts(mesh.positions.iter().map(|position| bits(position.to_array()))) }
     }
 
     pub fn attributes(&self, vertex: u32) -> [f32; ATTRIBUTES] {

@@ -7,7 +7,6 @@
 //! assert!(matches!(tour.kind, TourKind::Walk { .. }) && tour.poses.len() >= 30);
 //! ```
 
-mod runs;
 mod space;
 mod survey;
 mod walk;
@@ -54,8 +53,8 @@ pub struct Tour {
 }
 
 impl Tour {
-    /// Walks through the free space at eye height where the model has an inside or streets, and otherwise
-    /// circles it. The model may be in any unit, with +Y up. The same model always gives the same tour.
+    /// Walks through the free space at eye height where the model has floors or streets to walk on, and otherwise
+    /// circles it. The model may be in any unit, and have [its own up](Model::own_up). The same model always gives the same tour.
     ///
     /// It casts a bounded number of rays on the calling thread, and needs no device.
     pub fn generate(model: &Model) -> Self {
@@ -67,12 +66,15 @@ impl Tour {
                 near: USUAL_NEAR * (survey.walker.head_room() / LENS_ROOM).min(1.0),
             })
         });
-        walked.unwrap_or_else(|| Self::orbit(model, &space))
+        let mut tour = walked.unwrap_or_else(|| Self::orbit(model, &space));
+        tour.poses.iter_mut().for_each(|pose| *pose = pose.turned(model.upright()));
+        tour
     }
 
     fn orbit(model: &Model, space: &Space<'_>) -> Self {
         let is_usable = |bounds: &Aabb| !bounds.is_empty() && bounds.half_extents().length().is_normal();
-        let subject = if space.backdrops > 0 { space.bounds } else { model.bounds() };
+        let subject = model.subject();
+        let subject = if model.own_up.is_some() && is_usable(&space.bounds) { space.bounds } else { subject };
         let bounds = Some(subject).filter(is_usable).unwrap_or(Aabb::from_center(Vec3::ZERO, Vec3::ONE));
         let target = bounds.center();
         // Far from the origin, a smaller circle would be rounded to a point.
@@ -90,4 +92,22 @@ impl Tour {
             near: USUAL_NEAR.min(radius / 8.0),
         }
     }
+}
+
+/// For each point, how far the surfaces round it are: the distance within which three quarters of those that it sees lie.
+#[cfg(feature = "import")]
+pub(crate) fn distances_round(model: &Model, points: impl Iterator<Item = Vec3>) -> Vec<f32> {
+    const RAYS: u8 = 24;
+    const GOLDEN_ANGLE: f32 = 2.4;
+    let space = Space::new(model);
+    let distance = |point: Vec3| {
+        let point = model.upright().inverse() * point;
+        let way = |ray: u8| {
+            let rise = (2.0 * f32::from(ray) + 1.0) / f32::from(RAYS) - 1.0;
+            heading(f32::from(ray) * GOLDEN_ANGLE) * (1.0 - rise * rise).sqrt() + Vec3::Y * rise
+        };
+        let hits = (0..RAYS).filter_map(|ray| Some(space.look(point, way(ray))?.distance));
+        survey::quantile(hits, 0.75).unwrap_or_else(|| point.distance(space.bounds.center()))
+    };
+    points.map(distance).collect()
 }

@@ -2,19 +2,17 @@
 
 use std::cell::OnceCell;
 
-use glam::{Mat3A, Vec3, Vec3A};
+use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
-use super::runs::Runs;
 use crate::core::bounds::Aabb;
+use crate::core::runs::Runs;
 use crate::model::ray::{Ray, corners};
+use crate::model::subject::{self, Piece};
 use crate::model::{Model, Placement};
 use crate::render::meshes::mesh::Mesh;
 
 /// About the most leaves that the trees have, for triangles and for placements, however large the model.
 const MOST_LEAVES: usize = 50_000;
-/// The most placements that can be a backdrop, and how many times larger than all the rest each is.
-const MOST_BACKDROPS: usize = 16;
-const BACKDROP_SIZE: f32 = 3.0;
 /// A level that is merged by material has many bodies that each span much of it, and every ray would visit
 /// them all. Those above this share of its size go into one tree, up to this many triangles.
 const SPANNING: f32 = 0.1;
@@ -41,7 +39,8 @@ pub(super) struct Hit {
 
 /// A placement that has triangles.
 pub(super) struct Body<'a> {
-    pub placed: &'a Placement,
+    pub primitive: usize,
+    pub transform: Affine3A,
     pub mesh: &'a Mesh,
     pub double_sided: bool,
     bounds: Aabb,
@@ -52,7 +51,7 @@ pub(super) struct Space<'a> {
     pub bodies: Vec<Body<'a>>,
     /// How many of the first bodies are a backdrop, such as a sky or a ground that runs to the horizon.
     pub backdrops: usize,
-    /// The box round the rest.
+    /// The box round the rest, but for outliers.
     pub bounds: Aabb,
     /// Of the bodies that are not merged.
     index: Runs,
@@ -64,18 +63,22 @@ pub(super) struct Space<'a> {
 }
 
 impl<'a> Space<'a> {
+    /// It is the model turned so that +Y is up.
     pub fn new(model: &'a Model) -> Self {
+        let level_from_model = Affine3A::from_quat(model.upright().inverse());
         let local: Vec<_> = model.primitives.iter().map(|primitive| primitive.mesh.bounds()).collect();
         let body = |placed: &'a Placement| {
             let primitive = model.primitives.get(placed.primitive)?;
-            let bounds = local[placed.primitive].transformed(placed.transform).aabb();
+            let transform = level_from_model * placed.transform;
+            let bounds = local[placed.primitive].transformed(transform).aabb();
             let double_sided = model.materials.get(primitive.material)?.double_sided;
             let is_usable = primitive.mesh.triangles() > 0 && bounds.half_extents().length().is_normal();
-            is_usable.then_some(Body { placed, mesh: &primitive.mesh, double_sided, bounds })
+            is_usable.then_some(Body { primitive: placed.primitive, transform, mesh: &primitive.mesh, double_sided, bounds })
         };
         let mut bodies: Vec<_> = model.placements.iter().filter_map(body).collect();
         bodies.sort_by_cached_key(|body| std::cmp::Reverse(body.bounds.half_extents().length().to_bits()));
-        let (backdrops, bounds) = subject(&bodies);
+        let piece = |body: &Body<'_>| Piece { bounds: body.bounds, elements: body.mesh.triangles() };
+        let (backdrops, bounds) = subject::find(&Vec::from_iter(bodies.iter().map(piece)));
         let stored: usize = model.primitives.iter().map(|primitive| primitive.mesh.triangles()).sum();
         let (mut merged, mut is_merged) = (Vec::new(), vec![false; bodies.len()]);
         let spans = |body: &&Body<'_>| {
@@ -84,7 +87,7 @@ impl<'a> Space<'a> {
         for (index, body) in bodies.iter().take_while(spans).enumerate() {
             is_merged[index] = merged.len() + body.mesh.triangles() <= MOST_MERGED;
             let (transform, count) =
-                (body.placed.transform, if is_merged[index] { body.mesh.triangles() } else { 0 });
+                (body.transform, if is_merged[index] { body.mesh.triangles() } else { 0 });
             for [a, b, c] in (0..count).filter_map(|triangle| corners(body.mesh, triangle)) {
                 let wound = if transform.matrix3.determinant() < 0.0 { [a, c, b] } else { [a, b, c] };
                 merged.push((index, wound.map(|corner| transform.transform_point3a(corner))));
@@ -105,7 +108,7 @@ impl<'a> Space<'a> {
     }
 
     fn triangles_of(&self, body: &Body<'_>) -> &Runs {
-        self.triangles[body.placed.primitive].get_or_init(|| {
+        self.triangles[body.primitive].get_or_init(|| {
             Runs::new(body.mesh.triangles(), self.run_length, |triangle| {
                 box_of(corners(body.mesh, triangle)?)
             })
@@ -130,15 +133,15 @@ impl<'a> Space<'a> {
                 }
             };
         let (merged, tree) = &self.merged;
-        tree.cast(&ray, &mut reach, |triangle, reach| offer(&ray, merged[triangle], &Mat3A::IDENTITY, reach));
-        self.index.cast(&ray, &mut reach, |index, reach| {
+        tree.cast(|min, max| ray.entry(min, max), &mut reach, |triangle, reach| offer(&ray, merged[triangle], &Mat3A::IDENTITY, reach));
+        self.index.cast(|min, max| ray.entry(min, max), &mut reach, |index, reach| {
             let body = &self.bodies[index];
             if ray.entry(body.bounds.min.into(), body.bounds.max.into()) > *reach {
                 return;
             }
-            let inverse = body.placed.transform.inverse();
+            let inverse = body.transform.inverse();
             let local = Ray::new(inverse.transform_point3(origin), inverse.transform_vector3(direction));
-            self.triangles_of(body).cast(&local, reach, |triangle, reach| {
+            self.triangles_of(body).cast(|min, max| local.entry(min, max), reach, |triangle, reach| {
                 corners(body.mesh, triangle)
                     .into_iter()
                     .for_each(|all| offer(&local, (index, all), &inverse.matrix3, reach));
@@ -164,7 +167,7 @@ impl<'a> Space<'a> {
             return true;
         }
         self.index.any_near(near, |index| {
-            let (body, transform) = (&self.bodies[index], self.bodies[index].placed.transform);
+            let (body, transform) = (&self.bodies[index], self.bodies[index].transform);
             let is_near = |triangle| {
                 let from_center = |corner| transform.transform_point3a(corner) - Vec3A::from(center);
                 corners(body.mesh, triangle).is_some_and(|all| reaches(all.map(from_center), radius))
@@ -188,19 +191,4 @@ fn reaches([a, b, c]: [Vec3A; 3], radius: f32) -> bool {
     };
     normal.dot(a).abs() <= radius
         && (edges.iter().all(|&(from, to)| from.cross(to).dot(normal) > 0.0) || edges.iter().any(on_edge))
-}
-
-/// How many of the largest bodies are a backdrop, and the box round the rest. A backdrop is far larger
-/// than all the rest together, and has fewer triangles.
-fn subject(bodies: &[Body<'_>]) -> (usize, Aabb) {
-    let all: usize = bodies.iter().map(|body| body.mesh.triangles()).sum();
-    let (mut rest, mut triangles) = (Aabb::EMPTY, 0);
-    for (count, body) in bodies.iter().enumerate().rev() {
-        let is_vast = body.bounds.half_extents().length() > BACKDROP_SIZE * rest.half_extents().length();
-        if count < MOST_BACKDROPS && triangles > all / 2 && is_vast {
-            return (count + 1, rest);
-        }
-        (rest, triangles) = (rest.union(body.bounds), triangles + body.mesh.triangles());
-    }
-    (0, rest)
 }

@@ -78,6 +78,11 @@ impl<'a> Survey<'a> {
             Some(Place { eye, is_indoors: around.roofed >= ROOFED, wall_above: probe.position.y - eye.y })
         };
         let mut places: Vec<_> = probes.iter().filter_map(stand).collect();
+        // The inside of a hull or a suit of armour has room to stand in too, but nothing level to stand on.
+        let is_floored = |place: &Place| !place.is_indoors || walker.is_on_a_floor(place.eye);
+        if places.iter().filter(|place| is_floored(place)).count() * 2 < places.len() {
+            places.retain(is_floored);
+        }
         if places.len() as f32 <= showing as f32 * LEAST_SHARE {
             return None;
         }
@@ -176,7 +181,7 @@ fn eye_height(probes: &[Probe]) -> Option<f32> {
     Some(height.min(ceiling.unwrap_or(f32::MAX) * 0.7)).filter(|height| height.is_normal())
 }
 
-fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
+pub(super) fn quantile(values: impl Iterator<Item = f32>, share: f32) -> Option<f32> {
     let mut sorted: Vec<_> = values.collect();
     sorted.sort_unstable_by(f32::total_cmp);
     sorted.get((sorted.len() as f32 * share) as usize).copied()

@@ -59,6 +59,21 @@ impl Walker<'_> {
         (!is_under_cover && self.has_room(eye)).then_some(eye)
     }
 
+    /// Whether the ground for a stride all round is about one plane, as a floor or a cave's is and a bowl's is not.
+    pub fn is_on_a_floor(&self, eye: Vec3) -> bool {
+        const REACH: f32 = 0.3;
+        const MOST_SAG: f32 = 0.01;
+        let drop = |point: Vec3| self.above_floor(point, self.height * 2.0).map(|there| eye.y - there.y);
+        let sag = |nth: u8| {
+            let aside = heading(f32::from(nth) * TAU / 8.0) * self.height * REACH;
+            Some(-(drop(eye + aside)? + drop(eye - aside)?) / 2.0)
+        };
+        // A wall or a table may be in the way on one side.
+        let sags: Vec<_> = (0..4).map(sag).collect();
+        let is_bent = |sag: &&Option<f32>| sag.is_none_or(|sag| sag > MOST_SAG * self.height);
+        sags.iter().filter(is_bent).count() <= 1
+    }
+
     /// Whether the floor falls away on most sides, near or far, as it does on a bed or a roof.
     pub fn is_perched(&self, eye: Vec3) -> bool {
         let below = self.height * (1.0 + HIGHEST_STEP);

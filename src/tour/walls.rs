@@ -25,8 +25,8 @@ pub(super) fn sample(space: &Space<'_>, count: usize, random: &mut Rng) -> Vec<W
     // A mesh's area is kept as its shadow along each axis, since a placement may stretch and turn it.
     let (bodies, mut shadows) = (&space.bodies[space.backdrops..], HashMap::new());
     let by_body_and_axis = running_sums(bodies.iter().flat_map(|body| {
-        let shadow = *shadows.entry(body.placed.primitive).or_insert_with(|| areas(body.mesh).sum::<Vec3A>());
-        let normals = cofactors(body.placed.transform.matrix3);
+        let shadow = *shadows.entry(body.primitive).or_insert_with(|| areas(body.mesh).sum::<Vec3A>());
+        let normals = cofactors(body.transform.matrix3);
         [0, 1, 2].map(|axis| shadow[axis] * normals.col(axis).with_y(0.0).length())
     }));
     let mut by_triangle = HashMap::new();
@@ -34,15 +34,15 @@ pub(super) fn sample(space: &Space<'_>, count: usize, random: &mut Rng) -> Vec<W
         let chosen = choose(&by_body_and_axis, random)?;
         let (body, axis) = (&bodies[chosen / 3], chosen % 3);
         let sums = by_triangle
-            .entry((body.placed.primitive, axis))
+            .entry((body.primitive, axis))
             .or_insert_with(|| running_sums(areas(body.mesh).map(|area| area[axis])));
         let [a, b, c] = corners(body.mesh, choose(sums, random)?)?;
-        let normal = (cofactors(body.placed.transform.matrix3) * (b - a).cross(c - a)).try_normalize()?;
-        let is_mirrored = body.placed.transform.matrix3.determinant() < 0.0;
+        let normal = (cofactors(body.transform.matrix3) * (b - a).cross(c - a)).try_normalize()?;
+        let is_mirrored = body.transform.matrix3.determinant() < 0.0;
         let is_turned = if body.double_sided { random.bool() } else { is_mirrored };
         let local = a.lerp(b.lerp(c, random.f32()), random.f32().sqrt());
         (normal.y.abs() < STEEPEST).then(|| WallPoint {
-            position: body.placed.transform.transform_point3a(local).into(),
+            position: body.transform.transform_point3a(local).into(),
             outward: Vec3::from(normal).with_y(0.0).normalize() * if is_turned { -1.0 } else { 1.0 },
         })
     };

@@ -55,7 +55,7 @@ fn written_words(index: u32) -> u32 {
 fn is_sphere_occluded(sphere: vec4f) -> bool {
     let farthest_w = (frame.clip_from_eye * vec4f(sphere.xyz + lights.header.axis * sphere.w, 1.0)).w;
     let half = sphere.w + BEAM_MARGIN_PIXELS * frame.pixel * abs(farthest_w);
-    return is_group_occluded(footprint(to_clip(frame.clip_from_eye, Box(sphere.xyz, upright(vec3f(half)), 8.0 * ROUNDING * sum3(abs(sphere.xyz))))));
+    return is_group_occluded(footprint(to_clip(frame.clip_from_eye, Box(sphere.xyz, upright(vec3f(half)), 8.0 * ROUNDING * sum3(abs(sphere.xyz)))), false));
 }
 
 @compute @workgroup_size(WORKGROUP)

@@ -39,6 +39,8 @@ const HAS_LODS = 2048u;
 const DETAILED = 4096u;
 // The instance has other parts, which lie elsewhere.
 const SPLIT = 8192u;
+// It must be drawn in one go, so it waits for the second phase if there is one.
+const LAST_PHASE = 16384u;
 
 // An instance's own flags are the lowest bits of a word. The rest is one more than the part whose bounds
 // stand in for those of all its parts, or 0.

@@ -104,7 +104,7 @@ fn passes(it: Cluster, instance: Instance, box: Box) -> bool {
     if against_frustum(clip) == OUTSIDE {
         return false;
     }
-    let f = footprint(clip);
+    let f = footprint(clip, has(it, THIN));
     let triangles = triangles_of(it);
     // The retest asks about such a cluster only for its instance's sake.
     if is_too_fine_for_depth(f, triangles) && (!step_has(RETEST) || is_set(step.visible, it.instance)) {

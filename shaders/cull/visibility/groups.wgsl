@@ -25,7 +25,7 @@ fn judge(it: Group, is_region: bool, was_visible: bool) -> u32 {
         return NONE;
     }
 
-    let f = footprint(clip);
+    let f = footprint(clip, has_thin);
     if step_has(SELECT_PROXIES) {
         return select(NONE, 0u, is_worth_occluding(f, 0u));
     }

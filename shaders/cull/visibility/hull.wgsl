@@ -18,6 +18,8 @@ struct Hull {
     front: Faces,
     back: Faces,
     nearness: f32,
+    // What any face's bound may be passed by: the depth's step, and the lift of lines.
+    slack: f32,
 }
 
 // Keeps a face that is seen edge on from dividing by zero.
@@ -59,7 +61,7 @@ fn hull(box: Box, clip: ClipBox, f: Footprint) -> Hull {
     let z = direction(box.axes[2]);
     let normals = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
     let most_depth = max(abs(f.nearness), -frame.depth_sign);
-    return Hull(faces(normals, box, clip.error, most_depth), faces(normals * -1.0, box, clip.error, most_depth), f.nearness);
+    return Hull(faces(normals, box, clip.error, most_depth), faces(normals * -1.0, box, clip.error, most_depth), f.nearness, frame.depth_step + f.lift);
 }
 
 // The least and the greatest nearness that three faces allow in a rectangle of the screen.
@@ -77,5 +79,5 @@ fn is_hull_behind(h: Hull, rect: vec4f, stored: f32) -> bool {
     let front = allowed(h.front, middle, rect.zw - middle);
     let back = allowed(h.back, middle, rect.zw - middle);
     let most = min(front.y, back.y);
-    return stored > h.nearness || max(stored - frame.depth_step, max(front.x, back.x)) > most + abs(most) * DEPTH_MARGIN;
+    return stored > h.nearness || max(stored - h.slack, max(front.x, back.x)) > most + abs(most) * DEPTH_MARGIN;
 }

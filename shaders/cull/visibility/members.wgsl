@@ -30,11 +30,11 @@ fn cull_members(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
 
-    let f = footprint(it.clip);
+    let f = footprint(it.clip, has(it, THIN));
     let prediction = predict(it, f, level.triangles);
     let verdict = test(it, f, level.triangles, prediction);
     report(it, verdict, prediction);
-    if step_has(RETEST) && verdict.is_visible && level.triangles != 0u && !has(it, SORTED) {
+    if step_has(RETEST) && verdict.is_visible && level.triangles != 0u && !has(it, LAST_PHASE) {
         note_blocker(it.member.instance, f);
     }
     if verdict.is_drawn && !prediction.waits {
@@ -80,8 +80,7 @@ fn step_reports() -> bool {
 
 // The frustum, the layers and the clip planes.
 fn is_in_view(it: Candidate) -> bool {
-    // What is sorted must be drawn in one go, so it waits for the second phase if there is one.
-    let is_deferred = step_has(PREDICT_FROM_HISTORY | PREDICT_AT_CUT) && has(it, SORTED);
+    let is_deferred = step_has(PREDICT_FROM_HISTORY | PREDICT_AT_CUT) && has(it, LAST_PHASE);
     if (step_has(TEST_FRUSTUM) && it.side == OUTSIDE) || is_deferred || (it.instance.layers & frame.layers) == 0u {
         return false;
     }

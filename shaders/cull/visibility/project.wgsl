@@ -31,8 +31,10 @@ struct Footprint {
     // Left, top, right and bottom, in pixels: with the margin and within the viewport, and without.
     rect: vec4f,
     exact: vec4f,
-    // No point of the box is nearer than this.
+    // Nothing in the box is drawn nearer than this.
     nearness: f32,
+    // How much of that is because a line may be lifted off the face that it lies on.
+    lift: f32,
 }
 
 fn sum3(v: vec3f) -> f32 {
@@ -113,12 +115,12 @@ fn far_nearness() -> f32 {
     return min(frame.depth_sign, 0.0);
 }
 
-fn footprint(b: ClipBox) -> Footprint {
+fn footprint(b: ClipBox, has_lines: bool) -> Footprint {
     let size = vec2f(frame.size);
     let least_w = b.center.w - abs(b.x.w) - abs(b.y.w) - abs(b.z.w) - b.error.w;
     if !(least_w > 0.0) {
         // The box reaches the eye's plane, where its corners no longer bound its picture.
-        return Footprint(vec4f(0.0, 0.0, size), vec4f(0.0, 0.0, size), NEAREST);
+        return Footprint(vec4f(0.0, 0.0, size), vec4f(0.0, 0.0, size), NEAREST, select(0.0, NEAREST, has_lines));
     }
     let w0 = 1.0 / (face(b, 3u) - b.z.w);
     let w1 = 1.0 / (face(b, 3u) + b.z.w);
@@ -134,9 +136,10 @@ fn footprint(b: ClipBox) -> Footprint {
     let low = vec2f(min4(min(x0, x1)), -max4(max(y0, y1))) - error.xy;
     let high = vec2f(max4(max(x0, x1)), -min4(min(y0, y1))) + error.xy;
     let exact = (vec4f(low, high) * 0.5 + 0.5) * size.xyxy;
-    let nearness = nearest + error.z + abs(nearest) * DEPTH_MARGIN + frame.depth_step;
+    let lift = select(0.0, frame.line_lift / least_w, has_lines);
+    let nearness = nearest + lift + error.z + abs(nearest) * DEPTH_MARGIN + frame.depth_step;
     // Clamping brings what is beyond the far plane up to it.
-    return Footprint(widened(exact, MARGIN_PIXELS), exact, select(nearness, max(nearness, far_nearness()), frame.clamps_depth != 0u));
+    return Footprint(widened(exact, MARGIN_PIXELS), exact, select(nearness, max(nearness, far_nearness()), frame.clamps_depth != 0u), lift);
 }
 
 fn widened(rect: vec4f, pixels: f32) -> vec4f {

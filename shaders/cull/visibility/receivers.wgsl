@@ -58,7 +58,7 @@ fn is_hidden(middle: vec2f, far: u32, near: u32) -> bool {
     let up = point_at(middle + vec2f(0.0, 0.5 * light.cell.y), far) - base;
     let error = 16.0 * ROUNDING * sum3(abs(base) + 2.0 * abs(along) + abs(frame.eye));
     let clip = to_clip(frame.clip_from_eye, Box(base + along, mat3x3f(grown(across), grown(up), grown(along)), error));
-    return against_frustum(clip) == OUTSIDE || (at_run_time(light.has_pyramid) != 0u && is_group_occluded(footprint(clip)));
+    return against_frustum(clip) == OUTSIDE || (at_run_time(light.has_pyramid) != 0u && is_group_occluded(footprint(clip, false)));
 }
 
 // Walks each column from its far end, in strides that halve where there is doubt and double where there is none.

@@ -89,7 +89,7 @@ fn refinished(s: Surface, in: Full, facing: Facing) -> Surface {
     set_moment(false);
     let at = HookFragment(in.local, in.from_eye + globals.eye, facing.unbent, facing.toward_eye, in.uv.xy, in.passed, in.data);
     let made = hook_surface(HookSurface(s.color, s.normal, s.emissive, s.metallic, s.roughness, s.occlusion), at);
-    return Surface(made.color, unit_or(made.normal, s.normal), made.emissive, saturate(made.metallic), saturate(made.roughness), s.specular, made.occlusion);
+    return Surface(made.color, unit_or(made.normal, s.normal), made.emissive, saturate(made.metallic), saturate(made.roughness), s.specular, made.occlusion, s.transmission);
 }
 
 fn motion_of(in: Full) -> vec4f {

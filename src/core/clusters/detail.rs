@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use super::{ClusterPart, Clusters, fit};
+use super::{ClusterPart, Clusters};
 use crate::core::bounds::Aabb;
 use crate::core::topology::Topology;
 
@@ -62,6 +62,8 @@ pub(crate) struct Patch {
     pub(crate) level: u8,
     pub(crate) own: Deviation,
     pub(crate) coarser: Deviation,
+    /// Its area over that of what it stands for in the full mesh. Only simplifying needs this, so it is not stored.
+    pub(crate) kept: f32,
 }
 
 /// Says which mesh some levels were made from.
@@ -123,7 +125,6 @@ impl Detail {
                 bounds: Aabb::from_points(indices().map(|&index| positions[index as usize])),
                 clusters: first as u32..made.headers.len() as u32,
                 indices: indices().count() as u32,
-                sheet: fit::sheet(&made.headers[first..]),
                 errors: Some(errors),
             });
         }
@@ -143,7 +144,7 @@ impl Detail {
                 let indices: Vec<_> = clusters.indices(cluster as usize).collect();
                 let counts = clusters.bodies[clusters.headers[cluster as usize].body as usize + 1];
                 let level = (counts >> STREAM_LEVEL_SHIFT) as u8;
-                Patch { triangles: indices.as_chunks().0.to_vec(), level, own, coarser }
+                Patch { triangles: indices.as_chunks().0.to_vec(), level, own, coarser, kept: 1.0 }
             };
             part.clusters.clone().zip(rows).map(patch).collect()
         })

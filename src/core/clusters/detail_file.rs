@@ -25,7 +25,7 @@ impl Detail {
         words.push(self.clusters.parts.len() as u32);
         for patches in self.parts() {
             words.push(patches.len() as u32);
-            for Patch { triangles, level, own, coarser } in patches {
+            for Patch { triangles, level, own, coarser, .. } in patches {
                 words.extend(bytemuck::cast::<_, [u32; 14]>([own, coarser]));
                 words.extend([level.into(), triangles.len() as u32]);
                 words.extend(triangles.as_flattened());
@@ -88,5 +88,5 @@ fn read_patch(words: &mut impl Iterator<Item = u32>, positions: &[Vec3]) -> Opti
         (1..=MOST_PRIMITIVES as u32).contains(&count) && (0.0..coarser.error).contains(&own.error);
     is_possible.then_some(())?;
     let triangles = (0..count).map(|_| take(words).filter(|corners| corners.iter().all(is_vertex)));
-    Some(Patch { triangles: triangles.collect::<Option<_>>()?, level: level.try_into().ok()?, own, coarser })
+    Some(Patch { triangles: triangles.collect::<Option<_>>()?, level: level.try_into().ok()?, own, coarser, kept: 1.0 })
 }

@@ -2,12 +2,10 @@
 //! numbers as they will be stored, and every rounding makes them looser.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, DMat3, DVec3, Mat3, Vec3};
+use glam::{DMat3, DVec3, Vec3};
 
-use crate::core::bounds::{Aabb, Obb};
+use crate::core::bounds::Obb;
 
-/// A box is flat if it is this many times wider than it is thick.
-const FLATNESS: f32 = 32.0;
 /// With a normal whose cosine to the axis is below this, the cone would hardly ever refuse anything.
 const WIDEST_COSINE: f64 = 0.1;
 const SNORM: f64 = 32767.0;
@@ -108,25 +106,4 @@ fn tightest_box(points: impl Iterator<Item = DVec3> + Clone, faces: &[Face]) -> 
         center: center.as_vec3(),
         half_axes: [0, 1, 2].map(|k| (axes.col(k) * (half[k] + rounding)).as_vec3()),
     }
-}
-
-/// The box of some clusters, along the axes of the largest and thinnest along the last, if they are flat.
-pub(super) fn sheet(clusters: &[Header]) -> Option<Obb> {
-    let by_length = |mut axes: [Vec3; 3]| {
-        axes.sort_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
-        axes
-    };
-    let area = |axes: &[Vec3; 3]| axes[0].length() * axes[1].length();
-    let largest = clusters
-        .iter()
-        .map(|cluster| by_length(cluster.half_axes))
-        .max_by(|a, b| area(a).total_cmp(&area(b)))?;
-    let (x, y) = (largest[0].try_normalize()?, largest[1].try_normalize()?);
-    let axes = Mat3::from_cols(x, y, x.cross(y));
-    let corners = clusters
-        .iter()
-        .flat_map(|cluster| Obb { center: cluster.center, half_axes: cluster.half_axes }.corners());
-    let local = Aabb::from_points(corners.map(|corner| axes.transpose() * corner));
-    let half = local.half_extents();
-    (half.x.min(half.y) > half.z * FLATNESS).then(|| local.transformed(Affine3A::from_mat3(axes)))
 }

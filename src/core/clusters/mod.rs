@@ -13,7 +13,7 @@ use glam::Vec3;
 
 use self::detail::STREAM_LEVEL_SHIFT;
 use self::fit::Header;
-use super::bounds::{Aabb, Obb};
+use super::bounds::Aabb;
 use super::error::Error;
 use super::proxy::split::split_mesh;
 use super::topology::Topology;
@@ -51,8 +51,6 @@ pub(crate) struct ClusterPart {
     pub(crate) bounds: Aabb,
     pub(crate) clusters: Range<u32>,
     pub(crate) indices: u32,
-    /// Its box, thinnest along the last axis, if it is flat.
-    pub(crate) sheet: Option<Obb>,
     /// Where its table of errors is in the bodies, if its clusters are levels of detail.
     errors: Option<u32>,
 }
@@ -88,7 +86,6 @@ impl Clusters {
                 bounds: Aabb::from_points(own.iter().map(|&index| positions[index as usize])),
                 clusters: first..made.headers.len() as u32,
                 indices: (primitives.len() * corners) as u32,
-                sheet: fit::sheet(&made.headers[first as usize..]),
                 errors: None,
             });
         }

@@ -82,7 +82,6 @@ fn a_smooth_mesh_gets_full_clusters_and_copies_of_one_triangle_still_split() {
     let indices: Vec<_> = cells.flat_map(|i| [i, i + 200, i + 1, i + 1, i + 200, i + 201]).collect();
     let clusters = Clusters::new(&positions, &indices, Topology::Triangles).unwrap();
     assert!(indices.len() / 3 / clusters.count() >= 36, "{} clusters", clusters.count());
-    assert!(clusters.parts.iter().all(|part| part.sheet.is_some()));
     assert_eq!(Clusters::new(&positions, &[0, 1, 200].repeat(256), Topology::Triangles).unwrap().count(), 4);
 }
 

@@ -69,7 +69,7 @@ impl Scene {
             let (row, content) = (&scene.sets.parts[part], &scene.shapes[shape].parts[nth].content);
             let mut member = Member { instance: slot, part, rank: scene.entries[slot].place };
             scene.totals.count_member(row, 1);
-            scene.emitters.add_member(&mut member, &scene.instances[slot], row, content);
+            scene.emitters.add_member(&mut member, row, content);
             let (curve, key) = scene.key_of(slot, part, scene.entries[slot].moved.is_some());
             scene.tree.insert(curve, key, member, true);
         });

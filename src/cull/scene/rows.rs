@@ -62,6 +62,7 @@ bitflags! {
         const HAS_LODS = 2048;
         const DETAILED = 4096;
         const SPLIT = 8192;
+        const LAST_PHASE = 16384;
     }
 }
 

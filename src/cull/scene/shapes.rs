@@ -125,6 +125,7 @@ fn row_of(content: &Content, bounds: Aabb) -> PartRow {
             let flags = when(draw.never_cull, Flags::NEVER_CULL)
                 | when(is_thin, Flags::THIN)
                 | when(draw.sorted, Flags::SORTED)
+                | when(draw.sorted || draw.last_phase, Flags::LAST_PHASE)
                 | when(clusters.errors(*part).is_some(), Flags::DETAILED)
                 | when(draw.one_sided && !is_thin, Flags::ONE_SIDED);
             (if is_thin { 0 } else { clusters.parts[*part].indices / 3 }, flags | Flags::STREAMED)

@@ -52,6 +52,19 @@ impl<'a> Draws<'a> {
         self.issue_stream(bundle, group, bin, true);
     }
 
+    /// A storage buffer, and the words of it that hold the arguments of the stream's indirect draws.
+    pub fn stream_arguments(&self) -> (&'a wgpu::Buffer, Range<u32>) {
+        let layout = &self.step_or_first().stream;
+        (&self.buffers.stream.calls, layout.calls..layout.calls_of(layout.bin_count + 1)[0])
+    }
+
+    /// The same draws, with their [arguments](Self::stream_arguments) read from an `INDIRECT` buffer that starts with a
+    /// copy of those words. Zeros draw nothing, so a shader of the host's can decide whether a pass has any work.
+    #[must_use]
+    pub fn with_stream_arguments(self, copy: &'a wgpu::Buffer) -> Self {
+        Self { stream_arguments: Some(copy), ..self }
+    }
+
     pub(crate) fn stream_of(&self, range: Range<Bin>) -> impl Iterator<Item = (Bin, StreamBin)> + use<'a> {
         let (draws, is_last_phase) = (*self, self.step != Some(StepId::First) || !self.has_second_phase());
         self.scene.emitters.stream.ranks.bins(range).filter_map(move |(bin, winding, index)| {
@@ -77,12 +90,15 @@ impl<'a> Draws<'a> {
             || all.most_indices() > layout.index_capacity.into()
             || most_blocks(all.clusters, all.most_indices()) > layout.block_capacity.into();
         let [indexed, spill] = layout.calls_of(bin.index);
+        let (arguments, first) =
+            self.stream_arguments.map_or((&*buffers.calls, 0), |copy| (copy, layout.calls));
+        let offset = |call: u32| u64::from(call - first + CALL_ARGUMENTS_AT) * 4;
         pass.indices(&buffers.indices);
         pass.bind(group, &bindings.draw, indexed * 4);
-        pass.indexed(&buffers.calls, u64::from(indexed + CALL_ARGUMENTS_AT) * 4);
+        pass.indexed(arguments, offset(indexed));
         if may_spill {
             pass.bind(group, &bindings.draw, spill * 4);
-            pass.unindexed(&buffers.calls, u64::from(spill + CALL_ARGUMENTS_AT) * 4);
+            pass.unindexed(arguments, offset(spill));
         }
         self.count_issued(1 + u32::from(may_spill));
     }

@@ -13,7 +13,7 @@ const STREAM_BODY_SHIFT: u32 = 3;
 /// The indexed draw of one bin. What is in its spill is left out.
 #[cfg_attr(not(feature = "program"), expect(dead_code, reason = "only the yardstick rewrites draws"))]
 pub(crate) struct DrawnBin<'a> {
-    pub(crate) is_sorted: bool,
+    pub(crate) number: u32,
     /// Where its indices start in their buffer, and where their count is in the buffer of calls, in words.
     pub(crate) first_index: u32,
     pub(crate) count_at: u32,
@@ -59,7 +59,7 @@ impl<'a> Draws<'a> {
             let drawn = &indices[first_index as usize..][..count as usize];
             let clusters =
                 drawn.chunk_by(|&a, &b| instance_and_body(a) == instance_and_body(b)).map(cluster).collect();
-            DrawnBin { is_sorted: bin.sorted, first_index, count_at, clusters }
+            DrawnBin { number: bin.bin, first_index, count_at, clusters }
         });
         bins.collect()
     }

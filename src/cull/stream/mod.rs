@@ -12,5 +12,4 @@ pub(crate) mod inspect;
 pub(super) mod layout;
 pub(super) mod passes;
 mod ranks;
-pub(super) mod sheets;
 pub(super) mod tables;

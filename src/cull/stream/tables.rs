@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use super::clusters::ClusterBuffer;
 use super::ranks::{Ranks, StreamMember, Winding};
-use super::sheets::Sheets;
 use crate::core::clusters::STREAM_HEADER_WORDS;
 use crate::core::error::Error;
-use crate::cull::scene::rows::{Bin, Flags, InstanceRow, Member, PartRow};
+use crate::cull::scene::rows::{Bin, Flags, Member, PartRow};
 use crate::cull::shape::{Caster, Content};
 use crate::gpu::table::Uploader;
 use crate::gpu::{WORKGROUP, grow, sort};
@@ -45,7 +44,6 @@ impl StreamTotals {
 pub(crate) struct StreamTables {
     clusters: ClusterBuffer,
     pub(super) ranks: Ranks,
-    pub(crate) sheets: Sheets,
     /// How many parts each of the host's bins has, sorted or not.
     parts_in_bin: BTreeMap<(u32, bool), u32>,
     /// Of the members that are shown: those that the host draws, and those that are proxies.
@@ -70,7 +68,6 @@ impl StreamTables {
         Self {
             clusters: ClusterBuffer::new(device),
             ranks: Ranks::new(device),
-            sheets: Sheets::default(),
             parts_in_bin: BTreeMap::new(),
             surfaces: StreamTotals::default(),
             proxies: StreamTotals::default(),
@@ -196,23 +193,17 @@ impl StreamTables {
         Some(Streamed { bin, headers, clusters: clusters.len() as u32, indices })
     }
 
-    /// Returns the member's rank, if it is streamed. `instance` and `part` are the rows that it names.
+    /// Returns the member's rank, if it is streamed. `part` is the row that it names.
     pub(crate) fn add_member(
         &mut self,
         member: Member,
-        instance: &InstanceRow,
         part: &PartRow,
         content: &Content,
     ) -> Option<u32> {
         let streamed = self.streamed(content)?;
         self.count(part.flags, streamed, 1);
         let winding = match content {
-            Content::Stream(clusters, nth, draw) if draw.sorted => {
-                // A mesh with bounds of its own may have left its plane.
-                let flat = clusters.parts[*nth].sheet.filter(|_| instance.own_bounds().is_none());
-                self.sheets.insert((member.instance, member.part), part.in_world(instance.transform()), flat);
-                Winding::Sorted
-            }
+            Content::Stream(.., draw) if draw.sorted => Winding::Sorted,
             _ if part.flags.contains(Flags::MIRRORED) => Winding::Mirrored,
             _ => Winding::Plain,
         };
@@ -226,7 +217,6 @@ impl StreamTables {
         if let Some(streamed) = self.streamed(content) {
             self.count(part.flags, streamed, -1);
             self.ranks.give_back(member.rank);
-            self.sheets.remove((member.instance, member.part));
         }
     }
 

@@ -14,8 +14,8 @@ fn uniforms_have_the_layout_that_the_shaders_declare() {
         clip_from_eye eye_from_clip old_clip_from_eye clip_slope eye depth_sign forward pixel outside_rect
         size samples orthographic serial layers clip_plane_count plane_count lod_scale lod_orthographic
         detail corner_cosine back_faces depth_step proxy_near proxy_share draw_above_radius
-        draw_below_triangles cheap_cut_cost exempt_flags room_count sheet_count region_count
-        dispatch_width region_queue group_queue refused shading_cost clamps_depth receiver_level receivers answers_only last next sheet_planes sheet_thickness planes
+        draw_below_triangles cheap_cut_cost exempt_flags room_count line_lift region_count
+        dispatch_width region_queue group_queue refused shading_cost clamps_depth receiver_level receivers answers_only last next planes
         lod_eyes levels);
     assert_layout!(CULL, "Step", Step,
         flags counters depth_origin dispatch visible drawn counted first_visible first_drawn records
@@ -38,7 +38,7 @@ fn uniforms_have_the_layout_that_the_shaders_declare() {
 
 #[test]
 fn constants_flags_and_counters_are_those_of_the_shaders() {
-    assert_constants!(CULL, NONE WORKGROUP STRIDE LEVELS MAX_ROOMS MAX_SHEETS MAX_PLANES LOD_EYES DISTANCE_SHIFT SCAN_RADIX
+    assert_constants!(CULL, NONE WORKGROUP STRIDE LEVELS MAX_ROOMS MAX_PLANES LOD_EYES DISTANCE_SHIFT SCAN_RADIX
         MOST_BLOCKERS BLOCKER_PRIORITY_SHIFT);
     for (name, flag) in StepFlags::all().iter_names() {
         assert_eq!(constant(&CULL, name), flag.bits());

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec4Swizzles};
 
 use crate::core::camera::Camera;
-use crate::cull::uniforms::{Frame, LEAST_LAG_EXPONENT, LOD_EYES, focal_length};
+use crate::cull::uniforms::{Frame, LEAST_LAG_EXPONENT, LOD_EYES};
 
 #[derive(Clone)]
 pub(crate) struct Lod {
@@ -34,7 +34,7 @@ impl Lod {
             *uniform = (*eye - origin).as_vec3().extend(0.0);
         }
         let per_w = if camera.is_orthographic() { w_row.w } else { w_row.xyz().length() };
-        frame.lod_scale = self.bias * focal_length(camera, 1) / per_w;
+        frame.lod_scale = self.bias * camera.focal_length(1) / per_w;
         frame.lod_orthographic = camera.is_orthographic().into();
     }
 }

@@ -36,8 +36,8 @@ pub enum Pass {
     DrawSecondDepth,
     /// Requesting the pages of shadow that the depth needs.
     RequestShadows,
-    /// Drawing the sorted surfaces, to request theirs.
-    RequestSortedShadows,
+    /// Drawing the lines and the blended surfaces, to request theirs.
+    RequestLateShadows,
     /// Finding the pages that must be drawn, and their casters.
     CullShadows,
     /// Drawing the large ones.
@@ -48,9 +48,13 @@ pub enum Pass {
     DrawSecondShadows,
     /// The second main pass.
     DrawSecond,
+    /// Copying the faces' depth, and drawing the lines over them.
+    DrawLines,
+    /// Listing the fragments of blended surfaces, and shading them.
+    Blend,
 }
 
-const PASSES: [(Pass, &str); 18] = [
+const PASSES: [(Pass, &str); 20] = [
     (Pass::SelectProxies, "select proxies"),
     (Pass::DrawProxies, "draw proxies"),
     (Pass::ProxyPyramid, "proxy pyramid"),
@@ -63,12 +67,14 @@ const PASSES: [(Pass, &str); 18] = [
     (Pass::ResolveTies, "resolve ties"),
     (Pass::DrawSecondDepth, "second depth"),
     (Pass::RequestShadows, "request shadows"),
-    (Pass::RequestSortedShadows, "request for sorted"),
+    (Pass::RequestLateShadows, "late requests"),
     (Pass::CullShadows, "cull shadows"),
     (Pass::DrawShadows, "first shadows"),
     (Pass::RetestShadows, "retest shadows"),
     (Pass::DrawSecondShadows, "second shadows"),
     (Pass::DrawSecond, "second draw"),
+    (Pass::DrawLines, "lines"),
+    (Pass::Blend, "blending"),
 ];
 
 impl Pass {
@@ -86,6 +92,8 @@ impl Pass {
                 | Self::DrawShadows
                 | Self::DrawSecondShadows
                 | Self::DrawSecond
+                | Self::DrawLines
+                | Self::Blend
         )
     }
 }

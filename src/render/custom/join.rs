@@ -6,7 +6,7 @@ use crate::gpu::shader::Shader;
 ///
 /// The slab has the uniforms, those of the view's last frame, and the margin. They are one binding, since Mesa 22's lavapipe
 /// corrupts its memory if a shader branches on what a stage's fourth uniform buffer holds, unless that is its first word.
-pub(crate) const SLAB_BINDING: u32 = 15;
+pub(crate) const SLAB_BINDING: u32 = 17;
 pub(crate) const MOST_UNIFORM_BYTES: u32 = 1024;
 pub(crate) const LAST_UNIFORMS_AT: u32 = MOST_UNIFORM_BYTES + 16;
 pub(crate) const MARGIN_AT: u32 = 2 * LAST_UNIFORMS_AT;

@@ -113,7 +113,10 @@ impl MaterialShader {
             (AddressMode::ClampToBorder, _) => {
                 Err(Error::Invalid(format!("the shader's sampler `{name}` cannot clamp to a border")))
             }
-            (wrap, filter) => Ok(set::sampler(device, ([wrap; 2], filter, filter))),
+            (wrap, filter) => Ok(set::sampler(
+                device,
+                set::SamplerKey { wrap: [wrap; 2], mag_filter: filter, min_filter: filter, mipmaps: true },
+            )),
         };
         Ok(Resources {
             views: textures.iter().map(view).collect::<Result<_, _>>()?,

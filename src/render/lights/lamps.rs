@@ -21,8 +21,10 @@ const LEAST_RANGE: f32 = 1e-9;
 /// A spot's sphere holds a cone that is wider by this many radians, which covers the shader's rounding.
 const ANGLE_MARGIN: f32 = 0.01;
 
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Placed {
-    light: Light,
+    pub(super) light: Light,
+    pub(super) is_hidden: bool,
     /// Measured from where the origin began.
     position: DVec3,
     /// Against the way that it shines.
@@ -47,22 +49,25 @@ impl Placed {
             return Err(Error::NotFinite("the light's transform"));
         }
         let back = world_from_light.z_axis.as_dvec3().normalize_or(DVec3::Z).as_vec3();
-        Ok(Self { light: *light, position: world_from_light.translation.as_dvec3() + origin, back })
+        Ok(Self { light: *light, is_hidden: false, position: world_from_light.translation.as_dvec3() + origin, back })
     }
 
     /// Where it shines from, if it casts shadows.
     fn source(&self, origin: DVec3) -> Option<Sphere> {
-        let casts = self.light.casts_shadows && self.light.kind != LightKind::Directional;
+        let casts = self.light.casts_shadows && !self.is_hidden && self.light.kind != LightKind::Directional;
         casts.then(|| Sphere::new((self.position - origin).as_vec3(), self.light.bulb_radius))
     }
 
     /// Its row, and a sphere round all that it lights.
     fn for_gpu(&self, origin: DVec3, exposure: f32) -> (Lamp, Sphere) {
-        let (position, color) = ((self.position - origin).as_vec3(), self.light.intensity * FRAC_1_PI);
+        // One that is hidden keeps its place in the order, as a lamp that reaches nothing.
+        let dark = Light { range: Some(LEAST_RANGE), ..Light::new(LightKind::Point, Vec3::ZERO) };
+        let light = if self.is_hidden { dark } else { self.light };
+        let (position, color) = ((self.position - origin).as_vec3(), light.intensity * FRAC_1_PI);
         let from_brightness = || (color.max_element() * exposure / FAINTEST).sqrt();
-        let range = self.light.range.unwrap_or_else(from_brightness).max(LEAST_RANGE);
+        let range = light.range.unwrap_or_else(from_brightness).max(LEAST_RANGE);
         let lamp = Lamp { position, fade: range.powi(-2), color, is_spot: 0, cone: Vec4::W };
-        match self.light.kind {
+        match light.kind {
             LightKind::Directional => {
                 (Lamp { position: self.back, fade: -1.0, ..lamp }, Sphere::new(Vec3::ZERO, f32::INFINITY))
             }
@@ -151,9 +156,12 @@ impl Lamps {
 
     pub(super) fn set(&mut self, key: Key, placed: Placed) -> Result<(), Error> {
         let slot = self.stored.slot(key)?;
-        self.stored[slot] = placed;
-        self.edits += 1;
+        self.edits += u64::from(std::mem::replace(&mut self.stored[slot], placed) != placed);
         Ok(())
+    }
+
+    pub(super) fn get(&self, key: Key) -> Result<Placed, Error> {
+        self.stored.get(key).copied()
     }
 
     pub(super) fn remove(&mut self, key: Key) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec3, Vec4};
 
 use crate::core::camera::Camera;
-use crate::cull::target::Viewport;
+use crate::cull::target::{DepthTarget, Viewport};
 use crate::cull::view::View;
 
 const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
@@ -55,6 +55,8 @@ pub struct Lighting {
     pub exposure: f32,
     /// How highlights are brought within range.
     pub tone_mapping: ToneMapping,
+    /// The way from the ground to the top of the sky. It starts as +Y.
+    pub up: Vec3,
     /// Whether the sky is drawn behind the scene, in place of the target's clear colour.
     pub draw_sky: bool,
     /// The share of a surface's light that haze replaces in each unit of distance.
@@ -82,6 +84,7 @@ impl Default for Lighting {
             sky_saturation: 0.4,
             exposure: 1.0,
             tone_mapping: ToneMapping::Neutral,
+            up: Vec3::Y,
             draw_sky: true,
             haze: 0.0,
             shadow_distance: None,
@@ -157,6 +160,11 @@ pub(crate) struct Globals {
     last_time: f32,
     eye_step: Vec3,
     mip_bias: f32,
+    up: Vec3,
+    depth_step: f32,
+    line_lift: f32,
+    line_reach: f32,
+    padding: [f32; 2],
 }
 
 /// A view's last frame, for motion vectors.
@@ -178,6 +186,7 @@ impl Globals {
             parallel: if camera.is_orthographic() { camera.sight() } else { Vec3::ZERO },
             far_depth: camera.depth_order().far(),
             toward_sun: lighting.sun(),
+            up: lighting.up.normalize_or(Vec3::Y),
             haze: lighting.haze,
             sun_color: lighting.sun_color,
             exposure: lighting.exposure,
@@ -203,8 +212,19 @@ impl Globals {
         }
     }
 
-    pub(crate) fn with_sky(self, Viewport { x, y, width, height }: Viewport, sky_texels: u32) -> Self {
-        Self { viewport: glam::uvec4(x, y, width, height).as_vec4(), sky_texels, ..self }
+    pub(crate) fn with_target(self, camera: &Camera, depth: &DepthTarget<'_>) -> Self {
+        let Viewport { x, y, width, height } = depth.viewport();
+        Self {
+            viewport: glam::uvec4(x, y, width, height).as_vec4(),
+            depth_step: depth.depth_step(),
+            line_lift: camera.line_lift([width, height]),
+            line_reach: camera.line_reach([width, height]),
+            ..self
+        }
+    }
+
+    pub(crate) fn with_sky(self, sky_texels: u32) -> Self {
+        Self { sky_texels, ..self }
     }
 
     pub(crate) fn with_materials(self, time: f32, mip_bias: f32) -> Self {
@@ -232,5 +252,6 @@ fn the_uniform_matches_the_shader() {
     crate::gpu::shader::tests::assert_layout!(crate::gpu::shader::Shader::at("render/surface.wgsl"), "Globals", Globals,
         clip_from_eye ray_from_ndc shadow_eye unrequested_light eye time parallel far_depth toward_sun haze
         sun_color exposure sky_color lamp_count horizon_color lamp_choice surroundings irradiance sun_side sky_texels
-        viewport clip_planes steady_clip_from_eye last_clip_from_eye last_eye last_time eye_step mip_bias);
+        viewport clip_planes steady_clip_from_eye last_clip_from_eye last_eye last_time eye_step mip_bias
+        up depth_step line_lift line_reach);
 }

@@ -103,7 +103,27 @@ impl Renderer {
     /// # Errors
     /// If a number is not finite or is out of its range, or the handle is stale.
     pub fn set_light(&mut self, id: LightId, light: &Light, world_from_light: Affine3A) -> Result<(), Error> {
-        self.lamps.set(id.0, Placed::new(light, world_from_light, self.culler.origin())?)
+        let mut placed = Placed::new(light, world_from_light, self.culler.origin())?;
+        placed.is_hidden = self.lamps.get(id.0)?.is_hidden;
+        self.lamps.set(id.0, placed)
+    }
+
+    /// Moves a light.
+    ///
+    /// # Errors
+    /// If the transform is not finite, or the handle is stale.
+    pub fn set_light_transform(&mut self, id: LightId, world_from_light: Affine3A) -> Result<(), Error> {
+        self.set_light(id, &self.lamps.get(id.0)?.light, world_from_light)
+    }
+
+    /// Switches a light off, or on again.
+    ///
+    /// # Errors
+    /// If the handle is stale.
+    pub fn set_light_hidden(&mut self, id: LightId, is_hidden: bool) -> Result<(), Error> {
+        let mut placed = self.lamps.get(id.0)?;
+        placed.is_hidden = is_hidden;
+        self.lamps.set(id.0, placed)
     }
 
     /// Removes a light.

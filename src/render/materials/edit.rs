@@ -13,25 +13,27 @@ use crate::cull::shape::InstanceId;
 use crate::render::Renderer;
 use crate::render::bins::RenderQueue;
 
-/// All of a material that decides how much light a masked or blended surface stops.
+/// All of a material that decides how much light a surface that is not opaque stops.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Coverage {
     alpha: f32,
     cutoff: f32,
-    /// Among them are those of the base colour's sampler.
     flags: u32,
-    images: [Option<u32>; 2],
-    transmission: MapRow,
+    images: [Option<u32>; 3],
+    /// Only if it transmits: its metallic factor, the word that has its transmission, and the maps of the two.
+    glass: Option<([u32; 2], [MapRow; 2])>,
 }
 
 impl Coverage {
-    pub(super) fn new(row: &MaterialRow, maps: &[MapRow; MAPS], textures: TextureUse) -> Self {
+    pub(super) fn new(row: &MaterialRow, maps: &[MapRow; MAPS], textures: TextureUse, transmits: bool) -> Self {
+        let of_glass = [Role::Finish, Role::Transmission];
+        let [finish, transmission] = of_glass.map(|role| textures.image(role).filter(|_| transmits));
         Self {
             alpha: row.base_color.w,
             cutoff: row.cutoff,
             flags: row.image[0],
-            images: [Role::BaseColor, Role::Transmission].map(|role| textures.image(role)),
-            transmission: maps[Role::Transmission as usize - 1],
+            images: [textures.image(Role::BaseColor), finish, transmission],
+            glass: transmits.then(|| ([row.finish[0], row.finish[2]], of_glass.map(|role| maps[role as usize - 1]))),
         }
     }
 }

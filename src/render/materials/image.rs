@@ -53,6 +53,11 @@ impl Image {
         matches!(self.source, Source::Adopted { .. })
     }
 
+    /// Whether any of its pixels is not opaque.
+    pub(crate) fn has_alpha(&self) -> bool {
+        self.rgba.as_chunks::<4>().0.iter().any(|pixel| pixel[3] != u8::MAX)
+    }
+
     pub(crate) fn has_two_channels(&self) -> bool {
         matches!(self.source, Source::Blocks { format, .. } | Source::Adopted { format, .. } if format.components() == 2)
     }

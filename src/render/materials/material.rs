@@ -15,7 +15,7 @@ pub enum Alpha {
     Opaque,
     /// Pixels whose alpha is below this threshold are left out. The rest occlude by their real depth.
     Mask(f32),
-    /// Blended over what is behind, from back to front. Writes no depth and never occludes.
+    /// Blended over what is behind, in the right order at each pixel. Writes no depth and never occludes.
     Blend,
 }
 
@@ -31,13 +31,15 @@ pub struct Texture {
     pub mag_filter: wgpu::FilterMode,
     /// The filter when a texel is smaller than a pixel.
     pub min_filter: wgpu::FilterMode,
+    /// When `false` only the finest level is read, as a palette needs.
+    pub mipmaps: bool,
 }
 
 impl Texture {
-    /// A repeating, smoothly filtered texture.
+    /// A repeating texture with mipmaps, which is filtered smoothly and anisotropically.
     pub fn new(image: Arc<Image>) -> Self {
         let smooth = wgpu::FilterMode::Linear;
-        Self { image, wrap: [wgpu::AddressMode::Repeat; 2], mag_filter: smooth, min_filter: smooth }
+        Self { image, wrap: [wgpu::AddressMode::Repeat; 2], mag_filter: smooth, min_filter: smooth, mipmaps: true }
     }
 }
 
@@ -78,6 +80,9 @@ pub struct Material {
     pub emissive: Vec3,
     /// The share of light that it mirrors from straight on, where it is not metal. Most things have 0.04.
     pub specular: Vec3,
+    /// The share of its diffuse light that passes through in place of scattering, as in glass, where it is not metal. The
+    /// base colour tints it. Such a surface writes no depth, whatever its `alpha`.
+    pub transmission: f32,
     /// Normals in tangent space: red along U, and green up the picture. Meshes need no tangents.
     pub normal_map: Option<Map>,
     /// Green multiplies `roughness`, and blue `metallic`.
@@ -88,7 +93,7 @@ pub struct Material {
     pub occlusion_map: Option<Map>,
     /// Its sRGB colour multiplies `emissive`.
     pub emissive_map: Option<Map>,
-    /// Red says where a [blended](Alpha::Blend) surface is glass, which keeps a quarter of its alpha.
+    /// Red takes the place of `transmission`, as far as the map has strength.
     pub transmission_map: Option<Map>,
     /// Show the colour as it is, with no light.
     pub unlit: bool,
@@ -113,6 +118,7 @@ impl Material {
             roughness: 1.0,
             emissive: Vec3::ZERO,
             specular: Vec3::splat(Self::SPECULAR),
+            transmission: 0.0,
             normal_map: None,
             metallic_roughness_map: None,
             specular_glossiness_map: None,
@@ -161,17 +167,25 @@ impl Material {
                 && self.emissive.max_element() >= self.base_color.truncate().max_element()
     }
 
-    /// The share of its alpha that a surface keeps at a transmission from 0 to 1.
-    #[cfg(feature = "import")]
-    pub(crate) fn alpha_of_glass(transmission: f32) -> f32 {
-        /// How much a fully transmissive surface keeps, as in the shader.
-        const GLASS_ALPHA: f32 = 0.25;
-        1.0 - (1.0 - GLASS_ALPHA) * transmission
+    /// Whether light passes through any part of it that is not cut out.
+    pub fn transmits(&self) -> bool {
+        let is_all_metal = self.metallic >= 1.0 && self.metallic_roughness_map.is_none();
+        self.has_transmission() && !is_all_metal
+    }
+
+    /// Whether it would transmit if it were not metal.
+    pub(crate) fn has_transmission(&self) -> bool {
+        self.transmission > 0.0 || self.transmission_map.as_ref().is_some_and(|map| map.strength > 0.0)
+    }
+
+    /// Whether it writes depth and ids, and so can hide things and be picked. The rest are blended.
+    pub fn writes_depth(&self) -> bool {
+        self.alpha != Alpha::Blend && self.depth_test && !self.transmits()
     }
 
     /// Whether every pixel of the surface hides what is behind it, as a proxy must.
     pub(crate) fn is_solid(&self) -> bool {
-        self.alpha == Alpha::Opaque && self.depth_test
+        self.alpha == Alpha::Opaque && self.writes_depth()
     }
 }
 

@@ -22,7 +22,7 @@ use crate::gpu::journal::Journal;
 use crate::gpu::scatter::Scatter;
 use crate::gpu::table::Table;
 use crate::render::Renderer;
-use crate::render::bins::{Bin, DrawState, RenderQueue};
+use crate::render::bins::{DrawState, RenderQueue};
 
 handle! {
     /// Names a [`Material`] in a renderer.
@@ -35,7 +35,7 @@ impl Renderer {
     ///
     /// # Errors
     /// If a number is not finite, an image's bytes do not match its size, the device lacks its format, or the materials would pass the device's
-    /// limits. The images of all blended materials share a texture of at most 2 GiB for colours, and one for data.
+    /// limits.
     pub fn add_material(&mut self, material: &Material) -> Result<MaterialId, Error> {
         self.materials.add(material).map(MaterialId)
     }
@@ -105,12 +105,6 @@ pub(crate) struct StoredMaterial {
     pub(crate) users: u32,
 }
 
-impl StoredMaterial {
-    fn is_sorted_from_both_sides(&self) -> bool {
-        self.state.queue.is_sorted() && self.state.double_sided
-    }
-}
-
 pub(crate) struct Materials {
     pub(crate) stored: Slots<StoredMaterial>,
     pub(crate) textures: Textures,
@@ -121,8 +115,6 @@ pub(crate) struct Materials {
     stale_overrides: BTreeSet<InstanceId>,
     /// Whether a margin has changed since the bounds of posed instances were fitted.
     has_new_margins: bool,
-    /// While there are none, the pipeline of sorted surfaces can cull back faces itself.
-    sorted_from_both_sides: u32,
     /// How many are unlit.
     pub(crate) unlit: u32,
     rows: Table<MaterialRow>,
@@ -140,7 +132,6 @@ impl Materials {
             overrides: HashMap::new(),
             stale_overrides: BTreeSet::new(),
             has_new_margins: false,
-            sorted_from_both_sides: 0,
             unlit: 0,
             rows: Table::new(device, "the table of materials, in bytes,"),
             map_rows: Table::new(device, "the table of materials' maps, in bytes,"),
@@ -148,11 +139,6 @@ impl Materials {
             scatter: Scatter::new(device),
             uploaded: 0,
         }
-    }
-
-    /// Whether a bin's pipeline must draw back faces.
-    pub(crate) fn draws_both_sides(&self, bin: Bin) -> bool {
-        if bin.queue.is_sorted() { self.sorted_from_both_sides > 0 } else { bin.double_sided }
     }
 
     pub(crate) fn are_mostly_lit(&self) -> bool {
@@ -189,6 +175,7 @@ impl Materials {
         self.map_rows.check(map_slot.map_or(0, |slot| u64::from(slot) + 1))?;
         let queue = match material.alpha {
             _ if !material.depth_test => RenderQueue::Overlay,
+            _ if material.transmits() => RenderQueue::Transmissive,
             Alpha::Opaque => RenderQueue::Opaque,
             Alpha::Mask(_) => RenderQueue::Masked,
             Alpha::Blend => RenderQueue::Blended,
@@ -197,18 +184,21 @@ impl Materials {
             Role::BaseColor => material.texture.as_ref(),
             _ => maps[role as usize - 1].map(|map| &map.texture),
         });
-        let textures = self.textures.acquire(textures, slot, queue.is_sorted())?;
+        let textures = self.textures.acquire(textures, slot, material.alpha != Alpha::Opaque)?;
         let state = DrawState {
             queue,
             double_sided: material.double_sided,
             textures: textures.binding,
-            has_live_alpha: material.texture.as_ref().is_some_and(|texture| texture.image.is_adopted()),
+            has_live_alpha: match material.transmits() {
+                true => material.textures().any(|texture| texture.image.is_adopted()),
+                false => material.texture.as_ref().is_some_and(|texture| texture.image.is_adopted()),
+            },
             custom: None,
         };
         let stored = StoredMaterial {
             state,
             textures,
-            coverage: Coverage::new(&row, &map_rows, textures),
+            coverage: Coverage::new(&row, &map_rows, textures, material.transmits()),
             map_slot,
             is_unlit: material.unlit,
             glows: material.glows(),
@@ -220,7 +210,6 @@ impl Materials {
             }
             *self.map_rows.edit(map_slot) = map_rows;
         }
-        self.sorted_from_both_sides += u32::from(stored.is_sorted_from_both_sides());
         self.unlit += u32::from(stored.is_unlit);
         *self.rows.edit(slot) = row;
         Ok(stored)
@@ -249,7 +238,6 @@ impl Materials {
     /// Gives back what a material took, but for what its successor in the slot, if there is one, has too.
     fn release(&mut self, slot: u32, old: &StoredMaterial) {
         let successor = self.stored.key(slot).map(|_| &self.stored[slot]);
-        self.sorted_from_both_sides -= u32::from(old.is_sorted_from_both_sides());
         self.unlit -= u32::from(old.is_unlit);
         self.textures.release(old.textures, slot, successor.map(|it| it.textures));
         if let Some(map_slot) = old.map_slot.filter(|_| successor.is_none_or(|it| it.map_slot.is_none())) {

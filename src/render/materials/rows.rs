@@ -3,10 +3,9 @@
 use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
-use wgpu::{AddressMode, FilterMode};
 
 use crate::core::error::Error;
-use crate::render::materials::material::{Alpha, Map, Material, Texture};
+use crate::render::materials::material::{Alpha, Map, Material};
 use crate::render::materials::textures::set::{ROLES, Role};
 
 /// Every role but the base colour is a map's.
@@ -16,32 +15,12 @@ bitflags! {
     #[derive(Clone, Copy)]
     struct Flags: u32 {
         const UNLIT = 1;
-        const DOUBLE_SIDED = 2;
-        const MAGNIFY_NEAREST = 4;
-        const MINIFY_NEAREST = 8;
-        const CLAMP_U = 16;
-        const CLAMP_V = 32;
-        const MIRROR_U = 64;
-        const MIRROR_V = 128;
-        const BLENDS = 256;
-        const MASKED = 512;
-        const HAS_MAPS = 1024;
-        const SECOND_UVS = 2048;
-        const GLOSSY = 4096;
-        const TWO_CHANNELS = 16384;
-    }
-}
-
-impl Flags {
-    fn of_sampler(texture: &Texture) -> Self {
-        let mut flags = Self::empty();
-        flags.set(Self::MAGNIFY_NEAREST, texture.mag_filter == FilterMode::Nearest);
-        flags.set(Self::MINIFY_NEAREST, texture.min_filter == FilterMode::Nearest);
-        flags.set(Self::CLAMP_U, texture.wrap[0] == AddressMode::ClampToEdge);
-        flags.set(Self::CLAMP_V, texture.wrap[1] == AddressMode::ClampToEdge);
-        flags.set(Self::MIRROR_U, texture.wrap[0] == AddressMode::MirrorRepeat);
-        flags.set(Self::MIRROR_V, texture.wrap[1] == AddressMode::MirrorRepeat);
-        flags
+        const BLENDS = 2;
+        const MASKED = 4;
+        const HAS_MAPS = 8;
+        const SECOND_UVS = 32;
+        const GLOSSY = 64;
+        const TWO_CHANNELS = 128;
     }
 }
 
@@ -59,7 +38,7 @@ pub(super) fn maps_of(material: &Material) -> [Option<&Map>; MAPS] {
         normal,
         finish,
         occlusion,
-        material.transmission_map.as_ref().filter(|_| material.alpha == Alpha::Blend),
+        material.transmission_map.as_ref().filter(|_| material.transmits()),
     ]
 }
 
@@ -70,33 +49,34 @@ pub(super) struct MaterialRow {
     pub(super) base_color: Vec4,
     emissive: Vec3,
     pub(super) cutoff: f32,
-    pub(super) image: [u32; 4],
-    finish: [u32; 4],
+    pub(super) image: [u32; 3],
+    padding: u32,
+    pub(super) finish: [u32; 4],
 }
 
 impl MaterialRow {
     /// `maps` is its row in the table of maps, if it has any.
     pub(super) fn new(material: &Material, maps: Option<u32>) -> Result<Self, Error> {
         let cutoff = if let Alpha::Mask(cutoff) = material.alpha { Some(cutoff) } else { None };
-        let [metallic, roughness] =
-            [material.metallic, material.roughness].map(|factor| factor.clamp(0.0, 1.0));
+        let [metallic, roughness, transmission] =
+            [material.metallic, material.roughness, material.transmission].map(|factor| factor.clamp(0.0, 1.0));
         let numbers =
             [material.base_color, material.emissive.extend(metallic), material.specular.extend(roughness)];
-        if !(numbers.iter().all(|four| four.is_finite()) && cutoff.is_none_or(f32::is_finite)) {
+        if !(numbers.iter().all(|four| four.is_finite()) && cutoff.is_none_or(f32::is_finite) && transmission.is_finite()) {
             return Err(Error::NotFinite("a number in the material"));
         }
-        let mut flags = material.texture.as_ref().map_or(Flags::empty(), Flags::of_sampler);
+        let mut flags = Flags::empty();
         flags.set(Flags::UNLIT, material.unlit);
-        flags.set(Flags::DOUBLE_SIDED, material.double_sided);
         flags.set(Flags::BLENDS, material.alpha == Alpha::Blend);
         flags.set(Flags::MASKED, cutoff.is_some());
         flags.set(Flags::HAS_MAPS, maps.is_some());
-        let specular = u32::from_le_bytes(root_bytes(material.specular.extend(0.0)));
+        let specular = u32::from_le_bytes(root_bytes(material.specular.extend(transmission)));
         Ok(Self {
             base_color: material.base_color,
             emissive: material.emissive,
             cutoff: cutoff.unwrap_or(f32::MIN),
-            image: [flags.bits(), 0, 0, 0],
+            image: [flags.bits(), 0, 0],
+            padding: 0,
             finish: [metallic.to_bits(), roughness.to_bits(), specular, maps.unwrap_or(0) * MAPS as u32],
         })
     }
@@ -111,11 +91,11 @@ pub(crate) fn root_bytes(shares: Vec4) -> [u8; 4] {
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub(super) struct MapRow {
-    pub(super) image: [u32; 4],
+    pub(super) image: [u32; 3],
+    strength: f32,
     turn: [f32; 4],
     offset: Vec2,
-    strength: f32,
-    padding: u32,
+    padding: [u32; 2],
 }
 
 impl MapRow {
@@ -127,7 +107,7 @@ impl MapRow {
             if !(map.strength.is_finite() && map.transform.is_finite()) {
                 return Err(Error::NotFinite("a number in one of the material's maps"));
             }
-            let mut flags = Flags::of_sampler(&map.texture);
+            let mut flags = Flags::empty();
             flags.set(Flags::SECOND_UVS, map.second_uvs);
             flags.set(Flags::GLOSSY, role == Role::Finish && material.specular_glossiness_map.is_some());
             flags.set(Flags::TWO_CHANNELS, map.texture.image.has_two_channels());
@@ -146,7 +126,7 @@ fn rows_flags_and_roles_match_the_shader() {
     const SURFACE: Shader = Shader::at("render/surface.wgsl");
 
     assert_layout!(SURFACE, "Material", MaterialRow, base_color emissive cutoff image finish);
-    assert_layout!(SURFACE, "Map", MapRow, image turn offset strength);
+    assert_layout!(SURFACE, "Map", MapRow, image strength turn offset);
     Flags::all().iter_names().for_each(|(name, flag)| assert_eq!(constant(&SURFACE, name), flag.bits()));
     let roles = ["BASE_COLOR", "EMISSIVE", "NORMAL", "FINISH", "OCCLUSION", "TRANSMISSION"];
     assert_eq!(roles.map(|name| constant(&SURFACE, name)), Role::ALL.map(|role| role as u32));

@@ -38,12 +38,12 @@ pub struct Mesh {
     /// Where the vertices are.
     pub positions: Vec<Vec3>,
     /// Optional. Without them, and where one is zero, faces are shaded flat, and lines and points
-    /// as if they faced up.
+    /// are unlit.
     pub normals: Vec<Vec3>,
     /// Optional coordinates in the material's texture.
     pub uvs: Vec<Vec2>,
-    /// Optional coordinates for the maps that [ask for them](crate::Map::second_uvs). They are stored in place of
-    /// `colors`, so they are not used unless those are absent or white.
+    /// Optional coordinates for the maps that [ask for them](crate::Map::second_uvs). A mesh that has
+    /// `colors` too takes twice the memory on the GPU.
     pub second_uvs: Vec<Vec2>,
     /// Optional linear colours and alphas from 0 to 1, which multiply the material's.
     pub colors: Vec<Vec4>,

@@ -13,7 +13,6 @@ use self::shapes::ShapeKey;
 use crate::core::clusters::detail::Detail;
 use crate::core::error::Error;
 use crate::core::slots::{Key, Slots, handle};
-use crate::core::topology::Topology;
 use crate::cull::shape::ShapeId;
 use crate::render::Renderer;
 use crate::render::bins::RenderQueue;
@@ -126,9 +125,7 @@ impl Renderer {
         let key = self.meshes.stored.insert(StoredMesh::Surface(surface));
         if mesh.emitter == Emitter::Records
             && mesh.geometry.clusters.primitives() <= MOST_RECORD_PRIMITIVES
-            // The vertex shader clips a line, and only the stream tells it the other end.
-            && mesh.geometry.clusters.topology() != Topology::Lines
-            && !self.materials.stored[material].state.queue.is_sorted()
+            && !self.materials.stored[material].state.queue.is_late(mesh.geometry.clusters.topology())
             && self.meshes.records < self.meshes.most_records
         {
             self.take_record(key.slot);
@@ -166,7 +163,7 @@ impl Renderer {
     /// mesh, or the scene would pass the device's limits.
     #[doc(alias = "LOD")]
     pub fn add_detail(&mut self, id: MeshId, detail: &Detail) -> Result<(), Error> {
-        let StoredMesh::Surface(Surface { geometry, vertices, .. }) = self.meshes.stored.get(id.0)? else {
+        let StoredMesh::Surface(Surface { geometry, .. }) = self.meshes.stored.get(id.0)? else {
             return Err(Error::Invalid(
                 "a set of levels cannot have generated levels of detail, but its meshes can".into(),
             ));
@@ -175,7 +172,7 @@ impl Renderer {
             return Err(Error::Invalid("a mesh that deforms cannot have generated levels of detail".into()));
         }
         let made_from = (detail.origin.vertices, detail.origin.triangles, detail.origin.bounds);
-        if made_from != (vertices.len(), geometry.triangles, geometry.bounds) {
+        if made_from != (geometry.vertex_count, geometry.triangles, geometry.bounds) {
             return Err(Error::Invalid("the levels of detail were made from another mesh".into()));
         }
 
@@ -257,8 +254,8 @@ impl Renderer {
     pub(crate) fn mark_meshes_stale(&mut self, material: u32) -> Vec<ShapeId> {
         let mut meshes = self.meshes.all_surfaces();
         meshes.retain(|&slot| self.meshes[slot].material == material);
-        // Only the stream sorts.
-        if self.materials.stored[material].state.queue.is_sorted() {
+        // Only the stream draws what is blended.
+        if !self.materials.stored[material].state.queue.writes_depth() {
             meshes.iter().for_each(|&slot| self.give_back_record(slot));
         }
         let levels: Vec<_> = meshes.iter().flat_map(|&slot| self.meshes[slot].level_of.clone()).collect();

@@ -56,6 +56,7 @@ impl Default for MeshOptions {
 pub(crate) struct Geometry {
     pub(crate) clusters: Arc<Clusters>,
     pub(crate) bounds: Aabb,
+    pub(crate) vertex_count: usize,
     pub(crate) triangles: usize,
     pub(crate) proxies: Vec<Shape>,
     /// Whether the proxies may rely on back faces being drawn.
@@ -110,6 +111,7 @@ impl PreparedMesh {
         let geometry = Geometry {
             clusters: clusters.into(),
             bounds,
+            vertex_count: mesh.positions.len(),
             triangles,
             proxies,
             double_sided,

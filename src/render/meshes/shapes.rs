@@ -140,9 +140,9 @@ impl Renderer {
         Ok(())
     }
 
-    /// Only the stream sorts.
+    /// Only the stream draws what is blended.
     fn can_have_records(&self, key: ShapeKey) -> bool {
-        key.state.is_none_or(|state| !state.queue.is_sorted())
+        key.state.is_none_or(|state| state.queue.writes_depth())
             && self.meshes.surfaces(key.mesh).all(|surface| surface.indices.is_some())
     }
 
@@ -192,7 +192,8 @@ fn describe_surface(
         tag: surface.material,
         first_vertex: surface.vertices.start,
         one_sided: !state.double_sided,
-        sorted: state.queue.is_sorted(),
+        sorted: false,
+        last_phase: state.queue.is_late(geometry.clusters.topology()),
         never_cull: state.queue == RenderQueue::Overlay,
     };
     let mut drawn = match surface.indices.clone().filter(|_| has_record) {
@@ -208,7 +209,7 @@ fn describe_surface(
             .on_clocks(state.clocks());
     }
     if is_posed {
-        drawn = drawn.with_deformed_vertices(surface.vertices.len() as u32);
+        drawn = drawn.with_deformed_vertices(geometry.vertex_count as u32);
     }
     // A proxy holds only for the mesh at rest, under a material that hides all that its first one did.
     let occludes =

@@ -6,7 +6,6 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 use wgpu::{BufferUsages, VertexStepMode};
 
 use crate::core::error::Error;
-use crate::core::topology::Topology;
 use crate::gpu::bind;
 use crate::gpu::compat::VertexSlot;
 use crate::gpu::grow::{GrowBuffer, is_sparse};
@@ -21,6 +20,8 @@ pub(crate) const ID_BUFFER: u32 = 1;
 const STRIDE: u64 = 12;
 /// Stands for no normal: the one value that a snorm16 pair never needs.
 const NO_NORMAL: u32 = 0x8000_8000;
+/// The bits of no finite number, with the lowest clear.
+const ELSEWHERE: u32 = 0xffff_fffe;
 
 /// Positions, ids, UVs and materials, then normals and colours.
 pub(crate) fn layouts() -> [VertexSlot<'static>; 4] {
@@ -45,6 +46,10 @@ pub(crate) fn layouts() -> [VertexSlot<'static>; 4] {
 }
 
 /// A mesh's vertices as the buffers hold them, but for the material.
+///
+/// After its normal, a vertex has two words. If the lowest bit of the last is set they are its colour, and else its second
+/// UVs. A mesh that has both keeps them in a twin of each vertex, which is never drawn, and the two words are then the
+/// distance to that and [`ELSEWHERE`].
 #[derive(Debug, Clone)]
 pub(crate) struct Packed {
     positions: Vec<Vec3>,
@@ -54,22 +59,31 @@ pub(crate) struct Packed {
 
 impl Packed {
     pub(crate) fn new(mesh: &Mesh) -> Self {
-        // A zero normal is shaded by its face, which lines and points lack.
-        let fallback = (mesh.topology != Topology::Triangles).then_some(Vec3::Y);
-        let second_uvs = if mesh.is_colored() { &[][..] } else { &mesh.second_uvs };
-        let normal_and_color = |vertex: usize| {
-            let normal = mesh.normals.get(vertex).and_then(|normal| normal.try_normalize()).or(fallback);
+        let count = mesh.positions.len();
+        let has_twins = mesh.is_colored() && !mesh.second_uvs.is_empty();
+        let color = |vertex: usize| {
             let color = mesh.colors.get(vertex).copied().unwrap_or(Vec4::ONE);
             let [red, green, blue, alpha] = (color * 65535.0).round().to_array().map(|c| u32::from(c as u16));
-            // The lowest bit of the last word tells a colour from second UVs.
-            let [low, high] =
-                second_uvs.get(vertex).map_or([red | green << 16, blue | 1 | alpha << 16], |uv| {
-                    [uv.x.to_bits(), uv.y.to_bits() & !1]
-                });
-            [normal.map_or(NO_NORMAL, fold), low, high]
+            [red | green << 16, blue | 1 | alpha << 16]
         };
-        let normals_and_colors = (0..mesh.positions.len()).map(normal_and_color).collect();
-        Self { positions: mesh.positions.clone(), uvs: mesh.uvs.clone(), normals_and_colors }
+        let own = |vertex: usize| {
+            let [low, high] = match mesh.second_uvs.get(vertex) {
+                Some(_) if has_twins => [count as u32, ELSEWHERE],
+                Some(uv) if uv.is_finite() => [uv.x.to_bits(), uv.y.to_bits() & !1],
+                Some(_) => [0; 2],
+                None => color(vertex),
+            };
+            [mesh.normals.get(vertex).and_then(|normal| normal.try_normalize()).map_or(NO_NORMAL, fold), low, high]
+        };
+        let (mut positions, mut uvs) = (mesh.positions.clone(), mesh.uvs.clone());
+        let mut normals_and_colors: Vec<_> = (0..count).map(own).collect();
+        if has_twins {
+            positions.resize(2 * count, Vec3::ZERO);
+            uvs.resize(count, Vec2::ZERO);
+            uvs.extend(&mesh.second_uvs);
+            normals_and_colors.extend((0..count).map(color).map(|[low, high]| [NO_NORMAL, low, high]));
+        }
+        Self { positions, uvs, normals_and_colors }
     }
 }
 

@@ -6,7 +6,7 @@ use crate::cull::target::DepthTarget;
 use crate::gpu::owned::Owned;
 use crate::gpu::{self, bind};
 
-/// The layouts that sorted surfaces read it by, with one sample and with several.
+/// The layouts that shaders read it by, with one sample and with several.
 pub(crate) fn layouts(device: &wgpu::Device) -> [BindGroupLayout; 2] {
     [false, true].map(|multisampled| {
         bind::layout(

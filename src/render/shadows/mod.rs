@@ -22,7 +22,6 @@ use crate::cull::shadows::draws::ShadowDraws;
 use crate::cull::shadows::uniform::ShadowOptions;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::timer::Pass;
-use crate::gpu::quirks::Quirks;
 
 pub(super) struct Shadows {
     caches: Caches,
@@ -90,9 +89,7 @@ impl Renderer {
 
     /// A depth texture of the view's own for a frame with shadows, if the renderer's shaders cannot read the host's.
     pub(super) fn stand_in_for(&self, view: &mut RenderView, depth: &wgpu::Texture) -> Option<wgpu::Texture> {
-        let is_readable = self.culler.can_read(depth)
-            && !(depth.depth_or_array_layers() > 1 && Quirks::of(&self.device).cannot_read_layers);
-        (view.shadow_options.is_some() && !is_readable)
+        (view.shadow_options.is_some() && !self.can_read(depth))
             .then(|| view.shadows.depth.stand_in_for(&self.device, depth))
     }
 
@@ -116,14 +113,14 @@ impl Renderer {
         self.culler.request_shadows(encoder, (&mut view.view, cache), depth, options)?;
 
         let draws = self.culler.draws(&view.view, Phase::Second)?;
-        if draws.stream(bins::SORTED).next().is_some() {
+        if draws.stream(bins::LATE).next().is_some() {
             let finished = view.shadows.depth.bind_group(&self.device, &self.shadows.depth_layouts, depth);
             let mut pass =
-                attachments.begin_request(encoder, view.view.timestamps_of(Pass::RequestSortedShadows));
+                attachments.begin_request(encoder, view.view.timestamps_of(Pass::RequestLateShadows));
             pass.set_bind_group(1, finished, &[]);
             pass.set_bind_group(SHADOW_GROUP, self.culler.shadow_requests(&view.view)?, &[]);
             let output = output.for_requests(depth.texture().sample_count() > 1);
-            Drawer::new(&mut self.pipelines, supplies!(self), output).draw(&mut pass, &draws, bins::SORTED);
+            Drawer::new(&mut self.pipelines, supplies!(self), output).draw(&mut pass, &draws, bins::LATE);
         }
 
         let cache = view

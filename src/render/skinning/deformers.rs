@@ -83,10 +83,10 @@ impl Deformers {
 fn write_levels(table: &mut TexelTable, first: u32, meshes: &Meshes, mesh: u32) {
     let end = first + levels(meshes, mesh).count() as u32;
     let mut start = end;
-    for (at, (Surface { vertices, .. }, deformation)) in (first..).zip(levels(meshes, mesh)) {
+    for (at, (Surface { vertices, geometry, .. }, deformation)) in (first..).zip(levels(meshes, mesh)) {
         let flags = if deformation.target_count() > 0 { HAS_TARGETS } else { 0 }
             | if at + 1 < end { HAS_NEXT_LEVEL } else { 0 };
-        table.set(at, [[vertices.start, vertices.len() as u32, start, flags | deformation.joint_pairs]]);
+        table.set(at, [[vertices.start, geometry.vertex_count as u32, start, flags | deformation.joint_pairs]]);
         start += deformation.texels.len() as u32;
     }
 }

@@ -49,10 +49,6 @@ impl Poses {
         Self { all: BTreeMap::new(), table, ranges: Ranges::default(), deformers: Deformers::new(device) }
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.all.is_empty()
-    }
-
     pub(crate) fn bytes(&self) -> u64 {
         self.table.gpu.bytes() + self.deformers.table.gpu.bytes()
     }

@@ -1,7 +1,8 @@
 //! The lens that the options and a file's own camera come to.
 
 use occlux::Camera;
-use occlux::model::{CameraMark, Pose};
+use occlux::glam::Quat;
+use occlux::model::{CameraMark, Model, Pose};
 
 use super::args::DrawOptions;
 
@@ -13,6 +14,8 @@ pub struct Lens {
     /// In radians.
     pub fov_y: f32,
     pub near: f32,
+    /// The turn that takes +Y to the scene's up.
+    pub upright: Quat,
     /// The field of view and the near plane that the options insist on.
     asked: [Option<f32>; 2],
     /// The file's camera. Its roll, far plane and projection hold only at its own pose.
@@ -20,10 +23,10 @@ pub struct Lens {
 }
 
 impl Lens {
-    pub fn new(options: &DrawOptions) -> Self {
+    pub fn new(options: &DrawOptions, model: &Model) -> Self {
         let asked @ [fov_y, near] = [options.fov.map(f32::to_radians), options.near];
         let fov_y = fov_y.unwrap_or(DEFAULT_FOV_DEGREES.to_radians());
-        Self { fov_y, near: near.unwrap_or(DEFAULT_NEAR), asked, own: None }
+        Self { fov_y, near: near.unwrap_or(DEFAULT_NEAR), upright: model.upright(), asked, own: None }
     }
 
     /// With the near plane no further than this, unless the options say where it is.
@@ -48,7 +51,7 @@ impl Lens {
             |own: &CameraMark| own.pose.eye == pose.eye && sight(own.pose).distance(sight(pose)) < 0.02;
         match self.own.filter(is_there) {
             Some(own) => own.camera(aspect),
-            None => Camera::look_at(pose.eye, pose.target, self.fov_y, aspect, self.near),
+            None => pose.camera(self.upright, self.fov_y, aspect, self.near),
         }
     }
 }

@@ -62,7 +62,7 @@ impl Route {
         let mut route = Self { kind: RouteKind::Path, poses, near: None };
         if options.path.is_none() {
             route = Self::tour(&source.model);
-            lens = Lens::new(options).within(route.near.unwrap_or(DEFAULT_NEAR));
+            lens = Lens::new(options, &source.model).within(route.near.unwrap_or(DEFAULT_NEAR));
         }
         let cameras = source.cameras_at(&route.poses, lens, options)?;
         Ok((route, cameras))

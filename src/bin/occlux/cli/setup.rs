@@ -152,11 +152,13 @@ fn shadow_distance(source: &Source) -> f32 {
     (source.radius() * 2.0).min(street)
 }
 
-/// Flat shading samples no map but transmission, so the rest need not take the GPU's memory.
+/// Flat shading samples only the maps that say where a surface transmits, so the rest need not take the GPU's memory.
 fn drop_maps(material: &mut Material) {
-    let kept = (material.texture.take(), material.transmission_map.take());
-    material.retain_textures(|_| false);
-    (material.texture, material.transmission_map) = kept;
+    if !material.transmits() {
+        let kept = material.texture.take();
+        material.retain_textures(|_| false);
+        material.texture = kept;
+    }
 }
 
 impl Setup {
@@ -198,6 +200,8 @@ impl Setup {
         }
         let lighting = renderer.lighting_mut();
         lighting.shading = options.shading.into();
+        let upright = source.model.upright();
+        (lighting.up, lighting.toward_sun) = (upright * lighting.up, upright * lighting.toward_sun);
         lighting.exposure = options.exposure.exp2();
         // Haze gives depth to the built-in scenes, whose unit is known to be the metre.
         lighting.haze = if source.file.is_none() { 0.0006 } else { 0.0 };

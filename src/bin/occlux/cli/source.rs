@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use occlux::glam::Vec3;
 use occlux::import::{LoadOptions, escaped};
@@ -21,6 +22,8 @@ pub struct Source {
     pub file: Option<PathBuf>,
     pub model: Model,
     pub bounds: Aabb,
+    /// What a first view shows, once one has been asked for.
+    subject: OnceLock<Aabb>,
     /// The median radius of an instance.
     pub typical_radius: f32,
     options: LoadOptions,
@@ -66,6 +69,7 @@ impl Source {
             typical_radius: typical_radius(&model),
             model,
             bounds,
+            subject: OnceLock::new(),
             options: options.clone(),
         })
     }
@@ -96,12 +100,12 @@ impl Source {
 
     /// The path that the options name, or else the scene's tour, its camera, or a view of the whole.
     pub fn poses(&self, options: &DrawOptions) -> Result<(Vec<Pose>, Lens), Failure> {
-        let lens = Lens::new(options);
+        let lens = Lens::new(options, &self.model);
         Ok(match (&options.path, self.model.cameras.first()) {
             (Some(path), _) => (import::read_path(path, &self.model)?, lens),
             (None, _) if !self.model.tour.is_empty() => (self.model.tour.clone(), lens),
             (None, Some(camera)) => (vec![camera.pose], lens.of_file(camera)),
-            (None, None) => (vec![self.whole(lens.fov_y, options.size)], lens.within(self.radius() / 8.0)),
+            (None, None) => (vec![self.whole(lens.fov_y, options.size)], lens.within(radius_of(self.subject()) / 8.0)),
         })
     }
 
@@ -133,15 +137,24 @@ impl Source {
     }
 
     pub fn radius(&self) -> f32 {
-        Some(self.bounds.half_extents().length()).filter(|radius| radius.is_normal()).unwrap_or(1.0)
+        radius_of(self.bounds)
     }
 
-    /// A pose that shows everything, from the front, a little above and to the right.
+    /// A box round the scene, without its backdrop and what lies far from the rest.
+    pub fn subject(&self) -> Aabb {
+        *self.subject.get_or_init(|| Some(self.model.subject()).filter(|it| !it.is_empty()).unwrap_or(self.bounds))
+    }
+
+    /// A pose that shows all the [subject](Self::subject), from the front, a little above and to the right.
     pub fn whole(&self, fov_y: f32, [width, height]: [u32; 2]) -> Pose {
         let narrowest = ((fov_y / 2.0).tan() * (width as f32 / height as f32).min(1.0)).atan();
-        let target = self.bounds.center();
-        Pose { eye: target + Vec3::new(0.35, 0.4, 1.0).normalize() * self.radius() / narrowest.sin(), target }
+        let (target, outward) = (self.subject().center(), self.model.upright() * Vec3::new(0.35, 0.4, 1.0).normalize());
+        Pose { eye: target + outward * radius_of(self.subject()) / narrowest.sin(), target }
     }
+}
+
+fn radius_of(bounds: Aabb) -> f32 {
+    Some(bounds.half_extents().length()).filter(|radius| radius.is_normal()).unwrap_or(1.0)
 }
 
 fn typical_radius(model: &Model) -> f32 {

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use occlux::glam::{Vec2, Vec3};
+use occlux::glam::{Quat, Vec2, Vec3};
 use occlux::model::Pose;
 
 const STEEPEST: f32 = FRAC_PI_2 - 0.01;
@@ -16,11 +16,13 @@ pub struct Rig {
     /// In units a second.
     pub speed: f32,
     pub orbits: bool,
+    /// The turn that takes +Y to the scene's up.
+    upright: Quat,
 }
 
 impl Rig {
-    pub fn new(pose: Pose, speed: f32) -> Self {
-        let mut rig = Self { eye: pose.eye, forward: Vec3::NEG_Z, distance: speed, speed, orbits: false };
+    pub fn new(pose: Pose, speed: f32, upright: Quat) -> Self {
+        let mut rig = Self { eye: pose.eye, forward: Vec3::NEG_Z, distance: speed, speed, orbits: false, upright };
         rig.set(pose);
         rig
     }
@@ -40,10 +42,10 @@ impl Rig {
 
     /// Turns right and down by these radians.
     pub fn turn(&mut self, by: Vec2) {
-        let (pivot, right) = (self.eye + self.forward * self.distance, self.right());
+        let (pivot, right) = (self.eye + self.forward * self.distance, self.upright.inverse() * self.right());
         let yaw = right.z.atan2(right.x) + by.x;
-        let pitch = (self.forward.y.clamp(-1.0, 1.0).asin() - by.y).clamp(-STEEPEST, STEEPEST);
-        self.forward = Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), -yaw.cos() * pitch.cos());
+        let pitch = (self.forward.dot(self.up()).clamp(-1.0, 1.0).asin() - by.y).clamp(-STEEPEST, STEEPEST);
+        self.forward = self.upright * Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), -yaw.cos() * pitch.cos());
         if self.orbits {
             self.eye = pivot - self.forward * self.distance;
         }
@@ -51,7 +53,7 @@ impl Rig {
 
     /// Moves right, up and forward for this many seconds each.
     pub fn fly(&mut self, by: Vec3) {
-        self.eye += (self.right() * by.x + Vec3::Y * by.y + self.forward * by.z) * self.speed;
+        self.eye += (self.right() * by.x + self.up() * by.y + self.forward * by.z) * self.speed;
     }
 
     /// Drags the scene right and down by these shares of the picture's height.
@@ -71,8 +73,12 @@ impl Rig {
         }
     }
 
+    pub fn up(&self) -> Vec3 {
+        self.upright * Vec3::Y
+    }
+
     fn right(&self) -> Vec3 {
-        self.forward.cross(Vec3::Y).normalize_or(Vec3::X)
+        self.forward.cross(self.up()).normalize_or(self.upright * Vec3::X)
     }
 }
 
@@ -83,7 +89,7 @@ mod tests {
     #[test]
     fn an_orbit_keeps_its_pivot_and_a_flight_its_eye() {
         let pose = Pose { eye: Vec3::new(3.0, 2.0, 5.0), target: Vec3::new(1.0, 0.0, 0.0) };
-        let mut rig = Rig::new(pose, 1.0);
+        let mut rig = Rig::new(pose, 1.0, Quat::IDENTITY);
         rig.turn(Vec2::ZERO);
         assert!(rig.pose().target.abs_diff_eq(pose.target, 1e-4));
 

@@ -73,7 +73,7 @@ impl Scene {
         let setup = Setup::new(gpu, &mut source, options, bake)?;
         let source = Arc::new(source);
         let (speed, reach) = scale(&source, &setup);
-        let mut rig = Rig::new(poses[0], speed);
+        let mut rig = Rig::new(poses[0], speed, lens.upright);
         // With no camera of its own, a scene is seen from outside, like an object.
         rig.orbits =
             options.path.is_none() && source.model.tour.is_empty() && source.model.cameras.is_empty();
@@ -198,9 +198,10 @@ impl Scene {
         }
         self.frozen = Some((self.camera, self.rig));
         let Pose { eye, target } = self.rig.pose();
-        let ahead = (target - eye).with_y(0.0).normalize_or(Vec3::NEG_Z) * self.reach;
-        let aside = ahead.cross(Vec3::Y);
-        let above = eye - ahead * 0.3 + aside * 0.12 + Vec3::Y * self.reach * 0.36;
+        let up = self.rig.up();
+        let ahead = (target - eye).reject_from(up).normalize_or(self.lens.upright * Vec3::NEG_Z) * self.reach;
+        let aside = ahead.cross(up);
+        let above = eye - ahead * 0.3 + aside * 0.12 + up * self.reach * 0.36;
         self.rig.set(Pose { eye: above, target: eye + ahead * 0.25 });
     }
 
@@ -224,7 +225,7 @@ impl Scene {
 
     /// Where a new section plane goes: through the point last clicked, or else the middle.
     pub fn focus(&self) -> Vec3 {
-        self.picked.as_ref().map_or(self.source.bounds.center(), |picked| picked.point)
+        self.picked.as_ref().map_or(self.source.subject().center(), |picked| picked.point)
     }
 
     /// Removes all that is above the [focus](Self::focus), or puts it back.

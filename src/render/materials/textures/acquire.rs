@@ -1,79 +1,50 @@
 //! Decides how and where a material's textures are stored.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::array::{Footprint, Layout, TextureArray};
+use super::array::{Storage, TextureArray};
 use super::blocks::Blocks;
-use super::packing::area;
-use super::set::{Binding, MOST_SETS, ROLES, Role, Set, SetKey, sampler_of};
+use super::set::{Binding, Encoding, MOST_SETS, ROLES, Role, Set, SetKey, sampler_of};
 use super::upload::{self, Pixels};
-use super::{ATLASES, ImageKey, StoredImage, TextureUse, Textures};
+use super::{ImageKey, StoredImage, TextureUse, Textures, stretch};
 use crate::core::error::Error;
-use crate::render::materials::image::Source;
+use crate::render::materials::image::Image;
 use crate::render::materials::material::Texture;
 
-/// With this many sets bound, further materials of small images go to the atlases, and with the second number all do.
-const MOST_BINDINGS: [u32; 2] = [24, 96];
-const SMALL_TEXELS: u64 = 512 * 512;
+/// With this many arrays, an image that would need yet another is stretched to a size that others can share.
+const MANY_ARRAYS: u32 = 64;
 
 /// A texture that a material asks for.
 #[derive(Clone, Copy)]
 struct Wanted<'a> {
     texture: &'a Texture,
     role: Role,
-    size: [u32; 2],
-    blocks: Option<Blocks>,
+    encoding: Encoding,
+    storage: Storage,
 }
 
-impl Wanted<'_> {
-    fn key(self, in_atlas: bool) -> ImageKey {
-        (Arc::as_ptr(&self.texture.image) as usize, self.role.encoding(), in_atlas)
-    }
+fn key_of(image: &Arc<Image>, encoding: Encoding) -> ImageKey {
+    (Arc::as_ptr(image) as usize, encoding)
 }
 
 impl Textures {
-    /// Finds a material's textures their arrays and a binding. Their pixels go up at the next flush.
+    /// Finds a material's textures their arrays and a binding. Their pixels go up at the next flush. `reads_alpha` is
+    /// whether the base colour's alpha is coverage.
     pub(crate) fn acquire(
         &mut self,
         textures: [Option<&Texture>; ROLES],
         material: u32,
-        is_sorted: bool,
+        reads_alpha: bool,
     ) -> Result<TextureUse, Error> {
-        let has_pixels = |texture: &&Texture| {
-            !matches!(texture.image.source, Source::Blocks { .. } | Source::Adopted { .. })
-        };
-        let is_sorted_with_rest = is_sorted && textures.iter().flatten().all(has_pixels);
-        if is_sorted && !is_sorted_with_rest && textures[Role::Transmission as usize].is_some() {
-            return Err(Error::Invalid(
-                "a material with a transmission map needs plain pixels in all its images".into(),
-            ));
-        }
         let mut wanted = [None; ROLES];
         for (role, texture) in Role::ALL.into_iter().zip(textures) {
-            wanted[role as usize] =
-                texture.map(|texture| self.want(texture, role, is_sorted_with_rest)).transpose()?;
+            wanted[role as usize] = texture.map(|texture| self.want(texture, role, reads_alpha)).transpose()?;
         }
-        let Some(texels) = wanted.iter().flatten().map(|it| area(it.size)).max() else {
-            return Ok(TextureUse { images: [None; ROLES], binding: Binding::Nothing, is_sorted });
-        };
-        let key = |textures: &Self| -> SetKey {
-            wanted.map(|it| it.map(|it| (textures.array_for(it).unwrap_or(u32::MAX), sampler_of(it.texture))))
-        };
-        let is_full = self.sets.len() >= MOST_BINDINGS[usize::from(texels > SMALL_TEXELS)];
-        // A surface that is not sorted can always have a set of its own, so a full atlas does not refuse it.
-        let are_pixels =
-            wanted.iter().flatten().all(|it| it.blocks.is_none() && !it.texture.image.is_adopted());
-        let in_atlas = match is_sorted_with_rest {
-            true => self.reserve_in_atlases(&wanted).map(|()| true)?,
-            false => {
-                is_full
-                    && are_pixels
-                    && self.set_of(&key(self)).is_none()
-                    && self.reserve_in_atlases(&wanted).is_ok()
-            }
-        };
-        if !in_atlas && self.sets.next_slot() >= MOST_SETS {
+        if wanted.iter().all(Option::is_none) {
+            return Ok(TextureUse { images: [None; ROLES], binding: Binding::Nothing });
+        }
+        if self.sets.next_slot() >= MOST_SETS {
             return Err(Error::Limit {
                 what: "the scene, in sets of textures,",
                 needed: u64::from(MOST_SETS) + 1,
@@ -81,105 +52,95 @@ impl Textures {
             });
         }
 
-        let images = wanted.map(|it| it.map(|it| self.store(it, material, in_atlas)));
-        let binding = if in_atlas {
-            let users = &mut self.atlas_users[usize::from(is_sorted)];
-            wanted.iter().flatten().for_each(|it| users[it.role as usize] += 1);
-            Binding::Atlas
-        } else {
-            let key = key(self);
-            let slot = self
-                .set_of(&key)
-                .unwrap_or_else(|| self.sets.insert(Set { key, users: 0, bind_group: None }).slot);
-            self.sets[slot].users += 1;
-            Binding::Set(slot)
-        };
-        Ok(TextureUse { images, binding, is_sorted })
+        let images = wanted.map(|it| it.map(|it| self.store(it, material)));
+        let key: SetKey =
+            std::array::from_fn(|role| Some((self.images[images[role]?].array, sampler_of(textures[role]?))));
+        let known = self.sets.iter().find(|(_, set)| set.key == key).map(|(key, _)| key.slot);
+        let slot = known.unwrap_or_else(|| self.sets.insert(Set { key, users: 0, bind_group: None }).slot);
+        self.sets[slot].users += 1;
+        Ok(TextureUse { images, binding: Binding::Set(slot) })
     }
 
     /// Checks a texture, and says how it is to be stored.
-    fn want<'a>(&self, texture: &'a Texture, role: Role, as_pixels: bool) -> Result<Wanted<'a>, Error> {
+    fn want<'a>(&self, texture: &'a Texture, role: Role, reads_alpha: bool) -> Result<Wanted<'a>, Error> {
         if texture.wrap.contains(&wgpu::AddressMode::ClampToBorder) {
             return Err(Error::Invalid("a texture cannot clamp to a border".into()));
         }
         let image = &texture.image;
-        let whole = Wanted { texture, role, size: [image.width, image.height], blocks: None };
-        if image.is_adopted() {
+        let encoding = match role {
+            Role::BaseColor if reads_alpha && self.has_alpha(image) => Encoding::Coverage,
+            _ if role.is_color() => Encoding::Color,
+            _ => Encoding::Data,
+        };
+        let storage = if image.is_adopted() {
             let own = self.adopted.of(image).ok_or(Error::Stale("adopted texture"))?;
-            return Ok(Wanted { size: [own.width(), own.height()], ..whole });
-        }
-        let blocks = match self.known.get(&whole.key(false)) {
-            _ if as_pixels => None,
-            Some(&known) => self.images[known].footprint.blocks,
-            None => Blocks::of(image, role.encoding(), self.device.features(), self.limits)?,
+            Storage::of_pixels([own.width(), own.height()], encoding)
+        } else if let Some(known) = self.stored(image, encoding) {
+            known.storage
+        } else if let Some(blocks) = Blocks::of(image, encoding, self.device.features(), self.limits)? {
+            Storage::of_blocks([image.width, image.height], blocks)
+        } else {
+            self.storage_of_pixels(texture, encoding)?
         };
-        let size = if blocks.is_some() { whole.size } else { upload::stored_size(image, self.limits)? };
-        Ok(Wanted { size, blocks, ..whole })
+        Ok(Wanted { texture, role, encoding, storage })
     }
 
-    /// The array of whole layers that has an image, or else one with a layer for it.
-    fn array_for(&self, it: Wanted<'_>) -> Option<u32> {
-        let has_layer = |array: &TextureArray| {
-            !it.texture.image.is_adopted()
-                && array.has_layer_for(it.size, it.blocks, it.role.encoding(), self.limits)
-        };
-        (self.known.get(&it.key(false)).map(|&image| self.images[image].array))
-            .or_else(|| self.arrays.iter().find(|(_, array)| has_layer(array)).map(|(key, _)| key.slot))
+    fn stored(&self, image: &Arc<Image>, encoding: Encoding) -> Option<&StoredImage> {
+        self.known.get(&key_of(image, encoding)).map(|&slot| &self.images[slot])
     }
 
-    fn set_of(&self, key: &SetKey) -> Option<u32> {
-        self.sets.iter().find(|(_, set)| set.key == *key).map(|(key, _)| key.slot)
+    /// An image with none has the same mipmaps under any material, so one copy serves them all.
+    fn has_alpha(&self, image: &Arc<Image>) -> bool {
+        self.stored(image, Encoding::Color).map_or_else(|| image.has_alpha(), |stored| stored.has_alpha)
     }
 
-    /// Makes sure of space in the atlases for the images that they lack, or changes nothing.
-    fn reserve_in_atlases(&mut self, wanted: &[Option<Wanted<'_>>]) -> Result<(), Error> {
-        let lacking: HashMap<_, _> = (wanted.iter().flatten())
-            .map(|it| (it.key(true), Footprint::new(it.size, true).size))
-            .filter(|(key, _)| !self.known.contains_key(key))
-            .collect();
-        let mut grown = Vec::new();
-        for atlas in ATLASES {
-            let array = &self.arrays[atlas];
-            let sizes = lacking.iter().filter(|((_, encoding, _), _)| *encoding == array.encoding);
-            if let Layout::Atlas(rectangles) = &array.layout {
-                grown.push((atlas, rectangles.with(sizes.map(|(_, &size)| size), self.limits)?));
-            }
-        }
-        grown.into_iter().for_each(|(atlas, all)| self.arrays[atlas].layout = Layout::Atlas(all));
-        Ok(())
+    /// Each array is at least one draw, so a scene in which every image has a size of its own cannot keep them all.
+    fn storage_of_pixels(&self, texture: &Texture, encoding: Encoding) -> Result<Storage, Error> {
+        let own = Storage::of_pixels(upload::stored_size(&texture.image, self.limits)?, encoding);
+        let shared = stretch::shared_size(own.size);
+        let is_stretched = self.arrays.len() >= MANY_ARRAYS
+            && self.array_with_layer_for(own).is_none()
+            && texture.mag_filter == wgpu::FilterMode::Linear
+            && own.size == [texture.image.width, texture.image.height]
+            && upload::fits(shared, self.limits);
+        Ok(if is_stretched { Storage::of_pixels(shared, encoding) } else { own })
     }
 
-    fn store(&mut self, it: Wanted<'_>, material: u32, in_atlas: bool) -> u32 {
-        let (Wanted { texture, role, size, blocks }, encoding) = (it, it.role.encoding());
-        let adopted = self.adopted.of(&texture.image);
-        let layout = || adopted.cloned().map_or(Layout::Layers(size, blocks), Layout::Adopted);
-        let array = if in_atlas { Some(encoding as u32) } else { self.array_for(it) };
-        let array = array.unwrap_or_else(|| self.arrays.insert(TextureArray::new(layout(), encoding)).slot);
-        let image = *self.known.entry(it.key(in_atlas)).or_insert_with(|| {
-            let footprint =
-                blocks.map_or(Footprint::new(size, in_atlas), |blocks| Footprint::of_blocks(size, blocks));
-            let image = StoredImage {
-                source: Arc::downgrade(&texture.image),
-                waiting: adopted.is_none().then(|| Pixels::new(texture.image.clone())),
-                size,
-                footprint,
-                array,
-                origin: adopted.map(|_| wgpu::Origin3d::ZERO),
-                users: BTreeSet::new(),
-            };
-            let slot = self.images.insert(image).slot;
-            self.arrays[array].images.insert(slot);
-            self.arrays[array].texels += area(footprint.size);
-            match adopted {
-                Some(_) => self.adopted_arrays.insert(array),
-                None => self.waiting.insert(slot),
-            };
-            slot
-        });
-        self.images[image].users.insert((material, role));
+    fn array_with_layer_for(&self, storage: Storage) -> Option<u32> {
+        self.arrays.iter().find(|(_, array)| array.has_layer_for(storage, self.limits)).map(|(key, _)| key.slot)
+    }
+
+    fn store(&mut self, it: Wanted<'_>, material: u32) -> u32 {
+        let key = key_of(&it.texture.image, it.encoding);
+        let image = self.known.get(&key).copied().unwrap_or_else(|| self.store_new(it));
+        self.known.insert(key, image);
+        self.images[image].users.insert((material, it.role));
         // It may have gone up long ago, for another material.
         self.placed.insert(image);
-        self.changed_arrays.insert(array);
+        self.changed_arrays.insert(self.images[image].array);
         image
+    }
+
+    fn store_new(&mut self, Wanted { texture, encoding, storage, .. }: Wanted<'_>) -> u32 {
+        let (image, adopted) = (&texture.image, self.adopted.of(&texture.image));
+        let shared = self.array_with_layer_for(storage).filter(|_| adopted.is_none());
+        let array = shared.unwrap_or_else(|| self.arrays.insert(TextureArray::new(storage, adopted.cloned())).slot);
+        let stored = StoredImage {
+            source: Arc::downgrade(image),
+            waiting: adopted.is_none().then(|| Pixels::new(image.clone(), encoding)),
+            encoding,
+            has_alpha: encoding != Encoding::Data && image.has_alpha(),
+            storage,
+            array,
+            layer: adopted.map(|_| 0),
+            users: BTreeSet::new(),
+        };
+        let slot = self.images.insert(stored).slot;
+        self.arrays[array].images.insert(slot);
+        match adopted {
+            Some(_) => self.adopted_arrays.insert(array),
+            None => self.waiting.insert(slot),
+        };
+        slot
     }
 }

@@ -1,149 +1,105 @@
-//! One array texture and the places of the images in it.
+//! One array texture, which has a layer for each of its images.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use wgpu::{Extent3d, Origin3d, TextureUsages};
+use wgpu::{Extent3d, TextureFormat, TextureUsages};
 
 use super::blocks::Blocks;
 use super::limits::TextureLimits;
-use super::packing::{Rectangles, Shelves, area};
 use super::set::Encoding;
-use super::strip::{folded_size, is_strip};
 use crate::gpu::compat::texture_descriptor;
 use crate::gpu::owned::Owned;
 
-/// An array of whole layers holds no more bytes than this, unless one image does, so that growing it never
-/// copies much.
-const MOST_LAYERED_BYTES: u64 = 64 << 20;
+/// An array holds no more bytes than this, unless one image does, so that growing it never copies much.
+const MOST_BYTES: u64 = 64 << 20;
 
-pub(super) enum Layout {
-    /// Every image has this size and a layer of its own, so a sampler can filter it. All are compressed alike, or none is.
-    Layers([u32; 2], Option<Blocks>),
-    /// One image, which is a texture of the host's.
-    Adopted(wgpu::Texture),
-    /// Images of any size lie side by side, and the shader filters them.
-    Atlas(Rectangles),
+pub(super) fn area([width, height]: [u32; 2]) -> u64 {
+    u64::from(width) * u64::from(height)
 }
 
-/// The space that an image takes in an array.
-#[derive(Clone, Copy)]
-pub(super) struct Footprint {
+/// How an image is stored. Those that are stored alike can share an array.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Storage {
     pub(super) size: [u32; 2],
-    pub(super) mip_levels: usize,
-    /// Whether the image is a [strip](super::strip) in an atlas.
-    pub(super) is_folded: bool,
-    pub(super) blocks: Option<Blocks>,
+    pub(super) format: TextureFormat,
+    pub(super) mip_levels: u32,
 }
 
-impl Footprint {
-    pub(super) fn new(size: [u32; 2], in_atlas: bool) -> Self {
-        if in_atlas && is_strip(size) {
-            return Self { size: folded_size(size), mip_levels: 1, is_folded: true, blocks: None };
-        }
-        // In an atlas, a level whose shorter side is under a texel would overlap its neighbours.
-        let side = if in_atlas { size[0].min(size[1]) } else { size[0].max(size[1]) };
-        Self { size, mip_levels: side.ilog2() as usize + 1, is_folded: false, blocks: None }
+impl Storage {
+    pub(super) fn of_pixels(size: [u32; 2], encoding: Encoding) -> Self {
+        Self { size, format: encoding.format(), mip_levels: size[0].max(size[1]).max(1).ilog2() + 1 }
     }
 
-    pub(super) fn of_blocks(size: [u32; 2], blocks: Blocks) -> Self {
-        Self { size, mip_levels: blocks.mip_levels as usize, is_folded: false, blocks: Some(blocks) }
+    pub(super) fn of_blocks(size: [u32; 2], Blocks { format, mip_levels }: Blocks) -> Self {
+        Self { size, format, mip_levels }
+    }
+
+    pub(super) fn blocks(self) -> Option<Blocks> {
+        self.format.is_compressed().then_some(Blocks { format: self.format, mip_levels: self.mip_levels })
+    }
+
+    /// How many such images share an array.
+    fn most_images(self, limits: TextureLimits) -> u32 {
+        // wgpu cannot copy compressed texels on GL, so an array of them could not grow there.
+        if self.blocks().is_some() && limits.is_gl {
+            return 1;
+        }
+        let bytes = self.blocks().map_or(area(self.size) * 4, |blocks| blocks.staging_bytes(self.size));
+        ((MOST_BYTES / bytes) as u32).clamp(1, 1023).min(limits.most_layers(self.size))
     }
 }
 
 pub(super) struct TextureArray {
-    pub(super) layout: Layout,
-    pub(super) encoding: Encoding,
+    storage: Storage,
+    /// A texture of the host's, which is then its one image.
+    adopted: Option<wgpu::Texture>,
     pub(super) images: BTreeSet<u32>,
-    /// The texels of its images' footprints.
-    pub(super) texels: u64,
-    /// The texels that the texture was made for.
-    capacity: u64,
     pub(super) texture: Option<Owned<wgpu::Texture>>,
-    shelves: Shelves,
-    /// The places that have been given back, by size.
-    free: BTreeMap<[u32; 2], Vec<Origin3d>>,
+    free_layers: Vec<u32>,
 }
 
 impl TextureArray {
-    pub(super) fn new(layout: Layout, encoding: Encoding) -> Self {
-        let (images, shelves, free) = Default::default();
-        Self { layout, encoding, images, texels: 0, capacity: 0, texture: None, shelves, free }
+    pub(super) fn new(storage: Storage, adopted: Option<wgpu::Texture>) -> Self {
+        Self { storage, adopted, images: BTreeSet::new(), texture: None, free_layers: Vec::new() }
     }
 
-    /// Whether it can give a layer of its own to one more image of this kind.
-    pub(super) fn has_layer_for(
-        &self,
-        size: [u32; 2],
-        blocks: Option<Blocks>,
-        encoding: Encoding,
-        limits: TextureLimits,
-    ) -> bool {
-        matches!(self.layout, Layout::Layers(own, own_blocks) if (own, own_blocks) == (size, blocks))
-            && self.encoding == encoding
-            && self.images.len() < most_images(size, blocks, limits) as usize
+    /// Whether it can take one more image that is stored like this.
+    pub(super) fn has_layer_for(&self, storage: Storage, limits: TextureLimits) -> bool {
+        self.adopted.is_none()
+            && self.storage == storage
+            && self.images.len() < storage.most_images(limits) as usize
     }
 
     /// What a bind group takes.
     pub(super) fn bound(&self) -> Option<&wgpu::Texture> {
-        if let Layout::Adopted(texture) = &self.layout { Some(texture) } else { self.texture.as_deref() }
+        self.adopted.as_ref().or(self.texture.as_deref())
     }
 
     pub(super) fn is_sparse(&self) -> bool {
-        self.texels.max(1) * 4 < self.capacity
+        self.free_layers.len() > 3 * self.images.len()
     }
 
-    /// Finds a place for a footprint in the texture as it is.
-    pub(super) fn take(&mut self, size: [u32; 2]) -> Option<Origin3d> {
-        let layers = self.texture.as_ref()?.depth_or_array_layers();
-        let reused = self.free.get_mut(&size).and_then(Vec::pop);
-        reused.or_else(|| self.shelves.take(size).filter(|origin| origin.z < layers))
+    /// Finds a layer in the texture as it is.
+    pub(super) fn take(&mut self) -> Option<u32> {
+        self.free_layers.pop()
     }
 
-    /// Takes out an image, which has an `origin` if it was given a place.
-    pub(super) fn remove(&mut self, image: u32, size: [u32; 2], origin: Option<Origin3d>) {
+    /// Takes out an image, which has a `layer` if it was given one.
+    pub(super) fn remove(&mut self, image: u32, layer: Option<u32>) {
         self.images.remove(&image);
-        self.texels -= area(size);
-        self.free.entry(size).or_default().extend(origin);
-        if let Layout::Atlas(rectangles) = &mut self.layout {
-            rectangles.remove(size);
-        }
+        self.free_layers.extend(layer);
     }
 
-    /// Starts again with an empty texture. All its images fit if they are taken tallest first, and then widest
-    /// first. As far as the limits allow, it has space for `spare` more texels.
-    pub(super) fn replace(&mut self, device: &wgpu::Device, limits: TextureLimits, spare: u64) {
-        let (layer_size, filled, most, blocks) = match &self.layout {
-            &Layout::Layers(size, blocks) => {
-                (size, self.images.len() as u32, most_images(size, blocks, limits), blocks)
-            }
-            Layout::Atlas(rectangles) => {
-                let (size, filled) = rectangles.best_layout(limits);
-                (size, filled, limits.most_layers(size), None)
-            }
-            Layout::Adopted(_) => return,
-        };
-        let spare_layers = (u64::from(filled) * spare).div_ceil(self.texels.max(1)) as u32;
-        let layers = limits.layers_to_make((filled + spare_layers).min(most));
-        let size = Extent3d { width: layer_size[0], height: layer_size[1], depth_or_array_layers: layers };
-        let format = blocks.map_or(self.encoding.format(), |blocks| blocks.format);
+    /// Starts again with an empty texture, which has a layer for each image and, as far as the limits allow, `spare` more.
+    pub(super) fn replace(&mut self, device: &wgpu::Device, limits: TextureLimits, spare: u32) {
+        let Storage { size: [width, height], format, mip_levels } = self.storage;
+        let layers = (self.images.len() as u32 + spare).min(self.storage.most_images(limits));
+        let size = Extent3d { width, height, depth_or_array_layers: limits.layers_to_make(layers) };
         let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let texture = device.create_texture(&wgpu::TextureDescriptor {
-            mip_level_count: blocks
-                .map_or(size.max_mips(wgpu::TextureDimension::D2), |blocks| blocks.mip_levels),
+            mip_level_count: mip_levels,
             ..texture_descriptor("occlux images", size, format, usage)
         });
-        self.texture = Some(texture.into());
-        self.capacity = (self.texels + spare).min(area(layer_size) * u64::from(layers));
-        (self.shelves, self.free) = (Shelves::new(layer_size), BTreeMap::new());
+        (self.texture, self.free_layers) = (Some(texture.into()), (0..layers).rev().collect());
     }
-}
-
-/// How many images of one kind share an array.
-fn most_images(size: [u32; 2], blocks: Option<Blocks>, limits: TextureLimits) -> u32 {
-    // wgpu cannot copy compressed texels on GL, so an array of them could not grow there.
-    if blocks.is_some() && limits.is_gl {
-        return 1;
-    }
-    let bytes = blocks.map_or(area(size) * 4, |blocks| blocks.staging_bytes(size));
-    ((MOST_LAYERED_BYTES / bytes) as u32).clamp(1, 1023).min(limits.most_layers(size))
 }

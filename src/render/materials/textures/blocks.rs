@@ -75,7 +75,7 @@ impl Blocks {
             Source::Pixels | Source::Adopted { .. } => None,
         };
         let read_as = |format: TextureFormat| {
-            if encoding == Encoding::Color { format.add_srgb_suffix() } else { format.remove_srgb_suffix() }
+            if encoding == Encoding::Data { format.remove_srgb_suffix() } else { format.add_srgb_suffix() }
         };
         Ok(found.map(|blocks| Self { format: read_as(blocks.format), ..blocks }))
     }

@@ -4,7 +4,7 @@ use crate::gpu::grow;
 
 /// wgpu has no limit on a texture's bytes, but drivers do. Vulkan promises 2 GiB, and lavapipe gives no more: past
 /// that, making the texture fails, and on GL it fails silently.
-pub(super) const MOST_BYTES: u64 = i32::MAX as u64;
+const MOST_BYTES: u64 = i32::MAX as u64;
 
 #[derive(Clone, Copy)]
 pub(super) struct TextureLimits {
@@ -19,7 +19,7 @@ pub(super) struct TextureLimits {
 impl TextureLimits {
     pub(super) fn new(limits: &wgpu::Limits, backend: wgpu::Backend) -> Self {
         Self {
-            // The shader takes a position and a size as 16 bits each.
+            // The shader takes a width and a height as 16 bits each.
             side: 1 << limits.max_texture_dimension_2d.ilog2().min(15),
             layers: limits.max_texture_array_layers,
             buffer_bytes: grow::size_limit(limits, wgpu::BufferUsages::COPY_SRC),
@@ -41,7 +41,7 @@ impl TextureLimits {
 }
 
 /// What one layer takes with its mipmaps, with rows and columns padded as a driver may pad them.
-pub(super) fn layer_bytes([width, height]: [u32; 2]) -> u64 {
+fn layer_bytes([width, height]: [u32; 2]) -> u64 {
     let padded = |side: u32, level: u32, step: u64| u64::from(side >> level).max(1).next_multiple_of(step);
     (0..=width.max(height).ilog2()).map(|level| padded(width, level, 64) * padded(height, level, 4) * 4).sum()
 }

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use glam::Vec4;
 use wgpu::{BufferUsages, Extent3d};
 
+use super::set::Encoding;
 use crate::gpu::journal::Journal;
 use crate::gpu::owned::Owned;
 use crate::gpu::{self, bind, grow, shader};
@@ -68,7 +69,7 @@ pub(super) fn staging_bytes(size: [u32; 2]) -> u64 {
 pub(super) struct MipChain {
     pub(super) texels: wgpu::Buffer,
     pub(super) levels: Vec<Level>,
-    pub(super) is_color: bool,
+    pub(super) encoding: Encoding,
 }
 
 pub(super) struct Mipmaps {
@@ -121,7 +122,7 @@ impl Mipmaps {
     fn bind(&self, chain: &MipChain) -> (wgpu::BindGroup, Owned<wgpu::Buffer>) {
         let mut words = Vec::new();
         for pair in chain.levels.windows(2) {
-            words.extend(pair.iter().flat_map(|level| level.words()).chain([chain.is_color.into()]));
+            words.extend(pair.iter().flat_map(|level| level.words()).chain([chain.encoding as u32]));
             words.resize(words.len().next_multiple_of(UNIFORM_WORDS), 0);
         }
         let uniforms = gpu::buffer_with(&self.device, "occlux mipmap", &words, BufferUsages::UNIFORM);
@@ -131,35 +132,57 @@ impl Mipmaps {
 }
 
 /// Halves an image on the CPU until it has this size, which must be that of one of its levels.
-pub(super) fn shrink(image: &mut Cow<'_, Image>, size: [u32; 2], is_color: bool) {
+pub(super) fn shrink(image: &mut Cow<'_, Image>, size: [u32; 2], encoding: Encoding) {
     while [image.width, image.height] != size {
-        *image = Cow::Owned(halve(image, is_color));
+        *image = Cow::Owned(halve(image, encoding));
     }
 }
 
-/// Colours are averaged in linear light, and weighted by alpha so that those of clear texels do not bleed.
-fn halve(image: &Image, is_color: bool) -> Image {
+/// A weighted mean of texels. Colours are averaged in linear light.
+pub(super) struct Mean {
+    encoding: Encoding,
+    /// What each byte stands for.
+    values: &'static [f32; 256],
+    /// Red, green and blue, and the sum of their weights.
+    color: Vec4,
+    alpha: f32,
+    shares: f32,
+}
+
+impl Mean {
+    pub(super) fn new(encoding: Encoding) -> Self {
+        let values = if encoding == Encoding::Data { &*PLAIN } else { &*LINEAR };
+        Self { encoding, values, color: Vec4::ZERO, alpha: 0.0, shares: 0.0 }
+    }
+
+    pub(super) fn add(&mut self, [r, g, b, a]: [u8; 4], share: f32) {
+        let [r, g, b] = [r, g, b].map(|byte| self.values[usize::from(byte)]);
+        let coverage = if self.encoding == Encoding::Coverage { f32::from(a) + 1.0 } else { 1.0 };
+        self.color += Vec4::new(r, g, b, 1.0) * (coverage * share);
+        (self.alpha, self.shares) = (self.alpha + f32::from(a) * share, self.shares + share);
+    }
+
+    pub(super) fn texel(&self) -> [u8; 4] {
+        let nearest_byte = |value: f32| {
+            let above = self.values.partition_point(|&step| step < value).clamp(1, 255);
+            (above - usize::from(value - self.values[above - 1] < self.values[above] - value)) as u8
+        };
+        let [r, g, b] = (self.color.truncate() / self.color.w).to_array().map(nearest_byte);
+        [r, g, b, (self.alpha / self.shares + 0.5) as u8]
+    }
+}
+
+fn halve(image: &Image, encoding: Encoding) -> Image {
     let [from_width, from_height] = [image.width, image.height].map(|size| size as usize);
     let [width, height] = [from_width, from_height].map(|size| (size / 2).max(1));
-    let (texels, linear) = (image.rgba.as_chunks::<4>().0, if is_color { &*LINEAR } else { &*PLAIN });
-    let encode = |value: f32| {
-        let above = linear.partition_point(|&step| step < value).clamp(1, 255);
-        (above - usize::from(value - linear[above - 1] < linear[above] - value)) as u8
-    };
+    let texels = image.rgba.as_chunks::<4>().0;
     let mut rgba = Vec::with_capacity(width * height * 4);
     for (y, x) in (0..height).flat_map(|y| (0..width).map(move |x| (y, x))) {
-        let (mut sum, mut alpha, mut count) = (Vec4::ZERO, 0, 0);
+        let (mut mean, columns) = (Mean::new(encoding), x * from_width / width..(x + 1) * from_width / width);
         for row in y * from_height / height..(y + 1) * from_height / height {
-            for &[r, g, b, a] in
-                &texels[row * from_width..][x * from_width / width..(x + 1) * from_width / width]
-            {
-                let [r, g, b] = [r, g, b].map(|byte| linear[usize::from(byte)]);
-                sum += Vec4::new(r, g, b, 1.0) * if is_color { f32::from(a) + 1.0 } else { 1.0 };
-                (alpha, count) = (alpha + u32::from(a), count + 1);
-            }
+            texels[row * from_width..][columns.clone()].iter().for_each(|&texel| mean.add(texel, 1.0));
         }
-        rgba.extend((sum.truncate() / sum.w).to_array().map(encode));
-        rgba.push(((alpha + count / 2) / count) as u8);
+        rgba.extend(mean.texel());
     }
     Image::new(width as u32, height as u32, rgba)
 }
@@ -167,14 +190,14 @@ fn halve(image: &Image, is_color: bool) -> Image {
 #[test]
 fn black_and_white_average_in_linear_light_and_clear_texels_do_not_tint() {
     assert_eq!(
-        halve(&Image::new(2, 1, vec![0, 0, 0, 255, 255, 255, 255, 255]), true).rgba,
+        halve(&Image::new(2, 1, vec![0, 0, 0, 255, 255, 255, 255, 255]), Encoding::Color).rgba,
         [188, 188, 188, 255]
     );
     assert_eq!(
-        halve(&Image::new(2, 1, vec![0, 0, 0, 255, 200, 200, 200, 1]), false).rgba,
+        halve(&Image::new(2, 1, vec![0, 0, 0, 255, 200, 200, 200, 1]), Encoding::Data).rgba,
         [100, 100, 100, 128]
     );
     let fringe =
-        halve(&Image::new(1, 3, [[255, 0, 0, 255], [0, 255, 0, 0], [255, 0, 0, 255]].concat()), true);
+        halve(&Image::new(1, 3, [[255, 0, 0, 255], [0, 255, 0, 0], [255, 0, 0, 255]].concat()), Encoding::Coverage);
     assert!(fringe.rgba[0] == 255 && fringe.rgba[1] < 10 && fringe.rgba[3] == 170, "{fringe:?}");
 }

@@ -1,8 +1,6 @@
 //! Every material's textures, in a few array textures.
 //!
 //! WebGPU has no bindless textures, so each *set* of arrays and samplers that a material needs is a bin of its own.
-//! Sorted surfaces must all share one bin, so their images go in two atlases, one of colours and one of data.
-//! Those hold plain pixels, so a sorted surface with an image that has none gets a set and a bin of its own.
 
 mod acquire;
 pub(crate) mod adopted;
@@ -10,46 +8,43 @@ mod array;
 pub(crate) mod blocks;
 mod limits;
 mod mipmap;
-mod packing;
 pub(crate) mod set;
-mod strip;
+mod stretch;
 mod upload;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Weak};
 
 use self::adopted::Adopted;
-use self::array::{Footprint, Layout, TextureArray};
+use self::array::{Storage, TextureArray};
 use self::limits::TextureLimits;
 use self::mipmap::Mipmaps;
-use self::packing::Rectangles;
-use self::set::{BOUND_ROLES, Binding, Encoding, ROLES, Role, Samplers, Sampling, Set, SetKey};
+use self::set::{Binding, Encoding, ROLES, Role, Roles, Samplers, Set, SetKey};
 use self::upload::{Pixels, Place, Uploads};
 use crate::core::error::Error;
 use crate::core::slots::Slots;
+use crate::gpu::compat::texture_descriptor;
 use crate::gpu::journal::Journal;
 use crate::render::materials::image::Image;
-
-/// The slots of the atlases among the arrays.
-const ATLASES: [u32; 2] = [Encoding::Color as u32, Encoding::Data as u32];
 
 struct StoredImage {
     /// Keeps the address that the image is known by from being reused, without keeping its pixels.
     source: Weak<Image>,
     /// Its pixels, until they are uploaded.
     waiting: Option<Pixels>,
-    /// The size of its finest level, as the shader sees it.
-    size: [u32; 2],
-    footprint: Footprint,
+    encoding: Encoding,
+    /// Whether it holds colours, and any of them is not opaque.
+    has_alpha: bool,
+    storage: Storage,
     array: u32,
-    origin: Option<wgpu::Origin3d>,
+    layer: Option<u32>,
     /// The materials that have it, and as what.
     users: BTreeSet<(u32, Role)>,
 }
 
 impl StoredImage {
     fn place(&self, array: &TextureArray) -> Option<Place> {
-        Some(Place { texture: array.texture.clone()?, origin: self.origin?, footprint: self.footprint })
+        Some(Place { texture: array.texture.clone()?, layer: self.layer?, storage: self.storage })
     }
 }
 
@@ -58,7 +53,6 @@ impl StoredImage {
 pub(crate) struct TextureUse {
     images: [Option<u32>; ROLES],
     pub(crate) binding: Binding,
-    is_sorted: bool,
 }
 
 impl TextureUse {
@@ -68,8 +62,8 @@ impl TextureUse {
     }
 }
 
-/// An image's address, how it is read, and whether it is in an atlas.
-type ImageKey = (usize, Encoding, bool);
+/// An image's address, and how it is read.
+type ImageKey = (usize, Encoding);
 
 pub(crate) struct Textures {
     device: wgpu::Device,
@@ -90,35 +84,34 @@ pub(crate) struct Textures {
     placed: BTreeSet<u32>,
     sets: Slots<Set>,
     samplers: Samplers,
-    atlas_bind_group: Option<wgpu::BindGroup>,
-    /// How many materials take each role from the atlases: of those that are not sorted, and of those that are.
-    atlas_users: [[u32; ROLES]; 2],
+    /// What a bin that samples nothing is drawn with.
+    blank: wgpu::BindGroup,
 }
 
 impl Textures {
     pub(crate) fn new(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        let mut arrays = Slots::new("array");
-        for encoding in [Encoding::Color, Encoding::Data] {
-            arrays.insert(TextureArray::new(Layout::Atlas(Rectangles::default()), encoding));
-        }
+        let limits = TextureLimits::new(&device.limits(), device.adapter_info().backend);
+        let (layout, mut samplers) = (set::layout(device), Samplers::default());
+        let size = wgpu::Extent3d { depth_or_array_layers: limits.layers_to_make(1), ..Default::default() };
+        let (format, usage) = (Encoding::Data.format(), wgpu::TextureUsages::TEXTURE_BINDING);
+        let texel = device.create_texture(&texture_descriptor("occlux blank", size, format, usage));
         Self {
             device: device.clone(),
             queue: queue.clone(),
-            limits: TextureLimits::new(&device.limits(), device.adapter_info().backend),
-            layout: set::layout(device),
+            limits,
+            blank: samplers.bind_group(device, &layout, &[(&texel, Default::default()); ROLES]),
+            layout,
             mipmaps: Mipmaps::new(device),
             adopted: Adopted::default(),
             adopted_arrays: BTreeSet::new(),
             images: Slots::new("image"),
             known: HashMap::new(),
-            arrays,
-            changed_arrays: ATLASES.into(),
+            arrays: Slots::new("array"),
+            changed_arrays: BTreeSet::new(),
             waiting: BTreeSet::new(),
             placed: BTreeSet::new(),
             sets: Slots::new("binding"),
-            samplers: Samplers::default(),
-            atlas_bind_group: None,
-            atlas_users: Default::default(),
+            samplers,
         }
     }
 
@@ -146,28 +139,25 @@ impl Textures {
         }
         for (role, image) in Role::ALL.into_iter().zip(used.images) {
             let Some(image) = image else { continue };
-            self.atlas_users[usize::from(used.is_sorted)][role as usize] -=
-                u32::from(used.binding == Binding::Atlas);
             if successor.is_some_and(|successor| successor.image(role) == Some(image)) {
                 continue;
             }
             self.images[image].users.remove(&(material, role));
             if self.images[image].users.is_empty() {
-                self.forget(image, role.encoding());
+                self.forget(image);
             }
         }
     }
 
-    fn forget(&mut self, slot: u32, encoding: Encoding) {
+    fn forget(&mut self, slot: u32) {
         let image = self.images.remove(slot);
-        let in_atlas = ATLASES.contains(&image.array);
-        self.known.remove(&(image.source.as_ptr() as usize, encoding, in_atlas));
+        self.known.remove(&(image.source.as_ptr() as usize, image.encoding));
         self.waiting.remove(&slot);
         self.placed.remove(&slot);
         let array = &mut self.arrays[image.array];
-        array.remove(slot, image.footprint.size, image.origin);
+        array.remove(slot, image.layer);
         self.changed_arrays.insert(image.array);
-        if array.images.is_empty() && !in_atlas {
+        if array.images.is_empty() {
             self.arrays.remove(image.array);
             self.changed_arrays.remove(&image.array);
             self.adopted_arrays.remove(&image.array);
@@ -183,18 +173,18 @@ impl Textures {
         {
             let image = &mut self.images[slot];
             let array = image.array;
-            image.origin = image.origin.or_else(|| self.arrays[array].take(image.footprint.size));
-            if image.origin.is_none() {
+            image.layer = image.layer.or_else(|| self.arrays[array].take());
+            if image.layer.is_none() {
                 self.repack(&mut uploads, array, true);
             }
             let image = &mut self.images[slot];
             if let (Some(place), Some(mut pixels)) = (image.place(&self.arrays[array]), image.waiting.take())
             {
-                if let Some(blocks) = image.footprint.blocks.filter(|_| self.limits.is_gl) {
+                if let Some(blocks) = image.storage.blocks().filter(|_| self.limits.is_gl) {
                     upload::write_blocks(&self.queue, &pixels, blocks, &place);
-                    uploads.bytes += blocks.staging_bytes(image.size);
+                    uploads.bytes += blocks.staging_bytes(image.storage.size);
                 } else {
-                    uploads.add(&self.mipmaps, &mut pixels, image.size, &place, most < u64::MAX);
+                    uploads.add(&self.mipmaps, &mut pixels, &place, most < u64::MAX);
                     image.waiting = Some(pixels).filter(|pixels| !pixels.are_sent());
                 }
             }
@@ -206,8 +196,8 @@ impl Textures {
         !self.waiting.is_empty()
     }
 
-    /// Journals the uploads, and calls `moved` with each material and role whose texture has a new layer, origin and size.
-    pub(crate) fn flush(&mut self, journal: &mut Journal, mut moved: impl FnMut(u32, Role, [u32; 3])) {
+    /// Journals the uploads, and calls `moved` with each material and role whose texture has a new layer and size.
+    pub(crate) fn flush(&mut self, journal: &mut Journal, mut moved: impl FnMut(u32, Role, [u32; 2])) {
         self.adopted.drop_unused();
         self.upload(journal, u64::MAX);
         let (is_changed, mut moves) = (!self.changed_arrays.is_empty(), Uploads::default());
@@ -222,8 +212,8 @@ impl Textures {
         }
         for slot in std::mem::take(&mut self.placed) {
             let image = &self.images[slot];
-            let Some(origin) = image.origin else { continue };
-            let words = [origin.z, origin.x | origin.y << 16, image.size[0] | image.size[1] << 16];
+            let (Some(layer), [width, height]) = (image.layer, image.storage.size) else { continue };
+            let words = [layer, width | height << 16];
             image.users.iter().for_each(|&(material, role)| moved(material, role, words));
         }
     }
@@ -234,22 +224,17 @@ impl Textures {
         let uploaded = |image: &StoredImage| {
             image.place(array).filter(|_| image.waiting.as_ref().is_none_or(Pixels::are_begun))
         };
-        let mut images: Vec<_> = (array.images.iter())
-            .map(|&image| (self.images[image].footprint.size, image, uploaded(&self.images[image])))
-            .collect();
-        images.sort_by_key(|&([width, height], ..)| std::cmp::Reverse([height, width]));
-        let spare =
-            if grows && images.iter().any(|(.., from)| from.is_some()) { array.texels / 2 } else { 0 };
-        array.replace(&self.device, self.limits, spare);
-        for (size, image, from) in images {
+        let images: Vec<_> = array.images.iter().map(|&image| (image, uploaded(&self.images[image]))).collect();
+        let has_grown = grows && images.iter().any(|(_, from)| from.is_some());
+        array.replace(&self.device, self.limits, if has_grown { images.len().div_ceil(2) as u32 } else { 0 });
+        for (image, from) in images {
             let image = &mut self.images[image];
-            image.origin = array.take(size);
+            image.layer = array.take();
             if let Some((from, to)) = from.zip(image.place(array)) {
                 uploads.relocate(from, to);
             }
         }
         self.placed.extend(&array.images);
-        self.atlas_bind_group.take_if(|_| ATLASES.contains(&slot));
         for set in self.sets.values_mut() {
             set.bind_group.take_if(|_| set.key.iter().flatten().any(|&(array, _)| array == slot));
         }
@@ -259,40 +244,22 @@ impl Textures {
     fn bind(&mut self) {
         let mut bind_group = |key: SetKey| {
             let spare = key.into_iter().flatten().next()?;
-            let pairs = key[..BOUND_ROLES].iter().map(|bound| bound.unwrap_or(spare));
+            let pairs = key.iter().map(|bound| bound.unwrap_or(spare));
             let pairs: Option<Vec<_>> =
                 pairs.map(|(array, sampler)| Some((self.arrays[array].bound()?, sampler))).collect();
             Some(self.samplers.bind_group(&self.device, &self.layout, &pairs?))
         };
-        if self.atlas_bind_group.is_none() {
-            self.atlas_bind_group =
-                bind_group(Role::ALL.map(|role| Some((role.encoding() as u32, Default::default()))));
-        }
         self.sets
             .values_mut()
             .filter(|set| set.bind_group.is_none())
             .for_each(|set| set.bind_group = bind_group(set.key));
     }
 
-    /// What a bin's pipeline must sample.
-    pub(crate) fn sampling(&self, binding: Binding, is_sorted: bool) -> Sampling {
-        match binding {
-            Binding::Nothing => Sampling::default(),
-            Binding::Atlas => {
-                Sampling::new(true, self.atlas_users[usize::from(is_sorted)].map(|users| users > 0))
-            }
-            Binding::Set(slot) => self.sets.key(slot).map_or_else(Sampling::default, |_| {
-                Sampling::new(false, self.sets[slot].key.map(|bound| bound.is_some()))
-            }),
-        }
-    }
-
-    /// The bind group of a binding, once it has been flushed. Bins that need none take the atlas's.
-    pub(crate) fn bind_group(&self, binding: Binding) -> Option<&wgpu::BindGroup> {
-        match binding {
-            Binding::Set(slot) => self.sets.key(slot).and_then(|_| self.sets[slot].bind_group.as_ref()),
-            _ => self.atlas_bind_group.as_ref(),
-        }
+    /// A binding's bind group and what a pipeline must sample from it, once it has been flushed.
+    pub(crate) fn bound(&self, binding: Binding) -> Option<(&wgpu::BindGroup, Roles)> {
+        let Binding::Set(slot) = binding else { return Some((&self.blank, Roles::default())) };
+        let set = self.sets.key(slot).map(|_| &self.sets[slot])?;
+        Some((set.bind_group.as_ref()?, Roles::new(set.key.map(|bound| bound.is_some()))))
     }
 
     pub(crate) fn bytes(&self) -> u64 {

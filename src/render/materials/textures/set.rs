@@ -8,11 +8,11 @@ use crate::gpu::bind;
 use crate::render::materials::material::Texture;
 
 pub(crate) const ROLES: usize = 6;
-/// Transmission is only ever in the atlas of data, which the other maps bind already.
-pub(super) const BOUND_ROLES: usize = ROLES - 1;
 
+/// The most samples that a sampler takes along a surface that is seen at a slant.
+const ANISOTROPY: u16 = 16;
 /// A bin's number has space for this many sets.
-pub(super) const MOST_SETS: u32 = 8190;
+pub(crate) const MOST_SETS: u32 = 8191;
 
 /// What a texture is for. Described in `material.wgsl`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,25 +29,27 @@ impl Role {
     pub(crate) const ALL: [Self; ROLES] =
         [Self::BaseColor, Self::Emissive, Self::Normal, Self::Finish, Self::Occlusion, Self::Transmission];
 
-    pub(super) fn encoding(self) -> Encoding {
-        if matches!(self, Self::BaseColor | Self::Emissive) { Encoding::Color } else { Encoding::Data }
+    pub(super) fn is_color(self) -> bool {
+        matches!(self, Self::BaseColor | Self::Emissive)
     }
 }
 
-/// What an image's bytes mean. Each has an atlas, whose slot among the arrays is its number.
+/// What an image's bytes mean, and so how its texels are averaged. Described in `mipmap.wgsl`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Encoding {
-    /// sRGB, with alpha for coverage.
-    Color,
     /// Four numbers.
     Data,
+    /// sRGB, with an alpha that says nothing of the colours.
+    Color,
+    /// sRGB, with an alpha for coverage. The colours of clear texels count for almost nothing.
+    Coverage,
 }
 
 impl Encoding {
     /// The format of images that are stored as pixels.
     pub(super) fn format(self) -> wgpu::TextureFormat {
         match self {
-            Self::Color => wgpu::TextureFormat::Rgba8UnormSrgb,
+            Self::Color | Self::Coverage => wgpu::TextureFormat::Rgba8UnormSrgb,
             Self::Data => wgpu::TextureFormat::Rgba8Unorm,
         }
     }
@@ -57,7 +59,6 @@ impl Encoding {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Binding {
     Nothing,
-    Atlas,
     /// The arrays and samplers of the [`Set`] in this slot.
     Set(u32),
 }
@@ -67,42 +68,40 @@ impl Binding {
         match self {
             Self::Nothing => 0,
             Self::Set(slot) => slot + 1,
-            Self::Atlas => MOST_SETS + 1,
         }
     }
 
     pub(crate) fn from_number(number: u32) -> Self {
-        match number {
-            0 => Self::Nothing,
-            1..=MOST_SETS => Self::Set(number - 1),
-            _ => Self::Atlas,
-        }
+        number.checked_sub(1).map_or(Self::Nothing, Self::Set)
     }
 }
 
-/// How a pipeline samples.
+/// A bit for each role that a pipeline samples.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Sampling {
-    pub(crate) from_atlas: bool,
-    /// A bit for each role in use.
-    pub(crate) roles: u8,
-}
+pub(crate) struct Roles(pub(crate) u8);
 
-impl Sampling {
-    pub(super) fn new(from_atlas: bool, in_use: [bool; ROLES]) -> Self {
-        Self { from_atlas, roles: in_use.iter().rfold(0, |bits, &is_used| bits << 1 | u8::from(is_used)) }
+impl Roles {
+    pub(super) fn new(in_use: [bool; ROLES]) -> Self {
+        Self(in_use.iter().rfold(0, |bits, &is_used| bits << 1 | u8::from(is_used)))
     }
 
-    /// Only what decides where a surface can be seen through.
-    pub(crate) fn for_coverage(self) -> Self {
-        Self { roles: self.roles & (1 << Role::BaseColor as u8 | 1 << Role::Transmission as u8), ..self }
+    /// Only what decides where a surface can be seen through. Metal does not transmit, so the finish has a say in that.
+    pub(crate) fn for_coverage(self, transmits: bool) -> Self {
+        let of_glass = if transmits { 1 << Role::Transmission as u8 | 1 << Role::Finish as u8 } else { 0 };
+        Self(self.0 & (1 << Role::BaseColor as u8 | of_glass))
     }
 }
 
-pub(crate) type SamplerKey = ([AddressMode; 2], FilterMode, FilterMode);
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub(crate) struct SamplerKey {
+    pub(crate) wrap: [AddressMode; 2],
+    pub(crate) mag_filter: FilterMode,
+    pub(crate) min_filter: FilterMode,
+    pub(crate) mipmaps: bool,
+}
 
-pub(super) fn sampler_of(texture: &Texture) -> SamplerKey {
-    (texture.wrap, texture.mag_filter, texture.min_filter)
+pub(super) fn sampler_of(&Texture { wrap, mag_filter, min_filter, mipmaps, .. }: &Texture) -> SamplerKey {
+    SamplerKey { wrap, mag_filter, min_filter, mipmaps }
 }
 
 /// The array and sampler of each role in use.
@@ -124,7 +123,7 @@ pub(crate) fn layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
         },
         wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
     ];
-    bind::layout(device, "occlux textures", wgpu::ShaderStages::FRAGMENT, &pair.repeat(BOUND_ROLES))
+    bind::layout(device, "occlux textures", wgpu::ShaderStages::FRAGMENT, &pair.repeat(ROLES))
 }
 
 /// One sampler of each kind, for all sets.
@@ -151,18 +150,20 @@ impl Samplers {
     }
 }
 
-pub(crate) fn sampler(device: &wgpu::Device, (wrap, mag_filter, min_filter): SamplerKey) -> wgpu::Sampler {
+pub(crate) fn sampler(device: &wgpu::Device, key: SamplerKey) -> wgpu::Sampler {
+    let SamplerKey { wrap, mag_filter, min_filter, mipmaps } = key;
+    let mixes_levels = mipmaps && min_filter == FilterMode::Linear;
     device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: wrap[0],
         address_mode_v: wrap[1],
         address_mode_w: wrap[0],
         mag_filter,
         min_filter,
-        mipmap_filter: if min_filter == FilterMode::Linear {
-            MipmapFilterMode::Linear
-        } else {
-            MipmapFilterMode::Nearest
-        },
+        mipmap_filter: if mixes_levels { MipmapFilterMode::Linear } else { MipmapFilterMode::Nearest },
+        // At 0 the sampler would always take itself to be magnifying.
+        lod_max_clamp: if mipmaps { 32.0 } else { 0.25 },
+        // WebGPU allows it only where all three filters are linear.
+        anisotropy_clamp: if mixes_levels && mag_filter == FilterMode::Linear { ANISOTROPY } else { 1 },
         ..Default::default()
     })
 }

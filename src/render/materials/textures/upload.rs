@@ -9,11 +9,12 @@ use std::sync::Arc;
 
 use wgpu::{Buffer, BufferUsages, CommandEncoder, Origin3d, TexelCopyTextureInfo, Texture};
 
-use super::array::Footprint;
+use super::array::Storage;
 use super::blocks::Blocks;
 use super::limits::TextureLimits;
 use super::mipmap::{Level, MipChain, Mipmaps, halved, levels, shrink, staging_bytes};
-use super::strip;
+use super::set::Encoding;
+use super::stretch::stretched;
 use crate::core::error::Error;
 use crate::gpu;
 use crate::gpu::journal::Journal;
@@ -35,32 +36,29 @@ pub(super) fn stored_size(image: &Image, limits: TextureLimits) -> Result<[u32; 
         return Err(Error::Invalid(format!("{} bytes are not a {width}x{height} RGBA image", rgba.len())));
     }
     let mut size = [*width, *height];
-    while size[0].max(size[1]) > limits.side
-        || staging_bytes(size) > limits.buffer_bytes
-        || limits.most_layers(size) == 0
-    {
+    while !fits(size, limits) {
         size = halved(size);
     }
     Ok(size)
+}
+
+/// Whether a device can hold pixels at this size.
+pub(super) fn fits(size: [u32; 2], limits: TextureLimits) -> bool {
+    size[0].max(size[1]) <= limits.side && staging_bytes(size) <= limits.buffer_bytes && limits.most_layers(size) > 0
 }
 
 /// Where an image is stored.
 #[derive(Clone)]
 pub(super) struct Place {
     pub(super) texture: Owned<Texture>,
-    pub(super) origin: Origin3d,
-    pub(super) footprint: Footprint,
+    pub(super) layer: u32,
+    pub(super) storage: Storage,
 }
 
 impl Place {
-    fn is_color(&self) -> bool {
-        self.texture.format() == wgpu::TextureFormat::Rgba8UnormSrgb
-    }
-
     /// A level, from the row that this row of the finest becomes.
     fn level(&self, mip: usize, row: u32) -> TexelCopyTextureInfo<'_> {
-        let Origin3d { x, y, z } = self.origin;
-        let origin = Origin3d { x: x >> mip, y: (y >> mip) + (row >> mip), z };
+        let origin = Origin3d { x: 0, y: row >> mip, z: self.layer };
         TexelCopyTextureInfo { mip_level: mip as u32, origin, ..self.texture.as_image_copy() }
     }
 }
@@ -68,13 +66,14 @@ impl Place {
 /// An image on its way to the GPU. Bands go from the bottom up.
 pub(super) struct Pixels {
     image: Arc<Image>,
+    encoding: Encoding,
     rows_left: u32,
     tail: Option<Buffer>,
 }
 
 impl Pixels {
-    pub(super) fn new(image: Arc<Image>) -> Self {
-        Self { rows_left: image.height, image, tail: None }
+    pub(super) fn new(image: Arc<Image>, encoding: Encoding) -> Self {
+        Self { rows_left: image.height, image, encoding, tail: None }
     }
 
     pub(super) fn are_begun(&self) -> bool {
@@ -99,7 +98,7 @@ impl TextureCopy {
     fn record(&self, encoder: &mut CommandEncoder) {
         match self {
             Self::Staged { from, size, to, mips, row } => {
-                for (mip, level) in (mips.start..mips.end.min(to.footprint.mip_levels)).zip(levels(*size)) {
+                for (mip, level) in mips.clone().zip(levels(*size)) {
                     let layout = wgpu::TexelCopyBufferLayout {
                         offset: level.start * 4,
                         bytes_per_row: Some(level.stride * 4),
@@ -111,7 +110,7 @@ impl TextureCopy {
             }
             Self::Blocks { from, blocks, to } => {
                 let mut offset = 0;
-                for (mip, level) in blocks.levels(to.footprint.size).enumerate() {
+                for (mip, level) in blocks.levels(to.storage.size).enumerate() {
                     let layout = wgpu::TexelCopyBufferLayout {
                         offset,
                         bytes_per_row: Some(level.stride()),
@@ -126,7 +125,7 @@ impl TextureCopy {
                 }
             }
             Self::Moved { from, to } => {
-                for (mip, level) in levels(to.footprint.size).take(to.footprint.mip_levels).enumerate() {
+                for (mip, level) in levels(to.storage.size).take(to.storage.mip_levels as usize).enumerate() {
                     let extent = level.extent().physical_size(to.texture.format());
                     encoder.copy_texture_to_texture(from.level(mip, 0), to.level(mip, 0), extent);
                 }
@@ -153,33 +152,32 @@ pub(super) struct Uploads {
 }
 
 impl Uploads {
-    /// Adds an image that is stored at `size`, or with `in_bands` perhaps only its next band.
+    /// Adds an image, or with `in_bands` perhaps only its next band.
     pub(super) fn add(
         &mut self,
         mipmaps: &Mipmaps,
         pixels: &mut Pixels,
-        size: [u32; 2],
         place: &Place,
         in_bands: bool,
     ) {
-        if let Some(blocks) = place.footprint.blocks {
+        if let Some(blocks) = place.storage.blocks() {
             pixels.rows_left = 0;
             return self.add_blocks(&mipmaps.device, &pixels.image, blocks, place);
         }
+        let size = place.storage.size;
         let rows = (BAND_BYTES / (4 * size[0])).max(1).next_multiple_of(1 << BAND_LEVELS);
         let can_band = [pixels.image.width, pixels.image.height] == size
-            && !place.footprint.is_folded
             && size[1] >= 2 * rows
             && mipmaps.can_make([size[0], 2 * rows])
             && mipmaps.can_make(tail_size(size));
         if pixels.are_begun() || in_bands && can_band {
             return self.add_band(&mipmaps.device, pixels, place, rows);
         }
-        let image = match place.footprint.is_folded {
-            true => Cow::Owned(strip::fold(&pixels.image, size, place.is_color())),
+        let image = match size[0] > pixels.image.width || size[1] > pixels.image.height {
+            true => Cow::Owned(stretched(&pixels.image, size, pixels.encoding)),
             false => Cow::Borrowed(&*pixels.image),
         };
-        self.add_whole(mipmaps, image, place);
+        self.add_whole(mipmaps, image, pixels.encoding, place);
         pixels.rows_left = 0;
     }
 
@@ -200,28 +198,28 @@ impl Uploads {
         self.spent.into_iter().for_each(|buffer| journal.release(buffer));
     }
 
-    fn add_whole(&mut self, mipmaps: &Mipmaps, mut image: Cow<'_, Image>, place: &Place) {
-        let (Footprint { size, mip_levels, .. }, is_color) = (place.footprint, place.is_color());
-        let own: Vec<_> = levels(size).take(mip_levels).collect();
-        let on_gpu = mip_levels > 1 && size[0] * size[1] > CPU_TEXELS && mipmaps.can_make(size);
+    fn add_whole(&mut self, mipmaps: &Mipmaps, mut image: Cow<'_, Image>, encoding: Encoding, place: &Place) {
+        let size = place.storage.size;
+        let own: Vec<_> = levels(size).collect();
+        let (mip_levels, on_gpu) = (own.len(), size[0] * size[1] > CPU_TEXELS && mipmaps.can_make(size));
         let usage =
             BufferUsages::COPY_SRC | if on_gpu { BufferUsages::STORAGE } else { BufferUsages::MAP_WRITE };
         let staging =
-            gpu::buffer_filled(&mipmaps.device, LABEL, own[mip_levels - 1].end() * 4, usage, |mapped| {
+            gpu::buffer_filled(&mipmaps.device, LABEL, staging_bytes(size), usage, |mapped| {
                 for &level in if on_gpu { &own[..1] } else { &own } {
-                    shrink(&mut image, level.size, is_color);
+                    shrink(&mut image, level.size, encoding);
                     write_rows(mapped, level, &image.rgba);
                 }
             });
         if on_gpu {
-            self.chains.push(MipChain { texels: staging.clone(), levels: own, is_color });
+            self.chains.push(MipChain { texels: staging.clone(), levels: own, encoding });
         }
         self.bytes += staging.size();
         self.copy_out(staging, size, place, 0..mip_levels, 0);
     }
 
     fn add_blocks(&mut self, device: &wgpu::Device, image: &Image, blocks: Blocks, place: &Place) {
-        let (size, usage) = (place.footprint.size, BufferUsages::COPY_SRC | BufferUsages::MAP_WRITE);
+        let (size, usage) = (place.storage.size, BufferUsages::COPY_SRC | BufferUsages::MAP_WRITE);
         let staging = gpu::buffer_filled(device, LABEL, blocks.staging_bytes(size), usage, |mapped| {
             let mut start = 0;
             for (level, bytes) in blocks.levels(size).zip(blocks.bytes_of(image).iter()) {
@@ -240,7 +238,7 @@ impl Uploads {
     fn add_band(&mut self, device: &wgpu::Device, pixels: &mut Pixels, place: &Place, rows: u32) {
         // The lowest band takes the rows that are left over too.
         let top = (pixels.rows_left / rows - 1) * rows;
-        let (size, is_color) = ([place.footprint.size[0], pixels.rows_left - top], place.is_color());
+        let (size, encoding) = ([place.storage.size[0], pixels.rows_left - top], pixels.encoding);
         let [start, end] = [top, pixels.rows_left].map(|row| row as usize * size[0] as usize * 4);
         let own: Vec<_> = levels(size).take(BAND_LEVELS + 1).collect();
         let usage = BufferUsages::COPY_SRC | BufferUsages::STORAGE;
@@ -249,18 +247,18 @@ impl Uploads {
         });
         self.bytes += band.size();
 
-        let (tail_size, coarsest) = (tail_size(place.footprint.size), own[BAND_LEVELS]);
+        let (tail_size, coarsest) = (tail_size(place.storage.size), own[BAND_LEVELS]);
         let new_tail =
             || gpu::buffer(device, LABEL, staging_bytes(tail_size), usage | BufferUsages::COPY_DST);
         let tail = pixels.tail.get_or_insert_with(new_tail).clone();
         let offset = u64::from(top >> BAND_LEVELS) * u64::from(coarsest.stride) * 4;
-        self.chains.push(MipChain { texels: band.clone(), levels: own, is_color });
+        self.chains.push(MipChain { texels: band.clone(), levels: own, encoding });
         self.tail_rows.push((band.clone(), coarsest.start * 4..coarsest.end() * 4, tail.clone(), offset));
         self.copy_out(band, size, place, 0..BAND_LEVELS, top);
 
         if top == 0 {
-            self.tails.push(MipChain { texels: tail.clone(), levels: levels(tail_size).collect(), is_color });
-            self.copy_out(tail, tail_size, place, BAND_LEVELS..place.footprint.mip_levels, 0);
+            self.tails.push(MipChain { texels: tail.clone(), levels: levels(tail_size).collect(), encoding });
+            self.copy_out(tail, tail_size, place, BAND_LEVELS..place.storage.mip_levels as usize, 0);
         } else if Arc::strong_count(&pixels.image) == 1 {
             let rgba = &mut Arc::make_mut(&mut pixels.image).rgba;
             rgba.truncate(start);
@@ -280,7 +278,7 @@ impl Uploads {
 /// before any encoder runs, which does no harm, as the image has a new texture to itself there.
 pub(super) fn write_blocks(queue: &wgpu::Queue, pixels: &Pixels, blocks: Blocks, to: &Place) {
     for (mip, (level, bytes)) in
-        blocks.levels(to.footprint.size).zip(blocks.bytes_of(&pixels.image).iter()).enumerate()
+        blocks.levels(to.storage.size).zip(blocks.bytes_of(&pixels.image).iter()).enumerate()
     {
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(level.row_bytes), ..Default::default() };

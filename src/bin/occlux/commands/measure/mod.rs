@@ -278,7 +278,7 @@ impl Bench<'_> {
 /// Whether a placement writes neither depth nor ids.
 pub fn is_see_through(model: &Model, placement: usize) -> bool {
     let material = &model.materials[model.primitives[model.placements[placement].primitive].material];
-    material.alpha == occlux::Alpha::Blend || !material.depth_test
+    !material.writes_depth()
 }
 
 fn add(sum: &mut Difference, more: Difference) {

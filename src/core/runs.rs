@@ -1,14 +1,15 @@
-//! A bounding volume hierarchy that is quick to build, for the few rays that a tour casts.
+//! A bounding volume hierarchy that is quick to build, for searches that are made only once.
 //!
 //! Items are sorted by size and then along a Morton curve, and each leaf holds a run of them.
 
+use glam::Vec3A;
+
 use crate::core::bounds::Aabb;
 use crate::core::tree::Tree;
-use crate::model::ray::Ray;
 
 const MORTON_BITS: u32 = 19;
 
-pub(super) struct Runs {
+pub(crate) struct Runs {
     tree: Tree,
     items: Vec<u32>,
     length: usize,
@@ -43,10 +44,11 @@ impl Runs {
     }
 
     /// Offers `each` the items along a ray, near ones first. It may shorten `reach`, which ends the search sooner.
-    pub fn cast(&self, ray: &Ray, reach: &mut f32, mut each: impl FnMut(usize, &mut f32)) {
+    /// `entry` is how far the ray goes before it is in a box with these corners.
+    pub fn cast(&self, entry: impl Fn(Vec3A, Vec3A) -> f32, reach: &mut f32, mut each: impl FnMut(usize, &mut f32)) {
         let entry = |node: u32| {
             let bounds = &self.tree.nodes[node as usize];
-            (ray.entry(bounds.min, bounds.max), node)
+            (entry(bounds.min, bounds.max), node)
         };
         let mut waiting = Vec::with_capacity(32);
         waiting.extend(self.tree.root().map(entry));
