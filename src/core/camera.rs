@@ -238,13 +238,20 @@ impl Camera {
     pub(crate) fn line_reach(&self, size: [u32; 2]) -> f32 {
         /// The size of this many pixels is enough for a face that is seen at two degrees.
         const PIXELS: f32 = 16.0;
-        PIXELS * self.pixel_size(size) * if self.orthographic { self.clip_from_eye.w_axis.w } else { self.clip_from_eye.row(3).truncate().length() }
+        PIXELS
+            * self.pixel_size(size)
+            * if self.orthographic {
+                self.clip_from_eye.w_axis.w
+            } else {
+                self.clip_from_eye.row(3).truncate().length()
+            }
     }
 
     /// What [`Self::line_reach`] is in clip `z`, where it is the same at any distance.
     pub(crate) fn line_lift(&self, size: [u32; 2]) -> f32 {
         let depth = self.clip_from_eye.row(2);
-        self.line_reach(size) * if self.orthographic { depth.truncate().dot(self.sight()) } else { depth.w }.abs()
+        self.line_reach(size)
+            * if self.orthographic { depth.truncate().dot(self.sight()) } else { depth.w }.abs()
     }
 
     /// The corners of the near rectangle in the world, where sight really starts.

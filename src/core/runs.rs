@@ -45,7 +45,12 @@ impl Runs {
 
     /// Offers `each` the items along a ray, near ones first. It may shorten `reach`, which ends the search sooner.
     /// `entry` is how far the ray goes before it is in a box with these corners.
-    pub fn cast(&self, entry: impl Fn(Vec3A, Vec3A) -> f32, reach: &mut f32, mut each: impl FnMut(usize, &mut f32)) {
+    pub fn cast(
+        &self,
+        entry: impl Fn(Vec3A, Vec3A) -> f32,
+        reach: &mut f32,
+        mut each: impl FnMut(usize, &mut f32),
+    ) {
         let entry = |node: u32| {
             let bounds = &self.tree.nodes[node as usize];
             (entry(bounds.min, bounds.max), node)

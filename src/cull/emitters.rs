@@ -57,12 +57,7 @@ impl Emitters {
 
     /// A member is shown. It comes with its instance's place in the set as its rank, which is what the records go
     /// by. The stream gives it another.
-    pub(crate) fn add_member(
-        &mut self,
-        member: &mut Member,
-        part: &PartRow,
-        content: &Content,
-    ) {
+    pub(crate) fn add_member(&mut self, member: &mut Member, part: &PartRow, content: &Content) {
         member.rank = self.stream.add_member(*member, part, content).unwrap_or(member.rank);
     }
 

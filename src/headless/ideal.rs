@@ -54,7 +54,9 @@ pub fn keep_only_owners(
     for bin in draws.drawn_bins(&copies) {
         let mut kept: Vec<u32> = Vec::new();
         for cluster in bin.clusters {
-            if bins::BLENDED.contains(&bin.number) || owns_a_pixel(&owners, cluster.instance, cluster.vertex_ids) {
+            if bins::BLENDED.contains(&bin.number)
+                || owns_a_pixel(&owners, cluster.instance, cluster.vertex_ids)
+            {
                 kept.extend(cluster.indices);
                 drawn.insert(cluster.instance);
                 counters.triangles += u64::from(cluster.triangles);

@@ -11,6 +11,7 @@ use glam::{Affine3A, DMat4, DVec2, DVec3, DVec4, Vec4Swizzles};
 
 use super::picture::{Difference, Mismatch, Picture};
 use crate::core::camera::{Camera, DepthOrder};
+use crate::core::topology::Topology;
 use crate::render::meshes::mesh::Mesh;
 
 /// A bound on the relative rounding of the few single-precision steps from a vertex to its depth.
@@ -161,12 +162,17 @@ impl Judge<'_> {
         let (clip_from_eye, eye) = (self.camera.clip_from_eye().as_dmat4(), self.camera.eye().as_dvec3());
         let magnitudes = DMat4::from_cols_array(&clip_from_eye.to_cols_array().map(f64::abs));
         let world_from_mesh = transform.as_daffine3();
+        // A line may be drawn nearer than it is.
+        let toward_eye =
+            if self.camera.depth_order() == DepthOrder::Reversed { DVec4::Z } else { DVec4::NEG_Z };
+        let lift = self.camera.line_lift([self.reference.width, self.reference.height]);
+        let lift = toward_eye * if mesh.topology == Topology::Lines { lift.into() } else { 0.0 };
         let project = |index: u32| {
             let local = mesh.positions.get(index as usize).map_or(DVec3::NAN, |position| position.as_dvec3());
             let size =
                 world_from_mesh.matrix3.abs() * local.abs() + world_from_mesh.translation.abs() + eye.abs();
             let clip = clip_from_eye * (world_from_mesh.transform_point3(local) - eye).extend(1.0);
-            (clip, magnitudes * size.extend(1.0) * ROUNDING)
+            (clip + lift, magnitudes * size.extend(1.0) * ROUNDING)
         };
         let (width, count) = (self.reference.width as usize, mesh.topology.corners());
         for indices in mesh.indices.chunks_exact(count) {

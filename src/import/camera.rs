@@ -35,7 +35,10 @@ pub(super) fn read(source: &schema::Camera, node: u32, transform: Affine3A) -> O
         (Some(lens), _) if source.r#type != "orthographic" => {
             let wide = CameraMark { fov_y: Some(lens.yfov), ..usual };
             let near = CameraMark { near: lens.znear.unwrap_or(USUAL_NEAR), ..wide };
-            (CameraMark { far: lens.zfar.filter(|&far| far < ENDLESS).map(|far| far as f32), ..near }, [near, wide].into_iter().find(works))
+            (
+                CameraMark { far: lens.zfar.filter(|&far| far < ENDLESS).map(|far| far as f32), ..near },
+                [near, wide].into_iter().find(works),
+            )
         }
         (_, Some(lens)) => {
             let (half_height, far) = (Some(lens.ymag.abs()), Some(lens.zfar.min(ENDLESS) as f32));

@@ -38,7 +38,8 @@ pub(super) fn unit(model: &Model, document: &Document<'_>) -> Option<f32> {
     if model.lights.iter().all(|mark| brightness(mark) <= blinding) {
         return None;
     }
-    let (suns, lamps): (Vec<&LightMark>, Vec<&LightMark>) = model.lights.iter().partition(|it| it.light.kind == LightKind::Directional);
+    let (suns, lamps): (Vec<&LightMark>, Vec<&LightMark>) =
+        model.lights.iter().partition(|it| it.light.kind == LightKind::Directional);
     let lamps: Vec<_> = lamps.iter().step_by(lamps.len() / MEASURED + 1).collect();
     let distances = tour::distances_round(model, lamps.iter().map(|mark| mark.transform.translation.into()));
     // What is nearer than a metre may be the lamp's own shade.
@@ -47,7 +48,8 @@ pub(super) fn unit(model: &Model, document: &Document<'_>) -> Option<f32> {
     };
     let mut of_lamps: Vec<_> = lamps.iter().zip(distances).map(lux).collect();
     of_lamps.sort_by(f32::total_cmp);
-    let most = suns.into_iter().map(brightness).chain(of_lamps.get(of_lamps.len() / 2).copied()).fold(0.0, f32::max);
+    let most =
+        suns.into_iter().map(brightness).chain(of_lamps.get(of_lamps.len() / 2).copied()).fold(0.0, f32::max);
     // Real daylight is brighter still.
     (most > blinding).then(|| LUMENS_PER_WATT.max(most / (BLINDING / 2.0)))
 }

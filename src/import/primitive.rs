@@ -140,7 +140,9 @@ fn leave_out_what_is_nowhere(
     } else {
         indices.iter().all(is_somewhere)
     };
-    let Some(&first) = indices.iter().take_while(|_| !are_all).find(|vertex| !is_somewhere(vertex)) else { return };
+    let Some(&first) = indices.iter().take_while(|_| !are_all).find(|vertex| !is_somewhere(vertex)) else {
+        return;
+    };
     let (corners, mut kept) = (topology.corners(), 0);
     for start in (0..indices.len()).step_by(corners) {
         if indices[start..start + corners].iter().all(is_somewhere) {
@@ -149,7 +151,9 @@ fn leave_out_what_is_nowhere(
         }
     }
     let (left_out, all) = ((indices.len() - kept) / corners, indices.len() / corners);
-    warn(&format!("POSITION: vertex {first} is not finite, so {left_out} of its {all} elements are left out"));
+    warn(&format!(
+        "POSITION: vertex {first} is not finite, so {left_out} of its {all} elements are left out"
+    ));
     indices.truncate(kept);
 }
 

@@ -254,7 +254,9 @@ impl Placer<'_> {
             }
         }
         if let Some((first, count)) = nowhere {
-            self.warnings.push(format_args!("{visit}: instance {first} is not finite, so {count} of them are left out"));
+            self.warnings.push(format_args!(
+                "{visit}: instance {first} is not finite, so {count} of them are left out"
+            ));
         }
         if matches!(markup.occluder, Some(Occluder::Mesh | Occluder::Only))
             && !markup.has_no_area

@@ -22,8 +22,10 @@ impl Pose {
         if upright == Quat::IDENTITY {
             return Camera::look_at(self.eye, self.target, fov_y, aspect, near);
         }
-        let level = Camera::look_at(Vec3::ZERO, upright.inverse() * (self.target - self.eye), fov_y, aspect, near)?;
-        let view = level.view_from_world() * Mat4::from_quat(upright.inverse()) * Mat4::from_translation(-self.eye);
+        let level =
+            Camera::look_at(Vec3::ZERO, upright.inverse() * (self.target - self.eye), fov_y, aspect, near)?;
+        let view =
+            level.view_from_world() * Mat4::from_quat(upright.inverse()) * Mat4::from_translation(-self.eye);
         Camera::new(view, level.clip_from_view(), level.depth_order())
     }
 

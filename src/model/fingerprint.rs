@@ -97,8 +97,9 @@ fn of_primitive(model: &Model, primitive: &Primitive, is_solid: impl Fn(usize, &
     } else {
         0
     };
-    let material = (model.materials.get(primitive.material))
-        .map_or(0, |material| flags([is_solid(primitive.material, material), material.double_sided, material.depth_test]));
+    let material = (model.materials.get(primitive.material)).map_or(0, |material| {
+        flags([is_solid(primitive.material, material), material.double_sided, material.depth_test])
+    });
     hash([shape, material, flags([primitive.deforms])])
 }
 

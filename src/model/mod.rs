@@ -319,7 +319,9 @@ impl Model {
 
     /// The turn that takes +Y to the model's up. It is the identity unless the model has [its own](Self::own_up).
     pub fn upright(&self) -> Quat {
-        self.own_up.and_then(Vec3::try_normalize).map_or(Quat::IDENTITY, |up| Quat::from_rotation_arc(Vec3::Y, up))
+        self.own_up
+            .and_then(Vec3::try_normalize)
+            .map_or(Quat::IDENTITY, |up| Quat::from_rotation_arc(Vec3::Y, up))
     }
 
     /// A light as it is staged, in the [unit](Self::light_unit) of the default sun.

@@ -140,7 +140,12 @@ impl Player {
     }
 
     /// Takes on the model's lights that a clip may move or hide.
-    pub fn carry_lights(&mut self, model: &Model, lights: &[LightId], renderer: &mut Renderer) -> Result<(), Error> {
+    pub fn carry_lights(
+        &mut self,
+        model: &Model,
+        lights: &[LightId],
+        renderer: &mut Renderer,
+    ) -> Result<(), Error> {
         for (mark, &id) in model.lights.iter().zip(lights) {
             let Some(Binding { node, .. }) = model.binding(mark.binding) else { continue };
             let visible = self.posture[node].visible;

@@ -35,7 +35,9 @@ fn bulk(pieces: &[Piece]) -> Aabb {
     let (large, small) = pieces.split_at(pieces.len().min(SAMPLES));
     let step = small.len() / SAMPLES + 1;
     let sample = large.iter().map(|it| (it, 1)).chain(small.iter().step_by(step).map(|it| (it, step)));
-    let weighed = |(piece, times): (&Piece, usize)| (piece.bounds, f64::from(radius(piece.bounds)).powi(2) * times as f64);
+    let weighed = |(piece, times): (&Piece, usize)| {
+        (piece.bounds, f64::from(radius(piece.bounds)).powi(2) * times as f64)
+    };
     let mut sample: Vec<_> = sample.map(weighed).collect();
     let spare = OUTLYING * sample.iter().map(|(_, weight)| weight).sum::<f64>();
     let mut least = |side: &dyn Fn(Aabb) -> f32| {
@@ -70,7 +72,10 @@ pub(crate) fn find(pieces: &[Piece]) -> (usize, Aabb) {
         let in_backdrops: usize = backdrops.iter().filter(|it| !is_bare(it)).map(|it| it.elements).sum();
         let in_rest = all - backdrops.iter().map(|it| it.elements).sum::<usize>();
         let subject = without_outliers(rest, bulk(rest));
-        let is_round_it = backdrops[0].bounds.grown(radius(subject) + 0.1 * radius(backdrops[0].bounds)).intersects(subject);
+        let is_round_it = backdrops[0]
+            .bounds
+            .grown(radius(subject) + 0.1 * radius(backdrops[0].bounds))
+            .intersects(subject);
         if in_rest > in_backdrops && is_round_it && radius(last) > BACKDROP_SIZE * radius(subject) {
             return (count, subject);
         }
@@ -79,7 +84,8 @@ pub(crate) fn find(pieces: &[Piece]) -> (usize, Aabb) {
 }
 
 fn largest_first(pieces: impl Iterator<Item = Piece>) -> Vec<Piece> {
-    let mut all: Vec<_> = pieces.filter(|piece| !piece.bounds.is_empty() && radius(piece.bounds).is_finite()).collect();
+    let mut all: Vec<_> =
+        pieces.filter(|piece| !piece.bounds.is_empty() && radius(piece.bounds).is_finite()).collect();
     all.sort_by_cached_key(|piece| std::cmp::Reverse(radius(piece.bounds).to_bits()));
     all
 }
@@ -92,22 +98,32 @@ impl Model {
         let piece = |placed: &Placement| {
             let (mesh, bounds) = (&self.primitives.get(placed.primitive)?.mesh, local[placed.primitive]);
             let elements = mesh.indices.len() / mesh.topology.corners();
-            (!bounds.is_empty()).then(|| Piece { bounds: bounds.transformed(placed.transform).aabb(), elements })
+            (!bounds.is_empty())
+                .then(|| Piece { bounds: bounds.transformed(placed.transform).aabb(), elements })
         };
         let pieces = largest_first(self.placements.iter().filter_map(piece));
-        let (whole, mut subject) = (pieces.iter().fold(Aabb::EMPTY, |all, it| all.union(it.bounds)), find(&pieces).1);
+        let (whole, mut subject) =
+            (pieces.iter().fold(Aabb::EMPTY, |all, it| all.union(it.bounds)), find(&pieces).1);
 
         if self.primitives.iter().all(|primitive| primitive.mesh.triangles() > 0) {
-            let is_in_it = |placed: &Placement| piece(placed).is_some_and(|it| subject.union(it.bounds) == subject);
+            let is_in_it =
+                |placed: &Placement| piece(placed).is_some_and(|it| subject.union(it.bounds) == subject);
             let triangles = self.some_triangles(TRIANGLE_SAMPLES, is_in_it);
-            let within = find(&largest_first(triangles.map(|it| Piece { bounds: Aabb::from_points(it), elements: 1 }))).1;
+            let within = find(&largest_first(
+                triangles.map(|it| Piece { bounds: Aabb::from_points(it), elements: 1 }),
+            ))
+            .1;
             // A sample falls short of the true box, so it decides only where it is clearly smaller.
             if !within.is_empty() && radius(within) * BACKDROP_SIZE < radius(subject) {
                 subject = within;
             }
         }
         // Only these bounds follow poses.
-        if subject == whole || subject.is_empty() || !radius(subject).is_normal() { self.bounds() } else { subject }
+        if subject == whole || subject.is_empty() || !radius(subject).is_normal() {
+            self.bounds()
+        } else {
+            subject
+        }
     }
 
     /// About `count` of the triangles of the chosen placements, evenly spread and in the world.
@@ -117,14 +133,16 @@ impl Model {
         is_chosen: impl Fn(&Placement) -> bool,
     ) -> impl Iterator<Item = [Vec3; 3]> {
         let chosen = self.placements.iter().filter(|placed| is_chosen(placed));
-        let meshes: Vec<_> = chosen.filter_map(|it| Some((it, &self.primitives.get(it.primitive)?.mesh))).collect();
+        let meshes: Vec<_> =
+            chosen.filter_map(|it| Some((it, &self.primitives.get(it.primitive)?.mesh))).collect();
         // An odd step does not keep to one of each quad's two.
         let step = (meshes.iter().map(|(_, mesh)| mesh.triangles()).sum::<usize>() / count) | 1;
         let mut before = 0;
         meshes.into_iter().flat_map(move |(placed, mesh)| {
             let first = (step - before % step) % step;
             before += mesh.triangles();
-            let own = (first..mesh.triangles()).step_by(step).filter_map(|nth| super::ray::corners(mesh, nth));
+            let own =
+                (first..mesh.triangles()).step_by(step).filter_map(|nth| super::ray::corners(mesh, nth));
             own.map(|corners| corners.map(|corner| placed.transform.transform_point3a(corner).into()))
         })
     }

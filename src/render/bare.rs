@@ -60,9 +60,8 @@ impl Renderer {
                 front_face: flipped_if(flips, front_face),
             }
         };
-        for (range, draws) in [bins::SOLID, bins::LATE]
-            .iter()
-            .flat_map(|range| phases.iter().map(move |draws| (range, draws)))
+        for (range, draws) in
+            [bins::SOLID, bins::LATE].iter().flat_map(|range| phases.iter().map(move |draws| (range, draws)))
         {
             for (bin, front_face) in draws.bins(range.clone()) {
                 self.vertices.bind(pass);

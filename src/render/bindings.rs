@@ -94,10 +94,15 @@ impl Renderer {
                 let Some(lists) = lists else { continue };
                 let mut resources = vec![self.uniform.as_entire_binding()];
                 resources.extend(bound.buffers.iter().map(Buffer::as_entire_binding));
-                resources.extend(bound.tables.iter().chain([&bound.face_depth]).map(BindingResource::TextureView));
+                resources
+                    .extend(bound.tables.iter().chain([&bound.face_depth]).map(BindingResource::TextureView));
                 resources.push(lists.as_entire_binding());
                 if let Some((key, custom)) = custom {
-                    resources.push(bind::part(&bound.slabs, (key.slot * SLAB_BYTES) as usize, SLAB_BYTES as usize));
+                    resources.push(bind::part(
+                        &bound.slabs,
+                        (key.slot * SLAB_BYTES) as usize,
+                        SLAB_BYTES as usize,
+                    ));
                     resources.extend(custom.resources.views.iter().map(BindingResource::TextureView));
                     resources.extend(custom.resources.samplers.iter().map(BindingResource::Sampler));
                 }

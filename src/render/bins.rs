@@ -160,7 +160,8 @@ pub(crate) struct Bin {
 
 impl Bin {
     pub(crate) fn number(self) -> u32 {
-        let kind = KINDS.iter().position(|&kind| kind == (self.queue, self.topology)).expect("all are listed");
+        let kind =
+            KINDS.iter().position(|&kind| kind == (self.queue, self.topology)).expect("all are listed");
         FIRST
             | (kind as u32) << KIND_SHIFT
             | u32::from(self.double_sided) << DOUBLE_SIDED_SHIFT

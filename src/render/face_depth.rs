@@ -27,8 +27,14 @@ impl FaceDepth {
     ) {
         let (device, layout) = (&self.device, &layouts[usize::from(has_samples)]);
         let entry = if has_samples { "copy_first_sample" } else { "copy_depth" };
-        pass.set_pipeline(self.pipelines[usize::from(has_samples)].get_or_insert_with(|| pipeline(device, layout, entry)));
-        pass.set_bind_group(0, &bind::group(device, layout, [wgpu::BindingResource::TextureView(&depth)]), &[]);
+        pass.set_pipeline(
+            self.pipelines[usize::from(has_samples)].get_or_insert_with(|| pipeline(device, layout, entry)),
+        );
+        pass.set_bind_group(
+            0,
+            &bind::group(device, layout, [wgpu::BindingResource::TextureView(&depth)]),
+            &[],
+        );
         pass.draw(0..3, 0..1);
     }
 }

@@ -209,7 +209,8 @@ impl Renderer {
             self.draw_last(encoder, view, frame, (Drawn::Nothing, &[Phase::First]), Sky::Everywhere)?;
             return self.culler.confirm(encoder, view).map(drop);
         }
-        let mut pass = attachments.begin_color(encoder, (Drawn::Nothing, false), view.timestamp_writes(Phase::First));
+        let mut pass =
+            attachments.begin_color(encoder, (Drawn::Nothing, false), view.timestamp_writes(Phase::First));
         self.draw(&mut pass, view, output, &[Phase::First], bins::SOLID)?;
         drop(pass);
         self.culler.confirm(encoder, view)?;
@@ -362,7 +363,10 @@ impl Renderer {
     ) -> Result<(), Error> {
         self.prepare_late(encoder, view, frame)?;
         let timestamps = view.timestamp_writes(phases[0]).filter(|_| frame.late.is_timed);
-        let mut pass = frame.attachments.begin_color(encoder, (drawn, frame.late.is_empty()), timestamps).forget_lifetime();
+        let mut pass = frame
+            .attachments
+            .begin_color(encoder, (drawn, frame.late.is_empty()), timestamps)
+            .forget_lifetime();
         self.draw(&mut pass, view, frame.output, phases, bins::SOLID)?;
         if self.lighting.shows_sky() {
             // Only a second phase builds its pyramid from the real depth.

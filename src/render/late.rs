@@ -12,8 +12,8 @@ use crate::cull::draws::Phase;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
 use crate::cull::view::timer::Pass;
-use crate::gpu::quirks::Quirks;
 use crate::gpu::layer_view;
+use crate::gpu::quirks::Quirks;
 
 const READ_AND_DRAWN: TextureUsages = TextureUsages::RENDER_ATTACHMENT.union(TextureUsages::TEXTURE_BINDING);
 
@@ -46,12 +46,17 @@ impl ColorFrame<'_> {
     /// The finished depth as a shader reads it, and whether it has several samples.
     fn readable_depth(&self) -> (TextureView, bool) {
         let depth = self.late.stand_in.as_ref().map_or(self.depth, DepthTarget::new);
-        (layer_view(depth.texture(), depth.layer(), TextureAspect::DepthOnly), depth.texture().sample_count() > 1)
+        (
+            layer_view(depth.texture(), depth.layer(), TextureAspect::DepthOnly),
+            depth.texture().sample_count() > 1,
+        )
     }
 
     /// The timestamps for the first and the last of some passes that are timed as one.
     fn timestamps<'a>(&self, view: &'a View, pass: Pass) -> [Option<wgpu::RenderPassTimestampWrites<'a>>; 2] {
-        let Some(both) = self.late.is_timed.then(|| view.timestamps_of(pass)).flatten() else { return [None, None] };
+        let Some(both) = self.late.is_timed.then(|| view.timestamps_of(pass)).flatten() else {
+            return [None, None];
+        };
         [
             Some(wgpu::RenderPassTimestampWrites { end_of_pass_write_index: None, ..both.clone() }),
             Some(wgpu::RenderPassTimestampWrites { beginning_of_pass_write_index: None, ..both }),
@@ -104,7 +109,8 @@ impl Renderer {
             flips_winding: frame.output.flips_winding,
             ..frame.output.without_color(Purpose::Prepass)
         };
-        let mut pass = frame.attachments.with_depth(stand_in, output.order).begin_prepass(encoder, Phase::First, None);
+        let mut pass =
+            frame.attachments.with_depth(stand_in, output.order).begin_prepass(encoder, Phase::First, None);
         self.draw(&mut pass, view, output, self.color_phases(view)?, bins::SOLID)
     }
 
@@ -133,7 +139,11 @@ impl Renderer {
         frame.attachments.viewport().apply(&mut pass);
         pass.set_bind_group(BLENDING_GROUP, &plan.counting, &[]);
         let draws = self.culler.draws(view, phase)?;
-        Drawer::new(&mut self.pipelines, supplies!(self), frame.output).draw(&mut pass, &draws, bins::BLENDED);
+        Drawer::new(&mut self.pipelines, supplies!(self), frame.output).draw(
+            &mut pass,
+            &draws,
+            bins::BLENDED,
+        );
         drop(pass);
         self.draw_rounds(encoder, view, (frame, plan), phase)
     }
@@ -148,10 +158,13 @@ impl Renderer {
     ) -> Result<(), Error> {
         let all = self.culler.draws(view, phase)?;
         let (depth, reads_samples) = frame.readable_depth();
-        let rounds = self.blending.begin_rounds(encoder, plan, all.stream_arguments(), (&depth, reads_samples));
+        let rounds =
+            self.blending.begin_rounds(encoder, plan, all.stream_arguments(), (&depth, reads_samples));
         let size = [frame.depth.texture().width(), frame.depth.texture().height()];
-        let (_, unused) = self.scratch.get(size, STAND_IN_COLOR, frame.output.samples, TextureUsages::RENDER_ATTACHMENT);
-        let (attachments, [mut start, mut end]) = (frame.attachments.without_further(), frame.timestamps(view, Pass::Blend));
+        let (_, unused) =
+            self.scratch.get(size, STAND_IN_COLOR, frame.output.samples, TextureUsages::RENDER_ATTACHMENT);
+        let (attachments, [mut start, mut end]) =
+            (frame.attachments.without_further(), frame.timestamps(view, Pass::Blend));
 
         for round in 0..plan.rounds {
             let is_last = round + 1 == plan.rounds;
@@ -166,7 +179,8 @@ impl Renderer {
             draw(&mut pass, frame.output.for_lists(reads_samples));
             drop(pass);
 
-            let mut pass = attachments.begin_color(encoder, (Drawn::DepthAndColor, is_last), end.take_if(|_| is_last));
+            let mut pass =
+                attachments.begin_color(encoder, (Drawn::DepthAndColor, is_last), end.take_if(|_| is_last));
             pass.set_bind_group(SHADOW_GROUP, self.culler.shadow_maps(view), &[]);
             draw(&mut pass, frame.output.for_adding());
         }

@@ -83,7 +83,11 @@ impl Renderer {
         self.redraw(encoder, view, &camera, &Target::new(&color, &depth).with_ids(&ids))?;
         let to = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout: Default::default() };
         let origin = wgpu::Origin3d { x: SIDE / 2, y: SIDE / 2, z: 0 };
-        encoder.copy_texture_to_buffer(wgpu::TexelCopyTextureInfo { origin, ..ids.as_image_copy() }, to, Default::default());
+        encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo { origin, ..ids.as_image_copy() },
+            to,
+            Default::default(),
+        );
 
         let (frame, picker) = (view.next_frame() - 1, &mut view.picker);
         picker.collect();

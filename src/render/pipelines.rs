@@ -212,11 +212,7 @@ fn color_targets(output: Output, queue: Option<RenderQueue>) -> [Option<ColorTar
         is_there.then(|| ColorTargetState { format, blend: None, write_mask: mask(writes) })
     };
     [
-        output.color().map(|format| ColorTargetState {
-            format,
-            blend,
-            write_mask: mask(writes_color),
-        }),
+        output.color().map(|format| ColorTargetState { format, blend, write_mask: mask(writes_color) }),
         further(output.ids, Target::ID_FORMAT, queue.is_some() && !is_blended),
         further(output.motion, Target::MOTION_FORMAT, !is_blended),
         further(output.normals, Target::NORMAL_FORMAT, !is_blended),
@@ -302,9 +298,13 @@ impl Entries {
                 return streamed(SHADOWS, "stream_full", "request_over_samples");
             }
             Purpose::Request { .. } => return streamed(SHADOWS, "stream_full", "request"),
-            Purpose::List { reads_samples: true } => return streamed(BLENDING, "stream_full", "list_over_samples"),
+            Purpose::List { reads_samples: true } => {
+                return streamed(BLENDING, "stream_full", "list_over_samples");
+            }
             Purpose::List { .. } => return streamed(BLENDING, "stream_full", "list_over_depth"),
-            Purpose::Add(_) => return streamed(BLENDING, "stream_full", if is_line { "add_line" } else { "add" }),
+            Purpose::Add(_) => {
+                return streamed(BLENDING, "stream_full", if is_line { "add_line" } else { "add" });
+            }
             Purpose::Color(_) if is_blended => {
                 return streamed(BLENDING, "stream_full", if is_line { "dim_line" } else { "dim" });
             }

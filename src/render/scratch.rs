@@ -39,11 +39,16 @@ impl Scratch {
         usage: TextureUsages,
     ) -> (Texture, TextureView) {
         let fits = |Kept { texture, .. }: &Kept| {
-            ([texture.width(), texture.height()], texture.format(), texture.sample_count()) == (size, format, samples)
+            ([texture.width(), texture.height()], texture.format(), texture.sample_count())
+                == (size, format, samples)
         };
         let index = self.kept.iter().position(fits).unwrap_or_else(|| {
             let texture = gpu::texture(&self.device, "occlux scratch", size, format, samples, usage);
-            self.kept.push(Kept { view: texture.create_view(&Default::default()), texture: texture.into(), idle_frames: 0 });
+            self.kept.push(Kept {
+                view: texture.create_view(&Default::default()),
+                texture: texture.into(),
+                idle_frames: 0,
+            });
             self.kept.len() - 1
         });
         let kept = &mut self.kept[index];

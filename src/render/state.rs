@@ -15,9 +15,7 @@ pub(super) enum Purpose {
     /// Shades what writes depth. Blended surfaces only dim what is behind them, and count their fragments.
     Color(TextureFormat),
     /// Blended surfaces list their fragments. They read a depth with one sample, or with several.
-    List {
-        reads_samples: bool,
-    },
+    List { reads_samples: bool },
     /// Blended surfaces add their light.
     Add(TextureFormat),
     /// The camera's depth, before its colour.
@@ -26,10 +24,7 @@ pub(super) enum Purpose {
     Probe,
     /// Lines and blended surfaces request shadows, over a colour target that they leave alone. They read a depth with one sample, or
     /// with several.
-    Request {
-        color: TextureFormat,
-        reads_samples: bool,
-    },
+    Request { color: TextureFormat, reads_samples: bool },
     /// Casters are drawn into pages of shadow.
     Cast,
 }
@@ -102,7 +97,14 @@ impl Output {
     /// With only what decides how much a blended surface hides.
     pub(super) fn for_lists(self, reads_samples: bool) -> Self {
         let Self { samples, shading, clips, has_unlit, flips_winding, .. } = self;
-        Self { samples, shading, clips, has_unlit, flips_winding, ..Self::plain(Purpose::List { reads_samples }) }
+        Self {
+            samples,
+            shading,
+            clips,
+            has_unlit,
+            flips_winding,
+            ..Self::plain(Purpose::List { reads_samples })
+        }
     }
 
     /// The same colour and depth, and no further target.

@@ -74,11 +74,7 @@ impl Attachments {
             };
             Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops })
         };
-        let color = attach(
-            &self.color,
-            self.resolve.as_ref().filter(|_| is_last),
-            clear_color,
-        );
+        let color = attach(&self.color, self.resolve.as_ref().filter(|_| is_last), clear_color);
         let zeros = clear_color.map(|_| wgpu::Color::TRANSPARENT);
         let [ids, motion, normals] = self.further.each_ref().map(|view| attach(view.as_ref()?, None, zeros));
         let colors = [color, ids, motion, normals];

@@ -26,7 +26,10 @@ impl Triangle {
     /// How far a point is from its plane, if it is straight over or under the triangle.
     pub fn height_of(&self, point: Vec3A) -> Option<f32> {
         let ([a, b, c], normal) = (self.corners.map(|corner| corner - point), self.normal());
-        [(a, b), (b, c), (c, a)].iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0).then(|| normal.dot(a).abs())
+        [(a, b), (b, c), (c, a)]
+            .iter()
+            .all(|(from, to)| from.cross(*to).dot(normal) > 0.0)
+            .then(|| normal.dot(a).abs())
     }
 
     fn distance_squared(&self, point: Vec3A) -> f32 {

@@ -27,8 +27,7 @@ pub(super) struct Simplified {
     pub triangles: Vec<[u32; 3]>,
     /// How far they are from the group's own.
     pub step: f32,
-    /// The error that stands for what shows though no point has moved far: foliage that has thinned or thickened, and an overlay
-    /// that is pierced.
+    /// The error that stands for the patches in which an overlay is pierced.
     pub blemish: f32,
     /// Their area over that of the full mesh's triangles that they stand for.
     pub kept: f32,
@@ -78,8 +77,17 @@ impl Group {
         let flags = places().map(flags).collect();
         let positions = vertices.iter().map(|&vertex| surface.mesh.positions[vertex as usize]).collect();
         let gaps = vertices.iter().filter_map(|&vertex| surface.gaps.get(vertex as usize).copied()).collect();
-        let in_full = |patch: &Patch| area(&surface.mesh.positions, patch.triangles.as_flattened()) / patch.kept;
-        Self { vertices, positions, attributes, flags, indices, gaps, full_area: patches.iter().map(in_full).sum() }
+        let in_full =
+            |patch: &Patch| area(&surface.mesh.positions, patch.triangles.as_flattened()) / patch.kept;
+        Self {
+            vertices,
+            positions,
+            attributes,
+            flags,
+            indices,
+            gaps,
+            full_area: patches.iter().map(in_full).sum(),
+        }
     }
 
     /// Fewer triangles with the same border.
@@ -97,7 +105,15 @@ impl Group {
         let snapped = collapsed
             .as_ref()
             .is_none_or(|it| it.kept < LEAST_AREA)
-            .then(|| snap::to_grid(&self.positions, &self.attributes, &locks, &self.indices, target))
+            .then(|| {
+                snap::to_grid(
+                    &self.positions,
+                    &self.attributes,
+                    &locks,
+                    &self.indices,
+                    (target, self.full_area),
+                )
+            })
             .filter(is_useful)
             .map(judge);
         let cost = |it: &Simplified| it.step.max(it.blemish) / it.kept.min(1.0).powi(4);
@@ -105,14 +121,14 @@ impl Group {
     }
 
     fn judge(&self, indices: &[u32], estimate: f32) -> Simplified {
-        let kept = Some(area(&self.positions, indices) / self.full_area).filter(|it| it.is_normal()).unwrap_or(1.0);
-        let changed = self.full_area * (LEAST_AREA - kept.min(kept.recip())).max(0.0);
+        let kept =
+            Some(area(&self.positions, indices) / self.full_area).filter(|it| it.is_normal()).unwrap_or(1.0);
         let in_mesh = |triangle: &[u32; 3]| triangle.map(|index| self.vertices[index as usize]);
         Simplified {
             triangles: indices.as_chunks().0.iter().map(in_mesh).collect(),
             // The simplifier's estimate is a mean over an area, so the distance is measured too.
             step: distance::between(&self.positions, &self.indices, indices, estimate),
-            blemish: BLEMISH * (changed * THIN() + self.pierced_area(indices)).sqrt(),
+            blemish: BLEMISH * self.pierced_area(indices).sqrt(),
             kept,
         }
     }
@@ -123,7 +139,8 @@ impl Group {
             return 0.0;
         }
         let coarse = Triangle::all(&self.positions, indices);
-        let has_strayed = |(&position, &gap): (&Vec3, &f32)| !distance::is_within(position, &coarse, gap * SAFE_GAP);
+        let has_strayed =
+            |(&position, &gap): (&Vec3, &f32)| !distance::is_within(position, &coarse, gap * SAFE_GAP);
         let strayed: Vec<_> = self.positions.iter().zip(&self.gaps).map(has_strayed).collect();
         let near = self.indices.chunks(3).filter(|own| own.iter().any(|&index| strayed[index as usize]));
         near.map(|own| area(&self.positions, own)).sum()
@@ -148,8 +165,6 @@ impl Group {
         (indices, error)
     }
 }
-
-fn THIN() -> f32 { std::env::var("THIN").map_or(1.0, |it| it.parse().unwrap()) }
 
 fn area(positions: &[Vec3], indices: &[u32]) -> f32 {
     let corners = indices.as_chunks::<3>().0.iter().map(|own| own.map(|index| positions[index as usize]));

@@ -59,14 +59,19 @@ impl Detail {
     }
 
     /// `gaps` are those that were found among other meshes. With `None`, the mesh is taken alone.
-    pub(crate) fn generate_among(mesh: &Mesh, gaps: Option<&[f32]>, progress: &mut dyn FnMut(f32)) -> Result<Self, Error> {
+    pub(crate) fn generate_among(
+        mesh: &Mesh,
+        gaps: Option<&[f32]>,
+        progress: &mut dyn FnMut(f32),
+    ) -> Result<Self, Error> {
         mesh.validate()?;
         if mesh.triangles() == 0 || !mesh.is_rigid() {
             return Err(Error::Invalid(
                 "only a rigid mesh of triangles can have generated levels of detail".into(),
             ));
         }
-        let alone = || overlays::gaps(&[Placed { mesh, transform: Affine3A::IDENTITY, material: 0 }]).remove(0);
+        let alone =
+            || overlays::gaps(&[Placed { mesh, transform: Affine3A::IDENTITY, material: 0 }]).remove(0);
         let gaps = gaps.map_or_else(|| Cow::Owned(alone()), Cow::Borrowed);
         let (origin, surface) = (Origin::of(&mesh.positions, &mesh.indices), Surface::new(mesh, &gaps));
         let (mut coarsest, mut replaced) = (finest(&surface, origin.bounds), Vec::new());
@@ -137,7 +142,8 @@ fn finest(surface: &Surface<'_>, whole: Aabb) -> Vec<Patch> {
 fn coarsen(surface: &Surface<'_>, group: &[Patch], locked: &[bool], whole: Aabb) -> Option<Vec<Patch>> {
     let extent = Extent::round(group.iter().flat_map(|patch| patch.own.extent.corners()));
     let inherited = group.iter().map(|patch| patch.own.error).fold(0.0, f32::max);
-    let group::Simplified { triangles, step, blemish, kept } = group::Group::new(surface, group, locked).simplify()?;
+    let group::Simplified { triangles, step, blemish, kept } =
+        group::Group::new(surface, group, locked).simplify()?;
     // The errors of two steps seldom lie in one place and one direction. Each level must also be clearly worse
     // than the last, so that no rounding can find it fine where that is not.
     let error = inherited

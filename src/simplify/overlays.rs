@@ -50,7 +50,9 @@ impl Placed<'_> {
         for corners in (0..self.mesh.triangles()).map(|triangle| self.indices(triangle)) {
             let [a, b, c] = corners.map(|vertex| self.point(vertex));
             let normal = (b - a).cross(c - a);
-            corners.iter().for_each(|&vertex| sums[vertex] = (sums[vertex].0 + normal, sums[vertex].1.max(normal.length())));
+            corners.iter().for_each(|&vertex| {
+                sums[vertex] = (sums[vertex].0 + normal, sums[vertex].1.max(normal.length()))
+            });
         }
         let probe = |(vertex, (normal, square)): (usize, (Vec3A, f32))| {
             Some((vertex, normal.try_normalize()?, most.min(MOST_EDGES * square.sqrt())))
@@ -63,7 +65,9 @@ impl Placed<'_> {
 /// none is empty.
 pub(crate) fn gaps(all: &[Placed<'_>]) -> Vec<Vec<f32>> {
     let mut gaps = vec![Vec::new(); all.len()];
-    let is_plain = |it: &Placed<'_>| it.material == all[0].material && it.mesh.colors.is_empty() && it.mesh.uvs.is_empty();
+    let is_plain = |it: &Placed<'_>| {
+        it.material == all[0].material && it.mesh.colors.is_empty() && it.mesh.uvs.is_empty()
+    };
     if all.iter().all(is_plain) {
         return gaps;
     }
@@ -74,7 +78,9 @@ pub(crate) fn gaps(all: &[Placed<'_>]) -> Vec<Vec<f32>> {
         let vertices = all[owner].indices(number - starts[owner]);
         (owner, vertices, vertices.map(|vertex| all[owner].point(vertex)))
     };
-    let bounds = |number| Some(Aabb::from_points(triangle(number).2.map(Vec3::from))).filter(|it| it.validate().is_ok());
+    let bounds = |number| {
+        Some(Aabb::from_points(triangle(number).2.map(Vec3::from))).filter(|it| it.validate().is_ok())
+    };
     let runs = Runs::new(starts[all.len()], RUN, bounds);
 
     for (index, placed) in all.iter().enumerate() {
@@ -97,7 +103,8 @@ pub(crate) fn gaps(all: &[Placed<'_>]) -> Vec<Vec<f32>> {
         // The other's corners may all lie beyond a narrow overlay, so they hear of the gap too.
         for (vertex, gap, number) in map_all(&placed.probes(), nearest).into_iter().flatten() {
             let (other, corners, _) = triangle(number);
-            for (owner, vertex) in corners.map(|corner| (other, corner)).into_iter().chain([(index, vertex)]) {
+            for (owner, vertex) in corners.map(|corner| (other, corner)).into_iter().chain([(index, vertex)])
+            {
                 let scale = all[owner].transform.matrix3.determinant().abs().cbrt();
                 gaps[owner].resize(all[owner].mesh.positions.len(), f32::INFINITY);
                 gaps[owner][vertex] = gaps[owner][vertex].min(gap / scale);

@@ -73,7 +73,13 @@ impl<'a> Space<'a> {
             let bounds = local[placed.primitive].transformed(transform).aabb();
             let double_sided = model.materials.get(primitive.material)?.double_sided;
             let is_usable = primitive.mesh.triangles() > 0 && bounds.half_extents().length().is_normal();
-            is_usable.then_some(Body { primitive: placed.primitive, transform, mesh: &primitive.mesh, double_sided, bounds })
+            is_usable.then_some(Body {
+                primitive: placed.primitive,
+                transform,
+                mesh: &primitive.mesh,
+                double_sided,
+                bounds,
+            })
         };
         let mut bodies: Vec<_> = model.placements.iter().filter_map(body).collect();
         bodies.sort_by_cached_key(|body| std::cmp::Reverse(body.bounds.half_extents().length().to_bits()));
@@ -133,20 +139,32 @@ impl<'a> Space<'a> {
                 }
             };
         let (merged, tree) = &self.merged;
-        tree.cast(|min, max| ray.entry(min, max), &mut reach, |triangle, reach| offer(&ray, merged[triangle], &Mat3A::IDENTITY, reach));
-        self.index.cast(|min, max| ray.entry(min, max), &mut reach, |index, reach| {
-            let body = &self.bodies[index];
-            if ray.entry(body.bounds.min.into(), body.bounds.max.into()) > *reach {
-                return;
-            }
-            let inverse = body.transform.inverse();
-            let local = Ray::new(inverse.transform_point3(origin), inverse.transform_vector3(direction));
-            self.triangles_of(body).cast(|min, max| local.entry(min, max), reach, |triangle, reach| {
-                corners(body.mesh, triangle)
-                    .into_iter()
-                    .for_each(|all| offer(&local, (index, all), &inverse.matrix3, reach));
-            });
-        });
+        tree.cast(
+            |min, max| ray.entry(min, max),
+            &mut reach,
+            |triangle, reach| offer(&ray, merged[triangle], &Mat3A::IDENTITY, reach),
+        );
+        self.index.cast(
+            |min, max| ray.entry(min, max),
+            &mut reach,
+            |index, reach| {
+                let body = &self.bodies[index];
+                if ray.entry(body.bounds.min.into(), body.bounds.max.into()) > *reach {
+                    return;
+                }
+                let inverse = body.transform.inverse();
+                let local = Ray::new(inverse.transform_point3(origin), inverse.transform_vector3(direction));
+                self.triangles_of(body).cast(
+                    |min, max| local.entry(min, max),
+                    reach,
+                    |triangle, reach| {
+                        corners(body.mesh, triangle)
+                            .into_iter()
+                            .for_each(|all| offer(&local, (index, all), &inverse.matrix3, reach));
+                    },
+                );
+            },
+        );
         nearest
     }
 

@@ -22,6 +22,10 @@ const ROOFED: f32 = 0.9;
 const LEAST_SHARE: f32 = 0.12;
 /// A model has streets only if it is this many times as wide as it is high. A taller one needs an inside.
 const SPRAWL: f32 = 2.0;
+/// A landscape or a town is at least this many eye heights each way.
+const LEAST_WIDTH: f32 = 16.0;
+/// In a building or a street, at least this share of the places are on level ground.
+const MOSTLY_LEVEL: f32 = 0.7;
 
 /// A point in the open in front of a wall.
 struct Probe {
@@ -78,12 +82,7 @@ impl<'a> Survey<'a> {
             Some(Place { eye, is_indoors: around.roofed >= ROOFED, wall_above: probe.position.y - eye.y })
         };
         let mut places: Vec<_> = probes.iter().filter_map(stand).collect();
-        // The inside of a hull or a suit of armour has room to stand in too, but nothing level to stand on.
-        let is_floored = |place: &Place| !place.is_indoors || walker.is_on_a_floor(place.eye);
-        if places.iter().filter(|place| is_floored(place)).count() * 2 < places.len() {
-            places.retain(is_floored);
-        }
-        if places.len() as f32 <= showing as f32 * LEAST_SHARE {
+        if places.len() as f32 <= showing as f32 * LEAST_SHARE || !is_made_for_walking(&walker, &places) {
             return None;
         }
         // A place counts by the length of its walls and not by their height, or a chasm would win.
@@ -100,6 +99,22 @@ impl<'a> Survey<'a> {
         narrow(&mut places, 0.15, |place| !walker.is_perched(place.eye));
         Some(Self { walker, places: places.iter().map(|place| place.eye).collect() })
     }
+}
+
+/// A person of some size has room to stand inside a hull, a suit of armour or a tree's crown too. What tells a building or a
+/// town from those is its floors.
+fn is_made_for_walking(walker: &Walker<'_>, places: &[Place]) -> bool {
+    let share = |test: &dyn Fn(&Place) -> bool| {
+        places.iter().filter(|it| test(it)).count() as f32 / places.len() as f32
+    };
+    let size = walker.space.bounds.half_extents() * 2.0;
+    let (is_wide, is_metric) =
+        (size.x.min(size.z) >= LEAST_WIDTH * walker.height, walker.height == EYE_IN_METRES);
+    // Hills and caves are not level, but nor is much else, so those must be of a size to walk in.
+    let has_floors = share(&|place| walker.is_on_a_floor(place.eye)) >= 0.5
+        && (share(&|place| walker.is_on_the_level(place.eye)) >= MOSTLY_LEVEL || is_wide && is_metric);
+    // A few things side by side on a table have gaps between them, but no streets.
+    has_floors && (is_wide || is_metric || share(&|place| place.is_indoors) >= 0.5)
 }
 
 /// Keeps only the places that pass a test, if more than a share of them do.

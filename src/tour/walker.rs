@@ -59,6 +59,11 @@ impl Walker<'_> {
         (!is_under_cover && self.has_room(eye)).then_some(eye)
     }
 
+    /// Whether the ground below slopes by less than about six degrees.
+    pub fn is_on_the_level(&self, eye: Vec3) -> bool {
+        self.space.cast(eye, Vec3::NEG_Y, f32::MAX).is_none_or(|hit| hit.level > 0.995)
+    }
+
     /// Whether the ground for a stride all round is about one plane, as a floor or a cave's is and a bowl's is not.
     pub fn is_on_a_floor(&self, eye: Vec3) -> bool {
         const REACH: f32 = 0.3;

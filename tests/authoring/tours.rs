@@ -146,3 +146,58 @@ fn models_with_nothing_to_walk_on_still_get_cameras() {
         }
     }
 }
+
+#[test]
+fn what_has_room_inside_but_no_floor_is_circled() {
+    // Seen from within, as the lining of a hull or a helmet is.
+    let lining = |stretch: Vec3| {
+        let mut mesh = ball(Vec3::ZERO, 1.0, 16);
+        mesh.positions.iter_mut().for_each(|position| *position *= stretch);
+        mesh.indices.reverse();
+        mesh
+    };
+    let wings = block(Vec3::NEG_Y * 3.1, vec3(18.0, 0.1, 2.0));
+    let on_a_table = [-2.0, 2.0].map(|x| block(Vec3::X * x, Vec3::ONE));
+    for (world, _) in worlds() {
+        for meshes in [vec![lining(vec3(3.0, 3.0, 25.0)), wings.clone()], vec![lining(vec3(0.3, 0.5, 0.3))]] {
+            assert_eq!(Tour::generate(&model_of(meshes, world)).kind, TourKind::Orbit, "{world}");
+        }
+    }
+    assert_eq!(Tour::generate(&model_of(on_a_table, Affine3A::IDENTITY)).kind, TourKind::Orbit);
+}
+
+#[test]
+fn a_tile_with_its_own_up_is_walked_at_eye_height_over_its_own_ground() {
+    let up = vec3(0.6, -0.3, 0.7).normalize();
+    let world = Affine3A::from_quat(occlux::glam::Quat::from_rotation_arc(Vec3::Y, up));
+    let mut model = model_of(blocks(&town()).chain([ground(60.0)]), world);
+    model.own_up = Some(up);
+    let eyes = walk(&model, world);
+    assert_clear_of(&eyes, &town());
+    assert!(eyes.iter().all(|eye| (1.4..2.0).contains(&eye.y)), "{eyes:?}");
+    let camera = Tour::generate(&model).poses[0].camera(model.upright(), 1.0, 1.5, 0.1).unwrap();
+    assert!(camera.view_from_world().transform_vector3(up).y > 0.99);
+}
+
+#[test]
+fn the_subject_leaves_out_a_far_marker_and_a_vast_ground_whatever_meshes_they_are_in() {
+    let houses = || blocks(&town()).collect::<Vec<_>>();
+    let whole = model_of(houses(), Affine3A::IDENTITY).bounds();
+    assert_eq!(model_of(houses(), Affine3A::IDENTITY).subject(), whole);
+    let marker = ball(vec3(3000.0, 0.0, -900.0), 0.1, 32);
+    let fine_ground = grid(64, |z, x| vec3(x - 0.5, 0.0, z - 0.5) * 9000.0, |_, _| true);
+    for extra in [vec![marker.clone()], vec![fine_ground], vec![marker, ground(5000.0)]] {
+        let apart = model_of([houses(), extra.clone()].concat(), Affine3A::IDENTITY);
+        assert_eq!(apart.subject(), whole);
+    }
+    for extra in [block(vec3(3000.0, 0.0, -900.0), Vec3::splat(0.1)), ground(5000.0)] {
+        assert_eq!(
+            model_of([merged(houses().into_iter().chain([extra]))], Affine3A::IDENTITY).subject(),
+            whole
+        );
+    }
+    // A second town is no outlier, however far it is.
+    let far = town().into_iter().map(|house| block(house.center() + Vec3::X * 3000.0, house.half_extents()));
+    let two = model_of(houses().into_iter().chain(far), Affine3A::IDENTITY);
+    assert_eq!(two.subject(), two.bounds());
+}

@@ -226,3 +226,81 @@ fn a_coarse_surface_does_not_shade_itself_under_the_sun_or_a_lamp() {
         );
     }
 }
+
+/// How many pixels pass a test in full, and at an error of one pixel, where far fewer triangles must be drawn.
+fn pixels_in_full_and_coarse(
+    scene: &mut Scene,
+    camera: &Camera,
+    test: impl Fn(&[u8; 4]) -> bool,
+) -> [f32; 2] {
+    let [full, coarse] = [0.0, 1.0].map(|pixels| {
+        let mut view = scene.view(Mode::Frustum);
+        view.set_detail(pixels).unwrap();
+        let count = scene.render(&mut view, camera).color.iter().filter(|color| test(color)).count();
+        (count as f32, view.counters().unwrap().triangles)
+    });
+    assert!(full.0 > 100.0 && coarse.1 * 3 < full.1 * 2, "{full:?} and {coarse:?}");
+    [full.0, coarse.0]
+}
+
+#[test]
+fn foliage_of_loose_leaves_keeps_its_cover_as_it_coarsens() {
+    let (scene, mut random, mut mesh) = (&mut Scene::new(&best_gpu()), Rng::with_seed(3), Mesh::default());
+    let mut point = || vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0;
+    for leaf in 0..4000 {
+        let (at, (u, v)) = (point() * 2.0, point().normalize().any_orthonormal_pair());
+        mesh.positions.extend([at - u * 0.07, at - v * 0.03, at + u * 0.07, at + v * 0.03]);
+        mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| 4 * leaf + corner));
+    }
+    let crown = detailed(scene, &mesh, |it| it.double_sided = true);
+    (0..36).for_each(|k| {
+        _ = scene.put(
+            crown,
+            Affine3A::from_translation(vec3((k % 6) as f32 - 2.5, (k / 6) as f32 - 2.5, 0.0) * 5.3),
+        )
+    });
+    for distance in [35.0, 60.0, 90.0] {
+        let [full, coarse] =
+            pixels_in_full_and_coarse(scene, &scene.camera(Vec3::Z * distance, Vec3::ZERO), |it| it[2] > 0);
+        assert!((0.8..1.25).contains(&(coarse / full)), "{coarse} of {full} pixels from {distance}");
+    }
+}
+
+#[test]
+fn a_road_just_over_the_ground_stays_on_top_whether_or_not_they_are_one_mesh() {
+    let strip = |side: u32, half_width: f32, rise: f32, color: Vec4| {
+        let point = |i: u32| {
+            let [u, v] = [i % (side + 1), i / (side + 1)].map(|it| it as f32 / side as f32 * 2.0 - 1.0);
+            let (x, z) = (u * half_width, v * -16.0);
+            vec3(x, 0.6 * (x * 0.5).sin() * (z * 0.4).cos() + rise, z)
+        };
+        let quad = |i: u32| [0, 1, side + 2, 0, side + 2, side + 1].map(|corner| i + i / side + corner);
+        let mut mesh =
+            Mesh::new((0..(side + 1).pow(2)).map(point).collect(), (0..side * side).flat_map(quad).collect());
+        mesh.colors = vec![color; mesh.positions.len()];
+        mesh
+    };
+    let (ground, road) = (strip(100, 16.0, 0.0, Vec4::ONE), strip(50, 3.0, 0.03, Vec4::W));
+    let mut joined = ground.clone();
+    joined.indices.extend(road.indices.iter().map(|index| index + ground.positions.len() as u32));
+    joined.positions.extend(&road.positions);
+    joined.colors.extend(&road.colors);
+
+    for meshes in [vec![joined], vec![ground, road]] {
+        let (scene, mut level) = (&mut Scene::new(&best_gpu()), model::Model::default());
+        scene.renderer.lighting_mut().shading = Shading::Lit;
+        level.materials.push(Material::default());
+        level.materials[0].unlit = true;
+        for (nth, mesh) in meshes.into_iter().enumerate() {
+            level.primitives.push(model::Primitive::new(mesh, 0));
+            level.placements.push(model::Placement::new(nth as u32, nth, Affine3A::IDENTITY));
+        }
+        let staged = level.stage(&mut scene.renderer, model::Proxies::None).unwrap();
+        staged.add_detail(&mut scene.renderer, &level.generate_detail(&mut |_| {}).unwrap()).unwrap();
+        for height in [20.0, 40.0] {
+            let camera = scene.camera(vec3(0.0, height, height * 0.6), Vec3::ZERO);
+            let [full, coarse] = pixels_in_full_and_coarse(scene, &camera, |it| it[2] < 20);
+            assert!(coarse >= 0.95 * full, "{coarse} of {full} pixels from {height}");
+        }
+    }
+}

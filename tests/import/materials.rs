@@ -38,12 +38,17 @@ fn factors_and_flags_are_read() {
 }
 
 #[test]
-fn transmission_is_see_through() {
-    let with = |factor: f32| {
-        read(json!({ "extensions": { "KHR_materials_transmission": { "transmissionFactor": factor } } }))
+fn transmission_keeps_the_alpha_mode_and_metal_has_none() {
+    let with = |factor: f32, metallic: f32| {
+        let glass = json!({ "KHR_materials_transmission": { "transmissionFactor": factor } });
+        read(json!({ "pbrMetallicRoughness": { "metallicFactor": metallic }, "extensions": glass }))
     };
-    assert_eq!((with(1.0).alpha, with(1.0).base_color.w), (Alpha::Blend, 0.25));
-    assert_eq!((with(0.0).alpha, with(0.01).alpha), (Alpha::Opaque, Alpha::Blend));
+    let clear = with(1.0, 0.0);
+    assert_eq!((clear.alpha, clear.base_color.w, clear.transmission), (Alpha::Opaque, 1.0, 1.0));
+    assert_eq!(
+        [with(0.0, 0.0), with(0.01, 0.0), with(1.0, 1.0)].map(|it| it.writes_depth()),
+        [true, false, true]
+    );
 }
 
 #[test]
@@ -58,8 +63,8 @@ fn a_transmission_texture_is_a_map_unless_it_is_even_and_where_it_is_zero_the_su
     };
     assert_eq!((with([0, 0]), with([0, 2])), (read(json!({})), read(json!({}))));
     let [even, uneven] = [[255, 255], [0, 255]].map(with);
-    assert_eq!((even.alpha, even.base_color.w, even.transmission_map), (Alpha::Blend, 0.25, None));
-    assert_eq!((uneven.alpha, uneven.base_color.w), (Alpha::Blend, 1.0));
+    assert_eq!((even.transmission, even.transmission_map), (1.0, None));
+    assert_eq!(uneven.transmission, 0.0);
     assert_eq!(uneven.transmission_map.unwrap().strength, 1.0);
 }
 

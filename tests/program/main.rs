@@ -3,6 +3,7 @@
 mod answer;
 mod commands;
 mod exact;
+mod exporters;
 mod files;
 mod memory;
 mod motion;

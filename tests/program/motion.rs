@@ -13,7 +13,7 @@ use crate::stage::{BLUE, RED, Stage};
 
 impl Stage {
     /// Adds a channel to the first clip, with keyframes at 0 and 2 seconds.
-    fn animate<const N: usize>(&mut self, node: usize, path: &str, how: &str, values: &[[f32; N]]) {
+    pub fn animate<const N: usize>(&mut self, node: usize, path: &str, how: &str, values: &[[f32; N]]) {
         let pointer = json!({ "KHR_animation_pointer": { "pointer": format!("/nodes/{node}/{path}") } });
         let target = match path.contains('/') {
             true => json!({ "path": "pointer", "extensions": pointer }),

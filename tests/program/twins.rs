@@ -9,7 +9,7 @@ use crate::stage::{BLUE, RED, Stage};
 
 /// `build` is told whether it makes the twin.
 #[track_caller]
-fn assert_twins(options: &str, build: impl Fn(bool) -> Stage) {
+pub fn assert_twins(options: &str, build: impl Fn(bool) -> Stage) {
     let [case, twin] = [false, true].map(|is_twin| build(is_twin).render(1, options).remove(0));
     case.assert_like(&twin);
 }

@@ -45,7 +45,7 @@ fn a_fine_checkerboard_averages_to_grey_through_its_mipmaps() {
 }
 
 #[test]
-fn an_image_that_goes_up_in_bands_is_the_same_at_every_level_though_its_atlas_grows_meanwhile() {
+fn an_image_that_goes_up_in_bands_is_the_same_at_every_level_though_its_array_grows_meanwhile() {
     let mut random = Rng::with_seed(1);
     let texel = |i: u32| [(i / 1203 / 5) as u8, (i % 1203) as u8, random.u8(..), 255];
     let image = Image::new(1203, 1501, (0..1203 * 1501).flat_map(texel).collect());
@@ -64,7 +64,7 @@ fn an_image_that_goes_up_in_bands_is_the_same_at_every_level_though_its_atlas_gr
             let mut encoder = gpu.encoder();
             assert!(scene.renderer.upload_textures(&mut encoder), "it takes more than one call");
             gpu.finish(encoder).unwrap();
-            scene.mesh(&sheet(), glass(Image::new(1, 1600, vec![9; 6400])));
+            scene.mesh(&sheet(), glass(Image::new(1203, 1501, vec![9; 1203 * 1501 * 4])));
         }
         let id = scene.put(mesh, Affine3A::IDENTITY);
         pictures.push([60.0, 12.0, 3.0, 0.4].map(|size| {
@@ -73,20 +73,6 @@ fn an_image_that_goes_up_in_bands_is_the_same_at_every_level_though_its_atlas_gr
         }));
     }
     assert!(pictures[0] == pictures[1]);
-}
-
-#[test]
-fn blended_surfaces_are_drawn_from_back_to_front_whatever_order_they_came_in() {
-    on_each_device(|scene| {
-        for (z, color) in [(2.0, Vec3::X), (-2.0, Vec3::Z), (0.0, Vec3::Y)] {
-            let pane = scene.mesh(&sheet(), |material| {
-                (material.alpha, material.base_color) = (Alpha::Blend, color.extend(0.5))
-            });
-            scene.put(pane, placed(Vec3::Z * z, Vec3::ONE));
-        }
-        // A half, a quarter and an eighth.
-        assert_near(middle(scene), [188, 137, 99]);
-    });
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Textures that are very thin, very large or very many.
+//! Textures that are very thin or very many.
 
 use std::sync::Arc;
 
@@ -16,11 +16,6 @@ fn green([width, height]: [u32; 2]) -> Image {
     Image::new(width, height, GREEN.repeat((width * height) as usize))
 }
 
-/// It takes no memory unless it is uploaded.
-fn clear([width, height]: [u32; 2]) -> Image {
-    Image::new(width, height, vec![0; width as usize * height as usize * 4])
-}
-
 /// Puts a sheet with this material before the camera.
 fn put_sheet(scene: &mut Scene, material: &Material, half: Vec3) -> InstanceId {
     scene.renderer.lighting_mut().shading = Shading::Lit;
@@ -33,7 +28,7 @@ fn green_pixels(scene: &mut Scene) -> usize {
 }
 
 #[test]
-fn thin_strips_in_the_atlas_take_memory_for_their_own_texels() {
+fn thin_strips_take_memory_for_their_own_texels() {
     on_each_device(|scene| {
         put_sheet(scene, &textured(Alpha::Blend, green([4, 4])), Vec3::ONE);
         let (before, long) = (green_pixels(scene), scene.gpu.device.limits().max_texture_dimension_2d);
@@ -49,45 +44,83 @@ fn thin_strips_in_the_atlas_take_memory_for_their_own_texels() {
 }
 
 #[test]
-fn a_strip_in_the_atlas_is_filtered_as_a_sampler_would_at_each_level() {
+fn images_that_each_have_a_size_of_their_own_take_few_draws_and_look_the_same() {
     on_each_device(|scene| {
-        for [width, height] in [[1000, 1], [3, 700], [2048, 40]] {
-            // Red rises along the strip and green across it. Blue stripes blur away at the coarser levels.
-            let texel = |index: u32| {
-                let [x, y] = [index % width * 255 / width, index / width * 255 / height];
-                [x as u8, y as u8, ((index % width + index / width) / 16 % 2 * 255) as u8, 255]
-            };
-            let image = Image::new(width, height, (0..width * height).flat_map(texel).collect());
-            for half in [2.0, 5.0, 60.0] {
-                let [sampled, filtered] = [Alpha::Opaque, Alpha::Blend].map(|alpha| {
-                    let id = put_sheet(scene, &textured(alpha, image.clone()), Vec3::splat(half));
-                    let picture = scene.truth(&scene.front());
-                    scene.renderer.remove_instance(id).unwrap();
-                    picture.color
-                });
-                let differs = |(a, b): &(&[u8; 4], &[u8; 4])| (0..3).any(|k| a[k].abs_diff(b[k]) > 24);
-                let apart = sampled.iter().zip(&filtered).filter(differs).count();
-                assert!(apart < 100, "{width}x{height} at {half}: {apart} pixels are apart");
-            }
+        let ramp = |[width, height]: [u32; 2]| {
+            let texel = |i: u32| [(i % width * 255 / width) as u8, (i / width * 255 / height) as u8, 0, 255];
+            let mut material = textured(
+                Alpha::Blend,
+                Image::new(width, height, (0..width * height).flat_map(texel).collect()),
+            );
+            material
+                .texture
+                .iter_mut()
+                .for_each(|texture| texture.wrap = [wgpu::AddressMode::ClampToEdge; 2]);
+            material
+        };
+        let alone = {
+            let scene = &mut Scene::new(&scene.gpu);
+            put_sheet(scene, &ramp([45, 75]), Vec3::splat(5.0));
+            scene.truth(&scene.front()).color
+        };
+        for nth in 0..400 {
+            put_sheet(
+                scene,
+                &textured(Alpha::Opaque, green([17 + nth % 20, 17 + nth / 20])),
+                Vec3::splat(0.001),
+            );
         }
+        put_sheet(scene, &ramp([45, 75]), Vec3::splat(5.0));
+        let mut view = scene.view(Mode::Frustum);
+        let among_many = scene.render(&mut view, &scene.front()).color;
+        assert!(view.draw_records() < 100, "{} draws", view.draw_records());
+        let differs = |(a, b): &(&[u8; 4], &[u8; 4])| (0..3).any(|k| a[k].abs_diff(b[k]) > 4);
+        assert!(alone.iter().zip(&among_many).filter(differs).count() < 5);
     });
 }
 
 #[test]
-fn a_blended_material_that_would_take_the_atlas_past_2_gib_is_refused_and_changes_nothing() {
-    on_each_device(|scene| {
-        put_sheet(scene, &textured(Alpha::Blend, green([4, 4])), Vec3::ONE);
-        let before = green_pixels(scene);
-        let mut add = || scene.renderer.add_material(&textured(Alpha::Blend, clear([4096; 2])));
-        let added: Vec<_> = (0..26).map_while(|_| add().ok()).collect();
-        // With its mipmaps, each takes a 24th of 2 GiB.
-        assert!((21..24).contains(&added.len()), "{} were taken", added.len());
-        assert!(matches!(add(), Err(Error::Limit { needed, limit, .. }) if needed > limit));
+fn the_mipmaps_of_one_image_weigh_its_alpha_only_for_materials_that_read_it() {
+    // The first is small enough for the CPU to make them.
+    for side in [64, 256] {
+        let scene = &mut Scene::new(&best_gpu());
+        let texel = |i: u32| if (i + i / side).is_multiple_of(2) { [255, 0, 0, 255] } else { [0, 0, 255, 0] };
+        let mut material =
+            textured(Alpha::Opaque, Image::new(side, side, (0..side * side).flat_map(texel).collect()));
+        for (alpha, blue) in [(Alpha::Opaque, 188), (Alpha::Mask(0.0), 13)] {
+            material.alpha = alpha;
+            put_sheet(scene, &material, Vec3::ONE);
+            let middle = scene.truth(&scene.front()).color[54 * 192 + 96];
+            assert!(middle[2].abs_diff(blue) < 6, "{middle:?} as {alpha:?}");
+        }
+    }
+}
 
-        added.into_iter().for_each(|id| scene.renderer.remove_material(id).unwrap());
-        assert!(before > 100 && green_pixels(scene) == before);
-        assert!(scene.renderer.material_memory().held < 1 << 20);
-    });
+#[test]
+fn second_uvs_and_colours_both_reach_the_shader_by_either_emitter() {
+    for emitter in [Emitter::Records, Emitter::Stream] {
+        let scene = &mut Scene::new(&best_gpu());
+        scene.renderer.lighting_mut().shading = Shading::Lit;
+        let ink = Vec4::new(0.8, 0.6, 0.4, 1.0);
+        let [with_both, plain] = [true, false].map(|has_both| {
+            let (mut mesh, image) = (sheet(), Image::new(2, 1, [[0, 0, 0, 255], [255; 4]].concat()));
+            if has_both {
+                (mesh.second_uvs, mesh.colors) =
+                    (std::mem::replace(&mut mesh.uvs, vec![Vec2::ZERO; 4]), vec![ink; 4]);
+            }
+            let mut map = Map::new(Texture::new(image.into()));
+            map.second_uvs = has_both;
+            let color = if has_both { Vec4::ONE } else { ink };
+            let mesh =
+                scene.mesh_by(emitter, &mesh, |it| (it.base_color, it.occlusion_map) = (color, Some(map)));
+            let id = scene.put(mesh, placed(Vec3::ZERO, Vec3::splat(4.0)));
+            let picture = scene.truth(&scene.front());
+            scene.renderer.remove_instance(id).unwrap();
+            picture
+        });
+        assert_eq!([darkened(&with_both, &plain), darkened(&plain, &with_both)], [0; 2]);
+        assert!(plain.color[54 * 192 + 78][0] + 20 < plain.color[54 * 192 + 114][0]);
+    }
 }
 
 #[test]

@@ -88,5 +88,11 @@ fn read_patch(words: &mut impl Iterator<Item = u32>, positions: &[Vec3]) -> Opti
         (1..=MOST_PRIMITIVES as u32).contains(&count) && (0.0..coarser.error).contains(&own.error);
     is_possible.then_some(())?;
     let triangles = (0..count).map(|_| take(words).filter(|corners| corners.iter().all(is_vertex)));
-    Some(Patch { triangles: triangles.collect::<Option<_>>()?, level: level.try_into().ok()?, own, coarser, kept: 1.0 })
+    Some(Patch {
+        triangles: triangles.collect::<Option<_>>()?,
+        level: level.try_into().ok()?,
+        own,
+        coarser,
+        kept: 1.0,
+    })
 }

@@ -194,12 +194,7 @@ impl StreamTables {
     }
 
     /// Returns the member's rank, if it is streamed. `part` is the row that it names.
-    pub(crate) fn add_member(
-        &mut self,
-        member: Member,
-        part: &PartRow,
-        content: &Content,
-    ) -> Option<u32> {
+    pub(crate) fn add_member(&mut self, member: Member, part: &PartRow, content: &Content) -> Option<u32> {
         let streamed = self.streamed(content)?;
         self.count(part.flags, streamed, 1);
         let winding = match content {

@@ -18,8 +18,8 @@ mod sizes;
 
 use bytemuck::{Pod, Zeroable};
 use wgpu::{
-    BindGroup, BindGroupLayout, BlendComponent, BlendFactor, BlendOperation, BlendState, Buffer, BufferUsages,
-    CommandEncoder, ComputePipeline, ShaderStages,
+    BindGroup, BindGroupLayout, BlendComponent, BlendFactor, BlendOperation, BlendState, Buffer,
+    BufferUsages, CommandEncoder, ComputePipeline, ShaderStages,
 };
 
 use self::sizes::{Peak, Sizes, list_lengths};
@@ -188,7 +188,8 @@ impl Blending {
             };
         }
         let (device, [_, arguments, uniforms]) = (&self.device, &mut self.buffers);
-        let arguments = sized(device, arguments, words.len() as u64 * 4, BufferUsages::STORAGE | BufferUsages::INDIRECT);
+        let arguments =
+            sized(device, arguments, words.len() as u64 * 4, BufferUsages::STORAGE | BufferUsages::INDIRECT);
         let uniform_bytes = u64::from(sizes::LIMIT_OF_ROUNDS) * 256;
         let uniforms = sized(device, uniforms, uniform_bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         gpu::write(device, encoder, &uniforms, 0, &rounds);
@@ -219,7 +220,8 @@ impl Blending {
         let row = self.row();
         let kernels = self.kernels.get_or_insert_with(|| {
             let module = ROUNDS.module(&self.device);
-            ["first_round", "later_round"].map(|entry| bind::compute(&self.device, &module, entry, &[&self.placing]))
+            ["first_round", "later_round"]
+                .map(|entry| bind::compute(&self.device, &module, entry, &[&self.placing]))
         });
         let timestamps = start.map(|start| wgpu::ComputePassTimestampWrites {
             query_set: start.query_set,

@@ -63,7 +63,11 @@ impl Sizes {
     pub(super) fn check(self, limit: u64) -> Result<(), Error> {
         let needed = self.pool() + self.worst().div_ceil(LIMIT_OF_ROUNDS.into()) + self.largest_bucket();
         if needed > limit {
-            return Err(Error::Limit { what: "blending in this viewport, in bytes,", needed: needed * 4, limit: limit * 4 });
+            return Err(Error::Limit {
+                what: "blending in this viewport, in bytes,",
+                needed: needed * 4,
+                limit: limit * 4,
+            });
         }
         // Shaders count the words of all rounds in 32 bits.
         let (needed, limit) = (self.worst(), u32::MAX.into());
@@ -108,7 +112,9 @@ fn the_buckets_are_as_the_shaders_declare_them() {
 #[test]
 fn default_limits_blend_the_largest_target_and_a_larger_one_is_refused() {
     let limit = (128 << 20) / 4;
-    assert!(Sizes::new([7680, 4320], 4).check(limit).is_ok() && Sizes::new([8192; 2], 1).check(limit).is_ok());
+    assert!(
+        Sizes::new([7680, 4320], 4).check(limit).is_ok() && Sizes::new([8192; 2], 1).check(limit).is_ok()
+    );
     assert!(Sizes::new([16384; 2], 4).check(u64::MAX).is_err());
     let sizes = Sizes::new([1280, 720], 1);
     assert_eq!([0, u64::MAX].map(|lists| sizes.rounds_in(sizes.words_for(lists))[1]), [3, 1]);

@@ -49,7 +49,12 @@ impl Placed {
             return Err(Error::NotFinite("the light's transform"));
         }
         let back = world_from_light.z_axis.as_dvec3().normalize_or(DVec3::Z).as_vec3();
-        Ok(Self { light: *light, is_hidden: false, position: world_from_light.translation.as_dvec3() + origin, back })
+        Ok(Self {
+            light: *light,
+            is_hidden: false,
+            position: world_from_light.translation.as_dvec3() + origin,
+            back,
+        })
     }
 
     /// Where it shines from, if it casts shadows.

@@ -25,7 +25,12 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
-    pub(super) fn new(row: &MaterialRow, maps: &[MapRow; MAPS], textures: TextureUse, transmits: bool) -> Self {
+    pub(super) fn new(
+        row: &MaterialRow,
+        maps: &[MapRow; MAPS],
+        textures: TextureUse,
+        transmits: bool,
+    ) -> Self {
         let of_glass = [Role::Finish, Role::Transmission];
         let [finish, transmission] = of_glass.map(|role| textures.image(role).filter(|_| transmits));
         Self {
@@ -33,7 +38,8 @@ impl Coverage {
             cutoff: row.cutoff,
             flags: row.image[0],
             images: [textures.image(Role::BaseColor), finish, transmission],
-            glass: transmits.then(|| ([row.finish[0], row.finish[2]], of_glass.map(|role| maps[role as usize - 1]))),
+            glass: transmits
+                .then(|| ([row.finish[0], row.finish[2]], of_glass.map(|role| maps[role as usize - 1]))),
         }
     }
 }

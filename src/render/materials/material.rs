@@ -39,7 +39,13 @@ impl Texture {
     /// A repeating texture with mipmaps, which is filtered smoothly and anisotropically.
     pub fn new(image: Arc<Image>) -> Self {
         let smooth = wgpu::FilterMode::Linear;
-        Self { image, wrap: [wgpu::AddressMode::Repeat; 2], mag_filter: smooth, min_filter: smooth, mipmaps: true }
+        Self {
+            image,
+            wrap: [wgpu::AddressMode::Repeat; 2],
+            mag_filter: smooth,
+            min_filter: smooth,
+            mipmaps: true,
+        }
     }
 }
 

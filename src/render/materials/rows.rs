@@ -33,13 +33,7 @@ pub(super) fn maps_of(material: &Material) -> [Option<&Map>; MAPS] {
         material.occlusion_map.as_ref(),
     ];
     let [emissive, normal, finish, occlusion] = if material.unlit { [None; 4] } else { lit };
-    [
-        emissive,
-        normal,
-        finish,
-        occlusion,
-        material.transmission_map.as_ref().filter(|_| material.transmits()),
-    ]
+    [emissive, normal, finish, occlusion, material.transmission_map.as_ref().filter(|_| material.transmits())]
 }
 
 /// Described in `vertex.wgsl`.
@@ -59,10 +53,14 @@ impl MaterialRow {
     pub(super) fn new(material: &Material, maps: Option<u32>) -> Result<Self, Error> {
         let cutoff = if let Alpha::Mask(cutoff) = material.alpha { Some(cutoff) } else { None };
         let [metallic, roughness, transmission] =
-            [material.metallic, material.roughness, material.transmission].map(|factor| factor.clamp(0.0, 1.0));
+            [material.metallic, material.roughness, material.transmission]
+                .map(|factor| factor.clamp(0.0, 1.0));
         let numbers =
             [material.base_color, material.emissive.extend(metallic), material.specular.extend(roughness)];
-        if !(numbers.iter().all(|four| four.is_finite()) && cutoff.is_none_or(f32::is_finite) && transmission.is_finite()) {
+        if !(numbers.iter().all(|four| four.is_finite())
+            && cutoff.is_none_or(f32::is_finite)
+            && transmission.is_finite())
+        {
             return Err(Error::NotFinite("a number in the material"));
         }
         let mut flags = Flags::empty();

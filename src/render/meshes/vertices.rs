@@ -73,7 +73,11 @@ impl Packed {
                 Some(_) => [0; 2],
                 None => color(vertex),
             };
-            [mesh.normals.get(vertex).and_then(|normal| normal.try_normalize()).map_or(NO_NORMAL, fold), low, high]
+            [
+                mesh.normals.get(vertex).and_then(|normal| normal.try_normalize()).map_or(NO_NORMAL, fold),
+                low,
+                high,
+            ]
         };
         let (mut positions, mut uvs) = (mesh.positions.clone(), mesh.uvs.clone());
         let mut normals_and_colors: Vec<_> = (0..count).map(own).collect();

@@ -86,7 +86,10 @@ fn write_levels(table: &mut TexelTable, first: u32, meshes: &Meshes, mesh: u32) 
     for (at, (Surface { vertices, geometry, .. }, deformation)) in (first..).zip(levels(meshes, mesh)) {
         let flags = if deformation.target_count() > 0 { HAS_TARGETS } else { 0 }
             | if at + 1 < end { HAS_NEXT_LEVEL } else { 0 };
-        table.set(at, [[vertices.start, geometry.vertex_count as u32, start, flags | deformation.joint_pairs]]);
+        table.set(
+            at,
+            [[vertices.start, geometry.vertex_count as u32, start, flags | deformation.joint_pairs]],
+        );
         start += deformation.texels.len() as u32;
     }
 }

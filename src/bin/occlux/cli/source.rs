@@ -105,7 +105,9 @@ impl Source {
             (Some(path), _) => (import::read_path(path, &self.model)?, lens),
             (None, _) if !self.model.tour.is_empty() => (self.model.tour.clone(), lens),
             (None, Some(camera)) => (vec![camera.pose], lens.of_file(camera)),
-            (None, None) => (vec![self.whole(lens.fov_y, options.size)], lens.within(radius_of(self.subject()) / 8.0)),
+            (None, None) => {
+                (vec![self.whole(lens.fov_y, options.size)], lens.within(radius_of(self.subject()) / 8.0))
+            }
         })
     }
 
@@ -142,13 +144,16 @@ impl Source {
 
     /// A box round the scene, without its backdrop and what lies far from the rest.
     pub fn subject(&self) -> Aabb {
-        *self.subject.get_or_init(|| Some(self.model.subject()).filter(|it| !it.is_empty()).unwrap_or(self.bounds))
+        *self
+            .subject
+            .get_or_init(|| Some(self.model.subject()).filter(|it| !it.is_empty()).unwrap_or(self.bounds))
     }
 
     /// A pose that shows all the [subject](Self::subject), from the front, a little above and to the right.
     pub fn whole(&self, fov_y: f32, [width, height]: [u32; 2]) -> Pose {
         let narrowest = ((fov_y / 2.0).tan() * (width as f32 / height as f32).min(1.0)).atan();
-        let (target, outward) = (self.subject().center(), self.model.upright() * Vec3::new(0.35, 0.4, 1.0).normalize());
+        let (target, outward) =
+            (self.subject().center(), self.model.upright() * Vec3::new(0.35, 0.4, 1.0).normalize());
         Pose { eye: target + outward * radius_of(self.subject()) / narrowest.sin(), target }
     }
 }

@@ -22,7 +22,8 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(pose: Pose, speed: f32, upright: Quat) -> Self {
-        let mut rig = Self { eye: pose.eye, forward: Vec3::NEG_Z, distance: speed, speed, orbits: false, upright };
+        let mut rig =
+            Self { eye: pose.eye, forward: Vec3::NEG_Z, distance: speed, speed, orbits: false, upright };
         rig.set(pose);
         rig
     }
@@ -45,7 +46,8 @@ impl Rig {
         let (pivot, right) = (self.eye + self.forward * self.distance, self.upright.inverse() * self.right());
         let yaw = right.z.atan2(right.x) + by.x;
         let pitch = (self.forward.dot(self.up()).clamp(-1.0, 1.0).asin() - by.y).clamp(-STEEPEST, STEEPEST);
-        self.forward = self.upright * Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), -yaw.cos() * pitch.cos());
+        self.forward =
+            self.upright * Vec3::new(yaw.sin() * pitch.cos(), pitch.sin(), -yaw.cos() * pitch.cos());
         if self.orbits {
             self.eye = pivot - self.forward * self.distance;
         }

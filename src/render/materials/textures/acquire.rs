@@ -39,7 +39,8 @@ impl Textures {
     ) -> Result<TextureUse, Error> {
         let mut wanted = [None; ROLES];
         for (role, texture) in Role::ALL.into_iter().zip(textures) {
-            wanted[role as usize] = texture.map(|texture| self.want(texture, role, reads_alpha)).transpose()?;
+            wanted[role as usize] =
+                texture.map(|texture| self.want(texture, role, reads_alpha)).transpose()?;
         }
         if wanted.iter().all(Option::is_none) {
             return Ok(TextureUse { images: [None; ROLES], binding: Binding::Nothing });
@@ -107,7 +108,10 @@ impl Textures {
     }
 
     fn array_with_layer_for(&self, storage: Storage) -> Option<u32> {
-        self.arrays.iter().find(|(_, array)| array.has_layer_for(storage, self.limits)).map(|(key, _)| key.slot)
+        self.arrays
+            .iter()
+            .find(|(_, array)| array.has_layer_for(storage, self.limits))
+            .map(|(key, _)| key.slot)
     }
 
     fn store(&mut self, it: Wanted<'_>, material: u32) -> u32 {
@@ -124,7 +128,8 @@ impl Textures {
     fn store_new(&mut self, Wanted { texture, encoding, storage, .. }: Wanted<'_>) -> u32 {
         let (image, adopted) = (&texture.image, self.adopted.of(&texture.image));
         let shared = self.array_with_layer_for(storage).filter(|_| adopted.is_none());
-        let array = shared.unwrap_or_else(|| self.arrays.insert(TextureArray::new(storage, adopted.cloned())).slot);
+        let array =
+            shared.unwrap_or_else(|| self.arrays.insert(TextureArray::new(storage, adopted.cloned())).slot);
         let stored = StoredImage {
             source: Arc::downgrade(image),
             waiting: adopted.is_none().then(|| Pixels::new(image.clone(), encoding)),

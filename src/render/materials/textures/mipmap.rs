@@ -197,7 +197,9 @@ fn black_and_white_average_in_linear_light_and_clear_texels_do_not_tint() {
         halve(&Image::new(2, 1, vec![0, 0, 0, 255, 200, 200, 200, 1]), Encoding::Data).rgba,
         [100, 100, 100, 128]
     );
-    let fringe =
-        halve(&Image::new(1, 3, [[255, 0, 0, 255], [0, 255, 0, 0], [255, 0, 0, 255]].concat()), Encoding::Coverage);
+    let fringe = halve(
+        &Image::new(1, 3, [[255, 0, 0, 255], [0, 255, 0, 0], [255, 0, 0, 255]].concat()),
+        Encoding::Coverage,
+    );
     assert!(fringe.rgba[0] == 255 && fringe.rgba[1] < 10 && fringe.rgba[3] == 170, "{fringe:?}");
 }

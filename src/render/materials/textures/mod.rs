@@ -224,7 +224,8 @@ impl Textures {
         let uploaded = |image: &StoredImage| {
             image.place(array).filter(|_| image.waiting.as_ref().is_none_or(Pixels::are_begun))
         };
-        let images: Vec<_> = array.images.iter().map(|&image| (image, uploaded(&self.images[image]))).collect();
+        let images: Vec<_> =
+            array.images.iter().map(|&image| (image, uploaded(&self.images[image]))).collect();
         let has_grown = grows && images.iter().any(|(_, from)| from.is_some());
         array.replace(&self.device, self.limits, if has_grown { images.len().div_ceil(2) as u32 } else { 0 });
         for (image, from) in images {

@@ -30,7 +30,8 @@ pub(super) fn stretched(image: &Image, [width, height]: [u32; 2], encoding: Enco
     let mut rgba = Vec::with_capacity(columns.len() * rows.len() * 4);
     for (rows, columns) in rows.iter().flat_map(|rows| columns.iter().map(move |columns| (rows, columns))) {
         let mut mean = Mean::new(encoding);
-        for (&(row, down), &(column, across)) in rows.iter().flat_map(|row| [row; 2].into_iter().zip(columns)) {
+        for (&(row, down), &(column, across)) in rows.iter().flat_map(|row| [row; 2].into_iter().zip(columns))
+        {
             mean.add(texels[row * image.width as usize + column], down * across);
         }
         rgba.extend(mean.texel());

@@ -44,7 +44,9 @@ pub(super) fn stored_size(image: &Image, limits: TextureLimits) -> Result<[u32; 
 
 /// Whether a device can hold pixels at this size.
 pub(super) fn fits(size: [u32; 2], limits: TextureLimits) -> bool {
-    size[0].max(size[1]) <= limits.side && staging_bytes(size) <= limits.buffer_bytes && limits.most_layers(size) > 0
+    size[0].max(size[1]) <= limits.side
+        && staging_bytes(size) <= limits.buffer_bytes
+        && limits.most_layers(size) > 0
 }
 
 /// Where an image is stored.
@@ -153,13 +155,7 @@ pub(super) struct Uploads {
 
 impl Uploads {
     /// Adds an image, or with `in_bands` perhaps only its next band.
-    pub(super) fn add(
-        &mut self,
-        mipmaps: &Mipmaps,
-        pixels: &mut Pixels,
-        place: &Place,
-        in_bands: bool,
-    ) {
+    pub(super) fn add(&mut self, mipmaps: &Mipmaps, pixels: &mut Pixels, place: &Place, in_bands: bool) {
         if let Some(blocks) = place.storage.blocks() {
             pixels.rows_left = 0;
             return self.add_blocks(&mipmaps.device, &pixels.image, blocks, place);
@@ -204,13 +200,12 @@ impl Uploads {
         let (mip_levels, on_gpu) = (own.len(), size[0] * size[1] > CPU_TEXELS && mipmaps.can_make(size));
         let usage =
             BufferUsages::COPY_SRC | if on_gpu { BufferUsages::STORAGE } else { BufferUsages::MAP_WRITE };
-        let staging =
-            gpu::buffer_filled(&mipmaps.device, LABEL, staging_bytes(size), usage, |mapped| {
-                for &level in if on_gpu { &own[..1] } else { &own } {
-                    shrink(&mut image, level.size, encoding);
-                    write_rows(mapped, level, &image.rgba);
-                }
-            });
+        let staging = gpu::buffer_filled(&mipmaps.device, LABEL, staging_bytes(size), usage, |mapped| {
+            for &level in if on_gpu { &own[..1] } else { &own } {
+                shrink(&mut image, level.size, encoding);
+                write_rows(mapped, level, &image.rgba);
+            }
+        });
         if on_gpu {
             self.chains.push(MipChain { texels: staging.clone(), levels: own, encoding });
         }

@@ -16,6 +16,8 @@ use super::{sway, within};
 const MATERIALS: usize = 60;
 /// The kinds of mesh that have generated levels of detail.
 const DETAILED: [usize; 3] = [3, 10, 15];
+/// The kinds that are lines on the faces of the cube.
+pub const HOOPS: [usize; 2] = [16, 17];
 
 /// The meshes that an instance may be drawn with.
 pub type Levels = Rc<[Mesh]>;
@@ -57,6 +59,32 @@ fn merged(boxes: u32, random: &mut Rng) -> Mesh {
         mesh.positions.extend(cube.positions.iter().map(|&position| position + center));
         mesh.uvs.extend(cube.uvs);
     }
+    mesh
+}
+
+/// Boxes within boxes, each of its own colour, with a pane across them all. Seen from both sides, its middle has more layers
+/// than a pixel's list holds.
+fn glassware(random: &mut Rng) -> Mesh {
+    let mut mesh = Mesh::default();
+    let boxes = (1..=9).map(|nth| Mesh::cuboid(Vec3::splat(nth as f32 / 9.0)));
+    for part in boxes.chain([terrain(2)]) {
+        mesh.indices.extend(part.indices.iter().map(|index| index + mesh.positions.len() as u32));
+        mesh.positions.extend(part.positions);
+        mesh.colors.resize(mesh.positions.len(), within(random, Vec3::ONE).abs().extend(0.3));
+    }
+    mesh
+}
+
+/// Lines round the cube, which lie on its faces and along its edges.
+fn hoops() -> Mesh {
+    let mut mesh = Mesh::default();
+    for (axis, height) in (0..3).flat_map(|axis| [-1.0, -0.4, 0.3, 1.0].map(|height| (axis, height))) {
+        let ([up, u, v], first) =
+            ([0, 1, 2].map(|k| Vec3::AXES[(axis + k) % 3]), mesh.positions.len() as u32);
+        mesh.positions.extend([u + v, v - u, -u - v, u - v].map(|corner| corner + up * height));
+        mesh.indices.extend([0, 1, 1, 2, 2, 3, 3, 0].map(|corner| first + corner));
+    }
+    (mesh.normals, mesh.topology) = (mesh.positions.clone(), Topology::Lines);
     mesh
 }
 
@@ -107,7 +135,7 @@ impl Kit {
         };
         let holes = Texture::new(Arc::new(Image::new(2, 2, [[255; 4], [0; 4], [0; 4], [255; 4]].concat())));
         type Finish<'a> = &'a dyn Fn(&mut Material);
-        let kinds: [(Mesh, Finish<'_>); 16] = [
+        let kinds: [(Mesh, Finish<'_>); 20] = [
             (cube.clone(), &|_| {}),
             (terrain(1), &|_| {}),
             (terrain(3), &|material| material.double_sided = true),
@@ -128,6 +156,12 @@ impl Kit {
             }),
             (rigged(wire(Topology::Lines), &mut random), &|_| {}),
             (terrain(14), &|_| {}),
+            (hoops(), &|_| {}),
+            (hoops(), &|material| (material.alpha, material.base_color.w) = (Alpha::Blend, 0.7)),
+            (glassware(&mut random), &|material| {
+                (material.alpha, material.double_sided) = (Alpha::Blend, true)
+            }),
+            (cube.clone(), &|material| (material.transmission, material.roughness) = (0.8, 0.2)),
         ];
         let mut options = MeshOptions::default();
         options.part_triangles = 40;
@@ -137,7 +171,7 @@ impl Kit {
                 Material::new((Vec3::splat(index as f32) * vec3(0.11, 0.37, 0.71)).fract().extend(1.0));
             finish(&mut material);
             options.emitter = if random.bool() { occlux::Emitter::Records } else { occlux::Emitter::Stream };
-            let is_blended = material.alpha == Alpha::Blend;
+            let is_blended = material.alpha == Alpha::Blend || material.transmits();
             let (prepared, material) =
                 (PreparedMesh::new(mesh, &material, options)?, renderer.add_material(&material)?);
             let id = renderer.add_prepared(&prepared, material)?;

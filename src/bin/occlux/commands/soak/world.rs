@@ -16,7 +16,7 @@ use occlux::{
     Shading, wgpu,
 };
 
-use super::kit::{Kit, Levels, Look};
+use super::kit::{HOOPS, Kit, Levels, Look};
 use super::lamps::Lamps;
 use super::sway::{self, Sway};
 use super::{REACH, below, between, poses, within};
@@ -146,7 +146,11 @@ impl World {
             1..15 => random.u32(1..6),
             _ => 0,
         };
+        // Some walls have lines drawn on them, as in a CAD file.
+        let has_lines =
+            !is_wall && boxes == 0 && self.things.last().is_some_and(|it| it.is_wall) && random.bool();
         let (mesh, levels, look) = match boxes {
+            _ if has_lines => kit.meshes[HOOPS[below(random, HOOPS.len())]].clone(),
             0 => kit.meshes[if is_wall { 0 } else { below(random, kit.meshes.len()) }].clone(),
             _ => kit.unique(renderer, boxes, random)?,
         };
@@ -156,7 +160,7 @@ impl World {
             false => (within(random, Vec3::splat(0.3)) + 0.4) * between(random, 0.05, 1.7).powi(2),
         };
         // Some take another's very place, so that their faces lie in the same planes.
-        let twin = self.things.last().filter(|_| !is_wall && random.u32(..5) == 0);
+        let twin = self.things.last().filter(|_| has_lines || !is_wall && random.u32(..5) == 0);
         let place =
             twin.map_or_else(|| Ok(self.place(scale, random)), |twin| renderer.culler().transform(twin.id))?;
         let mut instance = Instance::new(mesh, place);
