@@ -8,7 +8,6 @@ use wgpu::{BindGroupLayout, BindingResource, BindingType, Buffer, ShaderStages, 
 
 use super::custom::join::SLAB_BYTES;
 use super::custom::program::Program;
-use super::late::LatePlan;
 use super::{RenderView, Renderer};
 use crate::gpu::{bind, texels};
 
@@ -73,8 +72,13 @@ fn layout(device: &wgpu::Device, program: Option<&Program>) -> BindGroupLayout {
 
 impl Renderer {
     /// Readies the groups for a view's passes.
-    pub(super) fn bind_frame(&mut self, view: &RenderView, late: &LatePlan) {
-        let bound = self.bound_by(view, late);
+    pub(super) fn bind_frame(
+        &mut self,
+        view: &RenderView,
+        face_depth: Option<&TextureView>,
+        fragment_lists: Option<&Buffer>,
+    ) {
+        let bound = self.bound_by(view, face_depth, fragment_lists);
         let FrameBindings { bound: last, layouts, groups } = &mut self.bindings;
         if last.as_ref() == Some(&bound) {
             return;
@@ -115,7 +119,12 @@ impl Renderer {
     }
 
     /// The present tables stand in for a memento or a faces' depth that the frame lacks, and no shader reads those.
-    fn bound_by(&self, view: &RenderView, late: &LatePlan) -> Bound {
+    fn bound_by(
+        &self,
+        view: &RenderView,
+        face_depth: Option<&TextureView>,
+        fragment_lists: Option<&Buffer>,
+    ) -> Bound {
         let [positions, uvs, normals_and_colors] = self.vertices.buffers();
         let [materials, maps] = self.materials.buffers();
         let (instances, lamps) = (self.culler.instance_buffer(), self.lamps.buffer());
@@ -135,8 +144,8 @@ impl Renderer {
             ]
             .map(Clone::clone),
             tables: [now[0], now[1], now[2], last[0], last[1], last[2]].map(Clone::clone),
-            face_depth: late.face_depth.as_ref().unwrap_or(now[0]).clone(),
-            fragment_lists: late.blending.as_ref().map(|plan| plan.buffer.clone()),
+            face_depth: face_depth.unwrap_or(now[0]).clone(),
+            fragment_lists: fragment_lists.cloned(),
             slabs: self.customs.slabs.buffer().clone(),
             customs_version: self.customs.version,
         }

@@ -329,7 +329,7 @@ impl Renderer {
             .with_target(camera, &target.depth)
             .with_sky(sky::level(view).map_or(0, |level| level.offset));
         gpu::write(&self.device, encoder, &self.uniform, 0, &[uniform]);
-        self.bind_frame(view, late);
+        self.bind_frame(view, late.face_depth.as_ref(), late.blending.as_ref().map(|plan| &plan.buffer));
         let is_lit = self.lighting.shading == Shading::Lit;
         let depth = target.depth.texture();
         Output {

@@ -127,7 +127,8 @@ impl Renderer {
         if let Some(copy) = &frame.late.face_depth {
             drop(pass);
             let [start, end] = frame.timestamps(view, Pass::DrawLines);
-            let copying = begin_with_only(encoder, frame, (copy, wgpu::StoreOp::Store), start);
+            let copying =
+                begin_with_only(encoder, frame, (copy, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)), start);
             self.face_depth.copy(copying, &self.shadows.depth_layouts, frame.readable_depth());
             let which = (Drawn::DepthAndColor, frame.late.blending.is_none());
             pass = frame.attachments.begin_color(encoder, which, end).forget_lifetime();
@@ -174,7 +175,7 @@ impl Renderer {
             };
             self.blending.place_buckets(encoder, &rounds, round, start.take());
 
-            let mut pass = begin_with_only(encoder, frame, (&unused, wgpu::StoreOp::Discard), None);
+            let mut pass = begin_with_only(encoder, frame, (&unused, wgpu::LoadOp::Load), None);
             pass.set_bind_group(BLENDING_GROUP, &rounds.listing, &[]);
             draw(&mut pass, frame.output.for_lists(reads_samples));
             drop(pass);
@@ -189,14 +190,14 @@ impl Renderer {
     }
 }
 
-/// Begins a pass in the frame's viewport of one texture, whose old contents do not matter.
+/// Begins a pass in the frame's viewport of one texture.
 fn begin_with_only<'a>(
     encoder: &'a mut CommandEncoder,
     frame: &ColorFrame<'_>,
-    (view, store): (&TextureView, wgpu::StoreOp),
+    (view, load): (&TextureView, wgpu::LoadOp<wgpu::Color>),
     timestamp_writes: Option<wgpu::RenderPassTimestampWrites<'_>>,
 ) -> RenderPass<'a> {
-    let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store };
+    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
     let color = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
     let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("occlux late"),

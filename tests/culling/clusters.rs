@@ -137,8 +137,8 @@ fn draws_do_not_grow_with_meshes_materials_or_glass() {
             assert!(scene.step(&mut view, &camera).occluded >= count);
             view.draw_records()
         });
-        // Four passes draw: the proxies, the two phases, and the probe for ties.
-        assert!(records[0] == records[1] && records[0] <= 16, "{records:?}");
+        // The proxies, the two phases and the probe for ties draw, and so does each step of blending in each round.
+        assert!(records[0] == records[1] && records[0] <= 32, "{records:?}");
     });
 }
 
@@ -237,7 +237,7 @@ fn each_limit_of_the_stream_refuses_the_edit_and_changes_nothing() {
     let is_limit =
         |error: Error, name: &str| matches!(error, Error::Limit { what, .. } if what.contains(name));
     let added = (0..).take_while(|_| scene.renderer.add_instance(behind).is_ok()).count() as u32;
-    assert!(is_limit(scene.renderer.add_instance(behind).unwrap_err(), "sorting"));
+    assert!(is_limit(scene.renderer.add_instance(behind).unwrap_err(), "clusters"));
 
     let material = scene.renderer.add_material(&Material::default()).unwrap();
     assert!(is_limit(scene.renderer.add_mesh(&ball(80), material).unwrap_err(), "vertex"));
@@ -253,6 +253,20 @@ fn each_limit_of_the_stream_refuses_the_edit_and_changes_nothing() {
         .find_map(|bin| culler.add_shape(&Shape::streamed(clusters.clone(), StreamDraw::in_bin(bin))).err());
     assert!(is_limit(refusal.unwrap(), "bins"));
     scene.assert_occludes(scene.front(), 50 + added);
+}
+
+#[test]
+#[cfg_attr(target_family = "wasm", ignore = "a browser gives no device less than the default limits")]
+fn a_host_is_refused_more_sorted_clusters_than_the_sort_has_room_for() {
+    let limits = wgpu::Limits { max_storage_buffer_binding_size: 64 << 10, ..Default::default() };
+    let mut scene = Scene::new(&Gpu::with(wgpu::Features::empty(), limits).unwrap());
+    let (ball, culler) = (ball(12), scene.renderer.culler_mut());
+    let clusters = Clusters::new(&ball.positions, &ball.indices, Topology::Triangles).unwrap();
+    let mut draw = StreamDraw::in_bin(0);
+    draw.sorted = true;
+    let shape = culler.add_shape(&Shape::streamed(clusters.into(), draw)).unwrap();
+    let refusal = (0..2000).find_map(|_| culler.add_instance(Instance::new(shape, Affine3A::IDENTITY)).err());
+    assert!(matches!(refusal, Some(Error::Limit { what, .. }) if what.contains("sorting")));
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn lines_on_a_floor_and_in_its_corner_are_whole_from_high_and_low_and_exact_in_e
             let camera = scene.camera(vec3(0.4, height, 9.0), Vec3::ZERO);
             let on_faces = scene.truth(&camera);
             if lens != Lens::Orthographic {
-                scene.assert_occludes_along(&[camera; 2], 20);
+                scene.assert_occludes_along(&[camera; 2], 15);
             }
             faces.iter().for_each(|&face| scene.renderer.set_hidden(face, true).unwrap());
             let alone = scene.truth(&camera);

@@ -118,7 +118,9 @@ fn cycles_and_shared_children() {
 fn numbers_that_are_not_finite() {
     let mut file = File::triangle();
     file.bin[12..16].copy_from_slice(&f32::NAN.to_le_bytes());
-    file.is_refused(Invalid, &["POSITION", "vertex 1", "not finite"]);
+    let model = file.load();
+    assert!(model.placements.is_empty());
+    warns(&model, &["POSITION", "vertex 1", "not finite"]);
     file.bin[12..16].copy_from_slice(&1e30f32.to_le_bytes());
     file.with("/nodes/0/scale", json!([1e30, 1, 1])).is_refused(Invalid, &["nodes[0]", "not finite"]);
     File::triangle()

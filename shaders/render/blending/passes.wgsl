@@ -89,10 +89,15 @@ fn nearest_covered(depth: f32, samples: u32) -> f32 {
 fn list_fragment(in: Full, front: bool, samples: u32, farthest: f32) {
     let depth = drawn_depth(in);
     let is_in_front = nearest_covered(depth, samples) + 0.5 * globals.depth_step >= farthest || IGNORES_DEPTH;
-    var entry = entry_of(order_of(depth), samples, veil_of(in, slopes(in), front).opacity);
+    let around = slopes(in);
     let spot = spot_of(in.position.xy);
-    let list = list_at(spot, atomicLoad(&blending[spot.bucket + MOST]), atomicLoad(&blending[spot.bucket + PLACE]));
-    if !is_in_front || !list.is_in_round || opacity_in(entry) == 0.0 {
+    let most = atomicLoad(&blending[spot.bucket + MOST]);
+    if !is_in_front || list_words(most, MOST_LISTED) == 0u {
+        return;
+    }
+    let list = list_at(spot, most, atomicLoad(&blending[spot.bucket + PLACE]));
+    var entry = entry_of(order_of(depth), samples, veil_of(in, around, front).opacity);
+    if !list.is_in_round || opacity_in(entry) == 0.0 {
         return;
     }
     // Each place keeps the greater and hands on the lesser, so the list ends in order however the fragments race.
