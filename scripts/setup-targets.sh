@@ -53,11 +53,11 @@ build_for_browser() {
     RUSTFLAGS='' cargo run --locked --quiet --package occlux-bindgen --target-dir target/cross -- "$wasm" "$folder" "$name"
 }
 
-# build_site PROFILE: writes the viewer's static files to target/site.
+# build_site PROFILE: writes the viewer's static files to target/site, which is also its npm package.
 build_site() {
     rm -rf target/site
     build_for_browser "$1" target/site occlux --bin occlux
-    cp web/site/*.{html,css,js} target/site
+    cp web/site/*.{html,css,js} web/site/{occlux-viewer.d.ts,package.json} LICENSE-* target/site
 }
 
 # build_example PROFILE: writes the example that embeds the library in a page to target/example.

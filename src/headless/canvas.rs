@@ -189,10 +189,18 @@ impl Canvas {
     ///
     /// # Errors
     /// If the device is lost.
-    pub fn read(&self, mut encoder: wgpu::CommandEncoder) -> Result<Picture, Error> {
+    pub fn read(&self, encoder: wgpu::CommandEncoder) -> Result<Picture, Error> {
+        block_on(self.picture(encoder))
+    }
+
+    /// [`Self::read`] for code that also runs in a browser. Anywhere else it blocks.
+    ///
+    /// # Errors
+    /// If the device is lost.
+    pub async fn picture(&self, mut encoder: wgpu::CommandEncoder) -> Result<Picture, Error> {
         let capture = self.capture(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);
-        capture.wait()
+        capture.picture().await
     }
 }
 

@@ -17,14 +17,14 @@ use crate::render::{RenderView, Renderer, bins};
 const MOST_FRAMES: usize = 4;
 
 /// Renders a frame, and then rewrites its stream on the CPU to hold only the clusters that own a pixel, and the
-/// blended ones that depth does not hide. [`Renderer::redraw`] draws those at no cost of culling. Returns the whole
+/// blended ones that depth does not hide. [`Renderer::redraw`] draws those at no cost of culling, with the shadows that this frame drew. Returns the whole
 /// picture, and the counters of what is left.
 ///
 /// It moves all the renderer's meshes to the stream for good, so give it a renderer and a view of its own.
 ///
 /// # Errors
 /// As for [`Renderer::render`], or if the device is lost.
-pub fn keep_only_owners(
+pub async fn keep_only_owners(
     gpu: &Gpu,
     renderer: &mut Renderer,
     view: &mut RenderView,
@@ -37,19 +37,20 @@ pub fn keep_only_owners(
     for _ in 0..MOST_FRAMES {
         let mut encoder = gpu.encoder();
         renderer.render(&mut encoder, view, camera, &canvas.target_with_ids())?;
-        gpu.finish(encoder)?;
+        gpu.queue.submit([encoder.finish()]);
+        gpu.idle().await?;
         view.poll();
         if view.counters().is_some_and(|counters| !counters.spilled) {
             break;
         }
     }
-    let picture = canvas.read(gpu.encoder())?;
+    let picture = canvas.picture(gpu.encoder()).await?;
     let mut counters =
         view.counters().ok_or_else(|| Error::Lost("a frame's counters did not come back".into()))?;
 
     let draws = renderer.culler().draws(view, Phase::Second)?;
     let buffers @ [calls, indices, ..] = draws.stream_buffers();
-    let (copies, owners, mut drawn) = (copies_of(gpu, buffers)?, picture.owners(), BTreeSet::new());
+    let (copies, owners, mut drawn) = (copies_of(gpu, buffers).await?, picture.owners(), BTreeSet::new());
     (counters.triangles, counters.clusters) = (0, 0);
     for bin in draws.drawn_bins(&copies) {
         let mut kept: Vec<u32> = Vec::new();
@@ -66,7 +67,8 @@ pub fn keep_only_owners(
         gpu.queue.write_buffer(indices, u64::from(bin.first_index) * 4, bytemuck::cast_slice(&kept));
         gpu.queue.write_buffer(calls, u64::from(bin.count_at) * 4, &(kept.len() as u32).to_le_bytes());
     }
-    gpu.finish(gpu.encoder())?;
+    gpu.queue.submit([]);
+    gpu.idle().await?;
 
     let left_out = counters.drawn - drawn.len() as u32;
     let (drawn, culled, occluded) =

@@ -28,7 +28,7 @@ pub struct Submitted {
 ///
 /// # Errors
 /// If the scene was edited since the frame, or the device is lost.
-pub fn submitted(
+pub async fn submitted(
     gpu: &Gpu,
     renderer: &Renderer,
     view: &RenderView,
@@ -36,8 +36,8 @@ pub fn submitted(
 ) -> Result<BTreeMap<u32, Submitted>, Error> {
     let phases =
         [renderer.culler().draws(view, Phase::First)?, renderer.culler().draws(view, Phase::Second)?];
-    let records = copies_of(gpu, phases[0].record_buffers())?;
-    let stream = copies_of(gpu, phases[0].stream_buffers())?;
+    let records = copies_of(gpu, phases[0].record_buffers()).await?;
+    let stream = copies_of(gpu, phases[0].stream_buffers()).await?;
 
     let (owners, mut all) = (picture.owners(), BTreeMap::<u32, Submitted>::new());
     let [first, second] = phases.map(|draws| {
@@ -64,7 +64,7 @@ pub(super) fn owns_a_pixel(owners: &[[u32; 2]], instance: u32, vertex_ids: Range
 }
 
 /// Waits for the contents of some buffers.
-pub(super) fn copies_of<const N: usize>(
+pub(super) async fn copies_of<const N: usize>(
     gpu: &Gpu,
     buffers: [&wgpu::Buffer; N],
 ) -> Result<[Vec<u32>; N], Error> {
@@ -72,7 +72,8 @@ pub(super) fn copies_of<const N: usize>(
     for (index, buffer) in buffers.into_iter().enumerate() {
         readback.request(&gpu.device, &mut encoder, &[(buffer, 0..buffer.size())], index);
     }
-    gpu.finish(encoder)?;
+    gpu.queue.submit([encoder.finish()]);
+    gpu.idle().await?;
     let mut copies = std::array::from_fn(|_| Vec::new());
     readback.collect(|index, words| copies[index] = words.to_vec());
     if copies.iter().any(Vec::is_empty) {

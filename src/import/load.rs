@@ -39,6 +39,24 @@ pub fn from_bytes(bytes: &[u8], folder: Option<&Path>) -> Result<Model, ImportEr
     LoadOptions::default().read(bytes, folder)
 }
 
+/// The buffers and images that a scene names under its own folder, whether or not they exist. A page fetches these
+/// before it loads the scene.
+///
+/// # Errors
+/// If the file cannot be read, or is no glTF.
+pub fn named_files(path: impl AsRef<Path>) -> Result<Vec<PathBuf>, ImportError> {
+    let path = path.as_ref();
+    let list = || {
+        let json = container::glb_json(files::open(path)?).or_else(|_| uri::read_file(path, None))?;
+        other_formats::refuse(path, &json)?;
+        let (container, sandbox) = (Container::split(&json)?, Sandbox::of_file(path, &[])?);
+        let mut named = sandbox.named_by(&document::parse(&container)?);
+        named.retain(|file| sandbox.allows(file));
+        Ok(named)
+    };
+    list().map_err(|fault: Fault| fault.in_file(Some(path)))
+}
+
 /// How to read a scene. The defaults are those of [`load`].
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Vec3;
+use serde_json::value::RawValue;
 
 use super::buffers::Buffers;
 use super::error::{At, Fault, Result, Warnings};
@@ -13,7 +14,7 @@ use super::primitive;
 use super::schema::{Int, Node};
 use super::texture::Textures;
 use crate::markup::Markup;
-use crate::model::{Model, Primitive};
+use crate::model::{Model, Primitive, PrimitiveLabel};
 use crate::render::materials::material::{Alpha, Material};
 
 /// A glTF mesh as some node uses it. The depth test is the material's, so a mesh that is used both
@@ -35,7 +36,13 @@ pub(super) struct MeshReader<'a> {
     pub textures: Textures<'a>,
     /// From a glTF material and a depth test to the model's material.
     materials: HashMap<(Option<u32>, bool), (usize, Option<UvSource>)>,
+    material_names: HashMap<Option<usize>, Arc<str>>,
     listed: HashMap<u32, Arc<[Vec3]>>,
+}
+
+/// A name that is no text is as good as none.
+fn name_of(name: Option<&RawValue>) -> Arc<str> {
+    name.and_then(|name| serde_json::from_str::<String>(name.get()).ok()).unwrap_or_default().into()
 }
 
 impl<'a> MeshReader<'a> {
@@ -50,12 +57,20 @@ impl<'a> MeshReader<'a> {
         let materials =
             primitives.filter_map(|primitive| document.materials.get(primitive.material?.index()));
         textures.admit(materials.flat_map(|source| material::textures(source)))?;
-        Ok(Self { buffers, textures, materials: HashMap::new(), listed: HashMap::new() })
+        Ok(Self {
+            buffers,
+            textures,
+            materials: HashMap::new(),
+            material_names: HashMap::new(),
+            listed: HashMap::new(),
+        })
     }
 
     /// Appends the mesh's primitives, and any new materials, to the model.
     pub fn read(&mut self, used: MeshUse, model: &mut Model, warnings: &mut Warnings) -> Result<()> {
-        for (index, source) in self.buffers.document.meshes[used.mesh].primitives.iter().enumerate() {
+        let document = self.buffers.document;
+        let mesh_name = name_of(document.meshes[used.mesh].name.as_deref());
+        for (index, source) in document.meshes[used.mesh].primitives.iter().enumerate() {
             let location = format_args!("meshes[{}].primitives[{index}]", used.mesh);
             let (material, uv_source) =
                 self.material(source.material, used.depth_test, model, warnings).at(location)?;
@@ -73,7 +88,25 @@ impl<'a> MeshReader<'a> {
             optimize(&mut mesh, own.alpha == Alpha::Blend || own.has_transmission() || !used.depth_test);
             let listed =
                 partial.then(|| self.listed(source.attributes["POSITION"])).transpose().at(location)?;
-            model.primitives.push(Primitive { mesh, material, deforms: primitive::deforms(source), listed });
+            let in_file = source.material.map(Int::index);
+            let material_name = self
+                .material_names
+                .entry(in_file)
+                .or_insert_with(|| name_of(in_file.and_then(|at| document.materials[at].name.as_deref())));
+            let label = Some(PrimitiveLabel {
+                mesh: used.mesh,
+                mesh_name: mesh_name.clone(),
+                index,
+                material: in_file,
+                material_name: material_name.clone(),
+            });
+            model.primitives.push(Primitive {
+                mesh,
+                material,
+                deforms: primitive::deforms(source),
+                label,
+                listed,
+            });
         }
         Ok(())
     }

@@ -61,7 +61,7 @@ pub use error::{ErrorKind, ImportError};
 pub use escape::escaped;
 #[cfg(target_family = "wasm")]
 pub use files::{FileSystem, set_file_system};
-pub use load::{LoadOptions, from_bytes, load};
+pub use load::{LoadOptions, from_bytes, load, named_files};
 pub use path::{parse_path, read_path, write_path};
 
 // The writers only have their public paths here. Nothing in this folder uses them.

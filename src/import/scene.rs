@@ -109,6 +109,7 @@ impl Placer<'_> {
         hierarchy.walk(|mut visit| {
             let name = visit.node.name.as_deref().filter(|name| !name.is_empty());
             names.extend(name.map(|name| (visit.index, name.into())));
+            self.model.extras.extend(visit.node.extras.map(|extras| (visit.index, extras.get().to_owned())));
             parents.extend(
                 hierarchy.parent(visit.index).filter(|_| !visit.is_root).map(|above| (visit.index, above)),
             );

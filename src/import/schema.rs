@@ -138,7 +138,7 @@ objects! {
     struct TargetExtensions { #[serde(rename = "KHR_animation_pointer")] pointer: Pointer }
     struct Pointer { pointer: String }
 
-    struct Mesh<'a> { primitives: Vec<Primitive>, weights: Box<[f32]>, #[serde(borrow)] extras: Option<&'a RawValue> }
+    struct Mesh<'a> { name: Option<Box<RawValue>>, primitives: Vec<Primitive>, weights: Box<[f32]>, #[serde(borrow)] extras: Option<&'a RawValue> }
     struct Primitive {
         attributes: Attributes,
         indices: Option<Int>,
@@ -178,6 +178,7 @@ objects! {
     struct SparsePart { buffer_view: Int, byte_offset: Int, component_type: Int }
 
     struct Material {
+        name: Option<Box<RawValue>>,
         pbr_metallic_roughness: Pbr,
         emissive_factor: [f32; 3],
         emissive_texture: Option<TextureUse>,

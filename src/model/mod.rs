@@ -75,6 +75,8 @@ pub struct Model {
     pub clips: Vec<Clip>,
     /// The names of the nodes that have one.
     pub names: BTreeMap<u32, String>,
+    /// The `extras` of the nodes that have any, as the JSON text of the file.
+    pub extras: BTreeMap<u32, String>,
     /// The parent of each node that has one. Transforms already include those of parents.
     pub parents: BTreeMap<u32, u32>,
     /// What was left out or stood in for while loading.
@@ -102,6 +104,8 @@ pub struct Primitive {
     pub material: usize,
     /// Skinned or morphed: it never becomes a proxy, and a bake never hides it.
     pub deforms: bool,
+    /// Where it is in its file, if it has one.
+    pub label: Option<PrimitiveLabel>,
     /// The file's whole vertex array, if `mesh` uses only part of it. Only the scene's extent reads
     /// it, so that the bounds which are culled stay tight.
     pub(crate) listed: Option<Arc<[Vec3]>>,
@@ -110,8 +114,24 @@ pub struct Primitive {
 impl Primitive {
     /// A primitive that deforms only if its mesh has joints or morph targets.
     pub fn new(mesh: Mesh, material: usize) -> Self {
-        Self { deforms: !mesh.is_rigid(), mesh, material, listed: None }
+        Self { deforms: !mesh.is_rigid(), mesh, material, label: None, listed: None }
     }
+}
+
+/// How a file numbers and names a primitive, so that a person can find it there. A missing name is empty.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PrimitiveLabel {
+    /// The index of its glTF mesh.
+    pub mesh: usize,
+    /// That mesh's name.
+    pub mesh_name: Arc<str>,
+    /// Which of that mesh's primitives it is.
+    pub index: usize,
+    /// The index of its glTF material, unless it has the default one.
+    pub material: Option<usize>,
+    /// That material's name.
+    pub material_name: Arc<str>,
 }
 
 /// One instance of a primitive.

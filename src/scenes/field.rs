@@ -15,7 +15,7 @@ pub fn field() -> Model {
     const SPACING: f32 = 3.2;
     let mut stage = Stage::new(4);
     let nature = Nature::new(&mut stage);
-    nature.grassland(&mut stage, 1500.0, 0.0);
+    nature.grassland(&mut stage, &[-1500.0, 1500.0], 0.0, |_| false);
     for spot in 0..4000 {
         let [x, z] = [spot % ROWS, spot / ROWS]
             .map(|row| (row as f32 - ROWS as f32 / 2.0 + stage.between(0.1, 0.9)) * SPACING);

@@ -1,6 +1,7 @@
 //! Trees, bushes, flowers, rocks and grassland.
 
 use fastrand::Rng;
+use glam::{Vec2, vec2};
 
 use super::builder::MeshBuilder;
 use super::canvas::Canvas;
@@ -46,13 +47,30 @@ impl Nature {
         &self.trees[..self.trees.len() - Self::SHOWY]
     }
 
-    /// Lays level grass that reaches `reach` each way from the origin.
-    pub fn grassland(&self, stage: &mut Stage, reach: f32, y: f32) {
-        let mesh = MeshBuilder::new().paint(GRASS).tiled(9.0).sheet([-reach; 2], [reach; 2], y).finish();
+    /// Lays level grass between the `lines` of a grid, which are the same along X and Z, but not in the cells whose
+    /// middles are covered.
+    ///
+    /// Some rasterisers round the depth of a huge triangle by more than a few centimetres, and it then shows through
+    /// what lies on it. So the cells should be small wherever something does.
+    pub fn grassland(&self, stage: &mut Stage, lines: &[f32], y: f32, is_covered: impl Fn(Vec2) -> bool) {
+        let mut builder = MeshBuilder::new();
+        builder.paint(GRASS).tiled(9.0);
+        for (x, z) in lines.windows(2).flat_map(|x| lines.windows(2).map(move |z| (x, z))) {
+            if !is_covered(vec2(x[0] + x[1], z[0] + z[1]) / 2.0) {
+                builder.sheet([x[0], z[0]], [x[1], z[1]], y);
+            }
+        }
+        let mesh = builder.finish();
         let grass = stage.piece(mesh, self.ground);
         let node = stage.put(grass, glam::Affine3A::IDENTITY);
         stage.name(node, "ground");
     }
+}
+
+/// The lines of `count` cells of a size on each side of a middle one, and then those of the horizon.
+pub(super) fn grid_lines(count: i32, size: f32, horizon: f32) -> Vec<f32> {
+    let near = (-count - 1..=count).map(|cell| (cell as f32 + 0.5) * size);
+    [-horizon].into_iter().chain(near).chain([horizon]).collect()
 }
 
 fn tree(leaves: u32, random: &mut Rng) -> Mesh {

@@ -80,3 +80,31 @@ fn the_train_updates_whatever_shows_through_a_window_and_skips_the_rest() {
     }
     assert!(shown > 60 && skipped > 60 * Train::ANIMATED / 3, "{shown} shown, {skipped} skipped");
 }
+
+/// SwiftShader rounds the depth of a huge triangle so far that grass 5 cm under a road shows through it.
+#[test]
+fn no_floor_of_a_built_in_scene_lies_just_over_a_huge_triangle() {
+    use occlux::Aabb;
+    use occlux::glam::Vec3;
+    for name in occlux::scenes::NAMES {
+        let model = occlux::scenes::by_name(name).unwrap();
+        let floors_of = |mesh: &occlux::Mesh| -> Vec<Aabb> {
+            let corners =
+                mesh.indices.as_chunks::<3>().0.iter().map(|it| it.map(|at| mesh.positions[at as usize]));
+            let faces_up = |[a, b, c]: &[Vec3; 3]| a.y == b.y && b.y == c.y && (b - a).cross(c - a).y > 2.0;
+            corners.filter(faces_up).map(Aabb::from_points).collect()
+        };
+        let local: Vec<_> = model.primitives.iter().map(|primitive| floors_of(&primitive.mesh)).collect();
+        let floors = model.placements.iter().flat_map(|placed| {
+            local[placed.primitive].iter().map(|floor| floor.transformed(placed.transform).aabb())
+        });
+        let (huge, rest): (Vec<_>, Vec<_>) =
+            floors.filter(|floor| floor.max.y < 0.5).partition(|floor| floor.half_extents().length() > 150.0);
+        assert!(!huge.is_empty(), "{name} has no ground");
+        for ground in huge {
+            let just_above = Aabb::new(ground.min + Vec3::Y * 1e-3, ground.max + Vec3::Y * 0.3);
+            let lying = rest.iter().find(|floor| just_above.intersects(Aabb::from_points([floor.center()])));
+            assert!(lying.is_none(), "{name}: {lying:?} lies on {ground:?}");
+        }
+    }
+}

@@ -166,9 +166,14 @@ fn the_ideal_draws_only_the_clusters_that_own_a_pixel() {
         scene.put(mesh, Affine3A::IDENTITY);
         scene.wall_and_props();
         let (mut view, camera) = (scene.view(Mode::Hybrid), scene.front());
-        let (whole, counters) =
-            headless::keep_only_owners(&scene.gpu, &mut scene.renderer, &mut view, &camera, &scene.canvas)
-                .unwrap();
+        let (whole, counters) = pollster::block_on(headless::keep_only_owners(
+            &scene.gpu,
+            &mut scene.renderer,
+            &mut view,
+            &camera,
+            &scene.canvas,
+        ))
+        .unwrap();
         let mut encoder = scene.gpu.encoder();
         scene.renderer.redraw(&mut encoder, &view, &camera, &scene.canvas.target_with_ids()).unwrap();
         assert!(scene.canvas.read(encoder).unwrap() == whole);
@@ -264,7 +269,7 @@ fn a_host_is_refused_more_sorted_clusters_than_the_sort_has_room_for() {
     let clusters = Clusters::new(&ball.positions, &ball.indices, Topology::Triangles).unwrap();
     let mut draw = StreamDraw::in_bin(0);
     draw.sorted = true;
-    let shape = culler.add_shape(&Shape::streamed(clusters.into(), draw)).unwrap();
+    let shape = culler.add_shape(&Shape::streamed(clusters, draw)).unwrap();
     let refusal = (0..2000).find_map(|_| culler.add_instance(Instance::new(shape, Affine3A::IDENTITY)).err());
     assert!(matches!(refusal, Some(Error::Limit { what, .. }) if what.contains("sorting")));
 }

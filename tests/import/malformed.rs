@@ -4,7 +4,7 @@ use occlux::import::ErrorKind::{Invalid, Io, Limit, Unsupported};
 use occlux::import::{self, from_bytes};
 use serde_json::{Value, json};
 
-use crate::file::{File, fixture, refused, write};
+use crate::file::{File, fixture, refused, warns, write};
 
 #[test]
 fn an_error_names_the_file() {

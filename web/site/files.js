@@ -1,40 +1,42 @@
-// The files that a user drops or chooses. They are never sent anywhere.
+// The files that a user drops, chooses or saves. They are never sent anywhere.
 
-/** @import { Choice } from "./messages.js" */
+/** @import { FileSet } from "./messages.js" */
 
 /** The program cannot load a larger file. */
-const MOST_BYTES = 2 ** 31;
+export const MOST_BYTES = 2 ** 31;
 
 /** @param {string} path */
 const nameOf = (path) => path.slice(path.lastIndexOf("/") + 1).normalize().toLowerCase();
 
 /**
  * The file at a path. A dialog gives files without their folders, so a name alone will do if only one has it.
- * @param {Map<string, File>} files
+ * @param {FileSet | undefined} set
  * @param {string} path
  * @returns {File | undefined}
  */
-export function find(files, path) {
-  const named = [...files].filter(([other]) => nameOf(other) === nameOf(path));
-  return files.get(path) ?? (named.length === 1 ? named[0]?.[1] : undefined);
+export function find(set, path) {
+  if (!set || set.fetched || set.files.has(path)) return set?.files.get(path);
+  const named = [...set.files].filter(([other]) => nameOf(other) === nameOf(path));
+  return named.length === 1 ? named[0]?.[1] : undefined;
 }
 
 /**
  * Which of some files to open. A single file of any kind is tried, and the viewer says what is wrong with it.
  * @param {Map<string, File>} files
  * @param {number} number
- * @returns {Promise<Choice | string>} or why none
+ * @returns {Promise<FileSet>}
  */
 export async function choose(files, number) {
+  files = new Map([...files].map(([path, file]) => [path.replace(/^\/?/, "/"), file]));
   const paths = [...files.keys()];
   const scenes = paths.length === 1 ? paths : paths.filter((path) => /\.(glb|gltf)$/i.test(path));
   const [path] = scenes;
-  if (path === undefined) return "None of those files is a .glb or .gltf";
-  if (scenes.length > 1) return `Those files hold ${scenes.length} scenes. Choose one, with the files that it needs`;
+  if (path === undefined) throw new Error("None of those files is a .glb or .gltf");
+  if (scenes.length > 1) throw new Error(`Those files hold ${scenes.length} scenes. Choose one, with the files that it needs`);
   // A file that is merely called `city` is not the built-in scene.
-  const [original, kept] = [files.get(path), new Map(files)];
-  if (original) kept.set(path, await copyOf(original));
-  return { number, path: path.includes(".") ? path.slice(1) : path, files: kept, original };
+  const original = files.get(path);
+  if (original) files.set(path, await copyOf(original));
+  return { number, path: path.includes(".") ? path.slice(1) : path, files, original };
 }
 
 /**
@@ -84,11 +86,9 @@ export async function dropped(transfer) {
   return files;
 }
 
-/**
- * Lets go of the choices that came before the one on show.
- * @param {Map<number, Choice>} choices
- * @param {number | null} shown
- */
-export function forgetBefore(choices, shown) {
-  for (const number of choices.keys()) if (shown !== null && number < shown) choices.delete(number);
+/** Hands a file to the browser as a download. @param {string} name @param {Blob} file */
+export function save(name, file) {
+  const href = URL.createObjectURL(file);
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -8,8 +8,9 @@ const TAKEN = ["a", "o", "s", "y", "z"];
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {(event: ViewerEvent) => void} send
+ * @param {AbortSignal} signal lets go of the canvas
  */
-export function forwardInput(canvas, send) {
+export function forwardInput(canvas, send, signal) {
   let modifiers = "";
   /** @param {KeyboardEvent | MouseEvent} event */
   const sendModifiers = ({ altKey: alt, ctrlKey: ctrl, shiftKey: shift, metaKey: meta }) => {
@@ -35,7 +36,7 @@ export function forwardInput(canvas, send) {
     const [x, y, isTouch] = [event.offsetX, event.offsetY, event.pointerType === "touch"];
     sendModifiers(event);
     if (phase === "start") {
-      canvas.focus();
+      canvas.focus({ preventScroll: true });
       canvas.setPointerCapture(event.pointerId);
     }
     if (isTouch) send({ type: "touch", x, y, id: event.pointerId, phase });
@@ -48,12 +49,13 @@ export function forwardInput(canvas, send) {
 
   /** @param {WheelEvent} event */
   const onWheel = (event) => {
+    // Until the viewer is clicked, the wheel scrolls the page that it is in.
+    if (!canvas.matches(":focus")) return;
     sendModifiers(event);
     send({ type: "wheel", x: event.deltaX, y: event.deltaY, lines: event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL });
     event.preventDefault();
   };
 
-  canvas.tabIndex = 0;
   canvas.onkeydown = canvas.onkeyup = onKey;
   canvas.onpointerdown = (event) => onPointer(event, "start");
   canvas.onpointermove = (event) => onPointer(event, "move");
@@ -62,25 +64,28 @@ export function forwardInput(canvas, send) {
   canvas.onfocus = canvas.onblur = (event) => send({ type: "focus", focused: event.type === "focus" });
   canvas.oncontextmenu = (event) => event.preventDefault();
   canvas.addEventListener("wheel", onWheel, { passive: false });
-  canvas.focus();
-  forwardSize(canvas, send);
+  send({ type: "focus", focused: canvas.matches(":focus") });
+  if (matchMedia("(pointer: coarse)").matches) send({ type: "touchable" });
+  forwardSize(canvas, send, signal);
 }
 
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {(event: ViewerEvent) => void} send
+ * @param {AbortSignal} signal lets go of the canvas
  */
-function forwardSize(canvas, send) {
+function forwardSize(canvas, send, signal) {
   const sendSize = () => {
     const [{ width, height }, scale] = [canvas.getBoundingClientRect(), devicePixelRatio];
     send({ type: "size", width: Math.round(width * scale), height: Math.round(height * scale), scale });
   };
   // Moving to another screen changes the ratio and not the size.
   const watchRatio = () => {
-    if (!canvas.isConnected) return;
     sendSize();
-    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", watchRatio, { once: true });
+    matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener("change", watchRatio, { once: true, signal });
   };
-  new ResizeObserver(() => canvas.isConnected && sendSize()).observe(canvas);
+  const observer = new ResizeObserver(sendSize);
+  observer.observe(canvas);
+  signal.addEventListener("abort", () => observer.disconnect());
   watchRatio();
 }

@@ -1,35 +1,32 @@
-// The address: #scene=offices&mode=baked+hybrid&camera=0,2,5,0,2,0
-
-/** @import { Link } from "./messages.js" */
+// Our page's address: #src=levels/hotel.glb&mode=proxy&camera=0,2,5,0,2,0&sections=top:2.5
 
 /** Browsers refuse a page that changes its address much more often. */
 const EVERY_MS = 500;
 
-/** @type {Link | undefined} */
+/** @type {[string, string][] | undefined} */
 let waiting;
 
-/** @returns {Link} */
-export function readLink() {
-  const parts = new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
-  return { scene: parts.get("scene"), mode: parts.get("mode"), camera: parts.get("camera") };
-}
+/** A plus is itself, as in `portal+hybrid`. */
+export const readLink = () => new URLSearchParams(location.hash.slice(1).replaceAll("+", "%2B"));
 
-/** @param {Link} link */
-export function writeLink(link) {
+/** Escapes only what would be misread, so that an address stays legible. @param {string} text */
+const escaped = (text) => text.replace(/[%&#]/g, encodeURIComponent);
+
+/** @param {[string, string][]} parts */
+export function writeLink(parts) {
   if (!waiting) {
     setTimeout(() => {
-      const parts = Object.entries(waiting ?? {}).filter(([, value]) => value !== null);
-      if (waiting) history.replaceState(null, "", `#${parts.map((part) => part.join("=")).join("&")}`);
+      if (waiting) history.replaceState(null, "", `#${waiting.map(([key, text]) => `${key}=${escaped(text)}`).join("&")}`);
       waiting = undefined;
     }, EVERY_MS);
   }
-  waiting = link;
+  waiting = parts;
 }
 
-/** @param {(link: Link) => void} follow called when the user changes the address */
+/** @param {() => void} follow called when the user changes the address */
 export function watchLink(follow) {
   addEventListener("hashchange", () => {
     waiting = undefined;
-    follow(readLink());
+    follow();
   });
 }

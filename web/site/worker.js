@@ -1,23 +1,26 @@
 // Runs the program, so that the page stays alive while it loads a scene. Implements `Page` of `cli/page.rs`.
 
-/** @import { Choice, Status, ToPage, ToWorker, ViewerEvent } from "./messages.js" */
-import { find, forgetBefore } from "./files.js";
+/** @import { FileSet, ToPage, ToWorker, ViewerEvent } from "./messages.js" */
+import { find } from "./files.js";
 import start, { soak, view } from "./occlux.js";
 
 /** @param {ToPage} message */
 const send = (message) => self.postMessage(message);
+const animationFrame = () => new Promise(requestAnimationFrame);
 
 /** @type {ViewerEvent[]} */
 const events = [];
-/** @type {Choice[]} */
-const choices = [];
-/** The choices that the program may still read, by their numbers. @type {Map<number, Choice>} */
-const opened = new Map();
-let inUse = 0;
-let isLoading = false;
-let lastStatus = "";
+/** Ends the program's rest. @type {(value?: unknown) => void} */
+let wake = () => {};
+/** The files that the program may still read. @type {FileSet[]} */
+let sets = [];
+let numberInUse = 0;
 /** @type {WebAssembly.Memory | undefined} */
 let memory;
+
+const setInUse = () => sets.find((set) => set.number === numberInUse);
+/** @param {string} path */
+const fileAt = (path) => find(setInUse(), path);
 
 const page = {
   /** @param {string} line */
@@ -26,44 +29,34 @@ const page = {
   note: (line) => send({ type: "note", line }),
   /** @param {string} cause */
   crash: (cause) => send({ type: "crash", cause }),
-  /** @param {string} title */
-  title: (title) => send({ type: "title", title }),
+  /** @param {string} message */
+  tell: (message) => send({ ...JSON.parse(message), memory: memory?.buffer.byteLength }),
   /** @param {string} name @param {number} share */
   progress: (name, share) => send({ type: "progress", task: `Loading ${name}…`, share }),
   choose: () => send({ type: "choose" }),
   /** @param {string} name @param {Uint8Array<ArrayBuffer>} bytes */
   download: (name, bytes) => send({ type: "download", name, file: new Blob([bytes]) }),
+  nextFrame: () => animationFrame().then(animationFrame),
 
-  async events() {
-    await new Promise(requestAnimationFrame);
-    const choice = isLoading ? undefined : choices.shift();
-    if (choice) {
-      [isLoading, lastStatus] = [true, ""];
-      opened.set(choice.number, choice);
-      events.push({ type: "open", path: choice.path, files: choice.number });
+  /** @param {number} mostMilliseconds */
+  async events(mostMilliseconds) {
+    if (events.length === 0 && mostMilliseconds > 0) {
+      const timer = setTimeout(() => wake(), mostMilliseconds);
+      await new Promise((done) => (wake = done));
+      clearTimeout(timer);
     }
+    await animationFrame();
     return JSON.stringify(events.splice(0));
   },
 
-  /** @param {string} text */
-  status(text) {
-    if (text === lastStatus) return;
-    const status = /** @type {Status} */ (JSON.parse(text));
-    forgetBefore(opened, status.files);
-    [isLoading, lastStatus] = [status.isLoading, text];
-    send({ type: "status", status, memory: memory?.buffer.byteLength ?? 0 });
-  },
-
   /** @param {number} number */
-  useFiles: (number) => void (inUse = number),
+  useFiles: (number) => void (numberInUse = number),
   /** @param {string} path */
-  file: (path) => find(opened.get(inUse)?.files ?? new Map(), path),
-  /** @param {string} path */
-  fileSize: (path) => page.file(path)?.size,
+  fileSize: (path) => fileAt(path)?.size ?? setInUse()?.fetched?.failures.get(path) ?? "it is not among the files that were chosen",
 
   /** @param {string} path @param {number} position @param {Uint8Array} into */
   read(path, position, into) {
-    const slice = page.file(path)?.slice(position, position + into.length) ?? new Blob();
+    const slice = fileAt(path)?.slice(position, position + into.length) ?? new Blob();
     const bytes = new Uint8Array(new FileReaderSync().readAsArrayBuffer(slice));
     into.set(bytes);
     return bytes.length;
@@ -88,10 +81,11 @@ self.onmessage = (/** @type {MessageEvent<ToWorker>} */ { data }) => {
       return run(async () => ({ type: "stop", cause: await view(page, data.canvas) }));
     case "soak":
       return run(async () => ({ type: "soaked", passed: await soak(page, data.options) }));
-    case "open":
-      return choices.push(data.choice);
+    case "files":
+      return (sets = data.sets);
     case "event":
-      return events.push(data.event);
+      events.push(data.event);
+      return wake();
   }
 };
 

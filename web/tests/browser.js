@@ -16,7 +16,8 @@ const TYPES = { ".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 const QUIET = "--disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync";
 // With only the first, a canvas loses its device.
 const WEBGPU = "--enable-unsafe-webgpu --enable-features=Vulkan --use-vulkan=swiftshader --use-angle=swiftshader";
-const PATIENCE_MS = 300_000;
+const PATIENCE_MS = Number(process.env.OCCLUX_PATIENCE_MS ?? 300_000);
+export const PHONE = { viewport: { width: 360, height: 640 }, deviceScaleFactor: 1.5, isMobile: true, hasTouch: true };
 
 let server, browser;
 const requests = [];
@@ -42,9 +43,29 @@ after(async () => {
   server.close();
 });
 
-/** Runs in the worker before the program: keeps the device, and counts the bytes that are not destroyed. */
+/** Another origin, for one test. `files` maps paths to contents, which any page may read, or to functions that answer. */
+export async function serve(context, files) {
+  const requests = [];
+  const other = createServer((request, response) => {
+    requests.push(request);
+    const file = files[request.url];
+    if (typeof file === "function") return file(response);
+    const headers = { "access-control-allow-origin": "*", "content-type": TYPES[extname(request.url)] ?? "application/octet-stream" };
+    response.writeHead(file ? 200 : 404, { ...headers, "content-length": Buffer.byteLength(file ?? "") }).end(file);
+  });
+  await new Promise((done) => other.listen(0, "127.0.0.1", done));
+  context.after(() => other.close());
+  return { origin: `http://127.0.0.1:${other.address().port}`, requests };
+}
+
+/** Runs in the worker before the program: keeps the device, and counts its submits and the bytes that are not destroyed. */
 function watchTheDevice() {
-  self.live = new Map();
+  [self.live, self.submits] = [new Map(), 0];
+  const submit = GPUQueue.prototype.submit;
+  GPUQueue.prototype.submit = function (commands) {
+    self.submits++;
+    submit.call(this, commands);
+  };
   const sizes = {
     createBuffer: (buffer) => buffer.size,
     createTexture: (texture) => 4 * texture.width * texture.height * texture.depthOrArrayLayers * texture.sampleCount,
@@ -67,17 +88,17 @@ function watchTheDevice() {
   }
 }
 
-/** Gives `test` a page at `address`, and fails if its console has a warning or anything is sent anywhere. */
+/** Gives `test` a page at `address`, and fails if its console has a warning or it asks any server but its own and the one that it `visits`. */
 export async function withPage(address, options, test) {
-  const { prepare, allows, ...contextOptions } = options;
+  const { prepare, allows, visits, ...contextOptions } = options;
   const context = await browser.newContext({ viewport: { width: 620, height: 360 }, ...contextOptions });
   context.setDefaultTimeout(PATIENCE_MS);
   const [page, complaints, origin] = [await context.newPage(), [], `http://127.0.0.1:${server.address().port}`];
   const complain = (text) => allows?.test(text) || complaints.push(text);
   page.on("console", (message) => ["warning", "error"].includes(message.type()) && complain(message.text()));
   page.on("pageerror", (error) => complain(error.stack));
-  context.on("request", (request) => request.url().includes(origin) || complain(`fetched ${request.url()}`));
-  await context.route("**/worker.js", async (route) => {
+  context.on("request", (request) => [origin, visits?.origin].some((known) => request.url().includes(known)) || complain(`fetched ${request.url()}`));
+  await context.route(`${origin}/**/worker.js`, async (route) => {
     const source = await readFile(join(ROOT, "target/site/worker.js"), "utf8");
     await route.fulfill({ contentType: "text/javascript", body: `(${watchTheDevice})();\n${source}` });
   });
@@ -86,7 +107,7 @@ export async function withPage(address, options, test) {
     await page.goto(origin + address);
     await test(new Tab(page, complaints));
     assert.deepEqual(complaints, []);
-    assert.deepEqual(requests.filter((request) => !/^GET [\w/.]+$/.test(request)), []);
+    assert.deepEqual(requests.filter((request) => !/^GET [\w/.-]+$/.test(request)), []);
   } finally {
     await context.close();
   }
@@ -103,7 +124,7 @@ class Tab {
       const found = await probe();
       if (found) return found;
       assert.deepEqual(this.complaints, [], `while waiting for ${what}`);
-      const failure = await this.page.evaluate(() => document.querySelector("#failure:not([hidden])")?.textContent);
+      const failure = await this.page.locator("#failure:visible").allTextContents().then(String);
       assert.ok(!failure, `while waiting for ${what}: ${failure}`);
       assert.ok(Date.now() < end, `gave up on ${what}; the title is ${await this.page.title()}`);
     }
@@ -130,12 +151,16 @@ class Tab {
       for (const [name, bytes] of listed) transfer.items.add(new File([new Uint8Array(bytes)], name));
       return transfer;
     }, listed);
-    await this.page.dispatchEvent("canvas", "drop", { dataTransfer });
+    await this.page.dispatchEvent("body", "drop", { dataTransfer });
   }
 
   /** How many pixels of the page pass each test of red, green and blue. */
-  async count(...tests) {
-    const { data } = PNG.sync.read(await this.page.screenshot());
+  count(...tests) {
+    return this.countIn(undefined, ...tests);
+  }
+
+  async countIn(clip, ...tests) {
+    const { data } = PNG.sync.read(await this.page.screenshot({ clip }));
     const counts = tests.map(() => 0);
     for (let at = 0; at < data.length; at += 4) {
       tests.forEach((passes, index) => (counts[index] += passes(data[at], data[at + 1], data[at + 2])));

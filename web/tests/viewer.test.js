@@ -4,8 +4,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { withPage } from "./browser.js";
+import { PHONE, ROOT, serve, withPage } from "./browser.js";
 import { LIGHT, isCrate, isWall, openYard, yard } from "./yard.js";
+
+/** Where that button is, in a window of the usual size. */
+const SAVE_THE_REPORT = [470, 32];
 
 const camera = (tab) => new URL(tab.page.url()).hash.match(/camera=([^&]*)/)?.[1].split(",").map(Number);
 
@@ -22,13 +25,16 @@ test("a dropped scene toggles, freezes and resizes", () =>
     await tab.sees("crates over the wall", isCrate, 200);
     await tab.press("Space", /proxy - 1 of 26 drawn - frozen/);
     await tab.until("the crates to go", async () => (await tab.count(isCrate))[0] === 0);
+    await tab.sees("their outlines", (red, green, blue) => red > 120 && green < red * 0.6 && Math.abs(green - blue) < 12, 100);
     await tab.press("f", /1 of 26 drawn - Occlux/);
 
     await tab.page.setViewportSize({ width: 900, height: 500 });
     await tab.sees("a larger wall", isWall, wall * 1.6);
     // Each debug view, and then the picture against no culling.
     for (const key of "tbxlv") await tab.page.keyboard.press(key);
+    await tab.page.$eval("occlux-viewer", (viewer) => viewer.addEventListener("progress", ({ detail }) => (self.task = detail.task)));
     await tab.press("k", /1 of 26 drawn - 0 wrong/);
+    assert.match(await tab.page.evaluate(() => self.task), /Drawing everything/);
     await tab.until("the address to forget the built-in scene", () => tab.page.url().endsWith("#mode=proxy"));
   }));
 
@@ -60,9 +66,8 @@ test("an occluder is placed, downloaded and opened again", () =>
   }));
 
 test("an address gives its scene, mode and camera, and a phone steers by touch", () => {
-  const phone = { viewport: { width: 360, height: 640 }, deviceScaleFactor: 1.5, isMobile: true, hasTouch: true };
   const first = [7.6, 1.6, 4.4, 13.6, 1.4, 15];
-  return withPage(`/site/#scene=offices&mode=portal+hybrid&camera=${first}`, phone, async (tab) => {
+  return withPage(`/site/#scene=offices&mode=portal+hybrid&camera=${first}`, PHONE, async (tab) => {
     const numbers = await tab.title(/^offices - portal\+hybrid - ([\d,]+) of ([\d,]+) drawn/);
     const [drawn, all] = numbers.slice(1).map((number) => Number(number.replaceAll(",", "")));
     assert.ok(drawn > 0 && drawn < all / 10, `${drawn} of ${all}`);
@@ -88,8 +93,49 @@ test("an address gives its scene, mode and camera, and a phone steers by touch",
     await tab.until("two fingers to move it", () => camera(tab)[0] !== first[0]);
 
     await tab.page.evaluate(() => (location.hash = "scene=nowhere&mode=frustum"));
-    await tab.warning(/names the scene nowhere/);
-    await tab.title(/^offices - frustum/);
+    await tab.warning(/no scene called nowhere/);
+    await tab.title(/^offices - portal/);
+  });
+});
+
+test("an address names a model, its sections and a frozen camera, and its level is measured", async (context) => {
+  const files = yard();
+  const server = await serve(context, { "/yard.gltf?a&b": files["yard.gltf"], "/parts/the%20yard.bin": files["the yard.bin"] });
+  const view = "mode=proxy&camera=0.000,9.000,0.000,0.000,0.000,-8.000&frozen=0.000,0.000,0.000,0.000,0.000,-1.000&sections=top:50,turn:10";
+  await withPage(`/site/#${view}&src=${server.origin}/yard.gltf?a%26b`, { visits: server }, async (tab) => {
+    await tab.title(/^yard - proxy - \d+ of 26 drawn - section - frozen/);
+    await tab.until("the same address", () => tab.page.url().endsWith(`#src=${server.origin}/yard.gltf?a%26b&${view}`));
+    await tab.page.keyboard.press("0");
+    await tab.press("f", /drawn - Occlux/);
+    await tab.until("the address to follow", () => /mode=proxy&camera=0\.000,0\.000,[^&]*$/.test(tab.page.url()));
+
+    await tab.press("8", /measured/);
+    const [download] = await Promise.all([tab.page.waitForEvent("download"), tab.page.mouse.click(...SAVE_THE_REPORT)]);
+    assert.equal(download.suggestedFilename(), "occlux-yard-report.html");
+    assert.match(await readFile(await download.path(), "utf8"), /proxy saves|proxy .*the mean frame/);
+  });
+});
+
+test("a misspelt scene is named, and that stays said while the city's road is no grass", () =>
+  withPage("/site/#scene=ofices", { viewport: { width: 900, height: 560 } }, async (tab) => {
+    await tab.title(/^city .*drawn/);
+    assert.match(await tab.page.locator("#warning:visible").textContent(), /no scene called ofices/);
+    await tab.page.click("#dismiss");
+    const [road, isGrass] = [{ x: 450, y: 480, width: 300, height: 75 }, (red, green, blue) => green > red * 1.15 && green > blue * 1.4];
+    await tab.sees("the sky", (red, green, blue) => blue > 180 && blue > red * 1.2, 5000);
+    assert.deepEqual(await tab.countIn(road, isGrass), [0]);
+  }));
+
+test("the address in the manual looks at many things", async () => {
+  const [address] = (await readFile(join(ROOT, "docs/browser.md"), "utf8")).match(/#scene=[^`]*/);
+  await withPage(`/site/${address}`, {}, async (tab) => {
+    await tab.title(/drawn/);
+    const nodes = await tab.page.$eval("occlux-viewer", async (viewer) => {
+      const nodes = new Set();
+      for (let at = 0; at < 16; at++) nodes.add((await viewer.pick(340 + (at % 4) * 80, 130 + (at >> 2) * 55))?.node);
+      return nodes.size;
+    });
+    assert.ok(nodes >= 6, `${nodes}`);
   });
 });
 

@@ -90,9 +90,12 @@ fn list_fragment(in: Full, front: bool, samples: u32, farthest: f32) {
     let depth = drawn_depth(in);
     let is_in_front = nearest_covered(depth, samples) + 0.5 * globals.depth_step >= farthest || IGNORES_DEPTH;
     let around = slopes(in);
+    if !is_in_front {
+        return;
+    }
     let spot = spot_of(in.position.xy);
     let most = atomicLoad(&blending[spot.bucket + MOST]);
-    if !is_in_front || list_words(most, MOST_LISTED) == 0u {
+    if list_words(most, MOST_LISTED) == 0u {
         return;
     }
     let list = list_at(spot, most, atomicLoad(&blending[spot.bucket + PLACE]));

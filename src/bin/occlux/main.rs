@@ -65,7 +65,7 @@ fn main() -> ExitCode {
         None => view(&args.view),
         Some(Command::Info(args)) => info::run(&args),
         Some(Command::Render(args)) => render::run(&args),
-        Some(Command::Compare(args)) => compare::run(&args),
+        Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Tour(args)) => tour::run(&args),
         Some(Command::Check(args)) => check::run(&args),
         Some(Command::Bake(args)) => bake::run(&args),

@@ -15,7 +15,7 @@ use self::landmarks::Landmarks;
 use self::props::Props;
 use self::streets::Streets;
 use super::builder::MeshBuilder;
-use super::nature::{GRASS, Nature};
+use super::nature::{self, GRASS, Nature};
 use super::stage::{Piece, Stage, at};
 use crate::model::Model;
 
@@ -54,7 +54,8 @@ struct Town {
 pub fn city() -> Model {
     let mut stage = Stage::new(1);
     let town = Town::new(&mut stage);
-    town.nature.grassland(&mut stage, 4000.0, -0.05);
+    let is_paved = |at: glam::Vec2| use_of((at / PITCH).round().as_ivec2()) != Use::Country;
+    town.nature.grassland(&mut stage, &nature::grid_lines(RADIUS as i32, PITCH, 4000.0), 0.0, is_paved);
     let reach = RADIUS as i32 + 3;
     for z in -reach..=reach {
         for x in -reach..=reach {

@@ -60,8 +60,10 @@ pub fn offices() -> Model {
             }
         }
     }
-    nature.grassland(&mut stage, 2000.0, -0.1);
-    let middle = SIDE as f32 * ROOM / 2.0;
+    let width = SIDE as f32 * ROOM;
+    let is_built_on = |at: glam::Vec2| at.min_element() > 0.0 && at.max_element() < width;
+    nature.grassland(&mut stage, &[-2000.0, -ROOM, 0.0, width, width + ROOM, 2000.0], -0.1, is_built_on);
+    let middle = width / 2.0;
     for _ in 0..400 {
         let way = heading(stage.between(0.0, TAU));
         let spot = way / way.abs().max_element() * (middle + stage.between(8.0, 50.0));

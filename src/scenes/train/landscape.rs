@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3, vec3};
 use super::{Train, along_track};
 use crate::render::meshes::mesh::Mesh;
 use crate::scenes::builder::MeshBuilder;
-use crate::scenes::nature::Nature;
+use crate::scenes::nature::{Nature, grid_lines};
 use crate::scenes::stage::{Stage, at};
 
 /// The height of a windmill's hub, and the length of a sail.
@@ -54,7 +54,7 @@ fn beside(share: f32, aside: f32) -> Affine3A {
 
 pub(super) fn build(stage: &mut Stage) {
     let nature = Nature::new(stage);
-    nature.grassland(stage, 3000.0, 0.0);
+    nature.grassland(stage, &grid_lines(6, 80.0, 3000.0), 0.0, |_| false);
     let (track, pole) = (stage.matte(track()), stage.matte(pole()));
     for length in 0..200 {
         stage.put(track, beside(length as f32 / 200.0, 0.0));

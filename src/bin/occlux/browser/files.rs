@@ -1,4 +1,4 @@
-//! Files in a browser: those that the user chose are read in place, and what is written is a download.
+//! Files in a browser: those that were chosen or fetched are read in place, and what is written is a download.
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -15,9 +15,10 @@ pub struct Files;
 impl FileSystem for Files {
     fn open(&self, path: &Path) -> io::Result<(u64, Box<dyn Read>)> {
         let path = path.to_string_lossy().into_owned();
-        let size = page::with(|page| page.file_size(&path)).ok_or_else(|| {
-            io::Error::new(io::ErrorKind::NotFound, "it is not among the files that were chosen")
-        })?;
+        let found = page::with(|page| page.file_size(&path));
+        let size = found
+            .as_f64()
+            .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, found.as_string().unwrap_or_default()))?;
         Ok((size as u64, Box::new(Chosen { path, position: 0 })))
     }
 

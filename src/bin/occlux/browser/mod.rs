@@ -1,4 +1,4 @@
-//! What `web/worker.js` calls.
+//! What `web/site/worker.js` calls.
 
 mod cxx;
 mod files;

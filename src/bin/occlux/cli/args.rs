@@ -55,7 +55,7 @@ pub struct DrawOptions {
     /// Picture size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     pub size: [u32; 2],
-    /// Samples in each pixel, for smooth edges [default: 4 in the viewer on a hardware GPU, else 1]
+    /// Samples in each pixel, for smooth edges [default: 4 in the viewer and compare on a hardware GPU, else 1]
     #[arg(long, value_name = "1|4", value_parser = samples)]
     pub samples: Option<u32>,
     /// Flat shows each base colour alone, with no light or textures except for alpha cut-outs
@@ -70,7 +70,7 @@ pub struct DrawOptions {
     /// Keep hybrid testing occlusion even where that does not pay
     #[arg(long)]
     pub always_cull: bool,
-    /// Whether the sun and the file's lamps cast shadows [default: on in the viewer, else off]
+    /// Whether the sun and the file's lamps cast shadows [default: on in the viewer and compare, off in render]
     #[arg(long, value_name = "on|off", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     pub shadows: Option<bool>,
     /// How far the sun's shadows reach, in the file's units [default: all of a small scene, a street's length in a large one]
@@ -111,6 +111,17 @@ impl DrawOptions {
         options
     }
 
+    /// With the defaults of the frame that people get, which the viewer shows and `compare` measures.
+    pub fn as_viewed(&self, gpu: &Gpu) -> Self {
+        let samples = self.samples.unwrap_or(if gpu.is_software() { 1 } else { most_samples(gpu) });
+        Self { shadows: Some(self.shadows.unwrap_or(true)), samples: Some(samples), ..self.clone() }
+    }
+
+    /// Whether anything casts a shadow. Flat shading has none.
+    pub fn has_shadows(&self) -> bool {
+        self.shadows == Some(true) && self.shading == ShadingArg::Lit
+    }
+
     /// A canvas of the size and samples that were asked for.
     pub fn canvas(&self, gpu: &Gpu) -> Result<Canvas, occlux::Error> {
         let [width, height] = self.size;
@@ -131,6 +142,11 @@ impl DrawOptions {
         settings.policy.draw_below_triangles = self.draw_below_triangles;
         settings
     }
+}
+
+/// The samples in each pixel of a smooth picture. wgpu's GL back end cannot read more than one.
+pub fn most_samples(gpu: &Gpu) -> u32 {
+    if gpu.adapter.get_info().backend == wgpu::Backend::Gl { 1 } else { 4 }
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq)]

@@ -1,4 +1,4 @@
-//! The page round the program in a browser. `web/worker.js` implements it.
+//! The page round the program in a browser. `web/site/worker.js` implements it.
 
 use std::cell::OnceCell;
 
@@ -17,25 +17,27 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn crash(this: &Page, cause: &str);
 
-    /// Waits for the next frame, and gives the events since the last as a JSON list.
+    /// Waits for an event or for some milliseconds, and then for the next frame. Gives the events as a JSON list.
     #[wasm_bindgen(method)]
-    pub async fn events(this: &Page) -> JsValue;
-    /// Takes a JSON object that says what the viewer shows.
+    pub async fn events(this: &Page, most_milliseconds: f64) -> JsValue;
+    /// Waits until what was drawn has been shown.
+    #[wasm_bindgen(method, js_name = nextFrame)]
+    pub async fn next_frame(this: &Page);
+    /// Takes a message for the page, as JSON.
     #[wasm_bindgen(method)]
-    pub fn status(this: &Page, status: &str);
-    #[wasm_bindgen(method)]
-    pub fn title(this: &Page, title: &str);
+    pub fn tell(this: &Page, message: &str);
     #[wasm_bindgen(method)]
     pub fn progress(this: &Page, name: &str, share: f32);
 
     /// Opens the browser's dialog. The files come as an event.
     #[wasm_bindgen(method)]
     pub fn choose(this: &Page);
-    /// Says which of the user's choices of files the next two calls read from.
+    /// Says which set of files the next two calls read from.
     #[wasm_bindgen(method, js_name = useFiles)]
     pub fn use_files(this: &Page, set: u32);
+    /// Gives a number, or else a text that says why there is no such file.
     #[wasm_bindgen(method, js_name = fileSize)]
-    pub fn file_size(this: &Page, path: &str) -> Option<f64>;
+    pub fn file_size(this: &Page, path: &str) -> JsValue;
     #[wasm_bindgen(method, catch)]
     pub fn read(this: &Page, path: &str, position: f64, into: &mut [u8]) -> Result<usize, JsValue>;
     #[wasm_bindgen(method)]

@@ -273,8 +273,3 @@ impl Setup {
             .map(|&placement| placement as usize)
     }
 }
-
-/// The samples in each pixel of a smooth picture. wgpu's GL back end cannot read more than one.
-pub fn most_samples(gpu: &Gpu) -> u32 {
-    if gpu.adapter.get_info().backend == wgpu::Backend::Gl { 1 } else { 4 }
-}

@@ -4,7 +4,7 @@ pub mod bake;
 pub mod check;
 pub mod compare;
 pub mod info;
-mod measure;
+pub mod measure;
 pub mod preview;
 pub mod render;
 pub mod report;

@@ -1,11 +1,12 @@
 //! `occlux [SCENE]`: what stands in for the viewer where there is no display.
 
 use std::process::ExitCode;
-use std::time::Instant;
 
 use occlux::import::escaped;
+use web_time::Instant;
 
-use super::compare::{self, CompareArgs};
+use super::compare;
+use super::compare::trial::{Request, Trial};
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
 use crate::cli::names::{stem, unused_name};
@@ -22,8 +23,7 @@ pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
         "There is no display to open a window on ({why}). Writing a picture and comparing modes instead."
     ));
 
-    let mut options = args.options.clone();
-    options.shadows.get_or_insert(true);
+    let options = args.options.as_viewed(&gpu);
     let canvas = options.canvas(&gpu)?;
     let mut setup = Setup::new(&gpu, &mut source, &options, bake)?;
     let (mut view, mut encoder) = (setup.view(options.settings(args.cull)), gpu.encoder());
@@ -33,5 +33,6 @@ pub fn run(args: &ViewArgs, why: &str) -> Result<ExitCode, Failure> {
     output::note(format_args!("Wrote {}", escaped(&name.to_string_lossy())));
     drop((setup, view, canvas));
 
-    compare::compare(&CompareArgs::of_view(args), &gpu, &mut source.reloaded()?, start)
+    let trial = Trial::prepare(Request::against_frustum(args.cull, options), gpu, source.reloaded()?, start)?;
+    compare::run_and_print(trial, false, None)
 }

@@ -34,6 +34,9 @@ pub enum Action {
     Record,
     Screenshot,
     Compare,
+    /// Start measuring the level, or cancel that.
+    Measure,
+    SaveReport,
     /// Select what is at this point of clip space: the surface there, or the nearest culled bounds.
     Pick {
         at: Vec2,

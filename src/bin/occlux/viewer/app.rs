@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use occlux::import::escaped;
 use occlux::{Mode, Settings, import};
-use web_time::Instant;
 
 use super::action::Action;
 use super::choices::Choices;
@@ -11,13 +11,16 @@ use super::device::Device;
 use super::interface::Interface;
 use super::keys::Held;
 use super::loader::{Loaded, Loader};
+use super::measuring::Measuring;
 use super::notices::Notices;
 use super::overlay::Layers;
+use super::pacing::Pacing;
 use super::scene::Scene;
 use super::screens::Screens;
 use super::system::{self, FileSet, Task};
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
+use crate::commands::compare::trial::Outcome;
 
 /// What waits for the user's decision.
 pub enum Question {
@@ -38,7 +41,7 @@ enum Purpose {
 pub struct App {
     /// The one that the scene on show is on.
     pub device: Device,
-    args: ViewArgs,
+    pub args: ViewArgs,
     pub scene: Option<Scene>,
     pub loader: Option<Loader>,
     /// Why the last scene did not load, while the user may still allow its files.
@@ -57,19 +60,25 @@ pub struct App {
     pub interface: Interface,
     pub question: Option<Question>,
     pub has_quit: bool,
-    pub last_frame: Instant,
+    pub pacing: Pacing,
+    /// Whether the next frame compares the picture with no culling. This one says so, since that may take long.
+    pub will_compare: bool,
+    pub measuring: Option<Measuring>,
+    /// What measuring found, until it is dismissed.
+    pub measured: Option<Outcome>,
 }
 
 impl App {
     /// With no scene yet.
     pub fn new(device: &Device, args: &ViewArgs) -> Self {
         let is_on = args.cull != Mode::Frustum.into();
+        let viewed = args.options.as_viewed(&device.gpu);
         let choices = Choices {
             culling: args.options.settings(if is_on { args.cull } else { Settings::default() }),
             is_on,
-            shadows: args.options.shadows.unwrap_or(true),
+            shadows: viewed.shadows == Some(true),
             detail: args.options.detail.unwrap_or(0.0),
-            smooth_edges: args.options.samples.map_or(!device.gpu.is_software(), |samples| samples > 1),
+            smooth_edges: viewed.samples > Some(1),
             counts_lights: false,
         };
         Self {
@@ -89,16 +98,20 @@ impl App {
             interface: Interface::default(),
             question: None,
             has_quit: false,
-            last_frame: Instant::now(),
+            pacing: Pacing::default(),
+            will_compare: false,
+            measuring: None,
+            measured: None,
         }
     }
 
     /// Starts loading a scene, or plays a camera path.
     pub fn open(&mut self, path: &Path) {
-        let is_path = |extension| ["txt", "csv", "tsv"].iter().any(|known| extension == *known);
-        if let Some(scene) = &mut self.scene
-            && path.extension().is_some_and(|extension| is_path(extension.to_ascii_lowercase()))
-        {
+        let extension = path.extension().unwrap_or_default();
+        if system::PATH_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) {
+            let Some(scene) = &mut self.scene else {
+                return self.notices.warn(Failure::in_file(path, "is a camera path, so open a scene first"));
+            };
             system::use_files(self.offered);
             return match import::read_path(path, &scene.source.model) {
                 Ok(poses) => scene.track.play_path(poses),
@@ -116,12 +129,27 @@ impl App {
     }
 
     pub fn load(&mut self, args: ViewArgs) {
+        self.measuring = None;
         self.loader = Some(Loader::start(self.device.clone(), self.scene.is_some(), args, self.offered));
+    }
+
+    /// The long work that is going on, and the share of it that is done if that can be told.
+    pub fn task(&self) -> Option<(String, Option<f32>)> {
+        let loading =
+            |loader: &Loader| (format!("Loading {}…", escaped(&loader.name)), Some(loader.progress()));
+        (self.loader.as_ref().map(loading))
+            .or_else(|| self.measuring.as_ref().map(Measuring::progress))
+            .or_else(|| self.will_compare.then(|| ("Drawing everything, to compare…".into(), None)))
+            .or_else(|| self.scene.as_ref()?.task())
     }
 
     pub fn choose_scene(&mut self) {
         let current = self.scene.as_ref().and_then(|scene| scene.source.file.as_deref());
         self.dialog.get_or_insert_with(|| (Purpose::Open, system::choose_scene(current)));
+    }
+
+    pub fn has_dialog(&self) -> bool {
+        self.dialog.is_some()
     }
 
     pub fn choose_destination(&mut self) {
@@ -150,14 +178,13 @@ impl App {
         }
     }
 
-    /// Shows the scene that has finished loading, or first asks about unsaved edits.
+    /// Shows the scene that has finished loading, or first asks about unsaved edits. Fails if it did not load.
     pub fn take_loaded(&mut self) -> Result<(), Failure> {
         if self.question.is_some() {
             return Ok(());
         }
         let Some(loader) = self.loader.take_if(|loader| loader.is_done()) else {
-            let has_nothing = self.scene.is_none() && self.loader.is_none();
-            return self.refusal.take().filter(|_| has_nothing).map_or(Ok(()), Err);
+            return self.refusal.take().map_or(Ok(()), Err);
         };
         let args = loader.args.clone();
         match loader.finish() {
@@ -167,8 +194,7 @@ impl App {
                     Some(Question::Allow { args: args.into(), files: failure.outside_files.clone() });
                 self.refusal = Some(failure);
             }
-            Err(failure) if self.scene.is_none() => return Err(failure),
-            Err(failure) => self.notices.warn(failure),
+            Err(failure) => return Err(failure),
         }
         Ok(())
     }
@@ -178,11 +204,9 @@ impl App {
         let Some(Question::Allow { mut args, files }) = self.question.take() else { return };
         if is_allowed {
             args.options.assets.folders.extend(files);
+            self.refusal = None;
             self.load(*args);
-        } else if let Some(failure) = self.refusal.as_ref().filter(|_| self.scene.is_some()) {
-            self.notices.warn(failure);
         }
-        self.refusal.take_if(|_| is_allowed);
     }
 
     /// A page ends only with its tab.
@@ -194,7 +218,7 @@ impl App {
 
     fn ask(&mut self, question: Question) {
         self.question = Some(question);
-        self.notices.clear_warning();
+        self.notices.take_warning();
         if !self.scene.as_ref().is_some_and(|scene| scene.editor.boxes.is_unsaved()) {
             self.go_ahead();
         }
@@ -219,6 +243,8 @@ impl App {
                 // A name that is being chosen was for the other scene.
                 self.dialog.take_if(|(purpose, _)| matches!(purpose, Purpose::Save));
                 (self.scene, self.device) = (Some(scene), device);
+                (self.measuring, self.measured, self.interface.hides_file_warnings) = (None, None, false);
+                self.pacing.note_change();
             }
         }
     }

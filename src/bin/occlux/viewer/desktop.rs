@@ -1,29 +1,32 @@
 //! The viewer in a window of the desktop.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use occlux::wgpu;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
-use winit::event::{StartCause, WindowEvent};
+use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
 use super::app::App;
 use super::display::{Display, Window, failed};
-use super::frame;
+use super::frame::{self, LOOK_EVERY};
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
 use crate::cli::{interrupt, memory, output};
 
-/// How long to rest when there is nothing to draw, or nowhere to show it.
-const REST: Duration = Duration::from_millis(50);
-
 /// Shows the scene until the user quits.
 pub fn run(events: EventLoop<()>, args: &ViewArgs) -> Result<(), Failure> {
     explain_window_panics();
-    let mut handler = Handler { args, interrupted: &interrupt::take_next(), running: None, outcome: Ok(()) };
+    let mut handler = Handler {
+        args,
+        interrupted: &interrupt::take_next(),
+        running: None,
+        next_frame: None,
+        outcome: Ok(()),
+    };
     let ran = events.run_app(&mut handler);
     handler.outcome.and(ran.map_err(|error| Failure::device(format!("the window system failed: {error}"))))
 }
@@ -113,6 +116,7 @@ struct Handler<'a> {
     args: &'a ViewArgs,
     interrupted: &'a dyn Fn() -> bool,
     running: Option<(App, Display<Desktop>)>,
+    next_frame: Option<Instant>,
     outcome: Result<(), Failure>,
 }
 
@@ -137,20 +141,29 @@ impl ApplicationHandler for Handler<'_> {
         }
     }
 
-    fn new_events(&mut self, events: &ActiveEventLoop, cause: StartCause) {
-        if let (StartCause::ResumeTimeReached { .. }, Some((_, display))) = (cause, &self.running) {
-            events.set_control_flow(ControlFlow::Wait);
+    /// An interrupt and a lost device are no events of the window's, so this looks for them even while nothing is drawn.
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        let Some((app, display)) = self.running.as_mut().filter(|_| !events.exiting()) else { return };
+        let now = Instant::now();
+        if (self.interrupted)() {
+            app.ask_to_quit();
+            self.next_frame = Some(now);
+        }
+        let fault = display.device.fault();
+        if app.has_quit || fault.is_err() {
+            return self.stop(events, fault);
+        }
+        if self.next_frame.take_if(|due| *due <= now).is_some() {
             display.window.window.request_redraw();
         }
+        events.set_control_flow(ControlFlow::WaitUntil(now + LOOK_EVERY));
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some((app, display)) = self.running.as_mut().filter(|_| !events.exiting()) else { return };
         display.window.take(&event);
         let window = display.window.window.clone();
-        if (self.interrupted)() {
-            app.ask_to_quit();
-        }
+        self.next_frame = Some(Instant::now());
         match event {
             WindowEvent::CloseRequested => {
                 app.ask_to_quit();
@@ -159,25 +172,21 @@ impl ApplicationHandler for Handler<'_> {
                     window.focus_window();
                 }
             }
-            WindowEvent::Destroyed => return self.stop(events, Err(window_is_gone())),
+            WindowEvent::Destroyed => self.stop(events, Err(window_is_gone())),
             WindowEvent::DroppedFile(path) => app.open(&path),
             WindowEvent::RedrawRequested => {
                 let outcome = if display.window.is_hidden() {
-                    Ok(false)
+                    Ok(Some(LOOK_EVERY))
                 } else {
                     pollster::block_on(frame::show(app, display))
                 };
                 // A fault of the device is the cause of whatever else went wrong.
                 match display.device.fault().and(outcome) {
-                    Ok(true) => window.request_redraw(),
-                    Ok(false) => events.set_control_flow(ControlFlow::WaitUntil(Instant::now() + REST)),
-                    Err(failure) => return self.stop(events, Err(failure)),
+                    Ok(due) => self.next_frame = due.and_then(|due| Instant::now().checked_add(due)),
+                    Err(failure) => self.stop(events, Err(failure)),
                 }
             }
             _ => {}
-        }
-        if app.has_quit {
-            self.stop(events, Ok(()));
         }
     }
 

@@ -23,6 +23,8 @@ pub trait Window {
     fn apply(&mut self, output: egui::PlatformOutput);
     fn set_title(&self, title: &str);
     fn will_present(&self) {}
+    /// Returns once the frame that was presented is on its way to the screen, whatever the program does next.
+    async fn let_frame_show(&self) {}
 }
 
 pub struct Display<W> {
@@ -85,8 +87,9 @@ impl<W: Window> Display<W> {
         self.device = device;
     }
 
-    pub fn set_title(&mut self, title: impl FnOnce() -> String) {
-        if self.title.1.elapsed() >= TITLE_EVERY {
+    /// Unless it is `urgent`, a title that follows closely on the last is dropped.
+    pub fn set_title(&mut self, urgent: bool, title: impl FnOnce() -> String) {
+        if urgent || self.title.1.elapsed() >= TITLE_EVERY {
             let title = title();
             if title != self.title.0 {
                 self.window.set_title(&title);
@@ -106,7 +109,9 @@ impl<W: Window> Display<W> {
                 self.painter.update_texture(&self.device.gpu.device, &self.device.gpu.queue, id, delta);
             }
         }
+        let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|it| it.repaint_delay);
         Layout {
+            is_due: delay.filter(|&delay| delay != Duration::MAX),
             meshes: context.tessellate(output.shapes, output.pixels_per_point),
             pixels_per_point: output.pixels_per_point,
             unused: output.textures_delta.free.drain().collect(),
@@ -188,6 +193,8 @@ fn painter(gpu: &Gpu, format: wgpu::TextureFormat) -> egui_wgpu::Renderer {
 
 /// One frame of the interface, ready to draw.
 pub struct Layout {
+    /// When the interface wants its next frame.
+    pub is_due: Option<Duration>,
     meshes: Vec<egui::ClippedPrimitive>,
     pixels_per_point: f32,
     unused: Vec<egui::TextureId>,

@@ -34,6 +34,7 @@ const fn with_command(key: Key, command: Command, help: &'static str) -> Shortcu
 pub const SHORTCUTS: &[Shortcut] = &[
     plain(Key::Space, Action::Occlusion, "Occlusion on or off"),
     plain(Key::K, Action::Compare, "Compare with no culling"),
+    plain(Key::Num8, Action::Measure, "Measure this level"),
     plain(Key::F, Action::Freeze, "Freeze the culling camera"),
     plain(Key::T, Action::Map, "Top-down inset"),
     plain(Key::B, Action::Bounds, "Bounds"),
@@ -49,7 +50,7 @@ pub const SHORTCUTS: &[Shortcut] = &[
     plain(Key::O, Action::Orbit, "Orbit or fly"),
     plain(Key::C, Action::NextCamera, "The scene's next camera"),
     plain(Key::Home, Action::Whole, "The whole scene"),
-    plain(Key::P, Action::Play, "Play the path"),
+    plain(Key::P, Action::Play, "Walk the tour, or play the path"),
     plain(Key::R, Action::Record, "Record a path"),
     plain(Key::F12, Action::Screenshot, "Screenshot"),
     plain(Key::Num9, Action::Detail, "Levels of detail on or off"),

@@ -11,7 +11,7 @@ use super::screen::Resolution;
 /// Frames in the plot.
 pub const HISTORY: usize = 120;
 /// Frames in a median.
-const WINDOW: usize = 15;
+pub const WINDOW: usize = 15;
 
 /// One frame, with its times in milliseconds.
 #[derive(Clone, Copy)]

@@ -30,18 +30,17 @@ impl Notices {
         self.warning = Some(message);
     }
 
-    pub fn news(&self) -> Option<&str> {
-        self.news
-            .as_ref()
-            .filter(|(_, since)| since.elapsed() < SHOWN_FOR)
-            .map(|(message, _)| message.as_str())
+    /// The latest message, and how much longer it is shown.
+    pub fn news(&self) -> Option<(&str, Duration)> {
+        let (message, since) = self.news.as_ref()?;
+        Some((message, SHOWN_FOR.checked_sub(since.elapsed())?))
     }
 
     pub fn warning(&self) -> Option<&str> {
         self.warning.as_deref()
     }
 
-    pub fn clear_warning(&mut self) {
-        self.warning = None;
+    pub fn take_warning(&mut self) -> Option<String> {
+        self.warning.take()
     }
 }

@@ -6,7 +6,7 @@ use occlux::{Aabb, Obb, ProxyMesh, Reason, Window};
 
 use super::pointer;
 use super::projection::apparent_size;
-use super::scene::Scene;
+use super::scene::{Frozen, Scene};
 
 /// How many bounds, and how many proxies, are outlined: those that look largest.
 pub const MOST_OUTLINED: usize = 2000;
@@ -54,7 +54,9 @@ impl Overlay {
     pub fn build(&mut self, scene: &Scene, layers: &Layers) -> &Lines {
         self.lines.clear();
         if layers.bounds {
-            self.bounds(scene);
+            self.bounds(scene, |_| true);
+        } else if scene.frozen.is_some() {
+            self.bounds(scene, is_hidden);
         }
         if layers.proxies {
             self.proxies(scene);
@@ -64,7 +66,7 @@ impl Overlay {
             self.cells(scene);
             self.windows(scene);
         }
-        if let Some((camera, _)) = &scene.frozen {
+        if let Some(Frozen { camera, .. }) = &scene.frozen {
             let [r, g, b, _] = FRUSTUM;
             self.lines.in_scene(FRUSTUM).frustum(camera, scene.reach);
             self.lines.on_top([r, g, b, 70]).frustum(camera, scene.reach);
@@ -94,18 +96,21 @@ impl Overlay {
         *self.sizes.select_nth_unstable_by(MOST_OUTLINED, |a, b| b.total_cmp(a)).1
     }
 
-    fn bounds(&mut self, scene: &Scene) {
+    fn bounds(&mut self, scene: &Scene, is_wanted: fn(Reason) -> bool) {
         let culler = scene.setup.renderer.culler();
-        let all = || culler.instances().filter_map(|id| Some((id, culler.bounds(id).ok()?)));
+        let wanted = || {
+            let answers = culler.instances().map(|id| (id, scene.view.reason(culler, id)));
+            let wanted = answers.filter(|&(_, reason)| is_wanted(reason));
+            wanted.filter_map(|(id, reason)| Some((reason, culler.bounds(id).ok()?)))
+        };
         self.sizes.clear();
-        self.sizes.extend(all().map(|(_, bounds)| apparent_size(&scene.camera, bounds)));
+        self.sizes.extend(wanted().map(|(_, bounds)| apparent_size(&scene.camera, bounds)));
         let cutoff = self.cutoff();
-        for (id, bounds) in all().filter(|&(_, bounds)| apparent_size(&scene.camera, bounds) > cutoff) {
-            let reason = scene.view.reason(culler, id);
+        for (reason, bounds) in wanted().filter(|&(_, bounds)| apparent_size(&scene.camera, bounds) > cutoff)
+        {
             let [r, g, b, _] = reason_color(reason);
-            // From the culling camera, whatever was culled is behind something.
-            if scene.frozen.is_none() && !matches!(reason, Reason::Visible | Reason::NeverCulled) {
-                self.lines.on_top([r, g, b, 70]).bounds(bounds);
+            if is_hidden(reason) {
+                self.lines.on_top([r, g, b, if scene.frozen.is_some() { 130 } else { 70 }]).bounds(bounds);
             } else {
                 self.lines
                     .in_scene([r, g, b, if reason == Reason::Visible { 255 } else { 110 }])
@@ -177,6 +182,11 @@ impl Overlay {
             self.lines.on_top(reason_color(reason)).sphere(sphere);
         }
     }
+}
+
+/// Whether something in the frustum was culled. It is behind something, so its outline shows through walls.
+fn is_hidden(reason: Reason) -> bool {
+    matches!(reason, Reason::Occluded | Reason::Portals | Reason::Baked)
 }
 
 /// The culling frustum as seen from above, flattened to one height.

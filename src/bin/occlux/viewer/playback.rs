@@ -26,6 +26,10 @@ impl Playback {
         Self { clip, seconds: 0.0, is_playing: true, step, shown: None, fault: None }
     }
 
+    pub fn is_running(&self, clips: &[Clip]) -> bool {
+        self.is_playing && self.clip.is_some_and(|clip| clips[clip].duration > 0.0)
+    }
+
     pub fn advance(&mut self, clips: &[Clip], seconds: f32) {
         if let Some(clip) = self.clip.filter(|_| self.is_playing) {
             self.seconds =

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use egui::{Color32, ColorImage};
+use egui::ColorImage;
 use occlux::glam::{Mat4, Vec2, Vec3};
-use occlux::headless::{Canvas, Gpu, Mismatch, Picture};
-use occlux::wgpu::CommandEncoder;
+use occlux::headless::{Canvas, Gpu, Picture};
 use occlux::{Camera, Mode, RenderView};
 
 use super::comparison::Comparison;
@@ -13,10 +12,10 @@ use super::picked::Picked;
 use super::pointer;
 use super::scene::Scene;
 use super::screen::{DEPTH_FORMAT, Resolution};
-use super::theme;
 use crate::cli::failure::Failure;
 use crate::cli::names::{stem, unused_name};
 use crate::cli::output;
+use crate::commands::measure::marks::marked;
 
 fn canvas(
     gpu: &Gpu,
@@ -33,13 +32,7 @@ async fn redraw(
 ) -> Result<Picture, occlux::Error> {
     let mut encoder = gpu.encoder();
     scene.setup.renderer.redraw(&mut encoder, &scene.view, &camera, &canvas.target_with_ids())?;
-    read(gpu, canvas, encoder).await
-}
-
-async fn read(gpu: &Gpu, canvas: &Canvas, mut encoder: CommandEncoder) -> Result<Picture, occlux::Error> {
-    let capture = canvas.capture(&mut encoder);
-    gpu.queue.submit([encoder.finish()]);
-    capture.picture().await
+    canvas.picture(encoder).await
 }
 
 pub async fn screenshot(gpu: &Gpu, scene: &mut Scene) -> Result<PathBuf, Failure> {
@@ -51,12 +44,16 @@ pub async fn screenshot(gpu: &Gpu, scene: &mut Scene) -> Result<PathBuf, Failure
 /// The surface at a point of clip space. If there is none, or `culled` is set, the nearest bounds
 /// there that were culled.
 pub async fn pick(gpu: &Gpu, scene: &mut Scene, at: Vec2, culled: bool) -> Result<Option<Picked>, Failure> {
-    let (camera, [width, height]) = (scene.camera, scene.resolution.size);
-    let pixel_from_clip = Mat4::from_scale(Vec3::new(width as f32, height as f32, 1.0))
-        * Mat4::from_translation(-at.extend(0.0));
+    // A line finds the slope of its face in the pixels round it.
+    const SIDE: u32 = 5;
+    let (camera, [width, height]) =
+        (scene.camera, scene.resolution.size.map(|side| side as f32 / SIDE as f32));
+    let pixel_from_clip =
+        Mat4::from_scale(Vec3::new(width, height, 1.0)) * Mat4::from_translation(-at.extend(0.0));
     let lens = camera.clip_from_view();
     let narrow = Camera::new(camera.view_from_world(), pixel_from_clip * lens, camera.depth_order())?;
-    let sample = redraw(gpu, scene, narrow, &Canvas::new(gpu, 1, 1)?).await?.samples[0];
+    let sample =
+        redraw(gpu, scene, narrow, &Canvas::new(gpu, SIDE, SIDE)?).await?.samples[(SIDE * SIDE / 2) as usize];
 
     let (culler, ray) = (scene.setup.renderer.culler(), pointer::ray(&camera, at));
     let distance = pointer::distance_to(&camera, at, sample.depth);
@@ -86,21 +83,10 @@ pub async fn compare(gpu: &Gpu, scene: &mut Scene) -> Result<Comparison, Failure
     scene.reveal.restrict(&mut off)?;
     off.set_detail(scene.view.detail())?;
     scene.setup.renderer.render(&mut encoder, &mut off, &camera, &canvas.target_with_ids())?;
-    let reference = read(gpu, &canvas, encoder).await?;
+    let reference = canvas.picture(encoder).await?;
 
-    let dimmed = |&[r, g, b, _]: &[u8; 4]| Color32::from_gray(r / 8 + g / 4 + b / 16);
-    let [width, height] = scene.resolution.size.map(|side| side as usize);
-    let mut pixels: Vec<_> = reference.color.iter().map(dimmed).collect();
-    for (kind, color) in [(Mismatch::Tie, theme::OFF), (Mismatch::Wrong, theme::BAD)] {
-        for (pixel, _) in picture.mismatches(&reference).filter(|(_, mismatch)| *mismatch == kind) {
-            // Grown, so that a single pixel can be found.
-            let (x, y) = (pixel % width, pixel / width);
-            for row in y.saturating_sub(1)..height.min(y + 2) {
-                pixels[row * width..][x.saturating_sub(1)..width.min(x + 2)].fill(color);
-            }
-        }
-    }
-    let image = ColorImage::new([width, height], pixels);
+    let image =
+        ColorImage::from_rgb(scene.resolution.size.map(|side| side as usize), &marked(&picture, &reference));
     let mode = scene.view.settings().to_string();
     Ok(Comparison { mode, difference: picture.compare(&reference), image, texture: None })
 }

@@ -23,7 +23,7 @@ use super::screen::Resolution;
 use super::system::{FileSet, Task};
 use super::track::Track;
 use super::tree::Tree;
-use crate::cli::args::ViewArgs;
+use crate::cli::args::{DrawOptions, ViewArgs};
 use crate::cli::failure::Failure;
 use crate::cli::lens::Lens;
 use crate::cli::names::{stem, unused_name};
@@ -31,8 +31,18 @@ use crate::cli::route::Route;
 use crate::cli::setup::{self, Setup};
 use crate::cli::source::Source;
 
+/// The camera that culls while another one looks on.
+#[derive(Clone, Copy)]
+pub struct Frozen {
+    pub camera: Camera,
+    pub rig: Rig,
+    lens: Lens,
+}
+
 pub struct Scene {
     pub source: Arc<Source>,
+    /// Those that it was loaded with.
+    pub options: DrawOptions,
     pub setup: Setup,
     pub view: RenderView,
     pub rig: Rig,
@@ -43,8 +53,7 @@ pub struct Scene {
     pub camera: Camera,
     /// The pixels that it shows it on.
     pub resolution: Resolution,
-    /// The camera that culls instead, and the rig as it was then.
-    pub frozen: Option<(Camera, Rig)>,
+    pub frozen: Option<Frozen>,
     pub next_camera: usize,
     /// How far the frustum is drawn, and half the side of the top-down inset.
     pub reach: f32,
@@ -62,6 +71,8 @@ pub struct Scene {
     pub editor: Editor,
     pub picked: Option<Picked>,
     pub comparison: Option<Comparison>,
+    /// How many clicks have been answered, whether or not they found anything.
+    pub picks: u64,
 }
 
 impl Scene {
@@ -107,6 +118,8 @@ impl Scene {
             touring: None,
             picked: None,
             comparison: None,
+            picks: 0,
+            options: options.clone(),
         })
     }
 
@@ -122,7 +135,7 @@ impl Scene {
 
     /// The camera that decides what is drawn.
     pub fn culling_camera(&self) -> Camera {
-        self.frozen.map_or(self.camera, |(camera, _)| camera)
+        self.frozen.map_or(self.camera, |frozen| frozen.camera)
     }
 
     /// The rig rides in the carriage, where there is one.
@@ -145,10 +158,34 @@ impl Scene {
             ride.advance(seconds);
         }
         self.playback.advance(&self.source.model.clips, seconds);
-        let (Pose { eye, target }, frame) = (self.rig.pose(), self.world_from_rig());
-        let pose = Pose { eye: frame.transform_point3(eye), target: frame.transform_point3(target) };
-        self.camera = self.lens.camera(pose, resolution.size).unwrap_or(self.camera);
+        let frame = self.world_from_rig();
+        let camera_of = |rig: Rig, lens: Lens| {
+            let Pose { eye, target } = rig.pose();
+            lens.camera(
+                Pose { eye: frame.transform_point3(eye), target: frame.transform_point3(target) },
+                resolution.size,
+            )
+        };
+        self.camera = camera_of(self.rig, self.lens).unwrap_or(self.camera);
+        if let Some(frozen) = &mut self.frozen {
+            frozen.camera = camera_of(frozen.rig, frozen.lens).unwrap_or(frozen.camera);
+        }
         self.resolution = resolution;
+    }
+
+    /// Whether the picture may change with no input.
+    pub fn is_changing(&self) -> bool {
+        self.track.is_running()
+            || self.ride.as_ref().is_some_and(|ride| !ride.is_paused && self.frozen.is_none())
+            || self.playback.is_running(&self.source.model.clips) && !self.editor.is_open
+            || self.editor.judge.is_busy()
+            || self.task().is_some()
+    }
+
+    /// As [`App::task`](super::app::App::task).
+    pub fn task(&self) -> Option<(String, Option<f32>)> {
+        let simplifying = self.levels.progress().map(|share| ("Simplifying…".into(), Some(share)));
+        simplifying.or_else(|| self.touring.is_some().then(|| ("Finding a tour…".into(), None)))
     }
 
     /// Culls and draws a frame, and waits for it alone, so that its time holds neither the
@@ -192,11 +229,11 @@ impl Scene {
     /// Freezing also steps back and up, to where the effect can be seen. Thawing returns.
     pub fn toggle_freeze(&mut self) {
         self.track.stop_playing();
-        if let Some((_, rig)) = self.frozen.take() {
-            self.rig = rig;
+        if let Some(frozen) = self.frozen.take() {
+            self.rig = frozen.rig;
             return;
         }
-        self.frozen = Some((self.camera, self.rig));
+        self.frozen = Some(Frozen { camera: self.camera, rig: self.rig, lens: self.lens });
         let Pose { eye, target } = self.rig.pose();
         let up = self.rig.up();
         let ahead = (target - eye).reject_from(up).normalize_or(self.lens.upright * Vec3::NEG_Z) * self.reach;

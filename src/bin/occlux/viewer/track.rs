@@ -53,6 +53,11 @@ impl Track {
         self.state == State::Playing
     }
 
+    /// Whether it has anything to do as time passes.
+    pub fn is_running(&self) -> bool {
+        self.is_recording() || self.is_playing() && self.poses.len() > 1
+    }
+
     pub fn is_recording(&self) -> bool {
         self.state == State::Recording
     }

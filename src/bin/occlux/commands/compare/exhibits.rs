@@ -8,7 +8,7 @@ use occlux::{Error, Mode};
 
 use super::findings::Findings;
 use super::plan::{self, Plan};
-use crate::cli::output::Progress;
+use crate::commands::measure::pace::Stage;
 use crate::commands::measure::{Bench, is_see_through};
 
 const MOST_MESHES: usize = 12;
@@ -22,6 +22,7 @@ pub struct Shot {
 /// One primitive's triangles, as means for a frame.
 #[derive(Default)]
 pub struct Waste {
+    pub primitive: usize,
     /// The node of the placement that wasted the most in one frame.
     pub node: u32,
     most: u64,
@@ -41,7 +42,7 @@ pub struct Exhibits {
 
 impl Exhibits {
     /// Goes along the tour once more, untimed, in the mode that the verdict is on.
-    pub fn gather(bench: &mut Bench<'_>, findings: &Findings<'_>) -> Result<Self, Error> {
+    pub async fn gather(bench: &mut Bench<'_>, findings: &Findings<'_>) -> Result<Self, Error> {
         let row = findings.subject().or(findings.base()).unwrap_or(&findings.rows[0]);
         let settings = findings.options.settings(row.contender.settings.unwrap_or(Mode::Hybrid.into()));
         let (model, cameras, times) = (&findings.source.model, bench.cameras, &row.run.frame_ms);
@@ -62,25 +63,27 @@ impl Exhibits {
             None => vec![("Best frame: fastest", fastest), ("Worst frame: slowest", slowest)],
         };
 
-        let (mut view, mut images) = (bench.warm_view(settings)?, BTreeMap::new());
+        let (mut view, mut images) = (bench.warm_view(settings).await?, BTreeMap::new());
         let mut meshes = BTreeMap::<usize, Waste>::new();
-        for (frame, camera) in Progress::over("writing the report", cameras) {
+        for (frame, camera) in cameras.iter().enumerate() {
             bench.setup.play(frame)?;
-            let picture = bench.picture(&mut view, camera)?;
+            let picture = bench.picture(&mut view, camera).await?;
             if chosen.iter().any(|&(_, wanted)| wanted == frame) {
                 images.insert(frame, plan::image_of(&picture));
             }
-            for (instance, drawn) in submitted(bench.gpu, &bench.setup.renderer, &view, &picture)? {
+            for (instance, drawn) in submitted(bench.gpu, &bench.setup.renderer, &view, &picture).await? {
                 let Some(at) = bench.setup.placement(instance).filter(|&at| !is_see_through(model, at))
                 else {
                     continue;
                 };
-                let waste = meshes.entry(model.placements[at].primitive).or_default();
+                let primitive = model.placements[at].primitive;
+                let waste = meshes.entry(primitive).or_insert(Waste { primitive, ..Waste::default() });
                 (waste.most, waste.node) =
                     (waste.most, waste.node).max((drawn.unseen, model.placements[at].node));
                 waste.submitted += drawn.triangles as f64 / cameras.len() as f64;
                 waste.unseen += drawn.unseen as f64 / cameras.len() as f64;
             }
+            bench.tell(Stage::Reporting, frame + 1, cameras.len()).await?;
         }
         for placed in &model.placements {
             meshes.entry(placed.primitive).and_modify(|waste| waste.placements += 1);
@@ -91,6 +94,6 @@ impl Exhibits {
 
         let shot = |(title, frame)| Shot { title, frame, image: images[&frame].clone() };
         let shots = chosen.into_iter().map(shot).collect();
-        Ok(Self { mode: row.name().into(), shots, plans: plan::draw(bench, findings)?, meshes })
+        Ok(Self { mode: row.name().into(), shots, plans: plan::draw(bench, findings).await?, meshes })
     }
 }

@@ -9,7 +9,7 @@ use occlux::{Mode, Settings};
 use crate::cli::args::DrawOptions;
 use crate::cli::route::Route;
 use crate::cli::source::Source;
-use crate::commands::measure::Run;
+use crate::commands::measure::{Run, WorstFrame};
 
 /// A mode under the name that the user gave it.
 #[derive(Clone)]
@@ -47,6 +47,7 @@ pub struct Row {
     pub is_asked: bool,
     pub run: Run,
     pub difference: Option<Difference>,
+    pub worst_frame: Option<WorstFrame>,
 }
 
 impl Row {

@@ -12,6 +12,9 @@ pub fn of(findings: &Findings<'_>) -> Value {
     json!({
         "adapter": findings.adapter,
         "frames": findings.route.poses.len(),
+        "size": findings.options.size,
+        "shadows": findings.options.has_shadows(),
+        "samples": findings.options.samples,
         "tour": findings.route.kind.name(),
         "tour_s": findings.route_time.as_secs_f64(),
         "instances": findings.source.model.placements.len(),

@@ -14,6 +14,7 @@ use super::plan::{self, Plan};
 use super::table;
 use super::verdict::{self, milliseconds};
 use crate::cli::output::count;
+use crate::commands::measure::WorstFrame;
 
 /// The longest side of a frame's picture.
 const LARGEST: u32 = 960;
@@ -28,6 +29,7 @@ struct Page<'a> {
     verdict: Vec<String>,
     times: Drawing,
     frames: Vec<FrameFigure>,
+    faults: Vec<FaultFigure<'a>>,
     plan_size: [u32; 2],
     plans: Vec<PlanFigure>,
     /// The mode that the pictures and the meshes are of.
@@ -46,6 +48,14 @@ struct FrameFigure {
     costs: Vec<String>,
 }
 
+/// The frame in which a mode changed the most pixels.
+struct FaultFigure<'a> {
+    mode: &'a str,
+    number: usize,
+    pixels: String,
+    image: String,
+}
+
 struct PlanFigure {
     image: String,
     tour: Drawing,
@@ -53,7 +63,7 @@ struct PlanFigure {
 }
 
 struct MeshRow {
-    cells: [String; 5],
+    cells: [String; 6],
     /// Its waste, as a share of the worst mesh's.
     share: f64,
 }
@@ -75,12 +85,17 @@ pub fn write(findings: &Findings<'_>, exhibits: &Exhibits) -> Result<String, Box
         color: chart::color(findings, row),
         cells: table::cells(findings, row),
     });
+    let faults = findings.rows.iter().filter_map(|row| Some((row.name(), row.worst_frame.as_ref()?)));
+    let faults = faults.map(|(mode, WorstFrame { frame, pixels, marked })| {
+        data_url(marked).map(|image| FaultFigure { mode, number: *frame, pixels: count(*pixels), image })
+    });
     let page = Page {
         file: escaped(&file.to_string_lossy()),
         heading: table::heading(findings).map(|line| escaped(&line)),
         verdict: verdict::of(findings).iter().map(|paragraph| escaped(paragraph)).collect(),
         times: chart::frame_times(findings, &exhibits.shots),
         frames: frames.collect::<Result<_, _>>()?,
+        faults: faults.collect::<Result<_, _>>()?,
         plan_size: plan::SIZE,
         plans: plans.collect::<Result<_, _>>()?,
         subject: &exhibits.mode,
@@ -132,12 +147,29 @@ fn plan_figure(findings: &Findings<'_>, exhibits: &Exhibits, plan: &Plan) -> Res
     })
 }
 
+/// A thing's name, if it has one, and then how its file numbers it.
+fn named(name: &str, number: String) -> String {
+    let name: String = name.trim().chars().take(LONGEST_NAME).collect();
+    if name.is_empty() { number } else { format!("{} ({number})", escaped(&name)) }
+}
+
 fn mesh(findings: &Findings<'_>, waste: &Waste, worst: &Waste) -> MeshRow {
-    let name: String = findings.source.model.name(waste.node).chars().take(LONGEST_NAME).collect();
-    let name = if name.trim().is_empty() { "(unnamed)".into() } else { escaped(&name) };
+    let model = &findings.source.model;
+    let own = &model.primitives[waste.primitive];
+    let [primitive, material] = match &own.label {
+        Some(label) => [
+            named(&label.mesh_name, format!("mesh {}, primitive {}", label.mesh, label.index)),
+            named(
+                &label.material_name,
+                label.material.map_or("the default".into(), |at| format!("material {at}")),
+            ),
+        ],
+        None => [format!("primitive {}", waste.primitive), format!("material {}", own.material)],
+    };
+    let node = named(model.name(waste.node), format!("node {}", waste.node));
     let [submitted, unseen] = [waste.submitted, waste.unseen].map(|mean| count(mean.round() as u64));
     MeshRow {
-        cells: [name, waste.node.to_string(), count(waste.placements), submitted, unseen],
+        cells: [node, primitive, material, count(waste.placements), submitted, unseen],
         share: waste.unseen / worst.unseen,
     }
 }

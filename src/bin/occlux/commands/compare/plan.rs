@@ -117,7 +117,7 @@ fn storeys(poses: &[Pose], width: f32) -> Vec<(f32, Vec<Range<usize>>)> {
     storeys.map(|legs| (height(&legs[legs.len() / 2]), legs.to_vec())).collect()
 }
 
-pub fn draw(bench: &mut Bench<'_>, findings: &Findings<'_>) -> Result<Vec<Plan>, Error> {
+pub async fn draw(bench: &mut Bench<'_>, findings: &Findings<'_>) -> Result<Vec<Plan>, Error> {
     let (source, poses) = (findings.source, &findings.route.poses);
     let half_of = |bounds: Aabb| (bounds.half_extents().xz() / size()).max_element() * size().y;
     // All of the scene, unless the tour would be lost in it.
@@ -149,7 +149,7 @@ pub fn draw(bench: &mut Bench<'_>, findings: &Findings<'_>) -> Result<Vec<Plan>,
             (bench.gpu.encoder(), canvas.target().with_clear(Some(wgpu::Color::WHITE)));
         view.declare_cut();
         bench.setup.renderer.render(&mut encoder, &mut view, &above, &target)?;
-        let mut image = image_of(&canvas.read(encoder)?);
+        let mut image = image_of(&canvas.picture(encoder).await?);
         // Pale, so that the walls and the tour stand out.
         image.iter_mut().for_each(|channel| *channel = 128 + *channel / 2);
         let mut plan = Plan { image, height, legs, center: center.xz(), scale: half * 2.0 / size().y };

@@ -5,6 +5,7 @@
 use occlux::{Method, Mode, Settings};
 
 use super::findings::{Findings, Row};
+use crate::cli::args::ShadingArg;
 use crate::cli::output::count;
 use crate::cli::route::RouteKind;
 use crate::commands::measure::is_see_through;
@@ -18,7 +19,7 @@ const FEW_HIDDEN: f64 = 0.4;
 /// A share of the scene that is large enough to be a cause.
 const MUCH: f64 = 0.25;
 
-/// A paragraph for each of: what was saved, how near that is to `ideal`, the picture, and each reason
+/// A paragraph for each of: what was saved, on which frame, how near that is to `ideal`, the picture, and each reason
 /// why little was saved.
 pub fn of(findings: &Findings<'_>) -> Vec<String> {
     let (base, subject, ideal) = (findings.base(), findings.subject(), findings.ideal());
@@ -40,13 +41,14 @@ pub fn of(findings: &Findings<'_>) -> Vec<String> {
         (_, None) => verdict
             .push("No mode here culls by occlusion. Add hybrid to --cull to see what that saves.".into()),
     }
+    verdict.push(kind_of_frame(findings));
     verdict.extend(subject.and_then(|subject| faster(findings, subject)));
     verdict.extend(subject.map(|subject| {
         match ideal {
-            Some(ideal) => nearness(base, subject, ideal),
+            Some(ideal) => nearness(base, subject, ideal, findings.options.has_shadows()),
             None => {
                 "To see how near that is to the best possible, add ideal to --cull. It needs the pictures \
-                 checked and shadows off."
+                 checked."
                     .into()
             }
         }
@@ -91,15 +93,31 @@ fn saving(base: &Row, subject: &Row) -> String {
         format!("saves nothing here, and costs {} more frame time", percent(-share))
     };
     format!(
-        "{} {outcome}: {} against {} with {}. It submits {} triangles a frame against {}, which is {} fewer.",
+        "{} {outcome}: the median frame takes {} against {} with {}, and the mean frame {} against {}. It submits {} triangles a frame against {}, which is {} fewer.",
         subject.name(),
         milliseconds(after),
         milliseconds(before),
         base.name(),
+        milliseconds(subject.run.mean_ms()),
+        milliseconds(base.run.mean_ms()),
         triangles(subject),
         triangles(base),
         percent(spared(base, subject)),
     )
+}
+
+fn kind_of_frame(findings: &Findings<'_>) -> String {
+    let (options, [width, height]) = (findings.options, findings.options.size);
+    let light = match options.shading {
+        ShadingArg::Flat => "flat, with no light or shadows",
+        ShadingArg::Lit if options.has_shadows() => "lit, with shadows",
+        ShadingArg::Lit => "lit, with no shadows",
+    };
+    let samples = match options.samples.unwrap_or(1) {
+        1 => "1 sample".into(),
+        count => format!("{count} samples"),
+    };
+    format!("The frames were {light}, at {width}x{height} with {samples} in each pixel.")
 }
 
 /// Another mode that kept the picture and did clearly better.
@@ -111,7 +129,7 @@ fn faster(findings: &Findings<'_>, subject: &Row) -> Option<String> {
     )
 }
 
-fn nearness(base: Option<&Row>, subject: &Row, ideal: &Row) -> String {
+fn nearness(base: Option<&Row>, subject: &Row, ideal: &Row, has_shadows: bool) -> String {
     let (name, time) = (subject.name(), milliseconds(ideal.run.median_ms()));
     let reached = match base.map(|base| (saved(base, subject), saved(base, ideal))) {
         Some((_, possible)) if possible < NOISE => "So no culler could save time here.".into(),
@@ -122,8 +140,9 @@ fn nearness(base: Option<&Row>, subject: &Row, ideal: &Row) -> String {
         Some((_, possible)) => format!("That would save {}, and {name} gets none of it.", percent(possible)),
         None => format!("{name} takes {:.1} times as long.", subject.run.median_ms() / ideal.run.median_ms()),
     };
+    let shadows = if has_shadows { " and finds its shadows drawn" } else { "" };
     format!(
-        "ideal, a perfect culler that costs nothing, takes {time} for {} triangles. {reached}",
+        "ideal, a perfect culler that costs nothing{shadows}, takes {time} for {} triangles. {reached}",
         triangles(ideal)
     )
 }

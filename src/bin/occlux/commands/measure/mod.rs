@@ -1,15 +1,19 @@
 //! Times a mode along a path, and checks its pictures against the frustum's.
 
+pub mod marks;
+pub mod pace;
 mod pass_times;
+mod run;
 
-use std::time::{Duration, Instant};
-
+use image::RgbImage;
 use occlux::headless::{Canvas, Difference, Gpu, Picture, keep_only_owners};
 use occlux::model::Model;
-use occlux::{Camera, Counters, Error, Mode, RenderView, Settings, ShadowCounters, Target, ViewMemory};
+use occlux::{Camera, Counters, Error, Mode, RenderView, Settings, Target};
+use web_time::{Duration, Instant};
 
-use self::pass_times::PassTimes;
-use crate::cli::output::{self, Progress};
+use self::pace::{Stage, Watcher};
+pub use self::run::{Run, median};
+use crate::cli::output;
 use crate::cli::setup::Setup;
 use crate::cli::source::Source;
 
@@ -23,66 +27,28 @@ pub fn counters(view: &mut RenderView) -> Result<Counters, Error> {
     current.ok_or_else(|| Error::Lost("a frame's counters did not come back".into()))
 }
 
-/// One mode's frames.
-#[derive(Default, Clone)]
-pub struct Run {
-    pub frame_ms: Vec<f64>,
-    pub cpu_ms: Vec<f64>,
-    pub counters: Vec<Counters>,
-    /// One for each frame that had shadows.
-    pub shadows: Vec<ShadowCounters>,
-    /// The most in one frame.
-    pub draw_records: u32,
-    pub dispatches: Vec<f64>,
-    pub memory: Option<ViewMemory>,
-    pub passes: PassTimes,
-}
-
-impl Run {
-    pub fn median_ms(&self) -> f64 {
-        median(&self.frame_ms)
-    }
-
-    pub fn mean_ms(&self) -> f64 {
-        self.frame_ms.iter().sum::<f64>() / self.frame_ms.len() as f64
-    }
-
-    pub fn worst_ms(&self) -> f64 {
-        self.frame_ms.iter().copied().fold(0.0, f64::max)
-    }
-
-    pub fn mean(&self, of: impl Fn(&Counters) -> u64) -> f64 {
-        self.counters.iter().map(of).sum::<u64>() as f64 / self.counters.len() as f64
-    }
-
-    /// The mean for a frame, where one with no shadows counts as 0.
-    pub fn mean_for_shadows(&self, of: impl Fn(&ShadowCounters) -> u64) -> f64 {
-        self.shadows.iter().map(of).sum::<u64>() as f64 / self.counters.len() as f64
-    }
-
-    /// The mean for a frame.
-    pub fn triangles(&self) -> f64 {
-        self.mean(|counters| counters.triangles)
-    }
-}
-
-pub fn median(values: &[f64]) -> f64 {
-    let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
-    sorted.get(sorted.len() / 2).copied().unwrap_or(0.0)
-}
-
 pub struct Bench<'a> {
     pub gpu: &'a Gpu,
     pub canvas: &'a Canvas,
     pub setup: Setup,
     pub cameras: &'a [Camera],
+    pub watcher: &'a dyn Watcher,
+}
+
+/// The frame of a mode in which the most pixels differ.
+#[derive(Clone)]
+pub struct WorstFrame {
+    pub frame: usize,
+    pub pixels: u64,
+    pub marked: RgbImage,
 }
 
 /// What the untimed run found.
 pub struct Checked {
     /// For each mode, summed over the path.
     pub differences: Vec<Difference>,
+    /// For each mode that changed the picture.
+    pub worst_frames: Vec<Option<WorstFrame>>,
     /// For each frame, how many placements show in it.
     pub visible: Vec<usize>,
 }
@@ -92,8 +58,16 @@ impl Bench<'_> {
         self.setup.view(settings)
     }
 
+    /// Tells the watcher how many of a stage's steps are done. The GPU is idle afterwards, whatever that has drawn.
+    pub async fn tell(&self, stage: Stage, done: usize, all: usize) -> Result<(), Error> {
+        if self.watcher.wants_pause(stage, done as f32 / all.max(1) as f32) {
+            pace::pause().await;
+        }
+        self.gpu.idle().await
+    }
+
     /// Times a frame from the start of its CPU work until the GPU is idle.
-    fn timed(
+    async fn timed(
         &mut self,
         run: &mut Run,
         record: impl FnOnce(&mut Self, &mut occlux::wgpu::CommandEncoder) -> Result<(), Error>,
@@ -104,12 +78,12 @@ impl Bench<'_> {
         let commands = encoder.finish();
         run.cpu_ms.push(start.elapsed().as_secs_f64() * 1e3);
         self.gpu.queue.submit([commands]);
-        self.gpu.wait()?;
+        self.gpu.idle().await?;
         run.frame_ms.push(start.elapsed().as_secs_f64() * 1e3);
         Ok(())
     }
 
-    fn frame(
+    async fn frame(
         &mut self,
         view: &mut RenderView,
         camera: &Camera,
@@ -117,22 +91,23 @@ impl Bench<'_> {
     ) -> Result<Counters, Error> {
         let mut encoder = self.gpu.encoder();
         self.setup.renderer.render(&mut encoder, view, camera, target)?;
-        self.gpu.finish(encoder)?;
+        self.gpu.queue.submit([encoder.finish()]);
+        self.gpu.idle().await?;
         counters(view)
     }
 
-    pub fn picture(&mut self, view: &mut RenderView, camera: &Camera) -> Result<Picture, Error> {
-        self.frame(view, camera, &self.canvas.target_with_ids())?;
-        self.canvas.read(self.gpu.encoder())
+    pub async fn picture(&mut self, view: &mut RenderView, camera: &Camera) -> Result<Picture, Error> {
+        self.frame(view, camera, &self.canvas.target_with_ids()).await?;
+        self.canvas.picture(self.gpu.encoder()).await
     }
 
     /// A view with warm pipelines and buffers, whose next frame starts from nothing.
-    pub fn warm_view(&mut self, settings: Settings) -> Result<RenderView, Error> {
+    pub async fn warm_view(&mut self, settings: Settings) -> Result<RenderView, Error> {
         let (start, target, mut spare) =
             (Instant::now(), self.canvas.target().discarding_samples(), self.view(settings));
         for (frame, camera) in self.cameras.iter().cycle().take(self.cameras.len().max(4)).enumerate() {
             self.setup.play(frame)?;
-            self.frame(&mut spare, camera, &target)?;
+            self.frame(&mut spare, camera, &target).await?;
             if frame > 0 && start.elapsed() > WARM_UP {
                 break;
             }
@@ -143,7 +118,7 @@ impl Bench<'_> {
         self.setup.play(0)?;
         // Nor must those of this frame, so nothing casts in it.
         view.set_shadow_layers(Some(0));
-        self.frame(&mut view, &self.cameras[0], &target)?;
+        self.frame(&mut view, &self.cameras[0], &target).await?;
         view.set_shadow_layers(None);
         view.declare_cut();
         Ok(view)
@@ -151,25 +126,28 @@ impl Bench<'_> {
 
     /// Times each mode, and times and checks `ideal` if it is given a scene of its own. They take turns
     /// frame by frame, so that a machine whose speed drifts treats all alike.
-    pub fn time(
+    pub async fn time(
         &mut self,
         modes: &[Settings],
         ideal: Option<&mut Self>,
     ) -> Result<(Vec<Run>, (Run, Difference)), Error> {
         let mut timed = Vec::new();
-        for (_, &settings) in Progress::over("warming up", modes) {
-            timed.push((Run::default(), self.warm_view(settings)?));
+        for &settings in modes {
+            self.tell(Stage::WarmingUp, timed.len(), modes.len()).await?;
+            timed.push((Run::default(), self.warm_view(settings).await?));
         }
+        self.tell(Stage::WarmingUp, 1, 1).await?;
         let (target, mut ideal_run) = (self.canvas.target().discarding_samples(), Default::default());
         let mut ideal = ideal.map(|bench| (bench.view(Mode::Hybrid.into()), bench));
-        for (pose, camera) in Progress::over("timing", self.cameras) {
+        for (pose, camera) in self.cameras.iter().enumerate() {
             for (run, view) in &mut timed {
                 // Stepping back makes every mode pay for the animation, and not only the first.
                 self.setup.play(pose.saturating_sub(1))?;
                 self.timed(run, |bench, encoder| {
                     bench.setup.play(pose)?;
                     bench.setup.renderer.render(encoder, view, camera, &target)
-                })?;
+                })
+                .await?;
                 run.counters.push(counters(view)?);
                 run.shadows.extend(view.shadow_counters());
                 run.dispatches.push(view.dispatches().into());
@@ -178,43 +156,46 @@ impl Bench<'_> {
             }
             if let Some((view, bench)) = &mut ideal {
                 bench.setup.play(pose)?;
-                bench.time_ideal(&mut ideal_run, view, camera)?;
+                bench.time_ideal(&mut ideal_run, view, camera).await?;
             }
+            self.tell(Stage::Timing, pose + 1, self.cameras.len()).await?;
         }
         Ok((timed.into_iter().map(|(run, _)| run).collect(), ideal_run))
     }
 
     /// Its lists are made by frames that are not timed.
-    fn time_ideal(
+    async fn time_ideal(
         &mut self,
         (run, difference): &mut (Run, Difference),
         view: &mut RenderView,
         camera: &Camera,
     ) -> Result<(), Error> {
-        let (whole, kept) = keep_only_owners(self.gpu, &mut self.setup.renderer, view, camera, self.canvas)?;
+        let (whole, kept) =
+            keep_only_owners(self.gpu, &mut self.setup.renderer, view, camera, self.canvas).await?;
         run.counters.push(kept);
         let (target, before) = (self.canvas.target().discarding_samples(), view.draw_records());
-        self.timed(run, |bench, encoder| bench.setup.renderer.redraw(encoder, view, camera, &target))?;
+        self.timed(run, |bench, encoder| bench.setup.renderer.redraw(encoder, view, camera, &target)).await?;
         run.draw_records = run.draw_records.max(view.draw_records() - before);
         let mut encoder = self.gpu.encoder();
         self.setup.renderer.redraw(&mut encoder, view, camera, &self.canvas.target_with_ids())?;
-        add(difference, self.canvas.read(encoder)?.compare(&whole));
+        add(difference, self.canvas.picture(encoder).await?.compare(&whole));
         Ok(())
     }
 
     /// Times each pass in a run of its own, since timestamps slow a frame.
-    pub fn time_passes(&mut self, mut settings: Settings, run: &mut Run) -> Result<(), Error> {
+    pub async fn time_passes(&mut self, mut settings: Settings, run: &mut Run) -> Result<(), Error> {
         settings.timing = true;
-        let (mut view, target) = (self.warm_view(settings)?, self.canvas.target().discarding_samples());
+        let (mut view, target) = (self.warm_view(settings).await?, self.canvas.target().discarding_samples());
         let first = view.next_frame();
         // A frame's timestamps come back with the next, so the last pose is drawn twice.
         let cameras: Vec<_> = self.cameras.iter().chain(self.cameras.last()).collect();
-        for (frame, camera) in Progress::over(format!("timing {settings} by pass"), &cameras) {
+        for (frame, camera) in cameras.iter().enumerate() {
             self.setup.play(frame)?;
-            self.frame(&mut view, camera, &target)?;
+            self.frame(&mut view, camera, &target).await?;
             if let Some(timings) = view.timings().filter(|timings| timings.frame() >= first) {
                 run.passes.add(timings.frame(), timings.passes());
             }
+            self.tell(Stage::TimingPasses, frame + 1, cameras.len()).await?;
         }
         let (timed, all) = (run.passes.frames(), self.cameras.len());
         if (timed as usize) < all {
@@ -226,9 +207,12 @@ impl Bench<'_> {
     }
 
     /// Compares each mode's pictures with the frustum's.
-    pub fn check(&mut self, source: &Source, modes: &[Settings]) -> Result<Checked, Error> {
-        let mut checked =
-            Checked { differences: vec![Difference::default(); modes.len()], visible: Vec::new() };
+    pub async fn check(&mut self, source: &Source, modes: &[Settings]) -> Result<Checked, Error> {
+        let mut checked = Checked {
+            differences: vec![Difference::default(); modes.len()],
+            worst_frames: vec![None; modes.len()],
+            visible: Vec::new(),
+        };
         let mut reference_view = self.view(Mode::Frustum.into());
         let mut views: Vec<_> = modes.iter().map(|&settings| self.view(settings)).collect();
         // Surfaces that write no id count as visible unless the real depth hides them.
@@ -238,27 +222,32 @@ impl Bench<'_> {
         let mut probe = self.view(Mode::Hybrid.into());
         probe.settings_mut().always_cull = true;
 
-        for (pose, camera) in Progress::over("checking pictures", self.cameras) {
+        for (pose, camera) in self.cameras.iter().enumerate() {
+            self.tell(Stage::Checking, pose, self.cameras.len()).await?;
             self.setup.play(pose)?;
-            let reference = self.picture(&mut reference_view, camera)?;
-            for (view, sum) in views.iter_mut().zip(&mut checked.differences) {
+            let reference = self.picture(&mut reference_view, camera).await?;
+            for ((view, sum), worst) in
+                views.iter_mut().zip(&mut checked.differences).zip(&mut checked.worst_frames)
+            {
                 if view.settings().to_string() != reference_view.settings().to_string() {
-                    let picture = self.picture(view, camera)?;
+                    let picture = self.picture(view, camera).await?;
                     let geometry = |index| self.setup.geometry(model, self.setup.placement(index)?);
-                    let difference = picture.compare(&reference);
-                    add(
-                        sum,
-                        difference.excuse_strays(
-                            [&picture, &reference],
-                            camera,
-                            self.canvas.depth().format(),
-                            geometry,
-                        ),
-                    );
+                    let (both, format) = ([&picture, &reference], self.canvas.depth().format());
+                    let difference =
+                        picture.compare(&reference).excuse_strays(both, camera, format, geometry);
+                    add(sum, difference);
+                    let pixels = difference.wrong + difference.ties;
+                    if pixels > worst.as_ref().map_or(0, |worst| worst.pixels) {
+                        *worst = Some(WorstFrame {
+                            frame: pose,
+                            pixels,
+                            marked: marks::marked(&picture, &reference),
+                        });
+                    }
                 }
             }
             if !see_through.is_empty() {
-                self.frame(&mut probe, camera, &self.canvas.target().discarding_samples())?;
+                self.frame(&mut probe, camera, &self.canvas.target().discarding_samples()).await?;
             }
             let (setup, runs) =
                 (&self.setup, reference.samples.chunk_by(|a, b| a.instance() == b.instance()));
@@ -271,6 +260,7 @@ impl Bench<'_> {
             visible.dedup();
             checked.visible.push(visible.len());
         }
+        self.tell(Stage::Checking, 1, 1).await?;
         Ok(checked)
     }
 }

@@ -11,7 +11,7 @@ use occlux::{Camera, DepthOrder, Error, InstanceId, Mode, Reason, RenderView, Re
 
 use super::world::{Geometry, World};
 use super::{REACH, Tally, between, within};
-use crate::cli::setup::most_samples;
+use crate::cli::args::most_samples;
 
 /// A still camera draws what it will go on drawing by this frame.
 const SETTLING_FRAMES: u32 = 3;

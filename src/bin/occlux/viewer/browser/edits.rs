@@ -9,7 +9,6 @@ use crate::viewer::scene::Scene;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Edits {
-    scene: String,
     /// The number of each box that was edited, and the box unless it was deleted.
     boxes: Vec<(usize, Option<Kept>)>,
 }
@@ -35,11 +34,7 @@ impl Edits {
         };
         let edited = scene.editor.boxes.edited();
         let boxes: Vec<_> = edited.map(|(number, each)| (number, each.map(keep))).collect();
-        (!boxes.is_empty()).then(|| Self { scene: scene.source.name.clone(), boxes })
-    }
-
-    pub fn are_of(&self, scene: &Scene) -> bool {
-        self.scene == scene.source.name
+        (!boxes.is_empty()).then(|| Self { boxes })
     }
 
     pub fn restore(self, scene: &mut Scene) {

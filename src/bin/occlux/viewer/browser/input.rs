@@ -1,31 +1,64 @@
-//! The page's events, as egui takes them. `web/input.js` sends them.
+//! The page's events, as egui takes them. `web/site/input.js` sends them.
 
 use egui::{Key, Modifiers, MouseWheelUnit, PointerButton, RawInput, Rect, TouchPhase, pos2, vec2};
 use serde::Deserialize;
 use web_time::Instant;
 
-use super::edits::Edits;
-use super::link::Link;
-use crate::viewer::system::FileSet;
-
 /// Positions are in CSS pixels, which are egui's points.
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub enum Event {
-    Open { path: String, files: FileSet },
-    Restore { edits: Edits },
-    Link(Link),
-    Warn { text: String },
-    Size { width: u32, height: u32, scale: f32 },
-    Focus { focused: bool },
-    Modifiers { alt: bool, ctrl: bool, shift: bool, meta: bool },
-    Key { key: String, code: String, pressed: bool, repeat: bool },
-    Text { text: String },
-    Move { x: f32, y: f32 },
-    Button { x: f32, y: f32, button: usize, pressed: bool },
+    Call {
+        id: u32,
+        call: serde_json::Value,
+    },
+    /// The screen is steered by fingers.
+    Touchable,
+    Size {
+        width: u32,
+        height: u32,
+        scale: f32,
+    },
+    Focus {
+        focused: bool,
+    },
+    Modifiers {
+        alt: bool,
+        ctrl: bool,
+        shift: bool,
+        meta: bool,
+    },
+    Key {
+        key: String,
+        code: String,
+        pressed: bool,
+        repeat: bool,
+    },
+    Text {
+        text: String,
+    },
+    Move {
+        x: f32,
+        y: f32,
+    },
+    Button {
+        x: f32,
+        y: f32,
+        button: usize,
+        pressed: bool,
+    },
     Gone,
-    Wheel { x: f32, y: f32, lines: bool },
-    Touch { x: f32, y: f32, id: i64, phase: Phase },
+    Wheel {
+        x: f32,
+        y: f32,
+        lines: bool,
+    },
+    Touch {
+        x: f32,
+        y: f32,
+        id: i64,
+        phase: Phase,
+    },
 }
 
 #[derive(Deserialize)]
@@ -49,7 +82,7 @@ pub struct Input {
 impl Default for Input {
     fn default() -> Self {
         let (modifiers, events) = Default::default();
-        Self { size: [1; 2], scale: 1.0, focused: true, modifiers, events, start: Instant::now() }
+        Self { size: [1; 2], scale: 1.0, focused: false, modifiers, events, start: Instant::now() }
     }
 }
 
@@ -59,7 +92,7 @@ impl Input {
             [PointerButton::Primary, PointerButton::Middle, PointerButton::Secondary];
         let modifiers = self.modifiers;
         self.events.push(match event {
-            Event::Open { .. } | Event::Restore { .. } | Event::Link(_) | Event::Warn { .. } => return,
+            Event::Call { .. } | Event::Touchable => return,
             Event::Size { width, height, scale } => {
                 return (self.size, self.scale) = ([width, height], scale);
             }

@@ -1,24 +1,31 @@
 //! The viewer on a page's canvas.
 
+mod calls;
 mod edits;
 mod input;
-mod link;
+mod news;
+mod view;
 
 use std::convert::Infallible;
 
 use clap::Parser;
 use occlux::wgpu;
+use serde_json::json;
 use web_sys::OffscreenCanvas;
+use web_time::{Duration, Instant};
 
-use self::edits::Edits;
+use self::calls::Calls;
 use self::input::{Event, Input};
-use self::link::Link;
+use self::news::{News, tell};
 use super::app::App;
 use super::display::{Display, Window};
 use super::frame;
 use crate::cli::args::ViewArgs;
 use crate::cli::failure::Failure;
 use crate::cli::page::{self, Page};
+
+/// A lost device is no event of the page's, so it is looked for this often while nothing is drawn.
+const LONGEST_REST: Duration = Duration::from_millis(500);
 
 struct Canvas {
     canvas: OffscreenCanvas,
@@ -44,7 +51,11 @@ impl Window for Canvas {
     }
 
     fn set_title(&self, title: &str) {
-        page::with(|page| page.title(title));
+        tell(json!({ "type": "title", "title": title }));
+    }
+
+    async fn let_frame_show(&self) {
+        page::with(Page::clone).next_frame().await;
     }
 }
 
@@ -63,57 +74,46 @@ pub async fn run(canvas: OffscreenCanvas) -> Result<Infallible, Failure> {
     let window = Canvas { canvas, input: Input::default(), cursor: Default::default() };
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle());
     let mut display = Display::open(window, instance, context).await?;
-    // The only files that there are are those that the user chose, so a scene may open them all.
-    let mut app = App::new(&display.device, &Defaults::parse_from(["occlux", "--assets", "/"]).args);
-    let (mut pose, mut rescued) = (None, None);
+    let mut app = App::new(&display.device, &Defaults::parse_from(["occlux"]).args);
+    let (mut calls, mut news, mut due) = (Calls::default(), News::default(), Some(Instant::now()));
     loop {
-        let events = page.events().await.as_string().unwrap_or_default();
-        for event in serde_json::from_str(&events).map_err(Failure::input).map(Vec::<Event>::into_iter)? {
+        let rest =
+            due.map_or(LONGEST_REST, |due| due.saturating_duration_since(Instant::now()).min(LONGEST_REST));
+        let events = page.events(rest.as_secs_f64() * 1e3).await.as_string().unwrap_or_default();
+        let events: Vec<Event> = serde_json::from_str(&events).map_err(Failure::input)?;
+        display.device.fault()?;
+        if events.is_empty() && due.is_none_or(|due| due > Instant::now()) {
+            continue;
+        }
+        for event in events {
             match event {
-                Event::Open { path, files } => {
-                    (pose, app.offered) = (None, files);
-                    app.open(path.as_ref());
-                }
-                Event::Link(link) => pose = link.follow(&mut app),
-                Event::Restore { edits } => rescued = Some(edits),
-                Event::Warn { text } => app.notices.warn(text),
+                Event::Call { id, call } => calls.add(id, call),
+                Event::Touchable => app.interface.is_touched = true,
                 event => display.window.input.add(event),
             }
         }
-        if let Err(failure) = app.take_loaded() {
-            // The user's file has failed before any scene showed.
-            app.notices.warn(failure);
-            app.open("city".as_ref());
-        }
-        if let Some(scene) = app.scene.as_mut().filter(|_| app.loader.is_none() && app.question.is_none()) {
-            pose.take().into_iter().for_each(|pose| scene.jump(pose));
-            rescued.take_if(|edits| edits.are_of(scene)).into_iter().for_each(|edits| edits.restore(scene));
-        }
+        settle_opening(&mut app, &mut calls, &mut news);
+        calls.perform(&mut app);
+
         // A fault of the device is the cause of whatever else went wrong.
         let outcome = frame::show(&mut app, &mut display).await;
-        display.device.fault().and(outcome)?;
-        page.status(&status(&app, rescued.as_ref(), display.window.cursor).to_string());
+        due = display.device.fault().and(outcome)?.and_then(|due| Instant::now().checked_add(due));
+        settle_opening(&mut app, &mut calls, &mut news);
+        calls.finish(&mut app);
+        news.tell_of_frame(&mut app);
+        news.tell_status(&app, display.window.cursor);
+        if calls.can_go_on(&app) || app.task().is_some() {
+            due = Some(Instant::now());
+        }
     }
 }
 
-/// `rescued` holds the edits of an earlier program, until their scene shows again.
-fn status(app: &App, rescued: Option<&Edits>, cursor: egui::CursorIcon) -> serde_json::Value {
-    use egui::CursorIcon as Icon;
-    let scene = app.scene.as_ref();
-    serde_json::json!({
-        "link": scene.map(|scene| Link::to(scene, &app.choices)),
-        "files": scene.filter(|scene| scene.source.file.is_some()).map(|scene| scene.editor.files),
-        "edits": scene.and_then(Edits::of).or(rescued.cloned()),
-        "isLoading": app.loader.is_some(),
-        "isUnsaved": rescued.is_some() || scene.is_some_and(|scene| scene.editor.boxes.is_unsaved()),
-        "warning": app.notices.warning(),
-        "cursor": match cursor {
-            Icon::Text => "text",
-            Icon::PointingHand => "pointer",
-            Icon::ResizeHorizontal => "ew-resize",
-            Icon::Grab => "grab",
-            Icon::Grabbing => "grabbing",
-            _ => "default",
-        },
-    })
+/// Tells the page what became of a load.
+fn settle_opening(app: &mut App, calls: &mut Calls, news: &mut News) {
+    let loaded = app.take_loaded();
+    if news.tell_of_scene(app) || loaded.is_err() {
+        calls.end_opening(app, loaded);
+    } else if calls.is_opening() && app.loader.is_none() && app.question.is_none() {
+        calls.end_opening(app, Err(Failure::input("The file was not opened, so as to keep the edits")));
+    }
 }

@@ -41,7 +41,7 @@ impl Editor {
             written => written,
         }?;
         self.boxes.mark_saved();
-        notices.clear_warning();
+        notices.take_warning();
         notices.tell(format_args!("Saved {}", destination.display()));
         if !warnings.is_empty() {
             notices.warn(format_args!("Saved {}, but {}", destination.display(), warnings.join("; and ")));

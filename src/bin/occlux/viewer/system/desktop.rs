@@ -28,7 +28,7 @@ pub fn show_progress(_: &Path, _: f32) {}
 
 pub fn choose_scene(current: Option<&Path>) -> Task<Option<PathBuf>> {
     let dialog =
-        beside(current.unwrap_or("scene".as_ref())).add_filter("Camera paths", &["txt", "csv", "tsv"]);
+        beside(current.unwrap_or("scene".as_ref())).add_filter("Camera paths", &super::PATH_EXTENSIONS);
     let chosen = dialog.set_title("Open a scene").pick_file();
     Task::start(async || Some(chosen.await?.path().to_owned()))
 }

@@ -16,3 +16,9 @@ pub type FileSet = u32;
 
 /// Whether the user can say where a file goes. A browser decides that itself.
 pub const NAMES_FILES: bool = !cfg!(target_family = "wasm");
+
+/// Whether the viewer draws warnings and progress itself. A page shows them as text of its own, even while the viewer is busy.
+pub const DRAWS_NOTICES: bool = !cfg!(target_family = "wasm");
+
+/// The extensions of camera paths.
+pub const PATH_EXTENSIONS: [&str; 4] = ["path", "txt", "csv", "tsv"];

@@ -44,6 +44,22 @@ pub fn scene_picker(ui: &mut Ui, app: &mut App) {
     });
 }
 
+pub fn tour(ui: &mut Ui, scene: &Scene, is_measuring: bool, actions: &mut Vec<Action>) {
+    let walk = if scene.track.is_running() { "Stop walking" } else { "Walk the tour" };
+    let measure = if is_measuring { "Cancel" } else { "Measure this level" };
+    let offers = [
+        (walk, Action::Play, !is_measuring && !scene.track.is_recording()),
+        (measure, Action::Measure, true),
+    ];
+    ui.columns(2, |columns| {
+        for (ui, (text, action, is_enabled)) in columns.iter_mut().zip(offers) {
+            let button = Button::new(text).fill(ui.visuals().selection.bg_fill);
+            let sized = |ui: &mut Ui| ui.add_sized([ui.available_width(), 26.0], button);
+            actions.extend(ui.add_enabled_ui(is_enabled, sized).inner.clicked().then_some(action));
+        }
+    });
+}
+
 pub fn mode(ui: &mut Ui, choices: &mut Choices, scene: &Scene) {
     let before = choices.culling;
     let (culling, name) = (&mut choices.culling, |mode| Settings::from(mode).to_string());
@@ -96,10 +112,12 @@ pub fn camera(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &m
         }
     });
     ui.horizontal(|ui| {
-        let track = &scene.track;
-        let play = Button::new("Play path").selected(track.is_playing());
-        actions.extend(ui.add_enabled(!track.is_recording(), play).clicked().then_some(Action::Play));
-        button(ui, if track.is_recording() { "Stop" } else { "Record" }, Action::Record, actions);
+        button(
+            ui,
+            if scene.track.is_recording() { "Stop" } else { "Record a path" },
+            Action::Record,
+            actions,
+        );
         button(ui, "Screenshot", Action::Screenshot, actions);
     });
     ui.horizontal(|ui| {

@@ -17,7 +17,13 @@ use crate::viewer::meter::{HISTORY, Meter, Sample};
 use crate::viewer::scene::Scene;
 use crate::viewer::theme;
 
-pub fn summary(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &mut Vec<Action>) {
+pub fn summary(
+    ui: &mut Ui,
+    scene: &mut Scene,
+    choices: &mut Choices,
+    is_touched: bool,
+    actions: &mut Vec<Action>,
+) {
     ui.columns(2, |columns| {
         for (ui, is_on) in columns.iter_mut().zip([true, false]) {
             if side(ui, is_on, choices.is_on == is_on, scene.meter.side(is_on)) {
@@ -35,14 +41,18 @@ pub fn summary(ui: &mut Ui, scene: &mut Scene, choices: &mut Choices, actions: &
             let color =
                 if is_same_view { theme::side_color(ratio >= 1.0) } else { ui.visuals().weak_text_color() };
             ui.label(RichText::new(text).size(22.0).color(color));
-            let note = if is_same_view {
-                "Space toggles occlusion"
-            } else {
-                "From different views: press Space again"
+            let note = match (is_same_view, is_touched) {
+                (true, true) => "In this view. Tap a card to switch",
+                (true, false) => "In this view. Space toggles occlusion",
+                (false, true) => "From different views: tap the other card",
+                (false, false) => "From different views: press Space again",
             };
             ui.label(RichText::new(note).small().weak());
         }
-        None => _ = ui.label(RichText::new("Press Space to compare").size(17.0)),
+        None => {
+            let how = if is_touched { "Tap the other card to compare" } else { "Press Space to compare" };
+            ui.label(RichText::new(how).size(17.0));
+        }
     });
     if !scene.editor.is_open {
         plot(ui, &scene.meter);

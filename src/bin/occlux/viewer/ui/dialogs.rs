@@ -1,56 +1,36 @@
-//! Cards over the picture, the key help and the questions about unsaved edits and outside files.
+//! What covers the whole window: the help, a measurement's verdict, and the questions about unsaved edits and outside files.
 
 use std::path::{Path, PathBuf};
 
-use egui::{Align2, Context, Id, Key, Rect, RichText, Ui};
+use egui::{Context, Id, Key, RichText, Ui};
 use occlux::import::escaped;
 
-use super::inspect;
-use super::picture::GAP;
-use crate::cli::output::count;
+use super::{controls, help};
+use crate::viewer::action::Action;
 use crate::viewer::app::{App, Question};
-use crate::viewer::comparison::Comparison;
-use crate::viewer::keys::SHORTCUTS;
-use crate::viewer::overlay::SURFACES;
 use crate::viewer::{system, theme};
 
-const POINTER_HELP: [(&str, &str); 7] = [
-    ("W A S D", "Fly; faster with Shift"),
-    ("Q E", "Down and up"),
-    ("Drag", "Look, or orbit"),
-    ("Shift+drag", "Pan"),
-    ("Wheel", "Speed, or zoom in an orbit"),
-    ("Click", "Why is this drawn?"),
-    ("Shift+click", "Pick a culled object"),
-];
+/// The points that a dialog's frame and the gap round it take from the window.
+const MARGINS: f32 = 40.0;
 
-pub fn show(context: &Context, app: &mut App, picture: Rect) {
-    let inside = picture.shrink(GAP);
-    let stack = |name: &str, anchor: Align2, contents: &mut dyn FnMut(&mut Ui)| {
-        let area = egui::Area::new(Id::unique(name)).pivot(anchor).fixed_pos(anchor.pos_in_rect(&inside));
-        area.fade_in(false).show(context, |ui| {
-            ui.set_max_width(inside.width().clamp(100.0, 560.0));
-            contents(ui);
-        });
-    };
-    stack("status", Align2::LEFT_TOP, &mut |ui| status(ui, app));
-    if let Some(scene) = &app.scene {
-        stack("picked", Align2::LEFT_BOTTOM, &mut |ui| {
-            scene.picked.iter().for_each(|picked| card(ui, |ui| inspect::picked(ui, scene, picked)));
-            if let (Some(_), _, meaning) = SURFACES[app.layers.surfaces] {
-                card(ui, |ui| _ = ui.small(meaning));
-            }
-            if app.layers.bounds {
-                card(ui, inspect::legend);
-            }
-        });
-    }
+pub fn show(context: &Context, app: &mut App) {
     if app.interface.shows_help {
-        stack("help", Align2::CENTER_CENTER, &mut |ui| card(ui, help));
+        let is_touched = app.interface.is_touched;
+        let width = if is_touched { 1.0 } else { 2.0 } * help::COLUMN_WIDTH;
+        app.interface.shows_help =
+            is_left_open(context, ("Help", width), |_| {}, |ui| help::show(ui, is_touched));
+    }
+    if let Some(outcome) = &app.measured {
+        let save =
+            |ui: &mut Ui| controls::button(ui, "Save the report", Action::SaveReport, &mut app.actions);
+        let paragraphs = |ui: &mut Ui| outcome.verdict.iter().for_each(|paragraph| _ = ui.label(paragraph));
+        if !is_left_open(context, ("Verdict", 560.0), save, paragraphs) {
+            app.measured = None;
+        }
     }
     if app.question.is_some() {
         egui::Modal::new(Id::unique("question")).show(context, |ui| {
-            ui.set_width(ui.ctx().content_rect().width().min(420.0) - 40.0);
+            ui.set_width(ui.ctx().content_rect().width().min(420.0) - MARGINS);
             match &app.question {
                 Some(Question::Allow { args, files }) => {
                     ask_to_allow(ui, &args.scene, files).into_iter().for_each(|answer| app.allow(answer));
@@ -61,71 +41,27 @@ pub fn show(context: &Context, app: &mut App, picture: Rect) {
     }
 }
 
-fn card(ui: &mut Ui, contents: impl FnOnce(&mut Ui)) {
-    theme::card().show(ui, contents);
-}
-
-fn status(ui: &mut Ui, app: &mut App) {
-    let loading =
-        app.loader.as_ref().map(|loader| (format!("Loading {}…", escaped(&loader.name)), loader.progress()));
-    let simplifying = app.scene.as_ref().and_then(|scene| scene.levels.progress());
-    for (task, share) in loading.into_iter().chain(simplifying.map(|share| ("Simplifying…".into(), share)))
-    {
-        card(ui, |ui| {
-            ui.label(task);
-            ui.add(egui::ProgressBar::new(share).desired_width(220.0).desired_height(6.0));
+/// Shows a text that scrolls, under a row of buttons that does not. It fits any window, and a click beside it closes it.
+fn is_left_open(
+    context: &Context,
+    (title, width): (&str, f32),
+    buttons: impl FnOnce(&mut Ui),
+    text: impl FnOnce(&mut Ui),
+) -> bool {
+    let room = context.content_rect().size() - egui::Vec2::splat(MARGINS);
+    let shown = egui::Modal::new(Id::unique(title)).show(context, |ui| {
+        ui.set_width(width.min(room.x).max(1.0));
+        let heading = |ui: &mut Ui| ui.label(RichText::new(title).size(17.0).strong());
+        let (_, is_closed) = egui::Sides::new().show(ui, heading, |ui| {
+            let is_closed = ui.button("Close").clicked();
+            buttons(ui);
+            is_closed
         });
-    }
-    if let Some(warning) = app.notices.warning().map(str::to_owned) {
-        card(ui, |ui| {
-            ui.colored_label(theme::BAD, warning);
-            if ui.button("Dismiss").clicked() {
-                app.notices.clear_warning();
-            }
-        });
-    }
-    if let Some(scene) = &app.scene {
-        if let Some(comparison) = &scene.comparison {
-            card(ui, |ui| verdict(ui, comparison));
-        } else if scene.frozen.is_some() {
-            card(ui, |ui| {
-                _ = ui.label("Frozen: only what the yellow camera draws is shown. F returns to it.")
-            });
-        }
-        if scene.track.is_recording() {
-            card(ui, |ui| _ = ui.colored_label(theme::BAD, "Recording a path. R stops and saves it."));
-        }
-    }
-    app.notices.news().iter().for_each(|&news| card(ui, |ui| _ = ui.label(news)));
-}
-
-fn verdict(ui: &mut Ui, Comparison { mode, difference, .. }: &Comparison) {
-    let color = if difference.wrong + difference.ties == 0 { theme::ON } else { theme::BAD };
-    let text = format!("{} wrong pixels in {mode}, against no culling", count(difference.wrong));
-    ui.label(RichText::new(text).size(16.0).color(color));
-    if difference.ties > 0 {
-        ui.colored_label(
-            theme::BAD,
-            format!("{} more show another surface at exactly the same depth", count(difference.ties)),
-        );
-    }
-    ui.label(RichText::new("Click the picture to go back").small().weak());
-}
-
-fn help(ui: &mut Ui) {
-    let shortcuts = SHORTCUTS.iter().map(|shortcut| (shortcut.keys(), shortcut.help));
-    let rows: Vec<_> =
-        POINTER_HELP.iter().map(|&(keys, help)| (keys.to_owned(), help)).chain(shortcuts).collect();
-    let half = rows.len().div_ceil(2);
-    egui::Grid::new("keys").spacing([14.0, 3.0]).show(ui, |ui| {
-        for row in 0..half {
-            for (keys, help) in rows[row..].iter().step_by(half) {
-                ui.colored_label(theme::ON, keys);
-                ui.label(*help);
-            }
-            ui.end_row();
-        }
+        let height = (room.y - ui.min_rect().height() - MARGINS / 2.0).max(1.0);
+        egui::ScrollArea::vertical().max_height(height).min_scrolled_height(height).show(ui, text);
+        is_closed
     });
+    !shown.inner && !shown.backdrop_response.clicked()
 }
 
 fn is_pressed(ui: &Ui, key: Key) -> bool {

@@ -1,11 +1,15 @@
 //! The interface: a panel beside the picture, and dialogs over both.
 
+mod cards;
 mod controls;
 mod cost;
 mod dialogs;
+mod help;
 mod inspect;
 mod picture;
 mod sections;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use egui::{Frame, Margin, RichText, Ui};
@@ -20,12 +24,7 @@ const PANEL_WIDTH: f32 = 300.0;
 const PANEL_SHARE: f32 = 0.42;
 
 pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) {
-    ui.input(|input| app.held.take(input));
-    if !app.interface.has_keyboard {
-        let shows_help = app.interface.shows_help;
-        let close_help = |action| if shows_help && action == Action::Quit { Action::Help } else { action };
-        ui.input(|input| app.actions.extend(keys::pressed(input).map(close_help)));
-    }
+    ui.input(|input| take_input(input, app));
     if !app.interface.hides_panel {
         let frame = Frame::new().fill(theme::PANEL).inner_margin(Margin::symmetric(14, 12));
         let whole = ui.max_rect().size();
@@ -41,7 +40,9 @@ pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) {
     let frame = Frame::new().fill(theme::WELL);
     let rect =
         egui::CentralPanel::no_frame().frame(frame).show(ui, |ui| picture::show(ui, app, seconds)).inner;
-    dialogs::show(ui.ctx(), app, rect);
+    app.interface.picture = Some(rect);
+    cards::show(ui.ctx(), app, rect);
+    dialogs::show(ui.ctx(), app);
 
     let is_typing = ui.ctx().egui_wants_keyboard_input();
     app.interface.has_keyboard = is_typing || egui::Popup::is_any_open(ui.ctx()) || app.question.is_some();
@@ -52,20 +53,51 @@ pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) {
     }
 }
 
+fn take_input(input: &egui::InputState, app: &mut App) {
+    use egui::Event;
+    app.held.take(input);
+    for event in &input.events {
+        match event {
+            Event::Touch { .. } => app.interface.is_touched = true,
+            Event::Key { .. } => app.interface.is_touched = false,
+            _ => {}
+        }
+        let only_hovers = matches!(
+            event,
+            Event::PointerMoved(_) | Event::MouseMoved(_) | Event::PointerGone | Event::WindowFocused(_)
+        );
+        if !only_hovers || input.pointer.any_down() {
+            app.pacing.note_change();
+        }
+    }
+    for action in keys::pressed(input).filter(|_| !app.interface.has_keyboard) {
+        // Esc quits only if there is nothing to close or to cancel.
+        match action {
+            Action::Quit if app.interface.shows_help => app.interface.shows_help = false,
+            Action::Quit if app.measuring.is_some() || app.measured.is_some() => {
+                (app.measuring, app.measured) = (None, None)
+            }
+            action => app.actions.push(action),
+        }
+    }
+}
+
 fn panel(ui: &mut Ui, app: &mut App) {
     ui.horizontal(|ui| {
         ui.label(RichText::new("Occlux").size(19.0).strong());
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            controls::button(ui, "Keys", Action::Help, &mut app.actions);
+            controls::button(ui, "Help", Action::Help, &mut app.actions);
             controls::scene_picker(ui, app);
         });
     });
+    let (is_measuring, is_touched) = (app.measuring.is_some(), app.interface.is_touched);
     let App { scene: Some(scene), choices, layers, actions, device, .. } = app else { return };
     let gpu = &device.gpu;
     ui.add_space(2.0);
+    controls::tour(ui, scene, is_measuring, actions);
     controls::mode(ui, choices, scene);
     // In a scope, so that hints that come and go leave the ids of what follows alone.
-    ui.scope(|ui| cost::summary(ui, scene, choices, actions));
+    ui.scope(|ui| cost::summary(ui, scene, choices, is_touched, actions));
     if gpu.is_software() {
         ui.label(RichText::new("Software adapter: the CPU draws these frames.").small().color(theme::OFF))
             .on_hover_text(gpu.name());

@@ -3,7 +3,7 @@
 use egui::{Align2, Color32, FontId, PointerButton, Pos2, Rect, Response, Sense, Stroke, Ui, pos2, vec2};
 use occlux::glam::{Vec2, Vec3};
 
-use crate::cli::setup::most_samples;
+use crate::cli::args::most_samples;
 use crate::viewer::action::Action;
 use crate::viewer::app::App;
 use crate::viewer::editor::gizmo;
@@ -29,6 +29,7 @@ pub fn show(ui: &mut Ui, app: &mut App, seconds: f32) -> Rect {
     let modifiers = ui.input(|input| input.modifiers);
     let keys =
         if app.interface.has_keyboard || modifiers.command { Vec3::ZERO } else { app.held.direction() };
+    app.interface.is_welcomed |= keys != Vec3::ZERO || response.dragged() || response.clicked();
     steer(ui, &response, scene, keys * seconds * if modifiers.shift { HURRY } else { 1.0 });
     if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked())
         && scene.comparison.take().is_none()
