@@ -5,10 +5,11 @@ use std::fs;
 use occlux::glam::{Affine3A, Vec3, vec3};
 use occlux::model::{Model, Placement, Primitive};
 use occlux::{Material, Mesh, import};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::occlux;
+use crate::stage::{BLUE, Stage};
 
 const SMALL: &str = "--size 64x36 --shading flat";
 const NAME: &str = "<img src=x onerror=alert(1)> & \"co\"";
@@ -103,15 +104,63 @@ fn the_report_counts_the_triangles_that_did_not_show_and_keeps_names_as_text() {
         page.split_once("&#60;img src=x").map(|(_, rest)| {
             rest.split("<td>")
                 .skip(1)
-                .take(4)
+                .take(5)
                 .map(|cell| cell.replace("</td>", ""))
                 .collect::<Vec<_>>()
                 .join(" ")
         })
     };
-    // Its node, its instances, and the triangles that were submitted and wasted.
-    assert_eq!(wasted("frustum").as_deref(), Some("1 1 12 12"));
+    // Its primitive and material, its instances, and the triangles that were submitted and wasted.
+    assert_eq!(wasted("frustum").as_deref(), Some("mesh 1, primitive 0 material 0 1 12 12"));
     assert_eq!(wasted("frustum,hybrid"), None);
+}
+
+#[test]
+fn by_default_it_measures_the_viewers_frame_and_says_so_with_the_mean() {
+    let folder = town();
+    fs::write(folder.path().join("eye.txt"), "9 2 -9 20 2 20\n9 2 -8 20 2 20").unwrap();
+    let compare = |more: &str| {
+        occlux(folder.path(), &format!("compare scene.glb --json --path eye.txt --size 64x36{more}")).json(0)
+    };
+    let (usual, plain) = (compare(""), compare(" --shadows off --samples 4"));
+    let pages = |json: &Value| json["modes"]["hybrid"]["shadow_pages"].as_f64().unwrap();
+    assert!(pages(&usual) > 0.0 && pages(&plain) == 0.0);
+    assert!(usual["shadows"] == true && usual["ideal"]["wrong_pixels"] == 0, "{usual}");
+    assert!(
+        ["lit, with shadows, at 64x36", "the mean frame"].iter().all(|words| verdict(&usual).contains(words))
+    );
+    assert!(verdict(&plain).contains("lit, with no shadows, at 64x36 with 4 samples"), "{plain}");
+}
+
+#[test]
+fn the_report_names_each_primitive_of_one_node_and_shows_the_frame_that_differs() {
+    let mut stage = Stage::with_crate();
+    // It hides the crate, and is no solid.
+    stage.add(
+        "nodes",
+        json!({ "translation": [0, 1, 2], "extras": { "occluder": { "halfExtents": [3, 3, 0.1] } } }),
+    );
+    stage.block([9.0, 9.0, 0.1], [0.0; 3], BLUE, json!({ "translation": [0, 1, -3] }));
+    let behind = stage.block([0.5; 3], [0.0; 3], BLUE, json!({ "translation": [0, 1, -9] }));
+    let mesh = stage.json["nodes"][behind]["mesh"].as_u64().unwrap() as usize;
+    let mut second = stage.json["meshes"][mesh]["primitives"][0].clone();
+    second["material"] = stage.add("materials", json!({ "name": "<i>Oak" })).into();
+    stage.json["meshes"][mesh]["primitives"].as_array_mut().unwrap().push(second);
+    (stage.json["meshes"][mesh]["name"], stage.json["materials"][0]["name"]) = ("Shed".into(), 5.into());
+    let folder = stage.write(1);
+    let page = |modes: &str| {
+        occlux(
+            folder.path(),
+            &format!("compare scene.gltf --report page.html --path walk.txt --cull {modes} {SMALL}"),
+        );
+        fs::read_to_string(folder.path().join("page.html")).unwrap()
+    };
+    let exact = page("frustum");
+    assert!(exact.contains("Shed (mesh 2, primitive 1)</td><td>&#60;i&#62;Oak (material 3)"), "{exact}");
+    assert!(
+        !exact.contains("Where the picture differs")
+            && page("frustum,proxy").contains("<b>proxy</b>, frame 0: ")
+    );
 }
 
 #[test]

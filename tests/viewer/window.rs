@@ -208,3 +208,20 @@ fn a_broken_first_scene_ends_with_status_2() {
     desktop.launch("broken.glb");
     assert_eq!(desktop.wait_for_exit(), Some(2));
 }
+
+#[test]
+#[ignore = "needs Xvfb and xdotool"]
+fn the_level_is_measured_and_its_report_saved_and_escape_cancels_without_quitting() {
+    let mut desktop = desktop();
+    desktop.open("yard.glb --size 700x500 --shading flat");
+    let comes_to = |desktop: &mut Desktop, key: &str, end: &str| {
+        desktop.xdotool(&format!("key {key}"));
+        desktop.wait_for(end, |desktop| desktop.title().ends_with(&format!("{end} - Occlux")));
+    };
+    comes_to(&mut desktop, "8", "measuring");
+    comes_to(&mut desktop, "Escape", "drawn");
+    comes_to(&mut desktop, "8", "measured");
+    comes_to(&mut desktop, "Return", "drawn");
+    let report = std::fs::read_to_string(desktop.folder().join("occlux-yard-report.html")).unwrap();
+    assert!(report.contains("60 frames at 400x500") && report.contains("no pixel of any frame is wrong"));
+}

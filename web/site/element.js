@@ -27,6 +27,7 @@ export class OccluxViewer extends HTMLElement {
   static observedAttributes = ["src", "scene", "no-panel", ...VIEW_KEYS];
 
   #shell = new Shell(this);
+  #states = this.attachInternals().states;
   /** It starts when it is first needed. @type {Program | undefined} */
   #program;
   /** The end of all that has been asked for so far. @type {Promise<unknown>} */
@@ -243,10 +244,10 @@ export class OccluxViewer extends HTMLElement {
   }
 
   /**
-   * @param {Call[]} firstCalls take effect before the model's first frame
+   * @param {Call[]} then take effect before the model's first frame
    * @param {(program: Program) => Promise<Model>} getModel
    */
-  async #open(firstCalls, getModel) {
+  async #open(then, getModel) {
     this.#loads++;
     this.#progress({ task: this.#program ? "Loading…" : "Starting Occlux…", share: null });
     try {
@@ -254,11 +255,11 @@ export class OccluxViewer extends HTMLElement {
         try {
           const model = await getModel(program);
           this.#offer(model);
-          const opened = program.call(
-            "scene" in model ? { type: "openBuiltIn", name: model.scene } : { type: "open", path: model.path, files: model.number, isChosen: !model.fetched },
+          await program.call(
+            "scene" in model
+              ? { type: "openBuiltIn", name: model.scene, then }
+              : { type: "open", path: model.path, files: model.number, isChosen: !model.fetched, then },
           );
-          firstCalls.forEach((call) => program.call(call).catch((error) => this.#complain(error)));
-          await opened;
           // Only images can have failed, or there would be no model.
           const [failed] = ("fetched" in model && model.fetched?.failures) || [];
           if (failed) this.#complain(new Error(`${failed[0]} could not be loaded: ${failed[1]}`));
@@ -296,7 +297,7 @@ export class OccluxViewer extends HTMLElement {
   #end() {
     this.#downloads.abort();
     this.#program?.end();
-    this.#program = undefined;
+    [this.#program, this.#summary] = [undefined, ""];
     this.#shell.renewCanvas();
     this.#shell.showProgress(null);
   }
@@ -323,8 +324,9 @@ export class OccluxViewer extends HTMLElement {
         this.#shell.canvas.style.cursor = message.cursor;
         this.#shell.canvas.dataset.memory = String(message.memory);
         if (message.task) this.#progress(message.task, message.isMeasuring);
-        // A load may be waiting for the user's answer to a question, which the card would cover.
-        else if (this.#loads === 0 || (this.#loads === 1 && this.hasUnsavedEdits)) this.#shell.showProgress(null);
+        // One load may be waiting for the user's answer to a question, which the card would cover.
+        else if (this.#loads <= Number(message.hasDialog)) this.#shell.showProgress(null);
+        this.#states[message.hasDialog ? "add" : "delete"]("dialog");
         if (message.view) this.#status = message;
         return this.#fire("change", null);
       case "title":

@@ -17,8 +17,8 @@ export interface FileSet {
 /** As `Call` in the viewer's `browser/calls.rs`. */
 export type Call =
   | { type: "list"; path: string; files: number }
-  | { type: "open"; path: string; files: number; isChosen: boolean }
-  | { type: "openBuiltIn"; name: string }
+  | { type: "open"; path: string; files: number; isChosen: boolean; then: Call[] }
+  | { type: "openBuiltIn"; name: string; then: Call[] }
   | { type: "panel"; isShown: boolean }
   | { type: "mode"; mode: string }
   | { type: "restore"; edits: object }
@@ -38,6 +38,7 @@ export interface Status {
   isUnsaved: boolean;
   task: Progress | null;
   isMeasuring: boolean;
+  hasDialog: boolean;
   cursor: string;
 }
 

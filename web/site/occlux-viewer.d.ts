@@ -85,6 +85,7 @@ export interface OccluxViewerEventMap extends Omit<HTMLElementEventMap, "progres
 
 /**
  * Its attributes are `src` or `scene`, `mode`, `camera`, `frozen`, `sections` and `no-panel`.
+ * While a dialog covers it, it matches `:state(dialog)`.
  * Methods take effect in the order of their calls, so none need wait for a load.
  */
 export class OccluxViewer extends HTMLElement {

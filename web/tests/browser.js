@@ -172,6 +172,16 @@ class Tab {
     return this.until(what, async () => (await this.count(test))[0] >= pixels);
   }
 
+  /** Waits until the program has submitted nothing for many of the browser's frames. */
+  rests() {
+    const isResting = async () => {
+      const before = self.submits;
+      for (let frame = 0; frame < 20; frame++) await self.device.queue.onSubmittedWorkDone().then(() => new Promise(requestAnimationFrame));
+      return self.submits === before;
+    };
+    return this.until("a rest", () => this.worker.evaluate(isResting));
+  }
+
   get worker() {
     return this.page.workers().at(-1);
   }

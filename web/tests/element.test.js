@@ -103,18 +103,10 @@ test("it hides, isolates, cuts and cancels, and draws nothing while nothing chan
     });
     [/no node is called Door/, /fast/, /differ/, /bad arguments/, /up is no section/, /cancelled/].forEach((cause, nth) => assert.match(refusals[nth], cause));
 
-    const submits = () => tab.worker.evaluate(() => self.submits);
-    const rests = async () => {
-      const before = await submits();
-      await tab.worker.evaluate(async () => {
-        for (let frame = 0; frame < 60; frame++) await self.device.queue.onSubmittedWorkDone().then(() => new Promise(requestAnimationFrame));
-      });
-      return (await submits()) === before;
-    };
-    await tab.until("a rest", rests);
+    await tab.rests();
     await viewer.evaluate((viewer) => viewer.showAll());
     await shows("the wall again", (wall) => wall > 20_000);
-    await tab.until("another rest", rests);
+    await tab.rests();
   });
 });
 

@@ -29,5 +29,6 @@ test("a lost device and a crash are explained, and the scene comes back", () =>
     await tab.drop({ "vast.gltf": '{"asset": {"version": "2.0"}}' });
     await tab.warning(/vast\.gltf could not be opened/);
     await tab.page.evaluate(() => (document.title = ""));
+    await tab.title(/^yard .*drawn/);
     await tab.press("Space", /^yard - frustum/);
   }));

@@ -45,13 +45,14 @@ test("memory is flat over 20 loads", (context) =>
     for (let load = 0; load < 20; load++) {
       await tab.drop({ [`scene${load}.glb`]: file });
       await tab.title(new RegExp(`^scene${load} .*drawn`));
+      await tab.rests();
       const [gpu, count] = await tab.worker.evaluate(() => [self.live.values().reduce((a, b) => a + b), self.live.size]);
       sizes.push({ gpu, count, wasm: Number(await tab.page.getAttribute("canvas", "data-memory")) });
     }
     const [early, late] = [sizes[2], sizes.at(-1)];
     context.diagnostic(`after 3 loads ${JSON.stringify(early)}, after 20 ${JSON.stringify(late)}`);
     assert.ok(early.gpu > 0 && late.gpu < early.gpu * 1.02);
-    // A count swings by 16 with the moment at which it is taken. Leaking two objects at each load adds 34.
-    assert.ok(late.count < early.count + 18);
+    // Leaking one object at each load would add 17.
+    assert.ok(late.count < early.count + 8);
     assert.ok(early.wasm > 0 && late.wasm < early.wasm * 1.02);
   }));

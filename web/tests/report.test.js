@@ -27,7 +27,7 @@ test("the report of compare stands alone, and a name in it stays text", async (c
   await withPage("/report/", { prepare, viewport: { width: 360, height: 640 } }, async ({ page }) => {
     assert.equal(await page.title(), "What culling saves on yard.gltf");
     assert.match(await page.textContent("#verdict"), /picture is the same/);
-    assert.equal(await page.locator("#meshes td").first().textContent(), NAME);
+    assert.equal(await page.locator("#meshes td").first().textContent().then((text) => text.replace(/ \(node \d+\)$/, "")), NAME);
     assert.deepEqual(await page.locator(".key").allTextContents(), ["frustum", "hybrid", "ideal"]);
     assert.equal(await page.locator("polyline.mode:visible").count(), 3);
     assert.ok(await page.locator("svg.plan").first().isVisible());

@@ -7,9 +7,6 @@ import { test } from "node:test";
 import { PHONE, ROOT, serve, withPage } from "./browser.js";
 import { LIGHT, isCrate, isWall, openYard, yard } from "./yard.js";
 
-/** Where that button is, in a window of the usual size. */
-const SAVE_THE_REPORT = [470, 32];
-
 const camera = (tab) => new URL(tab.page.url()).hash.match(/camera=([^&]*)/)?.[1].split(",").map(Number);
 
 test("a dropped scene toggles, freezes and resizes", () =>
@@ -110,9 +107,10 @@ test("an address names a model, its sections and a frozen camera, and its level 
     await tab.until("the address to follow", () => /mode=proxy&camera=0\.000,0\.000,[^&]*$/.test(tab.page.url()));
 
     await tab.press("8", /measured/);
-    const [download] = await Promise.all([tab.page.waitForEvent("download"), tab.page.mouse.click(...SAVE_THE_REPORT)]);
+    await tab.page.locator("#open").waitFor({ state: "hidden" });
+    const [download] = await Promise.all([tab.page.waitForEvent("download"), tab.page.keyboard.press("Enter")]);
     assert.equal(download.suggestedFilename(), "occlux-yard-report.html");
-    assert.match(await readFile(await download.path(), "utf8"), /proxy saves|proxy .*the mean frame/);
+    assert.match(await readFile(await download.path(), "utf8"), /proxy saves .*the mean frame/);
   });
 });
 

@@ -10,6 +10,8 @@ use super::scene::{Frozen, Scene};
 
 /// How many bounds, and how many proxies, are outlined: those that look largest.
 pub const MOST_OUTLINED: usize = 2000;
+/// How many of the things that a frozen camera has culled are. More would hide what it draws.
+const MOST_GHOSTS: usize = 500;
 
 const FRUSTUM: [u8; 4] = [255, 225, 90, 255];
 const PICKED: [u8; 4] = [255, 255, 255, 255];
@@ -54,9 +56,9 @@ impl Overlay {
     pub fn build(&mut self, scene: &Scene, layers: &Layers) -> &Lines {
         self.lines.clear();
         if layers.bounds {
-            self.bounds(scene, |_| true);
+            self.bounds(scene, MOST_OUTLINED, |_| true);
         } else if scene.frozen.is_some() {
-            self.bounds(scene, is_hidden);
+            self.bounds(scene, MOST_GHOSTS, is_hidden);
         }
         if layers.proxies {
             self.proxies(scene);
@@ -87,16 +89,16 @@ impl Overlay {
         &self.lines
     }
 
-    /// The apparent size above which there are at most [`MOST_OUTLINED`] of the sizes gathered.
-    fn cutoff(&mut self) -> f32 {
+    /// The apparent size above which there are at most so many of the sizes gathered.
+    fn cutoff(&mut self, most: usize) -> f32 {
         self.sizes.retain(|&size| size > 0.0);
-        if self.sizes.len() <= MOST_OUTLINED {
+        if self.sizes.len() <= most {
             return 0.0;
         }
-        *self.sizes.select_nth_unstable_by(MOST_OUTLINED, |a, b| b.total_cmp(a)).1
+        *self.sizes.select_nth_unstable_by(most, |a, b| b.total_cmp(a)).1
     }
 
-    fn bounds(&mut self, scene: &Scene, is_wanted: fn(Reason) -> bool) {
+    fn bounds(&mut self, scene: &Scene, most: usize, is_wanted: fn(Reason) -> bool) {
         let culler = scene.setup.renderer.culler();
         let wanted = || {
             let answers = culler.instances().map(|id| (id, scene.view.reason(culler, id)));
@@ -105,12 +107,12 @@ impl Overlay {
         };
         self.sizes.clear();
         self.sizes.extend(wanted().map(|(_, bounds)| apparent_size(&scene.camera, bounds)));
-        let cutoff = self.cutoff();
+        let cutoff = self.cutoff(most);
         for (reason, bounds) in wanted().filter(|&(_, bounds)| apparent_size(&scene.camera, bounds) > cutoff)
         {
             let [r, g, b, _] = reason_color(reason);
             if is_hidden(reason) {
-                self.lines.on_top([r, g, b, if scene.frozen.is_some() { 130 } else { 70 }]).bounds(bounds);
+                self.lines.on_top([r, g, b, 80]).bounds(bounds);
             } else {
                 self.lines
                     .in_scene([r, g, b, if reason == Reason::Visible { 255 } else { 110 }])
@@ -127,7 +129,7 @@ impl Overlay {
         let culler = scene.setup.renderer.culler();
         self.sizes.clear();
         culler.visit_proxies(|transform, mesh| self.sizes.push(size(transform, mesh)));
-        let cutoff = self.cutoff();
+        let cutoff = self.cutoff(MOST_OUTLINED);
         culler.visit_proxies(|transform, mesh| {
             if size(transform, mesh) > cutoff {
                 // A box lies inside its wall, and a generated proxy on its surface.

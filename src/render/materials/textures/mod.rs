@@ -86,6 +86,7 @@ pub(crate) struct Textures {
     samplers: Samplers,
     /// What a bin that samples nothing is drawn with.
     blank: wgpu::BindGroup,
+    _blank_texel: crate::gpu::owned::Owned<wgpu::Texture>,
 }
 
 impl Textures {
@@ -100,6 +101,7 @@ impl Textures {
             queue: queue.clone(),
             limits,
             blank: samplers.bind_group(device, &layout, &[(&texel, Default::default()); ROLES]),
+            _blank_texel: texel.into(),
             layout,
             mipmaps: Mipmaps::new(device),
             adopted: Adopted::default(),

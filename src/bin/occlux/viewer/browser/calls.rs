@@ -27,14 +27,17 @@ enum Call {
         path: PathBuf,
         files: FileSet,
     },
-    /// The user has chosen all the files of a set that `is_chosen`, so the scene may open any of them.
+    /// The user has chosen all the files of a set that `is_chosen`, so the scene may open any of them. The
+    /// calls in `then` take effect before its first frame, if it has one.
     Open {
         path: PathBuf,
         files: FileSet,
         is_chosen: bool,
+        then: Vec<Value>,
     },
     OpenBuiltIn {
         name: String,
+        then: Vec<Value>,
     },
     Panel {
         is_shown: bool,
@@ -84,9 +87,10 @@ enum Node {
 /// The calls that are not yet answered, each with the page's number for it.
 #[derive(Default)]
 pub struct Calls {
-    /// Those that follow an `Open` wait for its scene.
-    waiting: VecDeque<(u32, Value)>,
-    opening: Option<u32>,
+    /// Those that came with an `Open` have no number, and their faults are warnings.
+    waiting: VecDeque<(Option<u32>, Value)>,
+    /// With the calls that came with it.
+    opening: Option<(u32, Vec<Value>)>,
     picking: Option<u32>,
     measuring: Option<u32>,
 }
@@ -100,7 +104,7 @@ fn answer(id: u32, outcome: Result<Value, Failure>) {
 
 impl Calls {
     pub fn add(&mut self, id: u32, call: Value) {
-        self.waiting.push_back((id, call));
+        self.waiting.push_back((Some(id), call));
     }
 
     /// Whether a frame is due for their sake.
@@ -108,15 +112,14 @@ impl Calls {
         !self.waiting.is_empty() && app.question.is_none()
     }
 
-    /// Answers the `Open` that a load or a question has ended, before the calls that waited for it.
+    /// Answers the `Open` that a load or a question has ended.
     pub fn end_opening(&mut self, app: &mut App, outcome: Result<(), Failure>) {
         match (self.opening.take(), outcome) {
-            (Some(id), Ok(())) => answer(id, Ok(Value::Null)),
-            (Some(id), Err(failure)) => {
-                answer(id, Err(failure));
-                // They were meant for that scene.
-                self.waiting.drain(..).for_each(|(id, _)| answer(id, Ok(Value::Null)));
+            (Some((id, then)), Ok(())) => {
+                then.into_iter().rev().for_each(|call| self.waiting.push_front((None, call)));
+                answer(id, Ok(Value::Null));
             }
+            (Some((id, _)), Err(failure)) => answer(id, Err(failure)),
             (None, Err(failure)) => app.notices.warn(failure),
             (None, Ok(())) => {}
         }
@@ -128,15 +131,18 @@ impl Calls {
 
     /// Call this before a frame.
     pub fn perform(&mut self, app: &mut App) {
-        while self.opening.or(self.picking).is_none()
+        while self.opening.is_none()
+            && self.picking.is_none()
             && app.loader.is_none()
             && let Some((id, call)) = self.waiting.pop_front()
         {
             app.pacing.note_change();
             let call = serde_json::from_value(call)
                 .map_err(|error| Failure::input(format!("bad arguments: {error}")));
-            if let Some(outcome) = call.and_then(|call| self.begin(id, call, app)).transpose() {
-                answer(id, outcome);
+            match (id, call.and_then(|call| self.begin(id.unwrap_or(0), call, app)).transpose()) {
+                (Some(id), Some(outcome)) => answer(id, outcome),
+                (None, Some(Err(failure))) => app.notices.warn(failure),
+                _ => {}
             }
         }
     }
@@ -160,7 +166,7 @@ impl Calls {
                 system::use_files(files);
                 return Ok(Some(json!(import::named_files(path)?)));
             }
-            Call::Open { path, files, is_chosen } => {
+            Call::Open { path, files, is_chosen, then } => {
                 (app.offered, app.args.options.assets.folders) =
                     (files, is_chosen.then(|| "/".into()).into_iter().collect());
                 app.open(&path);
@@ -171,9 +177,10 @@ impl Calls {
                         .take_warning()
                         .map_or(Ok(Some(Value::Null)), |cause| Err(Failure::input(cause)));
                 }
-                self.opening = Some(id);
+                self.opening = Some((id, then));
+                return Ok(None);
             }
-            Call::OpenBuiltIn { name } => {
+            Call::OpenBuiltIn { name, then } => {
                 if !scenes::NAMES.contains(&name.as_str()) {
                     return Err(Failure::input(format!(
                         "There is no scene called {name}. There are {}",
@@ -181,7 +188,8 @@ impl Calls {
                     )));
                 }
                 app.open(name.as_ref());
-                self.opening = Some(id);
+                self.opening = Some((id, then));
+                return Ok(None);
             }
             Call::Panel { is_shown } => app.interface.hides_panel = !is_shown,
             Call::Mode { mode } => match mode.parse::<Settings>()? {
@@ -237,6 +245,7 @@ impl Calls {
                 let at = (at - picture.center()) / picture.size() * 2.0;
                 app.actions.push(Action::Pick { at: Vec2::new(at.x, -at.y), culled: false });
                 self.picking = Some(id);
+                return Ok(None);
             }
             Call::Measure if app.measuring.is_some() || self.measuring.is_some() => {
                 return Err(Failure::input("the level is already being measured"));
@@ -245,13 +254,14 @@ impl Calls {
                 scene(app)?;
                 app.actions.push(Action::Measure);
                 self.measuring = Some(id);
+                return Ok(None);
             }
             Call::Cancel => {
                 app.measuring = None;
                 app.actions.retain(|&action| action != Action::Measure);
             }
         }
-        Ok((![self.opening, self.picking, self.measuring].contains(&Some(id))).then_some(Value::Null))
+        Ok(Some(Value::Null))
     }
 }
 

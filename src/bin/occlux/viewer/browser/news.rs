@@ -79,6 +79,7 @@ impl News {
             "isUnsaved": scene.is_some_and(|scene| scene.editor.boxes.is_unsaved()),
             "task": app.task().map(|(task, share)| json!({ "task": task, "share": share })),
             "isMeasuring": app.measuring.is_some(),
+            "hasDialog": app.question.is_some() || app.measured.is_some() || app.interface.shows_help,
             "cursor": match cursor {
                 Icon::Text => "text",
                 Icon::PointingHand => "pointer",

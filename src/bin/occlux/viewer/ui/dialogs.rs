@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::{Context, Id, Key, RichText, Ui};
 use occlux::import::escaped;
 
-use super::{controls, help};
+use super::help;
 use crate::viewer::action::Action;
 use crate::viewer::app::{App, Question};
 use crate::viewer::{system, theme};
@@ -21,8 +21,10 @@ pub fn show(context: &Context, app: &mut App) {
             is_left_open(context, ("Help", width), |_| {}, |ui| help::show(ui, is_touched));
     }
     if let Some(outcome) = &app.measured {
-        let save =
-            |ui: &mut Ui| controls::button(ui, "Save the report", Action::SaveReport, &mut app.actions);
+        let save = |ui: &mut Ui| {
+            let is_clicked = ui.button("Save the report").on_hover_text("Key: Enter").clicked();
+            app.actions.extend((is_clicked || is_pressed(ui, Key::Enter)).then_some(Action::SaveReport));
+        };
         let paragraphs = |ui: &mut Ui| outcome.verdict.iter().for_each(|paragraph| _ = ui.label(paragraph));
         if !is_left_open(context, ("Verdict", 560.0), save, paragraphs) {
             app.measured = None;
