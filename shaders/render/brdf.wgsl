@@ -20,13 +20,17 @@ fn brdf_of(normal: vec3f, toward_eye: vec3f, base: vec3f, specular: vec3f, metal
     let facing_eye = clamp(dot(normal, toward_eye), 1e-4, 1.0);
     let head_on = mix(specular, base, metallic);
     // Nothing real reflects under 2%, so less than that switches reflection off.
-    let grazing = saturate(max(50.0 * max(specular.r, max(specular.g, specular.b)), metallic));
+    let brightest = max(specular.r, max(specular.g, specular.b));
+    let grazing = saturate(max(50.0 * brightest, metallic));
     // The split sum's scale and bias, as fitted by Karis, "Physically based shading on mobile", 2014.
     let fit = roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
     let edge = 1.04 * (min(fit.x * fit.x, exp2(-9.28 * facing_eye)) * fit.x + fit.y);
-    let regained = 1.0 + head_on * (1.0 / (fit.z + fit.w) - 1.0);
+    let lost = 1.0 / (fit.z + fit.w) - 1.0;
+    let regained = 1.0 + head_on * lost;
     let mirrored = saturate((head_on * (fit.z - edge) + grazing * (fit.w + edge)) * regained);
-    let diffuse = base * (1.0 - metallic) * (1.0 - max(mirrored.r, max(mirrored.g, mirrored.b)));
+    // Diffuse light is what the share that is not metal does not mirror.
+    let glazed = saturate((brightest * (fit.z - edge) + saturate(50.0 * brightest) * (fit.w + edge)) * (1.0 + brightest * lost));
+    let diffuse = base * (1.0 - metallic) * (1.0 - glazed);
     return Brdf(normal, toward_eye, facing_eye, diffuse, head_on * regained, grazing * regained, mirrored, roughness);
 }
 

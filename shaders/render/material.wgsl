@@ -4,6 +4,8 @@
 
 // A bit for each of the textures below that some material of the bin has. The rest cost nothing.
 override TEXTURES = 0u;
+// Whether the driver's samplers cannot filter anisotropically.
+override LACKS_ANISOTROPY = false;
 
 const BASE_COLOR = 0u;
 const EMISSIVE = 1u;
@@ -20,6 +22,8 @@ const MASKED = 4u;
 const HAS_MAPS = 8u;
 // The vertex shader adds this one if the mesh has second UVs.
 const HAS_SECOND_UVS = 16u;
+// The base colour should be filtered so.
+const ANISOTROPIC = 256u;
 
 // Flags of a map: it takes the second UVs, it holds specular colour and glossiness, and it has only red and green.
 const SECOND_UVS = 32u;
@@ -76,9 +80,31 @@ fn is_bound(role: u32) -> bool {
     return ((TEXTURES >> role) & 1u) != 0u;
 }
 
+fn size_of(image: vec3u) -> vec2f {
+    return vec2f(vec2u(image.z & 0xffffu, image.z >> 16u));
+}
+
+// What an anisotropic sampler does: the mean of several samples of a finer level, along the pixel's longer side.
+fn base_texel_by_taps(image: vec3u, at: Coordinates) -> vec4f {
+    const MOST_TAPS = 16.0;
+    let sides = vec2f(length(at.across.xy * size_of(image)), length(at.down.xy * size_of(image)));
+    let along = select(at.down.xy, at.across.xy, sides.x > sides.y);
+    let longer = max(max(sides.x, sides.y), 1e-6);
+    let most = select(1.0, MOST_TAPS, (image.x & ANISOTROPIC) != 0u);
+    let taps = clamp(ceil(longer / max(min(sides.x, sides.y), 1.0) - 0.125), 1.0, most);
+    var sum = vec4f();
+    for (var tap = 0.5; tap < taps; tap += 1.0) {
+        sum += textureSampleLevel(base_textures, base_sampler, at.uv.xy + along * (tap / taps - 0.5), image.y, log2(longer / taps));
+    }
+    return sum / taps;
+}
+
 fn base_texel(image: vec3u, at: Coordinates) -> vec4f {
     if !is_bound(BASE_COLOR) {
         return vec4f(1.0);
+    }
+    if LACKS_ANISOTROPY {
+        return base_texel_by_taps(image, at);
     }
     return textureSampleBias(base_textures, base_sampler, at.uv.xy, image.y, at.bias);
 }
@@ -98,7 +124,7 @@ fn scattered(cell: vec2i) -> vec2f {
 // pixel takes one point of the finest level instead, which keeps coverage whatever the threshold. The cells are fixed
 // in the texture, so they do not crawl.
 fn masked_alpha(image: vec3u, at: Coordinates, filtered: f32) -> f32 {
-    let size = vec2f(vec2u(image.z & 0xffffu, image.z >> 16u));
+    let size = size_of(image);
     let footprint = max(abs(at.across.xy), abs(at.down.xy)) * size;
     if !is_bound(BASE_COLOR) || filtered == 0.0 || filtered == 1.0 || all(footprint <= vec2f(1.0)) {
         return filtered;

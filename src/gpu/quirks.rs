@@ -24,6 +24,9 @@ pub(crate) struct Quirks {
     pub(crate) most_query_sets: u32,
     /// Some mobile GPUs take no index of 2^24 or more. Only the adapter can say, and we have only the device.
     pub(crate) has_short_indices: bool,
+    /// Before Mesa 25, an anisotropic sampler of llvmpipe blurs what it magnifies, and ignores a shader's level and bias.
+    /// Cut-outs then lose most of their cover.
+    pub(crate) lacks_anisotropy: bool,
 }
 
 impl Quirks {
@@ -31,7 +34,12 @@ impl Quirks {
         let adapter = device.adapter_info();
         let is_gl = adapter.backend == wgpu::Backend::Gl;
         let is_llvmpipe = adapter.name.contains("llvmpipe");
+        let mesa = adapter
+            .driver_info
+            .split_once("Mesa ")
+            .and_then(|(_, version)| version.split('.').next()?.parse().ok());
         Self {
+            lacks_anisotropy: is_llvmpipe && mesa.is_some_and(|major: u32| major < 25),
             cannot_read_samples: is_gl,
             depth_rounding: if is_gl { 2.0 * f32::EPSILON } else { 0.0 },
             faces_depend_on_neighbours: is_llvmpipe,

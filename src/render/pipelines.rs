@@ -146,6 +146,9 @@ impl Pipelines {
         };
         let module = &self.module(file, program, output.motion && surface.is_some());
         let mut constants = constants(output, surface, program);
+        if surface.is_some() && crate::gpu::quirks::Quirks::of(&self.device).lacks_anisotropy {
+            constants.push(("LACKS_ANISOTROPY", 1.0));
+        }
         if file == BLENDING {
             constants.extend(blending::constants(output.samples));
         }

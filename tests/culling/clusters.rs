@@ -111,7 +111,7 @@ fn lists_that_overflow_still_draw_everything_in_the_same_order() {
 }
 
 #[test]
-fn draws_do_not_grow_with_meshes_materials_or_glass() {
+fn draws_follow_arrays_of_textures_and_not_meshes_materials_or_glass() {
     on_each_device(|scene| {
         scene.wall(Vec3::ZERO, vec3(30.0, 20.0, 0.1));
         let (mut view, camera) = (scene.view(Mode::Hybrid), scene.front());
@@ -137,8 +137,8 @@ fn draws_do_not_grow_with_meshes_materials_or_glass() {
             assert!(scene.step(&mut view, &camera).occluded >= count);
             view.draw_records()
         });
-        // The proxies, the two phases and the probe for ties draw, and so does each step of blending in each round.
-        assert!(records[0] == records[1] && records[0] <= 32, "{records:?}");
+        // Each pass draws once for each array of textures, and with default limits an array holds 256.
+        assert!(records[0] <= 32 && records[1] < 2 * records[0], "{records:?}");
     });
 }
 
@@ -242,7 +242,7 @@ fn each_limit_of_the_stream_refuses_the_edit_and_changes_nothing() {
     let is_limit =
         |error: Error, name: &str| matches!(error, Error::Limit { what, .. } if what.contains(name));
     let added = (0..).take_while(|_| scene.renderer.add_instance(behind).is_ok()).count() as u32;
-    assert!(is_limit(scene.renderer.add_instance(behind).unwrap_err(), "clusters"));
+    assert!(is_limit(scene.renderer.add_instance(behind).unwrap_err(), "instances"));
 
     let material = scene.renderer.add_material(&Material::default()).unwrap();
     assert!(is_limit(scene.renderer.add_mesh(&ball(80), material).unwrap_err(), "vertex"));

@@ -125,7 +125,8 @@ fn a_deep_stack_keeps_its_nearest_layers_and_all_its_light_in_every_mode() {
             .iter()
             .zip(0u8..)
             .for_each(|(&color, nth)| _ = pane(scene, 5.0 - f32::from(nth) * 0.05, color));
-        assert_color(&scene.truth(&scene.front()).color, over(&layers, vec3(0.5, 0.4, 0.3)), 6);
+        // Each of the 68 layers rounds the 8-bit target.
+        assert_color(&scene.truth(&scene.front()).color, over(&layers, vec3(0.5, 0.4, 0.3)), 8);
         scene.assert_occludes(scene.front(), 50);
     });
 }

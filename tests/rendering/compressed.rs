@@ -215,7 +215,7 @@ mod ktx2 {
         damaged[80 + 24 * 3 + 16..][..4].fill(0x7f);
         for (image, alpha, wanted) in [
             (edited.into(), Alpha::Opaque, [0, 0, 1]),
-            (image, Alpha::Blend, [1, 0, 0]),
+            (image, Alpha::Blend, [0, 1, 0]),
             (imported(&file(256, &[RED])), Alpha::Opaque, [1, 0, 0]),
             (imported(&file(250, &colors[..8])), Alpha::Opaque, [1, 0, 0]),
             (imported(&damaged), Alpha::Opaque, [1, 0, 0]),

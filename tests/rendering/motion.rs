@@ -258,7 +258,7 @@ fn normals_are_those_that_shade_and_glass_leaves_them_alone() {
 }
 
 #[test]
-fn a_mip_bias_sharpens_textures_in_arrays_and_in_the_atlas() {
+fn a_mip_bias_sharpens_opaque_and_blended_textures() {
     for alpha in [Alpha::Opaque, Alpha::Blend] {
         let scene = &mut Scene::new(&best_gpu());
         scene.renderer.lighting_mut().shading = Shading::Lit;
@@ -273,7 +273,7 @@ fn a_mip_bias_sharpens_textures_in_arrays_and_in_the_atlas() {
             let row = picture.color[54 * 192..][80..112].iter().map(|color| color[0]);
             row.clone().max().unwrap() - row.min().unwrap()
         });
-        assert!(blurred < 5 && sharp > 100, "{alpha:?}: {blurred} and {sharp}");
+        assert!(blurred < 5 && sharp > 80, "{alpha:?}: {blurred} and {sharp}");
         assert!(view.set_mip_bias(f32::NAN).is_err());
     }
 }

@@ -81,7 +81,7 @@ fn polished_metal_mirrors_the_sky_above_and_the_ground_below_and_plaster_mixes_t
 }
 
 #[test]
-fn each_map_acts_where_it_lies_from_an_array_and_from_the_atlas() {
+fn each_map_acts_where_it_lies_on_solid_and_on_blended_surfaces() {
     for alpha in [Alpha::Opaque, Alpha::Blend] {
         let scene = &mut under_white_sky();
         let mut check = |left: [f32; 3], right: [f32; 3], finish: &dyn Fn(&mut Material)| {

@@ -135,7 +135,7 @@ fn exact_share(stack: Stack) -> f32 {
 fn share_with_overflow(list: List, own: Stack, entry: u32, sample: u32, left_out: f32) -> f32 {
     let last_entry = fragment_lists[list.start + list.length - 1u];
     let last = stack_at(list, list.length, last_entry >> order_shift(), sample);
-    let listed = absorbance_of(1.0 - last.tied);
+    let listed = min(-log(max(last.tied, 1e-30)), f32(last.tied_count) * absorbance_of(1.0));
     let shown = last.in_front * (1.0 - exp(-listed - left_out)) / (listed + left_out);
     let side = side_of(last_entry, entry >> order_shift());
     if side >= 0 {

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::core::error::Error;
 use crate::render::materials::material::{Alpha, Map, Material};
-use crate::render::materials::textures::set::{ROLES, Role};
+use crate::render::materials::textures::set::{ROLES, Role, sampler_of};
 
 /// Every role but the base colour is a map's.
 pub(super) const MAPS: usize = ROLES - 1;
@@ -21,6 +21,7 @@ bitflags! {
         const SECOND_UVS = 32;
         const GLOSSY = 64;
         const TWO_CHANNELS = 128;
+        const ANISOTROPIC = 256;
     }
 }
 
@@ -67,6 +68,10 @@ impl MaterialRow {
         flags.set(Flags::UNLIT, material.unlit);
         flags.set(Flags::BLENDS, material.alpha == Alpha::Blend);
         flags.set(Flags::MASKED, cutoff.is_some());
+        flags.set(
+            Flags::ANISOTROPIC,
+            material.texture.as_ref().is_some_and(|it| sampler_of(it).is_anisotropic()),
+        );
         flags.set(Flags::HAS_MAPS, maps.is_some());
         let specular = u32::from_le_bytes(root_bytes(material.specular.extend(transmission)));
         Ok(Self {

@@ -54,7 +54,7 @@ fn beside(share: f32, aside: f32) -> Affine3A {
 
 pub(super) fn build(stage: &mut Stage) {
     let nature = Nature::new(stage);
-    nature.grassland(stage, &grid_lines(6, 80.0, 3000.0), 0.0, |_| false);
+    nature.grassland(stage, &grid_lines(7, 100.0, 3000.0), 0.0, |_| false);
     let (track, pole) = (stage.matte(track()), stage.matte(pole()));
     for length in 0..200 {
         stage.put(track, beside(length as f32 / 200.0, 0.0));

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use wgpu::{AddressMode, BindingResource, FilterMode, MipmapFilterMode};
 
 use crate::gpu::bind;
+use crate::gpu::quirks::Quirks;
 use crate::render::materials::material::Texture;
 
 pub(crate) const ROLES: usize = 6;
@@ -100,7 +101,14 @@ pub(crate) struct SamplerKey {
     pub(crate) mipmaps: bool,
 }
 
-pub(super) fn sampler_of(&Texture { wrap, mag_filter, min_filter, mipmaps, .. }: &Texture) -> SamplerKey {
+impl SamplerKey {
+    /// WebGPU allows that only where all three filters are linear.
+    pub(crate) fn is_anisotropic(self) -> bool {
+        self.mipmaps && [self.min_filter, self.mag_filter] == [FilterMode::Linear; 2]
+    }
+}
+
+pub(crate) fn sampler_of(&Texture { wrap, mag_filter, min_filter, mipmaps, .. }: &Texture) -> SamplerKey {
     SamplerKey { wrap, mag_filter, min_filter, mipmaps }
 }
 
@@ -162,8 +170,11 @@ pub(crate) fn sampler(device: &wgpu::Device, key: SamplerKey) -> wgpu::Sampler {
         mipmap_filter: if mixes_levels { MipmapFilterMode::Linear } else { MipmapFilterMode::Nearest },
         // At 0 the sampler would always take itself to be magnifying.
         lod_max_clamp: if mipmaps { 32.0 } else { 0.25 },
-        // WebGPU allows it only where all three filters are linear.
-        anisotropy_clamp: if mixes_levels && mag_filter == FilterMode::Linear { ANISOTROPY } else { 1 },
+        anisotropy_clamp: if key.is_anisotropic() && !Quirks::of(device).lacks_anisotropy {
+            ANISOTROPY
+        } else {
+            1
+        },
         ..Default::default()
     })
 }
