@@ -11,7 +11,6 @@ use super::view::{Stage, View};
 use super::visibility::receivers::{Light, Receivers};
 use crate::core::camera::Camera;
 use crate::core::error::Error;
-use crate::gpu;
 use crate::gpu::compute::Compute;
 
 impl Culler {
@@ -52,7 +51,7 @@ impl Culler {
         if plan.first.tests_receivers {
             let uniform = Light::new(light, &view.uniforms.frame, &camera, margin, has_pyramid);
             let own = view.receivers.get_or_insert_with(|| Receivers::new(&self.device).into());
-            gpu::write(&self.device, encoder, &own.uniform, 0, &[uniform]);
+            self.staging.write(&self.device, encoder, &own.uniform, &[uniform]);
             let others = [(Binding::Light, &*own.uniform), (Binding::Receivers, &*view.buffers.pyramid)];
             own.bind_groups.update(&self.scene, &receivers.buffers, &others);
             let mut recorder = StepRecorder {

@@ -246,7 +246,7 @@ impl Culler {
         let pixels = plan.occluder.filter(|_| plan.tests_pixels && view.uniforms.frame.samples == 1);
         let has_draws = plan.goal != Goal::Estimate && !(plan.goal == Goal::Retest && view.answers_only);
         self.compute(encoder, view, name, (id, plan), pixels, |step, stream| {
-            self.visibility.cull_members(step);
+            self.visibility.cull_members(step, self.scene.tree.groups.len());
             if stream.is_some() {
                 self.stream.list(step);
                 self.visibility.cull_clusters(step);

@@ -6,6 +6,10 @@ use super::uniforms::{Dispatch, Frame, Step, StepId};
 use crate::gpu::bind;
 use crate::gpu::compute::Compute;
 
+/// Up to this many invocations that find no work cost a GPU less than an indirect dispatch does, which wgpu checks with a
+/// dispatch of its own, between barriers.
+const MOST_IDLE: u32 = 1 << 16;
+
 /// An entry point of a compute shader, with what it binds.
 pub(crate) struct Kernel {
     bindings: PassBindings,
@@ -53,6 +57,20 @@ impl StepRecorder<'_> {
     pub(crate) fn run_indirect(&mut self, kernel: &Kernel, size: Dispatch) {
         self.bind(kernel);
         self.pass.run_indirect(&kernel.pipeline, self.dispatch, self.id.dispatch(size));
+    }
+
+    /// As [`Self::run_indirect`], for a kernel that needs no more than `most` and bears any more than it needs.
+    pub(crate) fn run_up_to(&mut self, kernel: &Kernel, most: u32, size: Dispatch) {
+        if most <= MOST_IDLE { self.run(kernel, most) } else { self.run_indirect(kernel, size) }
+    }
+
+    /// Runs a kernel that takes each listed cluster, or each bin.
+    pub(crate) fn run_over_clusters(&mut self, kernel: &Kernel) {
+        let layout = self.step.stream;
+        // Levels of detail are chosen for the clusters that do not fit in the list too.
+        let most =
+            if layout.spill_bits == 0 { layout.cluster_capacity.max(layout.bin_count + 1) } else { u32::MAX };
+        self.run_up_to(kernel, most, Dispatch::Clusters);
     }
 
     /// Runs as many as an earlier kernel wrote at the start of the buffer of sizes.

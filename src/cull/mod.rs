@@ -42,6 +42,7 @@ use self::visibility::pyramid::PyramidPasses;
 use self::visibility::receivers::ReceiverPass;
 use crate::core::error::Error;
 use crate::gpu::quirks::Quirks;
+use crate::gpu::recycled::Recycled;
 use crate::gpu::shader::Shader;
 use crate::gpu::timestamps::QuerySets;
 
@@ -80,6 +81,7 @@ pub struct Culler {
     depth_reader: DepthReader,
     query_sets: QuerySets,
     between_phases: BetweenPhases,
+    staging: Recycled,
 }
 
 impl Culler {
@@ -100,6 +102,7 @@ impl Culler {
             device: device.clone(),
             queue: queue.clone(),
             features: device.features(),
+            staging: Recycled::default(),
             limits,
             quirks,
             stamp: crate::core::slots::fresh_stamp(),

@@ -5,7 +5,7 @@ use super::scene::totals::Totals;
 use super::settings::{Mode, Policy, Settings};
 
 /// The groups of this many regions are tested in less time than one more dispatch takes.
-const FEW_REGIONS: u32 = 32;
+const FEW_REGIONS: u32 = 64;
 
 /// How one frame was culled.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]

@@ -14,7 +14,7 @@ use super::view::results::FrameInfo;
 use super::view::timer::Timer;
 use crate::core::camera::Camera;
 use crate::core::error::Error;
-use crate::gpu::{self, grow};
+use crate::gpu::grow;
 
 impl Culler {
     /// Only fitting the buffers can fail, and that comes before the view learns anything from the frame.
@@ -59,8 +59,15 @@ impl Culler {
         self.bind(view, &plan, settings, camera, target);
         self.describe_plan(view, &plan, &info, target);
         view.upload_refused(&self.device, encoder, self.scene.entries.end().div_ceil(32));
-        view.lights.reset(&self.device, encoder, &view.buffers.lights, camera, target.viewport);
-        gpu::write(&self.device, encoder, &view.buffers.uniforms, 0, view.uniforms.bytes());
+        view.lights.reset(
+            &self.device,
+            &self.staging,
+            encoder,
+            &view.buffers.lights,
+            camera,
+            target.viewport,
+        );
+        self.staging.write(&self.device, encoder, &view.buffers.uniforms, view.uniforms.bytes());
         Ok((plan, info))
     }
 

@@ -37,6 +37,7 @@ impl<'a> Compute<'a> {
     pub(crate) fn run_indirect(&mut self, pipeline: &ComputePipeline, sizes: &Buffer, offset: u64) {
         self.pass.set_pipeline(pipeline);
         self.pass.dispatch_workgroups_indirect(sizes, offset);
-        self.dispatches += 1;
+        // Outside a browser, wgpu checks the size with a dispatch of its own.
+        self.dispatches += if cfg!(target_family = "wasm") { 1 } else { 2 };
     }
 }

@@ -12,6 +12,7 @@ pub(crate) mod quirks;
 pub(crate) mod ranges;
 pub(crate) mod readback;
 pub(crate) mod receipt;
+pub(crate) mod recycled;
 pub(crate) mod scan;
 pub(crate) mod scatter;
 pub(crate) mod shader;

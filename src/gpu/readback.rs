@@ -9,16 +9,16 @@ use super::owned::Owned;
 /// With this many copies in flight, a frame goes without rather than wait.
 const MAX_IN_FLIGHT: usize = 8;
 
-const PENDING: u8 = 0;
-const MAPPED: u8 = 1;
-const FAILED: u8 = 2;
+pub(super) const PENDING: u8 = 0;
+pub(super) const MAPPED: u8 = 1;
+pub(super) const FAILED: u8 = 2;
 
 /// Marks its landing as failed unless the map succeeds, even if wgpu drops the callback unrun, as it
 /// does when an encoder is never submitted.
-struct Arrival(Arc<AtomicU8>);
+pub(super) struct Arrival(pub(super) Arc<AtomicU8>);
 
 impl Arrival {
-    fn settle(&self, state: u8) {
+    pub(super) fn settle(&self, state: u8) {
         _ = self.0.compare_exchange(PENDING, state, Ordering::Release, Ordering::Relaxed);
     }
 }

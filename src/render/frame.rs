@@ -29,7 +29,6 @@ use crate::cull::shadows::uniform::ShadowOptions;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
 use crate::cull::view::timer::Pass;
-use crate::gpu;
 
 /// Where a frame's last pass draws the sky.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -113,6 +112,7 @@ impl Renderer {
         (view.last_frame, view.listed_lamps) = (Some((*camera, target.depth.viewport())), self.lamps.flushed);
         (view.has_own_depth, view.time) = (target.clear.is_some(), self.customs.time);
         let late = self.plan_late(view, &target.depth)?;
+        view.other_dispatches = late.blending.as_ref().map_or(0, |plan| plan.rounds);
         let output = self.write_uniforms(encoder, view, camera, (target, &late), LampChoice::OfTile, shadows);
         let attachments = target.attachments(camera.depth_order());
 
@@ -328,7 +328,7 @@ impl Renderer {
             .with_motion(view.memento.as_ref().map(|memento| memento.seen_from(camera, self.culler.origin())))
             .with_target(camera, &target.depth)
             .with_sky(sky::level(view).map_or(0, |level| level.offset));
-        gpu::write(&self.device, encoder, &self.uniform, 0, &[uniform]);
+        self.staging.write(&self.device, encoder, &self.uniform, &[uniform]);
         self.bind_frame(view, late.face_depth.as_ref(), late.blending.as_ref().map(|plan| &plan.buffer));
         let is_lit = self.lighting.shading == Shading::Lit;
         let depth = target.depth.texture();

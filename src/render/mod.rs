@@ -48,6 +48,7 @@ use crate::render::lights::lighting::{Globals, Lighting};
 pub struct Renderer {
     pub(crate) device: wgpu::Device,
     culler: Culler,
+    staging: crate::gpu::recycled::Recycled,
     lighting: Lighting,
     lamps: lights::lamps::Lamps,
     materials: materials::Materials,
@@ -93,6 +94,7 @@ impl Renderer {
             lighting: Lighting::default(),
             pipelines: pipelines::Pipelines::new(device, &culler, layouts),
             culler,
+            staging: Default::default(),
             lamps: lights::lamps::Lamps::new(device),
             materials,
             meshes: meshes::Meshes::new(),
@@ -176,6 +178,7 @@ pub struct RenderView {
     mip_bias: f32,
     /// The last frame's draws that its own view does not count: the sky.
     other_draws: u32,
+    other_dispatches: u32,
 }
 
 impl RenderView {
@@ -195,6 +198,7 @@ impl RenderView {
             time: 0.0,
             mip_bias: 0.0,
             other_draws: 0,
+            other_dispatches: 0,
         }
     }
 
@@ -222,6 +226,11 @@ impl RenderView {
     /// The indirect records and direct draws that its last frame handed to wgpu, shadows included.
     pub fn draw_records(&self) -> u32 {
         self.view.draw_records() + self.other_draws
+    }
+
+    /// As [`View::dispatches`], with those of blending.
+    pub fn dispatches(&self) -> u32 {
+        self.view.dispatches() + self.other_dispatches
     }
 
     /// Whether a camera is a mirror image of the one that the last frame was culled with.

@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-const SIDE: usize = 200;
+const SIDE: usize = 280;
 const WALL: Vec3 = vec3(400.0, 300.0, 0.1);
 
 /// Small sheets on a grid that is far wider than the view, behind z = 0.

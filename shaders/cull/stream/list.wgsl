@@ -20,12 +20,7 @@ fn members_before(turn: u32) -> u32 {
     return scan_before(step.stream.member_scan, step.stream.word_count, turn);
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn count_clusters(@builtin(global_invocation_id) id: vec3u) {
-    let turn = flat_index(id);
-    if turn >= step.stream.word_count {
-        return;
-    }
+fn count_word(turn: u32) {
     let word = word_at(turn);
     let passed = load(step.stream.passed + word);
     if passed == 0u {
@@ -75,15 +70,7 @@ fn spill(rank: u32, count: u32) {
     }
 }
 
-@compute @workgroup_size(WORKGROUP)
-fn list_clusters(@builtin(global_invocation_id) id: vec3u) {
-    let turn = flat_index(id);
-    if turn == 0u {
-        write_totals();
-    }
-    if turn >= step.stream.word_count {
-        return;
-    }
+fn list_word(turn: u32) {
     let word = word_at(turn);
     var bits = load(step.stream.passed + word);
     if bits == 0u {
@@ -104,5 +91,37 @@ fn list_clusters(@builtin(global_invocation_id) id: vec3u) {
         }
         at += 2u;
         start += count;
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn count_clusters(@builtin(global_invocation_id) id: vec3u) {
+    if flat_index(id) < step.stream.word_count {
+        count_word(flat_index(id));
+    }
+}
+
+@compute @workgroup_size(WORKGROUP)
+fn list_clusters(@builtin(global_invocation_id) id: vec3u) {
+    if flat_index(id) == 0u {
+        write_totals();
+    }
+    if flat_index(id) < step.stream.word_count {
+        list_word(flat_index(id));
+    }
+}
+
+// Both, in a dispatch of one workgroup.
+@compute @workgroup_size(WORKGROUP)
+fn count_and_list_clusters(@builtin(global_invocation_id) id: vec3u) {
+    for (var turn = flat_index(id); turn < step.stream.word_count; turn += WORKGROUP) {
+        count_word(turn);
+    }
+    storageBarrier();
+    if flat_index(id) == 0u {
+        write_totals();
+    }
+    for (var turn = flat_index(id); turn < step.stream.word_count; turn += WORKGROUP) {
+        list_word(turn);
     }
 }

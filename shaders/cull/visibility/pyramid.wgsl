@@ -4,7 +4,7 @@
 // behind a texel is behind every one of them. Sizes round up, and reads clamp to the edge, so an
 // odd last row or column is never lost.
 
-// Levels that one dispatch of `reduce` makes.
+// Levels that one call of `reduce_to` makes.
 const SPAN = 3u;
 
 @group(0) @binding(5) var<storage, read_write> pyramid: array<f32>;
@@ -125,11 +125,10 @@ fn child(texel: vec2u, index: u32) -> vec2u {
     return texel * 2u + vec2u(index & 1u, index >> 1u);
 }
 
-// Makes one texel `SPAN` levels above `base` and all between, so no invocation waits for another.
-fn reduce(base: u32, id: vec3u) {
+// Makes one texel `SPAN` levels above `base` and all between.
+fn reduce_to(top: vec2u, base: u32) {
     let source = frame.levels[base];
-    let top = texel_of(frame.levels[base + SPAN], id);
-    if top.y >= frame.levels[base + SPAN].z {
+    if any(top >= frame.levels[base + SPAN].yz) {
         return;
     }
     var far_top = 1.0;
@@ -147,12 +146,16 @@ fn reduce(base: u32, id: vec3u) {
     store(frame.levels[base + SPAN], top, far_top);
 }
 
+// A workgroup makes one texel of the last level, and each of its invocations one of the 8 by 8 that are `SPAN` below.
 @compute @workgroup_size(WORKGROUP)
-fn reduce_lower(@builtin(global_invocation_id) id: vec3u) {
-    reduce(0u, id);
-}
-
-@compute @workgroup_size(WORKGROUP)
-fn reduce_upper(@builtin(global_invocation_id) id: vec3u) {
-    reduce(SPAN, id);
+fn reduce(@builtin(global_invocation_id) id: vec3u) {
+    let lane = flat_index(id) % WORKGROUP;
+    let nth = flat_index(id) / WORKGROUP;
+    let columns = frame.levels[LEVELS - 1u].y;
+    let last = vec2u(nth % columns, nth / columns);
+    reduce_to(last * 8u + vec2u(lane % 8u, lane / 8u), 0u);
+    storageBarrier();
+    if lane == 0u {
+        reduce_to(last, SPAN);
+    }
 }

@@ -108,6 +108,7 @@ impl LightsLayout {
     pub(crate) fn reset(
         &self,
         device: &wgpu::Device,
+        staging: &gpu::recycled::Recycled,
         encoder: &mut wgpu::CommandEncoder,
         lists: &wgpu::Buffer,
         camera: &Camera,
@@ -125,7 +126,7 @@ impl LightsLayout {
                 at: *self,
                 ..Zeroable::zeroed()
             };
-            gpu::write(device, encoder, lists, 0, &[header]);
+            staging.write(device, encoder, lists, &[header]);
         }
     }
 }

@@ -33,8 +33,8 @@ use super::view::{Current, Stage, View};
 use crate::core::error::Error;
 use crate::gpu::arena::Arena;
 use crate::gpu::compute::Compute;
+use crate::gpu::grow;
 use crate::gpu::shader::Shader;
-use crate::gpu::{self, grow};
 
 impl Culler {
     /// Requests the shadows of all that a view's frame has drawn into `depth`. That must be finished: in a frame of two
@@ -119,7 +119,7 @@ impl Culler {
             invalidation,
             progress: Progress::Requested,
         });
-        gpu::write(&self.device, encoder, &own.uniform, 0, &[uniform]);
+        self.staging.write(&self.device, encoder, &own.uniform, &[uniform]);
         encoder.clear_buffer(&own.table, 0, None);
         own.depths.capture_target(encoder);
 

@@ -9,7 +9,7 @@ use super::ranks::Winding;
 use crate::cull::draws::Draws;
 use crate::cull::scene::rows::Bin;
 use crate::cull::uniforms::StepId;
-use crate::gpu::encoder::DrawEncoder;
+use crate::gpu::encoder::{Arguments, DrawEncoder};
 
 /// A bin of the stream: the visible clusters of any number of meshes, which one pipeline draws.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -90,15 +90,19 @@ impl<'a> Draws<'a> {
             || all.most_indices() > layout.index_capacity.into()
             || most_blocks(all.clusters, all.most_indices()) > layout.block_capacity.into();
         let [indexed, spill] = layout.calls_of(bin.index);
-        let (arguments, first) =
-            self.stream_arguments.map_or((&*buffers.calls, 0), |copy| (copy, layout.calls));
-        let offset = |call: u32| u64::from(call - first + CALL_ARGUMENTS_AT) * 4;
+        let (buffer, first) = self.stream_arguments.map_or((&*buffers.calls, 0), |copy| (copy, layout.calls));
+        let arguments = |call: u32| Arguments {
+            buffer,
+            offset: u64::from(call - first + CALL_ARGUMENTS_AT) * 4,
+            is_indexed: call == indexed,
+            no_limit: bindings.no_limit.as_deref(),
+        };
         pass.indices(&buffers.indices);
         pass.bind(group, &bindings.draw, indexed * 4);
-        pass.indexed(arguments, offset(indexed));
+        pass.issue(arguments(indexed));
         if may_spill {
             pass.bind(group, &bindings.draw, spill * 4);
-            pass.unindexed(arguments, offset(spill));
+            pass.issue(arguments(spill));
         }
         self.count_issued(1 + u32::from(may_spill));
     }

@@ -237,7 +237,8 @@ impl View {
         self.issued.load(Ordering::Relaxed)
     }
 
-    /// The compute dispatches that culling has recorded for the view's last frame.
+    /// The compute dispatches that culling has recorded for the view's last frame, with those by which wgpu checks the
+    /// indirect ones. On a device with no draw counts, wgpu adds one more to each render pass.
     pub fn dispatches(&self) -> u32 {
         self.dispatches
     }

@@ -51,17 +51,17 @@ impl VisibilityPasses {
     }
 
     /// Leaves each member that passed marked in its emitter.
-    pub(crate) fn cull_members(&self, step: &mut StepRecorder<'_>) {
+    pub(crate) fn cull_members(&self, step: &mut StepRecorder<'_>, groups: u32) {
         let regions = step.frame.region_count;
         if step.plan.tests_regions {
             step.run(&self.regions, regions);
         }
         step.run(&self.groups, (regions * LANES).min(STRIDE));
-        step.run_indirect(&self.members, uniforms::Dispatch::Members);
+        step.run_up_to(&self.members, groups.saturating_mul(LANES), uniforms::Dispatch::Members);
     }
 
     /// Gives a verdict on each cluster that the stream has listed.
     pub(crate) fn cull_clusters(&self, step: &mut StepRecorder<'_>) {
-        step.run_indirect(&self.clusters, uniforms::Dispatch::Clusters);
+        step.run_over_clusters(&self.clusters);
     }
 }

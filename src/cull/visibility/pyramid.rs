@@ -8,10 +8,8 @@ use std::sync::OnceLock;
 use crate::cull::bindings::Binding::*;
 use crate::cull::kernel::{Kernel, StepRecorder};
 use crate::cull::plan::DepthSource;
+use crate::gpu::WORKGROUP;
 use crate::gpu::shader::Shader;
-
-/// Levels that one reduction makes.
-const SPAN: usize = 3;
 
 pub(crate) struct PyramidPasses {
     module: wgpu::ShaderModule,
@@ -20,8 +18,7 @@ pub(crate) struct PyramidPasses {
     gather_samples: OnceLock<Kernel>,
     /// Made at first need, as only lights have receivers.
     gather_receivers: OnceLock<Kernel>,
-    reduce_lower: Kernel,
-    reduce_upper: Kernel,
+    reduce: Kernel,
 }
 
 impl PyramidPasses {
@@ -31,14 +28,12 @@ impl PyramidPasses {
             gather: Kernel::new(device, &module, "gather", &[Depth, Nearest], &[Pyramid]),
             gather_samples: OnceLock::new(),
             gather_receivers: OnceLock::new(),
-            reduce_lower: Kernel::new(device, &module, "reduce_lower", &[], &[Pyramid]),
-            reduce_upper: Kernel::new(device, &module, "reduce_upper", &[], &[Pyramid]),
+            reduce: Kernel::new(device, &module, "reduce", &[], &[Pyramid]),
             module,
         }
     }
 
-    /// Builds the pyramid that a step tests against. Each kernel has an invocation for every texel of the last
-    /// level that it makes.
+    /// Builds the pyramid that a step tests against.
     pub(crate) fn build(&self, step: &mut StepRecorder<'_>) {
         let gather = match step.frame.samples {
             _ if step.plan.occluder == Some(DepthSource::Receivers) => self
@@ -49,11 +44,8 @@ impl PyramidPasses {
                 Kernel::new(step.device, &self.module, "gather_samples", &[DepthSamples], &[Pyramid])
             }),
         };
-        let last_levels = step.frame.levels.into_iter().step_by(SPAN);
-        for (kernel, [_, width, height, _]) in
-            [gather, &self.reduce_lower, &self.reduce_upper].into_iter().zip(last_levels)
-        {
-            step.run(kernel, width * height);
-        }
+        let [first, .., last] = step.frame.levels.map(|[_, width, height, _]| width * height);
+        step.run(gather, first);
+        step.run(&self.reduce, last * WORKGROUP);
     }
 }

@@ -28,6 +28,7 @@ use crate::cull::target::DepthTarget;
 use crate::gpu::compute::Compute;
 use crate::gpu::owned::Owned;
 use crate::gpu::readback::Readback;
+use crate::gpu::recycled::Recycled;
 use crate::gpu::shader::Shader;
 use crate::gpu::{self, bind, grow};
 
@@ -110,6 +111,7 @@ pub(super) struct Blending {
     kernels: Option<[ComputePipeline; 2]>,
     /// The buckets and the pool, the draws' arguments, and the rounds' uniforms.
     buffers: [Option<Owned<Buffer>>; 3],
+    staging: Recycled,
     peak: Peak,
     needs: Readback<Sizes>,
 }
@@ -131,6 +133,7 @@ impl Blending {
             placing: bind::layout(device, LABEL, ShaderStages::COMPUTE, &placing),
             kernels: None,
             buffers: Default::default(),
+            staging: Recycled::default(),
             peak: Peak::default(),
             needs: Readback::default(),
         }
@@ -192,7 +195,7 @@ impl Blending {
             sized(device, arguments, words.len() as u64 * 4, BufferUsages::STORAGE | BufferUsages::INDIRECT);
         let uniform_bytes = u64::from(sizes::LIMIT_OF_ROUNDS) * 256;
         let uniforms = sized(device, uniforms, uniform_bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        gpu::write(device, encoder, &uniforms, 0, &rounds);
+        self.staging.write(device, encoder, &uniforms, &rounds);
 
         let round = bind::part(&uniforms, 0, size_of::<Round>());
         let buffers = [&plan.buffer, all_arguments, &arguments].map(Buffer::as_entire_binding);
