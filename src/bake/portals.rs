@@ -5,7 +5,7 @@
 //! face of directions at a time. Where they are too many, directions are flooded as a camera's pixels
 //! are, which forgets all but the first portal.
 
-use glam::{Vec3, Vec3Swizzles, Vec4};
+use glam::{Vec3A, Vec3Swizzles, Vec4};
 
 use super::boxes::{halves, subtract};
 use super::ranks::Ranks;
@@ -21,6 +21,9 @@ const HALVINGS: u32 = 6;
 
 /// How many rooms are entered row by row beyond one portal. Rows can multiply with every room.
 const MOST_STEPS: u32 = 64;
+
+/// How many of a row's last portals each target is held against.
+const LATEST_PORTALS: usize = 2;
 
 /// The still rooms, with every door open.
 pub(super) struct Interior {
@@ -131,7 +134,7 @@ impl Interior {
             possible.insert_leaves(targets, |possible, node| {
                 room.intersects(node.bounds())
                     && !possible.contains(node.items.clone())
-                    && row.toward(node.bounds(), rect).is_some()
+                    && row.may_lead_to(node.bounds(), rect)
             });
             for exit in self.graph.exits(space) {
                 // A straight line crosses a portal once.
@@ -185,16 +188,21 @@ struct Directions {
 impl Directions {
     /// A rectangle round the slopes of the rays that meet the box.
     fn toward(&self, bounds: Aabb) -> Option<Vec4> {
-        let turn = |step: Vec3| [step.yzx(), step.zxy(), step][self.axis];
-        let (low, high) = (turn(bounds.min - self.source.max), turn(bounds.max - self.source.min));
+        let turn = |step: Vec3A| match self.axis {
+            0 => step.yzx(),
+            1 => step.zxy(),
+            _ => step,
+        };
+        let [low, high] =
+            [bounds.min - self.source.max, bounds.max - self.source.min].map(|step| turn(step.into()));
         let (near, far) = if self.backward { (-high.z, -low.z) } else { (low.z, high.z) };
         if far <= 0.0 {
             return None;
         }
-        let near = near.max(f32::MIN_POSITIVE);
-        let (low, high) = (low.xy(), high.xy());
-        let (low, high) = ((low / near).min(low / far) - 1e-4, (high / near).max(high / far) + 1e-4);
-        overlap(Vec4::new(low.x, low.y, high.x, high.y), WHOLE)
+        // With the high side negated, the least of each is the outermost.
+        let sides = Vec4::new(low.x, low.y, -high.x, -high.y);
+        let outermost = (sides / near.max(f32::MIN_POSITIVE)).min(sides / far) - 1e-4;
+        overlap(outermost * Vec4::new(1.0, 1.0, -1.0, -1.0), WHOLE)
     }
 }
 
@@ -219,15 +227,22 @@ struct Row {
 }
 
 impl Row {
-    /// The latest first, since that rules out the most.
-    fn stages(&self) -> impl Iterator<Item = &Directions> {
-        self.portals.iter().rev().map(|(_, rays)| rays).chain([&self.source])
+    /// Whether part of `rect` leads to the box from both ends of the row. The portals between them have narrowed `rect`
+    /// already and seldom rule out more, and asking them all would make a long corridor cost the square of its length.
+    fn may_lead_to(&self, bounds: Aabb, rect: Vec4) -> bool {
+        let (earlier, latest) = self.portals.split_at(self.portals.len().saturating_sub(LATEST_PORTALS));
+        let portals = latest.iter().rev().chain(earlier.first()).map(|(_, rays)| rays);
+        leading_from_all(portals.chain([&self.source]), bounds, rect).is_some()
     }
+}
 
-    /// The part of `rect` that leads to the box from every stage.
-    fn toward(&self, bounds: Aabb, rect: Vec4) -> Option<Vec4> {
-        self.stages().try_fold(rect, |rect, rays| overlap(rect, rays.toward(bounds)?))
-    }
+/// The part of `rect` that leads to the box from every stage.
+fn leading_from_all<'a>(
+    mut stages: impl Iterator<Item = &'a Directions>,
+    bounds: Aabb,
+    rect: Vec4,
+) -> Option<Vec4> {
+    stages.try_fold(rect, |rect, rays| overlap(rect, rays.toward(bounds)?))
 }
 
 impl Rays for Row {
@@ -237,6 +252,8 @@ impl Rays for Row {
     }
 
     fn through(&self, passage: &Block) -> Option<Vec4> {
-        self.toward(passage.aabb(), WHOLE)
+        // The latest first, since that rules out the most.
+        let portals = self.portals.iter().rev().map(|(_, rays)| rays);
+        leading_from_all(portals.chain([&self.source]), passage.aabb(), WHOLE)
     }
 }

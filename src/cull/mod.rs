@@ -67,6 +67,7 @@ pub struct Culler {
     features: wgpu::Features,
     limits: wgpu::Limits,
     quirks: Quirks,
+    device_type: wgpu::DeviceType,
     /// Tells this culler's views from another's.
     stamp: NonZeroU32,
     scene: scene::Scene,
@@ -105,6 +106,7 @@ impl Culler {
             staging: Recycled::default(),
             limits,
             quirks,
+            device_type: device.adapter_info().device_type,
             stamp: crate::core::slots::fresh_stamp(),
             scene: scene::Scene::new(device)?,
             visibility: VisibilityPasses::new(device),

@@ -27,8 +27,17 @@ const PROXY_SHARES: [f32; 2] = [0.0005, 0.05];
 const PROXY_COST: f32 = 80.0;
 
 /// What a second phase costs in a viewport of this many samples.
-pub(super) fn overhead(samples: u64) -> u64 {
-    samples / SAMPLES_PER_TRIANGLE / u64::from(COST_UNIT)
+///
+/// A software adapter pays only for the samples. A GPU also waits at each link of the chain of dispatches. That is taken
+/// to be 50 µs in all, at 2.6 triangles a nanosecond on a discrete GPU and a quarter of that on an integrated one: these
+/// are estimates, which no hardware has checked. A browser does not say what it has, and there culling stays on the longest.
+pub(super) fn overhead(samples: u64, device: wgpu::DeviceType) -> u64 {
+    let chain = match device {
+        wgpu::DeviceType::DiscreteGpu => 1 << 17,
+        wgpu::DeviceType::IntegratedGpu | wgpu::DeviceType::VirtualGpu => 1 << 15,
+        wgpu::DeviceType::Cpu | wgpu::DeviceType::Other => 0,
+    };
+    (chain + samples / SAMPLES_PER_TRIANGLE) / u64::from(COST_UNIT)
 }
 
 /// The least share of the screen at which a view takes a proxy.

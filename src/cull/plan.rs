@@ -50,6 +50,7 @@ impl Method {
 /// All that a plan depends on.
 #[derive(Clone, Copy)]
 pub(crate) struct Situation<'a> {
+    pub(crate) device: wgpu::DeviceType,
     /// The view's, after [`safe_settings`].
     pub(crate) settings: Settings,
     pub(crate) totals: &'a Totals,
@@ -182,7 +183,7 @@ impl FramePlan {
     pub(crate) fn new(situation: Situation<'_>) -> Self {
         let Situation { settings, totals, filters, payoff, .. } = situation;
         let samples = situation.pixels * u64::from(situation.samples);
-        let overhead = payoff::overhead(samples);
+        let overhead = payoff::overhead(samples, situation.device);
         let is_cut = situation.is_cut || payoff.is_spike(situation.uncovered_cost, overhead);
         let starts_afresh = settings.always_cull
             || situation.has_readers

@@ -37,6 +37,7 @@ impl Culler {
         let filters = view.find_filters(&mut self.scene, settings, camera);
         let uncovered_cost = view.uncovered_cost(&self.scene, camera);
         let plan = FramePlan::new(Situation {
+            device: self.device_type,
             settings,
             totals: &self.scene.totals,
             regions: self.scene.tree.regions.len(),

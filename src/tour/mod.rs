@@ -58,7 +58,14 @@ impl Tour {
     ///
     /// It casts a bounded number of rays on the calling thread, and needs no device.
     pub fn generate(model: &Model) -> Self {
-        let space = Space::new(model);
+        Self::generate_with(model, &mut |_| {})
+    }
+
+    /// As [`Self::generate`]. `progress` hears of the share of the most work that is done, so it seldom gets to 1.
+    pub fn generate_with(model: &Model, progress: &mut dyn FnMut(f32)) -> Self {
+        let progress = std::cell::RefCell::new(progress);
+        let report = |share| progress.borrow_mut()(share);
+        let space = Space::new(model, &report);
         let walked = Survey::new(&space, &mut fastrand::Rng::with_seed(0)).and_then(|survey| {
             Some(Self {
                 poses: walk::walk(&survey)?,
@@ -66,7 +73,7 @@ impl Tour {
                 near: USUAL_NEAR * (survey.walker.head_room() / LENS_ROOM).min(1.0),
             })
         });
-        let mut tour = walked.unwrap_or_else(|| Self::orbit(model, &space));
+        let mut tour = walked.filter(|_| !space.is_spent()).unwrap_or_else(|| Self::orbit(model, &space));
         tour.poses.iter_mut().for_each(|pose| *pose = pose.turned(model.upright()));
         tour
     }
@@ -99,7 +106,7 @@ impl Tour {
 pub(crate) fn distances_round(model: &Model, points: impl Iterator<Item = Vec3>) -> Vec<f32> {
     const RAYS: u8 = 24;
     const GOLDEN_ANGLE: f32 = 2.4;
-    let space = Space::new(model);
+    let space = Space::new(model, &|_| {});
     let distance = |point: Vec3| {
         let point = model.upright().inverse() * point;
         let way = |ray: u8| {

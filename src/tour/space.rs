@@ -1,6 +1,6 @@
 //! A model's triangles as things to look at and bump into.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 
@@ -17,6 +17,11 @@ const MOST_LEAVES: usize = 50_000;
 /// them all. Those above this share of its size go into one tree, up to this many triangles.
 const SPANNING: f32 = 0.1;
 const MOST_MERGED: usize = 150_000;
+
+/// The most triangles and bodies that all rays together may try, which takes a second or two. Real levels need a twentieth of
+/// it. Where thousands of things overlap, each ray tries them all, and past this the space seems empty.
+const MOST_TRIES: u64 = 40_000_000;
+const TRIES_PER_REPORT: u64 = MOST_TRIES / 100;
 
 /// The side of a triangle that a ray meets.
 #[derive(Clone, Copy, PartialEq)]
@@ -60,11 +65,14 @@ pub(super) struct Space<'a> {
     /// For each primitive, made when a ray first comes near it.
     triangles: Vec<OnceCell<Runs>>,
     run_length: usize,
+    tries: Cell<u64>,
+    /// Hears of the share of the most tries that is spent.
+    progress: &'a dyn Fn(f32),
 }
 
 impl<'a> Space<'a> {
     /// It is the model turned so that +Y is up.
-    pub fn new(model: &'a Model) -> Self {
+    pub fn new(model: &'a Model, progress: &'a dyn Fn(f32)) -> Self {
         let level_from_model = Affine3A::from_quat(model.upright().inverse());
         let local: Vec<_> = model.primitives.iter().map(|primitive| primitive.mesh.bounds()).collect();
         let body = |placed: &'a Placement| {
@@ -107,9 +115,24 @@ impl<'a> Space<'a> {
             merged: (merged, tree),
             triangles: local.iter().map(|_| OnceCell::new()).collect(),
             run_length: (stored / MOST_LEAVES).max(2),
+            tries: Cell::new(0),
+            progress,
             bodies,
             backdrops,
             bounds,
+        }
+    }
+
+    /// Whether it has stopped answering.
+    pub fn is_spent(&self) -> bool {
+        self.tries.get() >= MOST_TRIES
+    }
+
+    fn count_try(&self) {
+        let tries = self.tries.get() + 1;
+        self.tries.set(tries);
+        if tries.is_multiple_of(TRIES_PER_REPORT) {
+            (self.progress)((tries as f32 / MOST_TRIES as f32).min(1.0));
         }
     }
 
@@ -123,9 +146,13 @@ impl<'a> Space<'a> {
 
     /// The first surface within `reach` along a unit direction.
     pub fn cast(&self, origin: Vec3, direction: Vec3, mut reach: f32) -> Option<Hit> {
+        if self.is_spent() {
+            return None;
+        }
         let (ray, mut nearest) = (Ray::new(origin, direction), None);
         let mut offer =
             |ray: &Ray, (body, [a, b, c]): (usize, [Vec3A; 3]), inverse: &Mat3A, reach: &mut f32| {
+                self.count_try();
                 let Some(distance) = ray.meets([a, b, c]) else { return };
                 let normal = (b - a).cross(c - a);
                 let is_front = normal.dot(ray.direction) < 0.0;
@@ -148,6 +175,7 @@ impl<'a> Space<'a> {
             |min, max| ray.entry(min, max),
             &mut reach,
             |index, reach| {
+                self.count_try();
                 let body = &self.bodies[index];
                 if ray.entry(body.bounds.min.into(), body.bounds.max.into()) > *reach {
                     return;

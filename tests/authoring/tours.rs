@@ -201,3 +201,16 @@ fn the_subject_leaves_out_a_far_marker_and_a_vast_ground_whatever_meshes_they_ar
     let two = model_of(houses().into_iter().chain(far), Affine3A::IDENTITY);
     assert_eq!(two.subject(), two.bounds());
 }
+
+#[test]
+fn a_heap_that_every_ray_meets_all_of_is_circled_with_progress() {
+    let (mut model, mut random) = (Model::default(), fastrand::Rng::with_seed(1));
+    model.materials.push(occlux::Material::default());
+    let triangle = occlux::Mesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![0, 1, 2]);
+    model.primitives.push(occlux::model::Primitive::new(triangle, 0));
+    let mut near = || Affine3A::from_translation(Vec3::new(random.f32(), random.f32(), random.f32()) * 0.3);
+    model.placements.extend((0..20_000).map(|node| occlux::model::Placement::new(node, 0, near())));
+    let mut shares = Vec::new();
+    assert_eq!(Tour::generate_with(&model, &mut |share| shares.push(share)).kind, TourKind::Orbit);
+    assert!(shares.len() > 1 && shares.len() <= 101 && shares.is_sorted(), "{shares:?}");
+}

@@ -111,3 +111,15 @@ fn triangles_are_counted_past_32_bits() {
     view.poll();
     assert_eq!(view.counters().unwrap().triangles, 70_000 * 4_000_070_001);
 }
+
+#[test]
+fn a_steady_frame_of_a_streamed_level_has_a_short_chain() {
+    let scene = &mut Scene::new(&best_gpu());
+    let mesh = scene.mesh_by(Emitter::Stream, &Mesh::cuboid(Vec3::ONE), |_| {});
+    scene.put(mesh, placed(Vec3::ZERO, vec3(30.0, 20.0, 0.1)));
+    scene.put(mesh, placed(Vec3::Z * -5.0, Vec3::ONE));
+    let (camera, mut view) = (scene.front(), scene.view(Mode::Hybrid));
+    (0..3).for_each(|_| assert_eq!(scene.step(&mut view, &camera).occluded, 1));
+    // Five for each phase, two for the pyramid, and two that settle ties.
+    assert!(view.dispatches() <= 14, "{}", view.dispatches());
+}

@@ -15,7 +15,8 @@ fn a_report_holds_the_adapter_and_the_results() {
     let report = written(&folder, "occlux-report.json");
     assert!(report["adapter"]["limits"]["max_buffer_size"].as_u64().unwrap() >= 1 << 20);
     let (name, runs) = (report["adapter"]["name"].as_str().unwrap(), report["runs"].as_array().unwrap());
-    assert_eq!(runs.len(), 3);
+    assert_eq!(runs.len(), 4);
+    assert_eq!(runs[3]["results"]["size"], serde_json::json!([16, 9]));
     assert!(runs.iter().all(|run| run["results"]["adapter"].as_str().unwrap().starts_with(name)));
     assert!(runs.iter().all(|run| run["passed"] == true), "{runs:#?}");
     for soak in runs[..2].iter().map(|run| &run["results"]) {

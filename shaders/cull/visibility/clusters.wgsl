@@ -73,7 +73,12 @@ fn cull_cluster(it: Cluster, place: u32, is_chosen: bool) {
     let instance = instances[it.instance];
     let box = box_of_cluster(instance, it.header, parts[it.part].margin);
 
-    var verdict = vec2u(STREAM_CULLED, verdict_body(clusters[it.header + STREAM_BODY_AT], has(it, ONE_SIDED)));
+    // The key comes first, so that no register holds the instance and the box for it through the tests.
+    var key = vec2u();
+    if has(it, SORTED) {
+        key = blend_key(stream_members[it.listed.rank].clusters_and_bin >> 16u, center_for_sorting(it, instance, box));
+    }
+    var verdict = vec2u(STREAM_CULLED);
     if is_chosen && passes(it, instance, box) {
         if step_has(RETEST) {
             remember_cluster(it.listed.rank, place);
@@ -82,9 +87,9 @@ fn cull_cluster(it: Cluster, place: u32, is_chosen: bool) {
             verdict.x = it.instance | select(0u, STREAM_FLIPPED, has(it, SORTED) && has(it, MIRRORED) && !has(it, THIN));
         }
     }
+    verdict.y = verdict_body(clusters[it.header + STREAM_BODY_AT], has(it, ONE_SIDED));
     if has(it, SORTED) {
-        let bin = stream_members[it.listed.rank].clusters_and_bin >> 16u;
-        give_verdict_after_sort(place, verdict, blend_key(bin, center_for_sorting(it, instance, box)));
+        give_verdict_after_sort(place, verdict, key);
     } else {
         give_verdict(place, verdict);
     }

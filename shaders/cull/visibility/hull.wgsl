@@ -59,9 +59,18 @@ fn hull(box: Box, clip: ClipBox, f: Footprint) -> Hull {
     let x = direction(box.axes[0]);
     let y = direction(box.axes[1]);
     let z = direction(box.axes[2]);
-    let normals = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
+    var normals = mat3x3f(cross(y, z), cross(z, x), cross(x, y));
     let most_depth = max(abs(f.nearness), -frame.depth_sign);
-    return Hull(faces(normals, box, clip.error, most_depth), faces(normals * -1.0, box, clip.error, most_depth), f.nearness, frame.depth_step + f.lift);
+    var h: Hull;
+    h.nearness = f.nearness;
+    h.slack = frame.depth_step + f.lift;
+    // A loop that no compiler can unroll keeps it from working on all six faces at once, in more registers.
+    for (var side = 0u; side < at_run_time(2u); side++) {
+        h.front = h.back;
+        h.back = faces(normals, box, clip.error, most_depth);
+        normals *= -1.0;
+    }
+    return h;
 }
 
 // The least and the greatest nearness that three faces allow in a rectangle of the screen.

@@ -7,7 +7,7 @@
 
 const TEXEL_SHIFT = 2u;
 // A box that is still in doubt after this many squares is drawn.
-const MOST_SQUARES = 128u;
+const MOST_SQUARES = 64u;
 
 @group(0) @binding(5) var<storage, read> pyramid: array<f32>;
 // What the pyramid was built from, if the step tests pixels and each has one sample.

@@ -7,6 +7,7 @@ fn plan(payoff: &Payoff, change: impl FnOnce(&mut Situation<'_>)) -> FramePlan {
     let mut totals = Totals::default();
     (totals.instances, totals.proxies, totals.cost) = (1000, 10, 1 << 20);
     let mut situation = Situation {
+        device: wgpu::DeviceType::Cpu,
         settings: Mode::Hybrid.into(),
         totals: &totals,
         regions: 4,
@@ -117,4 +118,15 @@ fn simplified_surfaces_turn_all_that_trusts_walls_into_hybrid() {
         assert_eq!(safe_settings(asked, true).to_string(), safe);
         assert_eq!(safe_settings(asked, false), asked);
     }
+}
+
+#[test]
+fn a_discrete_gpu_must_save_more_than_a_software_adapter_for_a_cut_to_start_culling() {
+    let mut totals = Totals::default();
+    (totals.instances, totals.cost) = (1000, 100_000 / u64::from(crate::cull::scene::rows::COST_UNIT));
+    let totals: &'static Totals = Box::leak(Box::new(totals));
+    let [software, discrete] = [wgpu::DeviceType::Cpu, wgpu::DeviceType::DiscreteGpu].map(|device| {
+        plan(&backed_off(), |it| (it.device, it.totals, it.is_cut) = (device, totals, true)).method
+    });
+    assert!(software != Method::BackedOff && discrete == Method::BackedOff, "{software:?}, {discrete:?}");
 }

@@ -45,6 +45,8 @@ pub(crate) struct Scene {
     pub(super) lights: LightBounds,
     /// The entries that have moved lately, in the order that they are looked at, and some that are gone.
     moving: VecDeque<Key>,
+    /// The longest that it has been since it was last empty.
+    most_moving: usize,
     pub(super) drivers: drivers::Drivers,
     pub(super) changes: changes::Changes,
     /// Where the origin is now, from where it began.
@@ -89,6 +91,7 @@ impl Scene {
             emitters,
             lights: LightBounds::new(device),
             moving: VecDeque::new(),
+            most_moving: 0,
             drivers: drivers::Drivers::new(device),
             changes: changes::Changes::default(),
             origin: glam::DVec3::ZERO,

@@ -14,6 +14,8 @@ const STILL_FRAMES: u32 = 32;
 /// The most moving entries that one frame looks at, and the most that it regroups.
 const MOST_LOOKED_AT: usize = 2048;
 const MOST_REGROUPED: usize = 256;
+/// Where more have moved, a frame takes so many that all are back in this many frames.
+const MOST_FRAMES_TO_REGROUP: usize = 30;
 
 impl Scene {
     /// Moves an entry and its occluders, all or none.
@@ -113,8 +115,12 @@ impl Scene {
     /// Returns some of what has stopped to the groups, and says whether there was any.
     pub(super) fn regroup_stopped(&mut self) -> bool {
         let mut regrouped = 0;
-        for _ in 0..self.moving.len().min(MOST_LOOKED_AT) {
-            let Some(key) = self.moving.pop_front_if(|_| regrouped < MOST_REGROUPED) else { break };
+        self.most_moving = if self.moving.is_empty() { 0 } else { self.most_moving.max(self.moving.len()) };
+        let share = self.most_moving.div_ceil(MOST_FRAMES_TO_REGROUP);
+        for _ in 0..self.moving.len().min(MOST_LOOKED_AT.max(share)) {
+            let Some(key) = self.moving.pop_front_if(|_| regrouped < MOST_REGROUPED.max(share)) else {
+                break;
+            };
             match self
                 .entries
                 .get(key)

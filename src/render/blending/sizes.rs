@@ -9,7 +9,7 @@ const FIRST_BUCKET: u64 = 1;
 const BUCKET_WORDS: u64 = 19;
 
 /// Unless the device's limits allow no more, the pool is large enough for any frame to fit in this many rounds.
-const USUAL_ROUNDS: u64 = 3;
+const USUAL_ROUNDS: u64 = 2;
 /// A viewport that would need more than this many is refused.
 pub(super) const LIMIT_OF_ROUNDS: u32 = 128;
 /// What a frame needed is forgotten after this many others, or up to twice as many.
@@ -117,5 +117,5 @@ fn default_limits_blend_the_largest_target_and_a_larger_one_is_refused() {
     );
     assert!(Sizes::new([16384; 2], 4).check(u64::MAX).is_err());
     let sizes = Sizes::new([1280, 720], 1);
-    assert_eq!([0, u64::MAX].map(|lists| sizes.rounds_in(sizes.words_for(lists))[1]), [3, 1]);
+    assert_eq!([0, u64::MAX].map(|lists| sizes.rounds_in(sizes.words_for(lists))[1]), [2, 1]);
 }

@@ -9,6 +9,7 @@ use occlux::tour::{Tour, TourKind};
 use super::args::DrawOptions;
 use super::failure::Failure;
 use super::lens::{DEFAULT_NEAR, Lens};
+use super::output::Progress;
 use super::source::Source;
 
 /// Where a route came from.
@@ -51,7 +52,8 @@ impl Route {
         if !model.tour.is_empty() {
             return Self { kind: RouteKind::Own, poses: model.tour.clone(), near: None };
         }
-        let Tour { poses, kind, near, .. } = Tour::generate(model);
+        let mut progress = Progress::new("finding a tour");
+        let Tour { poses, kind, near, .. } = Tour::generate_with(model, &mut |share| progress.set(share));
         let kind = if kind == TourKind::Orbit { RouteKind::Orbit } else { RouteKind::Walk };
         Self { kind, poses, near: (near < DEFAULT_NEAR).then_some(near) }
     }

@@ -49,8 +49,15 @@ pub fn run(args: &ReportArgs) -> Result<ExitCode, Failure> {
     let time = |scene| {
         format!("compare {scene} --cull frustum,hybrid --passes --shading flat --size {width}x{height}")
     };
+    // Each pass's time at two sizes parts what a second phase costs for each sample from what it costs whatever the size.
+    let fit = |scene: &String| {
+        let [width, height] = [width, height].map(|side| side.div_ceil(2));
+        format!(
+            "compare {scene} --cull hybrid --always-cull --no-check --passes --shading flat --size {width}x{height}"
+        )
+    };
     let mut runs = Vec::new();
-    for command in soaks.into_iter().chain(args.scenes.iter().map(time)) {
+    for command in soaks.into_iter().chain(args.scenes.iter().map(time)).chain(args.scenes.first().map(fit)) {
         output::note(format_args!("Running occlux {command}"));
         runs.push(outcome(&command)?);
         report["runs"] = json!(runs);
