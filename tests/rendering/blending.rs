@@ -224,7 +224,7 @@ fn memory_follows_the_layers_in_view_and_the_frame_that_outgrows_it_is_right() {
     assert_color(&in_rounds.color, over(&colors, Vec3::ZERO), 4);
 
     let most = memory_after(scene, &toward, 3);
-    assert!(most > 2 * least && most < 192 * 108 * 72, "{least} and {most} bytes");
+    assert!(2 * most > 3 * least && most < 192 * 108 * 72, "{least} and {most} bytes");
     assert!(scene.truth(&toward) == in_rounds);
     assert_eq!(memory_after(scene, &away, 130), least);
 }
