@@ -351,6 +351,7 @@ impl Model {
     }
 
     /// Whether something with this binding shows while no clip plays.
+    #[cfg(feature = "import")]
     pub(crate) fn shows_at_rest(&self, binding: Option<u32>) -> bool {
         self.binding(binding).is_none_or(|it| self.rig.rest[it.node].visible)
     }

@@ -162,8 +162,12 @@ impl Renderer {
         let rounds =
             self.blending.begin_rounds(encoder, plan, all.stream_arguments(), (&depth, reads_samples));
         let size = [frame.depth.texture().width(), frame.depth.texture().height()];
+        let listing = Output {
+            samples: blending::listed_samples(&self.device, frame.output.samples),
+            ..frame.output.for_lists(reads_samples)
+        };
         let (_, unused) =
-            self.scratch.get(size, STAND_IN_COLOR, frame.output.samples, TextureUsages::RENDER_ATTACHMENT);
+            self.scratch.get(size, STAND_IN_COLOR, listing.samples, TextureUsages::RENDER_ATTACHMENT);
         let (attachments, [mut start, mut end]) =
             (frame.attachments.without_further(), frame.timestamps(view, Pass::Blend));
 
@@ -177,7 +181,7 @@ impl Renderer {
 
             let mut pass = begin_with_only(encoder, frame, (&unused, wgpu::LoadOp::Load), None);
             pass.set_bind_group(BLENDING_GROUP, &rounds.listing, &[]);
-            draw(&mut pass, frame.output.for_lists(reads_samples));
+            draw(&mut pass, listing);
             drop(pass);
 
             let mut pass =

@@ -139,10 +139,11 @@ impl Pipelines {
     fn make(&mut self, output: Output, subject: Subject, frame: &FrameGroup) -> wgpu::RenderPipeline {
         let program = frame.program.as_deref();
         let surface = if let Subject::Surface(surface) = subject { Some(surface) } else { None };
+        let listed_samples = blending::listed_samples(&self.device, output.samples);
         let Entries { file, vertex, fragment, buffers } = match subject {
             Subject::Sky => Entries::of_sky("corner"),
             Subject::UncoveredSky => Entries::of_sky("uncovered_corner"),
-            Subject::Surface(surface) => Entries::of_surface(output, surface, program),
+            Subject::Surface(surface) => Entries::of_surface(output, surface, program, listed_samples > 1),
         };
         let module = &self.module(file, program, output.motion && surface.is_some());
         let mut constants = constants(output, surface, program);
@@ -150,7 +151,7 @@ impl Pipelines {
             constants.push(("LACKS_ANISOTROPY", 1.0));
         }
         if file == BLENDING {
-            constants.extend(blending::constants(output.samples));
+            constants.extend(blending::constants(listed_samples));
         }
         let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
         let queue = surface.map(|surface| surface.queue);
@@ -276,7 +277,12 @@ impl Entries {
     }
 
     /// The cheapest that will do.
-    fn of_surface(output: Output, surface: SurfaceState, program: Option<&Program>) -> Self {
+    fn of_surface(
+        output: Output,
+        surface: SurfaceState,
+        program: Option<&Program>,
+        lists_samples: bool,
+    ) -> Self {
         const SHADOWS: &str = "render/shadows.wgsl";
         let streamed = |file, vertex: &str, fragment| Self {
             file,
@@ -306,7 +312,12 @@ impl Entries {
             }
             Purpose::List { .. } => return streamed(BLENDING, "stream_full", "list_over_depth"),
             Purpose::Add(_) => {
-                return streamed(BLENDING, "stream_full", if is_line { "add_line" } else { "add" });
+                let [face, line] = if lists_samples {
+                    ["add_to_samples", "add_line_to_samples"]
+                } else {
+                    ["add", "add_line"]
+                };
+                return streamed(BLENDING, "stream_full", if is_line { line } else { face });
             }
             Purpose::Color(_) if is_blended => {
                 return streamed(BLENDING, "stream_full", if is_line { "dim_line" } else { "dim" });

@@ -89,18 +89,13 @@ fn nearest_covered(depth: f32, samples: u32) -> f32 {
 fn list_fragment(in: Full, front: bool, samples: u32, farthest: f32) {
     let depth = drawn_depth(in);
     let is_in_front = nearest_covered(depth, samples) + 0.5 * globals.depth_step >= farthest || IGNORES_DEPTH;
-    let around = slopes(in);
-    if !is_in_front {
+    var entry = entry_of(order_of(depth), samples, veil_of(in, slopes(in), front).opacity);
+    if !is_in_front || opacity_in(entry) == 0.0 {
         return;
     }
     let spot = spot_of(in.position.xy);
-    let most = atomicLoad(&blending[spot.bucket + MOST]);
-    if list_words(most, MOST_LISTED) == 0u {
-        return;
-    }
-    let list = list_at(spot, most, atomicLoad(&blending[spot.bucket + PLACE]));
-    var entry = entry_of(order_of(depth), samples, veil_of(in, around, front).opacity);
-    if !list.is_in_round || opacity_in(entry) == 0.0 {
+    let list = list_at(spot, atomicLoad(&blending[spot.bucket + MOST]), atomicLoad(&blending[spot.bucket + PLACE]));
+    if !list.is_in_round {
         return;
     }
     // Each place keeps the greater and hands on the lesser, so the list ends in order however the fragments race.
@@ -114,8 +109,8 @@ fn list_fragment(in: Full, front: bool, samples: u32, farthest: f32) {
 }
 
 @fragment
-fn list_over_depth(in: Full, @builtin(front_facing) front: bool, @builtin(sample_mask) samples: u32) {
-    list_fragment(in, front, samples & every_sample(), nearness_of(textureLoad(solid_depth, vec2u(in.position.xy), 0).x));
+fn list_over_depth(in: Full, @builtin(front_facing) front: bool) {
+    list_fragment(in, front, 1u, nearness_of(textureLoad(solid_depth, vec2u(in.position.xy), 0).x));
 }
 
 @fragment
@@ -142,13 +137,28 @@ fn added(in: Full, around: Slopes, front: bool, samples: u32, depth: f32) -> vec
     return vec4f(finished(veil.surface, in, around, front).color.rgb, min(weight, 1.0));
 }
 
+fn added_line(in: Full, front: bool, samples: u32) -> LineColor {
+    let lift = lift_of(in.position);
+    return LineColor(added(in, slopes_of_line(in, lift), front, samples, lift.depth), lift.depth);
+}
+
+// Lists of one sample have entry points that ask for no mask, since naga cannot translate that for GL.
 @fragment
-fn add(in: Full, @builtin(front_facing) front: bool, @builtin(sample_mask) samples: u32) -> @location(0) vec4f {
+fn add(in: Full, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    return added(in, slopes(in), front, 1u, in.position.z);
+}
+
+@fragment
+fn add_line(in: Full, @builtin(front_facing) front: bool) -> LineColor {
+    return added_line(in, front, 1u);
+}
+
+@fragment
+fn add_to_samples(in: Full, @builtin(front_facing) front: bool, @builtin(sample_mask) samples: u32) -> @location(0) vec4f {
     return added(in, slopes(in), front, samples, in.position.z);
 }
 
 @fragment
-fn add_line(in: Full, @builtin(front_facing) front: bool, @builtin(sample_mask) samples: u32) -> LineColor {
-    let lift = lift_of(in.position);
-    return LineColor(added(in, slopes_of_line(in, lift), front, samples, lift.depth), lift.depth);
+fn add_line_to_samples(in: Full, @builtin(front_facing) front: bool, @builtin(sample_mask) samples: u32) -> LineColor {
+    return added_line(in, front, samples);
 }

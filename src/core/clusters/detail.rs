@@ -63,6 +63,7 @@ pub(crate) struct Patch {
     pub(crate) own: Deviation,
     pub(crate) coarser: Deviation,
     /// Its area over that of what it stands for in the full mesh. Only simplifying needs this, so it is not stored.
+    #[cfg_attr(not(feature = "detail"), expect(dead_code, reason = "only the generator reads it"))]
     pub(crate) kept: f32,
 }
 

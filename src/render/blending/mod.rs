@@ -27,6 +27,7 @@ use crate::core::error::Error;
 use crate::cull::target::DepthTarget;
 use crate::gpu::compute::Compute;
 use crate::gpu::owned::Owned;
+use crate::gpu::quirks::Quirks;
 use crate::gpu::readback::Readback;
 use crate::gpu::recycled::Recycled;
 use crate::gpu::shader::Shader;
@@ -45,6 +46,11 @@ pub(super) const ADD: BlendState = BlendState {
     color: component(BlendFactor::SrcAlpha, BlendFactor::One),
     alpha: component(BlendFactor::Zero, BlendFactor::One),
 };
+
+/// The samples that the lists tell apart, for a target of so many. On GL they hold what covers each pixel's middle.
+pub(super) fn listed_samples(device: &wgpu::Device, samples: u32) -> u32 {
+    if Quirks::of(device).cannot_read_samples { 1 } else { samples }
+}
 
 /// The overrides of `entries.wgsl`.
 pub(super) fn constants(samples: u32) -> [(&'static str, f64); 3] {
@@ -156,7 +162,10 @@ impl Blending {
             return Ok(None);
         };
         let viewport = target.viewport();
-        let sizes = Sizes::new([viewport.width, viewport.height], target.texture().sample_count());
+        let sizes = Sizes::new(
+            [viewport.width, viewport.height],
+            listed_samples(&self.device, target.texture().sample_count()),
+        );
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let limit = grow::size_limit(&self.device.limits(), usage) / 4;
         sizes.check(limit)?;
