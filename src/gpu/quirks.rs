@@ -15,6 +15,9 @@ pub(crate) struct Quirks {
     pub(crate) faces_depend_on_neighbours: bool,
     /// On GL a shader cannot read a view of one layer of an array. wgpu only logs that, and the reads give zeros.
     pub(crate) cannot_read_layers: bool,
+    /// On GL wgpu puts a barrier only after a write, so a dispatch can change a buffer that an earlier draw has yet to read.
+    /// An empty dispatch that may write to it brings one about.
+    pub(crate) lets_writes_pass_reads: bool,
     /// After a draw with a count buffer, lavapipe limits every later indirect draw of the submit to that count, the
     /// host's own and those of bundles too. So each such draw is followed by an empty one whose count limits nothing.
     pub(crate) keeps_draw_count: bool,
@@ -44,6 +47,7 @@ impl Quirks {
             depth_rounding: if is_gl { 2.0 * f32::EPSILON } else { 0.0 },
             faces_depend_on_neighbours: is_llvmpipe,
             cannot_read_layers: is_gl,
+            lets_writes_pass_reads: is_gl,
             keeps_draw_count: is_llvmpipe,
             lacks_occlusion_queries: is_gl || cfg!(target_family = "wasm"),
             most_query_sets: if adapter.backend == wgpu::Backend::Metal { 16 } else { u32::MAX },

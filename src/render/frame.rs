@@ -29,6 +29,7 @@ use crate::cull::shadows::uniform::ShadowOptions;
 use crate::cull::target::DepthTarget;
 use crate::cull::view::View;
 use crate::cull::view::timer::Pass;
+use crate::gpu::quirks::Quirks;
 
 /// Where a frame's last pass draws the sky.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -326,7 +327,7 @@ impl Renderer {
             .with_lamps(self.lamps.count(), lamps)
             .with_materials(view.time, view.mip_bias)
             .with_motion(view.memento.as_ref().map(|memento| memento.seen_from(camera, self.culler.origin())))
-            .with_target(camera, &target.depth)
+            .with_target(camera, &target.depth, Quirks::of(&self.device).depth_rounding)
             .with_sky(sky::level(view).map_or(0, |level| level.offset));
         self.staging.write(&self.device, encoder, &self.uniform, &[uniform]);
         self.bind_frame(view, late.face_depth.as_ref(), late.blending.as_ref().map(|plan| &plan.buffer));

@@ -238,7 +238,7 @@ fn a_device_with_small_buffers_blends_the_same_in_many_rounds() {
         stack(scene, 20, 0.2);
         scene.truth(&scene.front()).color
     });
-    assert!(in_many == in_few);
+    assert_eq!(in_many.iter().zip(&in_few).enumerate().find(|(_, (many, few))| many != few), None);
 }
 
 #[test]

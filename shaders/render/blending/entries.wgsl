@@ -34,6 +34,16 @@ fn order_of(depth: f32) -> u32 {
     return ~(select(distance + 4u * DOUBLING, distance / 7u, IGNORES_DEPTH) << 4u) >> order_shift();
 }
 
+// How far an order may be from the fragment's and still tie with it.
+var<private> tie_slack = 1;
+
+// Surfaces in one plane must tie wherever rounding puts them. Where depth is coarser than orders are, that is several apart.
+fn allow_for_rounding(depth: f32) {
+    const MOST_ROUNDING = 2.4e-7;
+    let nearer = depth + select(1.0, -1.0, globals.far_depth > 0.5) * min(globals.depth_step + depth * MOST_ROUNDING, MOST_ROUNDING);
+    tie_slack = 1 + abs(i32(order_of(nearer)) - i32(order_of(depth)));
+}
+
 fn opacity_byte(opacity: f32) -> u32 {
     return u32(round(saturate(opacity) * 255.0));
 }
@@ -50,11 +60,10 @@ fn opacity_in(entry: u32) -> f32 {
     return f32(entry & 0xffu) / 255.0;
 }
 
-// 1 if an entry is in front of this order, and -1 if it is behind. Neighbouring orders tie, so that surfaces in one plane
-// do so wherever rounding puts them.
+// 1 if an entry is in front of this order, and -1 if it is behind.
 fn side_of(entry: u32, order: u32) -> i32 {
     let lead = i32(entry >> order_shift()) - i32(order);
-    return select(sign(lead), 0, abs(lead) <= 1);
+    return select(sign(lead), 0, abs(lead) <= tie_slack);
 }
 
 // It adds up where the shares of light that pass would multiply.

@@ -129,6 +129,7 @@ fn added(in: Full, around: Slopes, front: bool, samples: u32, depth: f32) -> vec
     let list = list_at(spot, fragment_lists[spot.bucket + MOST], fragment_lists[spot.bucket + PLACE]);
     var weight = 0.0;
     if list.is_in_round {
+        allow_for_rounding(depth);
         weight = veil.cover * share_shown(list, entry_of(order_of(depth), samples & every_sample(), veil.opacity));
     }
     if !(weight > 0.0) {

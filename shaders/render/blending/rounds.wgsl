@@ -70,3 +70,7 @@ fn later_round(@builtin(global_invocation_id) id: vec3u) {
         place(bucket, atomicLoad(&words[bucket + START]));
     }
 }
+
+// `gpu/quirks.rs` says what it is for.
+@compute @workgroup_size(1)
+fn do_nothing() {}

@@ -113,8 +113,8 @@ pub(super) struct Blending {
     device: wgpu::Device,
     pub(super) layouts: Layouts,
     placing: BindGroupLayout,
-    /// For the first round and for later ones. A scene that never blends never compiles them.
-    kernels: Option<[ComputePipeline; 2]>,
+    /// For the first round, for later ones, and one that only brings about a barrier. A scene that never blends never compiles them.
+    kernels: Option<[ComputePipeline; 3]>,
     /// The buckets and the pool, the draws' arguments, and the rounds' uniforms.
     buffers: [Option<Owned<Buffer>>; 3],
     staging: Recycled,
@@ -232,7 +232,7 @@ impl Blending {
         let row = self.row();
         let kernels = self.kernels.get_or_insert_with(|| {
             let module = ROUNDS.module(&self.device);
-            ["first_round", "later_round"]
+            ["first_round", "later_round", "do_nothing"]
                 .map(|entry| bind::compute(&self.device, &module, entry, &[&self.placing]))
         });
         let timestamps = start.map(|start| wgpu::ComputePassTimestampWrites {
@@ -242,6 +242,9 @@ impl Blending {
         });
         let mut pass = Compute::begin(encoder, LABEL, timestamps);
         pass.bind(0, &rounds.placing, &[nth * 256]);
+        if nth > 0 && Quirks::of(&self.device).lets_writes_pass_reads {
+            pass.run(&kernels[2], 1, row);
+        }
         pass.run(&kernels[usize::from(nth > 0)], rounds.invocations, row);
     }
 

@@ -212,11 +212,11 @@ impl Globals {
         }
     }
 
-    pub(crate) fn with_target(self, camera: &Camera, depth: &DepthTarget<'_>) -> Self {
+    pub(crate) fn with_target(self, camera: &Camera, depth: &DepthTarget<'_>, depth_rounding: f32) -> Self {
         let Viewport { x, y, width, height } = depth.viewport();
         Self {
             viewport: glam::uvec4(x, y, width, height).as_vec4(),
-            depth_step: depth.depth_step(),
+            depth_step: depth.depth_step() + depth_rounding,
             line_lift: camera.line_lift([width, height]),
             line_reach: camera.line_reach([width, height]),
             ..self
