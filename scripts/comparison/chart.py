@@ -30,7 +30,7 @@ def panel(scene: Scene, left: int, top: int) -> list[str]:
     plural = "" if scene.instances == 1 else "s"
     title = f"{escape(printable(scene.name))}, {scene.instances:,} instance{plural}"
     parts = [f'<text class="title" x="{left}" y="{top}">{title}</text>']
-    times = [(label, scene.frame(name), scene.frame(name, worst=True)) for label, name in bars(scene)]
+    times = [(label, scene.frame(name), scene.frame(name, max)) for label, name in bars(scene)]
     scale = BAR_WIDTH / max(worst for _, _, worst in times)
     for row, (label, median, worst) in enumerate(times):
         x, y, colour = left + LABEL_WIDTH - 20, top + 10 + row * ROW, COLOURS.get(label, GREY)
@@ -43,8 +43,7 @@ def panel(scene: Scene, left: int, top: int) -> list[str]:
     return parts
 
 
-def draw(results: list[Scene]) -> str:
-    scenes = [scene for scene in results if not scene.sizes]
+def draw(scenes: list[Scene]) -> str:
     panel_height = 42 + ROW * max((len(bars(scene)) for scene in scenes), default=0)
     width, height = 2 * MARGIN + COLUMNS * PANEL_WIDTH, 72 + panel_height * -(-len(scenes) // COLUMNS)
     adapters = escape(printable("; ".join(dict.fromkeys(scene.adapter for scene in scenes))))

@@ -44,10 +44,13 @@ class Source:
 
 
 class Walker:
-    """Runs contenders along one scene's path."""
+    """Runs contenders along one scene's path: lit if it has a distance for shadows, and else flat."""
 
-    def __init__(self, programs: Programs, source: Source, scratch: Path) -> None:
+    def __init__(
+        self, programs: Programs, source: Source, scratch: Path, shadow_distance: float | None = None
+    ) -> None:
         self.programs, self.source, self.scratch = programs, source, scratch
+        self.shadow_distance = shadow_distance
         path = [source.path] if source.path else []
         self.lines = output(programs.queries, "--print-path", source.scene, *path)[0].splitlines()
         self.whole = list(range(len(self.lines)))
@@ -61,13 +64,19 @@ class Walker:
     def occlux(self, modes: list[str], poses: list[int], *options: str) -> dict[str, Any]:
         cull = ",".join(modes)
         words = ["compare", self.source.scene, "--path", self.path(cull, poses), "--cull", cull, *options]
+        if self.shadow_distance is None:
+            words += ["--shading", "flat"]
+        else:
+            words += (
+                ["--shadow-distance", self.shadow_distance] if self.shadow_distance else ["--shadows", "off"]
+            )
         # Status 1 means wrong pixels, which belong in the table.
-        return report(self.programs.occlux, *words, "--json", "--shading", "flat", allowed=(0, 1))
+        return report(self.programs.occlux, *words, "--json", "--samples", 1, allowed=(0, 1))
 
     def bevy(self, set_up: str, poses: list[int], *options: object) -> dict[str, Any]:
-        return report(
-            self.programs.bevy, self.source.scene, self.path(BEVY + set_up, poses), set_up, *options
-        )
+        look = [] if self.shadow_distance is None else ["--lit", self.shadow_distance]
+        path = self.path(BEVY + set_up, poses)
+        return report(self.programs.bevy, self.source.scene, path, set_up, *look, *options)
 
     def queries(self, checked: list[int]) -> dict[str, Any]:
         path = self.path(QUERIES, self.whole)
@@ -86,12 +95,13 @@ def mode_run(found: dict[str, Any], mode: str, number: int, poses: list[int]) ->
 
 
 class Contest:
-    """Every contender on one scene."""
+    """Every contender on one scene. Lit, those are only Bevy, `frustum` and `hybrid`."""
 
     def __init__(self, walker: Walker, every: int) -> None:
         self.walker = walker
         sample = walker.whole[min(every, len(walker.whole)) // 2 :: every]
         self.scene = Scene(walker.source.name, poses=len(walker.whole), sample=sample)
+        self.scene.shadow_distance = walker.shadow_distance
         self.quick: list[str] = []
         self.set_ups: list[str] = []
 
@@ -101,7 +111,6 @@ class Contest:
         if number == 0:
             self.try_bevy()
             self.check_sample()
-            self.time_limits()
         else:
             self.set_ups = [name.removeprefix(BEVY) for name in scene.bevy()[:1]]
         # In one run the modes take turns frame by frame, which keeps drift out of their ratios.
@@ -114,7 +123,8 @@ class Contest:
             found = walker.bevy(set_up, walker.whole)
             times = found["frame_ms"], None, found["peak_bytes"], found["load_s"]
             scene.runs.append(Run(BEVY + set_up, number, walker.whole, *times))
-        if number == 0:
+        if number == 0 and scene.is_flat_contest:
+            self.time_limits()
             found = walker.queries(scene.sample)
             scene.runs.append(Run(QUERIES, 0, walker.whole, found["frame_ms"], found["cpu_ms"]))
             scene.wrong_pixels[QUERIES] = found["wrong_pixels"]
@@ -123,8 +133,10 @@ class Contest:
     def check_sample(self) -> None:
         """Times and checks every mode on the sample, and finds the ones that are quick."""
         scene, walker = self.scene, self.walker
-        has_rooms = report(walker.programs.occlux, "info", walker.source.scene, "--json")["rooms"] > 0
-        modes = ["frustum", "proxy", "hybrid", *["portal+hybrid"] * has_rooms]
+        modes = ["frustum", "hybrid"]
+        if scene.is_flat_contest:
+            has_rooms = report(walker.programs.occlux, "info", walker.source.scene, "--json")["rooms"] > 0
+            modes = ["frustum", "proxy", "hybrid", *["portal+hybrid"] * has_rooms]
         found = walker.occlux(modes, scene.sample)
         scene.adapter, scene.instances = found["adapter"], found["instances"]
         for mode, own in found["modes"].items():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from statistics import median
@@ -12,6 +12,8 @@ BEVY = "bevy "
 QUERIES = "queries"
 # The round in which hybrid takes turns with ideal.
 PAIRED = -1
+# Sums up a run's frames, as `median`, `mean` and `max` do.
+Measure = Callable[[list[float]], float]
 
 
 @dataclass
@@ -55,6 +57,17 @@ class Scene:
     trial_ms: dict[str, float] = field(default_factory=dict)
     # For a pair that only shows how cost grows: the instances of each size, by the name on its runs.
     sizes: dict[str, int] = field(default_factory=dict)
+    # For lit frames: how far the sun's shadows reach, with 0 for none.
+    shadow_distance: float | None = None
+
+    @property
+    def key(self) -> str:
+        """What its results are kept under."""
+        return self.name if self.shadow_distance is None else f"{self.name}, lit"
+
+    @property
+    def is_flat_contest(self) -> bool:
+        return not self.sizes and self.shadow_distance is None
 
     def contenders(self) -> list[str]:
         return list(dict.fromkeys(run.contender for run in self.runs))
@@ -65,9 +78,9 @@ class Scene:
         runs = [run for run in runs if run.round != PAIRED] or runs
         return [run for run in runs if len(run.poses) == self.poses] or runs
 
-    def frame(self, contender: str, worst: bool = False) -> float:
-        """The median over rounds of its median or worst frame."""
-        return median(pick(run.frame_ms, worst) for run in self.runs_of(contender))
+    def frame(self, contender: str, measure: Measure = median) -> float:
+        """The median over rounds of this measure of its frames."""
+        return median(measure(run.frame_ms) for run in self.runs_of(contender))
 
     def bevy(self) -> list[str]:
         """The Bevy set-ups that walked the whole path, fastest first."""
@@ -75,10 +88,10 @@ class Scene:
         first_round = {name: median(self.runs_of(name)[0].frame_ms) for name in names}
         return sorted(names, key=first_round.__getitem__)
 
-    def ratio(self, above: str, below: str, worst: bool = False) -> float | None:
+    def ratio(self, above: str, below: str, measure: Measure = median) -> float | None:
         """One's time over the other's, in the same round and at the same poses: the median of the rounds."""
         pairs = [(a, b) for a in self.runs_of(above) for b in self.runs_of(below) if a.round == b.round]
-        ratios = [pick(a.over(b.poses), worst) / pick(b.over(a.poses), worst) for a, b in pairs]
+        ratios = [measure(a.over(b.poses)) / measure(b.over(a.poses)) for a, b in pairs]
         return median(ratios) if ratios else None
 
     def paired(self, contender: str) -> float:
@@ -87,20 +100,16 @@ class Scene:
             median(run.frame_ms) for run in self.runs if (run.contender, run.round) == (contender, PAIRED)
         )
 
-    def lead_over_bevy(self, worst: bool) -> float | None:
+    def lead_over_bevy(self, measure: Measure) -> float | None:
         """Hybrid's lead over whichever set-up does best by this measure."""
-        leads = (self.ratio(name, "hybrid", worst) for name in self.bevy())
+        leads = (self.ratio(name, "hybrid", measure) for name in self.bevy())
         return min((lead for lead in leads if lead is not None), default=None)
-
-
-def pick(times: list[float], worst: bool) -> float:
-    return max(times) if worst else median(times)
 
 
 def load(file: Path) -> dict[str, Scene]:
     stored = json.loads(file.read_text("utf-8")) if file.exists() else []
     scenes = (Scene(**{**scene, "runs": [Run(**run) for run in scene["runs"]]}) for scene in stored)
-    return {scene.name: scene for scene in scenes}
+    return {scene.key: scene for scene in scenes}
 
 
 def save(file: Path, scenes: Iterable[Scene]) -> None:

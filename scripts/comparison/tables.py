@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from statistics import median
+from statistics import mean, median
 
 from .measure import BEVY_SET_UPS, SLOW_FACTOR, SLOW_MS, TRIAL_MARGIN
 from .results import Scene
@@ -62,11 +62,36 @@ def ratios(scenes: list[Scene]) -> str:
     head += ["`hybrid` over queries", "`hybrid` over `frustum`", "`proxy` over `frustum`"]
     rows = []
     for scene in scenes:
-        leads = [scene.lead_over_bevy(worst=False), scene.lead_over_bevy(worst=True)]
+        leads = [scene.lead_over_bevy(median), scene.lead_over_bevy(max)]
         leads += [scene.ratio(slow, "hybrid") for slow in ("queries", "frustum")]
         leads += [scene.ratio("frustum", "proxy")]
         rows.append([escape(scene.name), count(scene.instances), *map(lead, leads)])
     return table(head, rows) + "\n\nTimes faster, so under 1 is a loss."
+
+
+def mean_and_worst(scene: Scene, names: list[str]) -> str:
+    """The best that any of these contenders does by each measure, if it walked the whole path."""
+    names = [name for name in names if len(scene.runs_of(name)[0].poses) == scene.poses]
+    best = (min(scene.frame(name, measure) for name in names) for measure in (mean, max))
+    return " / ".join(map(count, best)) if names else NONE
+
+
+def lit(scenes: list[Scene]) -> str:
+    head = ["Scene", "Shadows reach", "Bevy", "`frustum`", "`hybrid`", "`hybrid` over Bevy"]
+    head += ["Triangles in `frustum`", "In `hybrid`", "Wrong pixels"]
+    rows = []
+    for scene in scenes:
+        times = [mean_and_worst(scene, names) for names in (scene.bevy(), ["frustum"], ["hybrid"])]
+        leads = " / ".join(lead(scene.lead_over_bevy(measure)) for measure in (mean, max))
+        counts = [scene.triangles["frustum"], scene.triangles["hybrid"], scene.wrong_pixels["hybrid"]]
+        rows.append(
+            [escape(scene.name), count(scene.shadow_distance or None), *times, leads, *map(count, counts)]
+        )
+    note = (
+        "Mean / worst frames in milliseconds, and how many times faster those are. "
+        "Where `frustum` has no time, it was too slow to walk the whole path."
+    )
+    return table(head, rows) + "\n\n" + note if rows else "No lit frame was measured."
 
 
 def limits(scenes: list[Scene]) -> str:
@@ -88,7 +113,7 @@ def limits(scenes: list[Scene]) -> str:
 
 def costs(scene: Scene, name: str) -> list[str]:
     runs = scene.runs_of(name)
-    times = [scene.frame(name), scene.frame(name, worst=True), middle(run.cpu_ms for run in runs)]
+    times = [scene.frame(name), scene.frame(name, max), middle(run.cpu_ms for run in runs)]
     memory = [middle((run.culling_bytes for run in runs), 1e6), middle((run.peak_bytes for run in runs), 1e6)]
     return [f"{len(runs)} x {len(runs[0].poses)}", *map(figure, times + memory)]
 
@@ -166,15 +191,15 @@ def method(scenes: list[Scene]) -> str:
     sizes = dict.fromkeys(f"{len(scene.sample)} of {scene.poses}" for scene in scenes if scene.sample)
     return "\n".join(
         [
-            f"- Adapter: {adapters}. 1280x720, flat shading.",
+            f"- Adapter: {adapters}. 1280x720, with one sample. Shading is flat, except in the lit table.",
             "- A frame runs from its first CPU work until the GPU is idle. CPU time ends before the submit. "
             "Bevy's is left out, as its update can wait for the GPU. Process memory is peak resident size.",
             "- Contenders alternate in rounds. A time is the median of its rounds. A ratio is taken within "
             "each round, at the poses that both contenders drew, and is the median of those.",
             "- Triangles are the mean for a frame, draw records the most in one, and compute dispatches "
             "the median.",
-            "- `ideal` walks the whole path once, in turns with `hybrid`, and both are checked against "
-            "`frustum` at every pose. The other contenders' wrong pixels are summed over an even sample "
+            "- With flat shading `ideal` walks the whole path once, in turns with `hybrid`, and both are "
+            "checked against `frustum` at every pose. Other wrong pixels are summed over an even sample "
             f"({', '.join(sizes)}).",
             f"- Any mode over {SLOW_MS:.0f} ms and over {SLOW_FACTOR:.0f} times `hybrid`'s time is timed "
             "once, on that sample, which may miss its worst frame.",
@@ -184,9 +209,10 @@ def method(scenes: list[Scene]) -> str:
 
 def pages(results: list[Scene]) -> dict[str, dict[str, str]]:
     """The tables that each page of the docs has, by their names."""
-    scenes = [scene for scene in results if not scene.sizes]
+    scenes = [scene for scene in results if scene.is_flat_contest]
     summary = {make.__name__: make(scenes) for make in (ratios, limits)}
     summary |= {"growth": growth([scene for scene in results if scene.sizes]), "method": method(results)}
+    summary["lit"] = lit([scene for scene in results if scene.shadow_distance is not None])
     raw = {make.__name__: make(scenes) for make in (frames, passes, bevy)}
     return {"performance.md": summary, "measurements.md": raw}
 

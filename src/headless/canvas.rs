@@ -22,6 +22,8 @@ pub struct Canvas {
     ids: Owned<wgpu::Texture>,
     layout: wgpu::BindGroupLayout,
     pipeline: wgpu::ComputePipeline,
+    /// What [`Self::read_color`] copies each band into, once it has been called.
+    color_bands: Vec<Owned<wgpu::Buffer>>,
 }
 
 /// A picture on its way back from the GPU.
@@ -93,6 +95,7 @@ impl Canvas {
             ids: texture(Target::ID_FORMAT, samples, drawn),
             pipeline: bind::compute(device, &module, "capture", &[&layout]),
             layout,
+            color_bands: Vec::new(),
         })
     }
 
@@ -123,31 +126,12 @@ impl Canvas {
         let depth = gpu::layer_view(&self.depth, 0, wgpu::TextureAspect::DepthOnly);
         let ids = self.ids.create_view(&Default::default());
         let sample_row = u64::from(width * samples) * size_of::<Sample>() as u64;
-        let capacity = BAND_BYTES.min(gpu::grow::size_limit(&device.limits(), BufferUsages::STORAGE));
-        let band_rows = (capacity / sample_row.max(color_row(width).into())).max(1) as u32;
+        let bands = self.bands(sample_row.max(color_row(width).into()));
 
         owned::in_use_by(encoder);
-        let band = |top: u32| {
-            let rows = band_rows.min(height - top);
-            let read = |size| {
-                let usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
-                device.create_buffer(&wgpu::BufferDescriptor {
-                    label: None,
-                    size,
-                    usage,
-                    mapped_at_creation: false,
-                })
-            };
-            let buffers = [read(u64::from(color_row(width) * rows)), read(sample_row * u64::from(rows))]
-                .map(Owned::from);
-            let source = self.resolved.as_ref().unwrap_or(&self.color).as_image_copy();
-            let layout =
-                wgpu::TexelCopyBufferLayout { bytes_per_row: Some(color_row(width)), ..Default::default() };
-            encoder.copy_texture_to_buffer(
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: top, z: 0 }, ..source },
-                wgpu::TexelCopyBufferInfo { buffer: &buffers[0], layout },
-                wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
-            );
+        let band = |(top, rows): (u32, u32)| {
+            let buffers = [color_row(width).into(), sample_row].map(|row| self.readable(row, rows));
+            self.copy_color(encoder, (top, rows), &buffers[0]);
 
             let uniform =
                 gpu::buffer_with(device, "occlux band", &[top, rows, width, samples], BufferUsages::UNIFORM);
@@ -178,11 +162,7 @@ impl Canvas {
                 .for_each(|buffer| encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop));
             buffers
         };
-        Capture {
-            gpu: self.gpu.clone(),
-            size: [width, height],
-            bands: (0..height).step_by(band_rows as usize).map(band).collect(),
-        }
+        Capture { gpu: self.gpu.clone(), size: [width, height], bands: bands.into_iter().map(band).collect() }
     }
 
     /// Submits the encoder, and waits for what the canvas then holds.
@@ -201,6 +181,73 @@ impl Canvas {
         let capture = self.capture(&mut encoder);
         self.gpu.queue.submit([encoder.finish()]);
         capture.picture().await
+    }
+
+    /// As [`Self::read`] for the colour alone, which is far less to copy. The picture has no samples.
+    ///
+    /// # Errors
+    /// If the device is lost. Also in a browser.
+    pub fn read_color(&mut self, mut encoder: wgpu::CommandEncoder) -> Result<Picture, Error> {
+        let (width, height) = (self.depth.width(), self.depth.height());
+        let row = color_row(width).into();
+        let bands = self.bands(row);
+        // A read that fails may leave them mapped, so only one that succeeds puts them back.
+        let mut buffers = std::mem::take(&mut self.color_bands);
+        buffers.extend(bands[buffers.len()..].iter().map(|&(_, rows)| self.readable(row, rows)));
+        for (&band, buffer) in bands.iter().zip(&buffers) {
+            self.copy_color(&mut encoder, band, buffer);
+            encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop);
+        }
+        self.gpu.queue.submit([encoder.finish()]);
+        block_on(self.gpu.idle())?;
+
+        let mut picture = Picture { width, height, color: Vec::new(), samples: Vec::new() };
+        for buffer in &buffers {
+            append_color(&mut picture, &contents(buffer)?);
+            buffer.unmap();
+        }
+        self.color_bands = buffers;
+        Ok(picture)
+    }
+
+    /// The top row and the number of rows of each band, where a row takes this many bytes.
+    fn bands(&self, row_bytes: u64) -> Vec<(u32, u32)> {
+        let limit = gpu::grow::size_limit(&self.gpu.device.limits(), BufferUsages::STORAGE);
+        let (rows, height) = ((BAND_BYTES.min(limit) / row_bytes).max(1) as u32, self.depth.height());
+        (0..height).step_by(rows as usize).map(|top| (top, rows.min(height - top))).collect()
+    }
+
+    fn readable(&self, row_bytes: u64, rows: u32) -> Owned<wgpu::Buffer> {
+        Owned::from(self.gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: Some("occlux band"),
+            size: row_bytes * u64::from(rows),
+            usage: BufferUsages::MAP_READ | BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        }))
+    }
+
+    fn copy_color(&self, encoder: &mut wgpu::CommandEncoder, (top, rows): (u32, u32), buffer: &wgpu::Buffer) {
+        let (source, width) = (self.resolved.as_ref().unwrap_or(&self.color), self.depth.width());
+        let layout =
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(color_row(width)), ..Default::default() };
+        encoder.copy_texture_to_buffer(
+            wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x: 0, y: top, z: 0 },
+                ..source.as_image_copy()
+            },
+            wgpu::TexelCopyBufferInfo { buffer, layout },
+            wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
+        );
+    }
+}
+
+fn contents(band: &wgpu::Buffer) -> Result<wgpu::BufferView, Error> {
+    compat::mapped(band, ..).map_err(|error| Error::Lost(format!("the picture did not come back: {error}")))
+}
+
+fn append_color(picture: &mut Picture, band: &[u8]) {
+    for row in band.chunks(color_row(picture.width) as usize) {
+        picture.color.extend_from_slice(&row.as_chunks().0[..picture.width as usize]);
     }
 }
 
@@ -225,15 +272,9 @@ impl Capture {
         self.gpu.idle().await?;
         let [width, height] = self.size;
         let mut picture = Picture { width, height, color: Vec::new(), samples: Vec::new() };
-        for band in &self.bands {
-            let [color, samples] = band.each_ref().map(|buffer| {
-                compat::mapped(buffer, ..)
-                    .map_err(|error| Error::Lost(format!("the picture did not come back: {error}")))
-            });
-            for row in color?.chunks(color_row(width) as usize) {
-                picture.color.extend_from_slice(&row.as_chunks().0[..width as usize]);
-            }
-            picture.samples.extend_from_slice(bytemuck::cast_slice(&samples?));
+        for [color, samples] in &self.bands {
+            append_color(&mut picture, &contents(color)?);
+            picture.samples.extend_from_slice(bytemuck::cast_slice(&contents(samples)?));
         }
         Ok(picture)
     }

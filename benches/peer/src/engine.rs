@@ -1,4 +1,4 @@
-//! Bevy with no window, stepped a frame at a time, and with all that is not culling turned off.
+//! Bevy with no window, stepped a frame at a time, with no anti-aliasing or post-processing.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -8,6 +8,7 @@ use bevy::camera::RenderTarget;
 use bevy::camera::visibility::NoCpuCulling;
 use bevy::core_pipeline::prepass::DepthPrepass;
 use bevy::core_pipeline::tonemapping::{DebandDither, Tonemapping};
+use bevy::light::CascadeShadowConfigBuilder;
 use bevy::light::cluster::ClusterConfig;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
@@ -29,7 +30,7 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     return vec4f(vec3f(sqrt(at.z)), 1.0);
 }";
 
-/// Stands in for every material. On a software adapter Bevy's own would dwarf the cost of culling.
+/// Stands in for every material of a flat frame. On a software adapter Bevy's own would dwarf the cost of culling.
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
 struct Grey {}
 
@@ -45,6 +46,15 @@ pub struct SetUp {
     pub cpu_culling: bool,
 }
 
+#[derive(Clone, Copy)]
+pub enum Look {
+    Flat,
+    /// The file's materials and lamps, and a sun whose one cascade reaches this far. At 0 it casts no shadow.
+    Lit {
+        shadow_distance: f32,
+    },
+}
+
 pub struct Engine {
     app: App,
     camera: Entity,
@@ -52,24 +62,29 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn open(scene: &Path, set_up: SetUp, pose: Transform) -> Outcome<Self> {
+    pub fn open(scene: &Path, set_up: SetUp, look: Look, pose: Transform) -> Outcome<Self> {
         let scene = scene.canonicalize().map_err(|error| format!("{scene:?}: {error}"))?;
         let (folder, file) = scene.parent().zip(scene.file_name()).ok_or("the scene is not a file")?;
         let mut app = start(folder);
         let meshes = spawn_scene(&mut app, Path::new(file))?;
 
         let world = app.world_mut();
-        world.resource_mut::<Assets<Shader>>().insert(&GREY_SHADER, Shader::from_wgsl(GREY_WGSL, "grey"))?;
-        let grey = MeshMaterial3d(world.add_asset::<Grey>(Grey {}));
-        for &mesh in &meshes {
-            world.entity_mut(mesh).remove::<MeshMaterial3d<StandardMaterial>>().insert(grey.clone());
-        }
+        let light_lists = match look {
+            Look::Flat => {
+                paint_grey(world, &meshes)?;
+                ClusterConfig::Single
+            }
+            Look::Lit { shadow_distance } => {
+                add_sun(world, shadow_distance, set_up);
+                ClusterConfig::default()
+            }
+        };
         world.query::<&mut Camera>().iter_mut(world).for_each(|mut own| own.is_active = false);
 
         let target =
             world.add_asset(Image::new_target_texture(1280, 720, TextureFormat::Rgba8UnormSrgb, None));
         let lens = PerspectiveProjection { fov: 60f32.to_radians(), near: 0.1, far: 1e5, ..default() };
-        let plain = (Msaa::Off, Tonemapping::None, DebandDither::Disabled, ClusterConfig::Single);
+        let plain = (Msaa::Off, Tonemapping::None, DebandDither::Disabled, light_lists);
         let output = RenderTarget::from(target.clone());
         let mut camera =
             world.spawn((Camera3d::default(), Projection::Perspective(lens), output, plain, pose));
@@ -98,6 +113,30 @@ impl Engine {
 
     pub fn adapter(&self) -> &str {
         &self.app.world().resource::<RenderAdapterInfo>().name
+    }
+}
+
+fn paint_grey(world: &mut World, meshes: &[Entity]) -> Outcome<()> {
+    world.resource_mut::<Assets<Shader>>().insert(&GREY_SHADER, Shader::from_wgsl(GREY_WGSL, "grey"))?;
+    let grey = MeshMaterial3d(world.add_asset::<Grey>(Grey {}));
+    for &mesh in meshes {
+        world.entity_mut(mesh).remove::<MeshMaterial3d<StandardMaterial>>().insert(grey.clone());
+    }
+    Ok(())
+}
+
+/// It stands where Occlux's default sun does.
+fn add_sun(world: &mut World, shadow_distance: f32, set_up: SetUp) {
+    let casts = shadow_distance > 0.0;
+    let light = DirectionalLight { illuminance: 2000.0, shadow_maps_enabled: casts, ..default() };
+    let mut sun = world.spawn((light, Transform::default().looking_to(-vec3(0.5, 0.78, 0.33), Dir3::Y)));
+    if casts {
+        let cascade =
+            CascadeShadowConfigBuilder { num_cascades: 1, maximum_distance: shadow_distance, ..default() };
+        sun.insert(cascade.build());
+    }
+    if set_up.occlusion {
+        sun.insert(OcclusionCulling);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Times Bevy with the lens, size and flat shading of `occlux compare --shading flat`.
+//! Times Bevy with the lens and size of `occlux compare`, flat or lit.
 //! `scripts/performance` builds and runs it. Prints one JSON object.
 
 mod engine;
@@ -10,12 +10,14 @@ use std::time::Instant;
 
 use bevy::prelude::*;
 
-use engine::{Engine, SetUp};
+use engine::{Engine, Look, SetUp};
 
 type Outcome<T> = std::result::Result<T, Box<dyn Error>>;
 
-const USAGE: &str = "usage: occlux-peer SCENE PATH SET_UP [--give-up MS] [--picture FILE.png]
+const USAGE: &str =
+    "usage: occlux-peer SCENE PATH SET_UP [--lit DISTANCE] [--give-up MS] [--picture FILE.png]
   SET_UP     frustum or occlusion. Add -gpu to turn CPU culling off
+  --lit      keep the materials, and add a sun whose shadows reach this far. 0 is none
   --give-up  stop early once the timed frames add up to this
   --picture  save the last frame";
 
@@ -45,9 +47,12 @@ fn read_path(file: &str) -> Outcome<Vec<Transform>> {
 
 fn run(args: &[String]) -> Outcome<()> {
     let [scene, path, name, options @ ..] = args else { return Err(USAGE.into()) };
-    let (mut give_up, mut picture) = (f64::INFINITY, None);
+    let (mut look, mut give_up, mut picture) = (Look::Flat, f64::INFINITY, None);
     for option in options.chunks(2) {
         match option {
+            [flag, value] if flag == "--lit" => {
+                look = Look::Lit { shadow_distance: value.parse().map_err(|_| USAGE)? };
+            }
             [flag, value] if flag == "--give-up" => give_up = value.parse().map_err(|_| USAGE)?,
             [flag, value] if flag == "--picture" => picture = Some(PathBuf::from(value)),
             _ => return Err(USAGE.into()),
@@ -57,7 +62,7 @@ fn run(args: &[String]) -> Outcome<()> {
     let first = *poses.first().ok_or_else(|| format!("{path:?} has no poses"))?;
 
     let start = Instant::now();
-    let mut engine = Engine::open(scene.as_ref(), set_up, first)?;
+    let mut engine = Engine::open(scene.as_ref(), set_up, look, first)?;
     let load_seconds = start.elapsed().as_secs_f64();
     for _ in 0..WARM_UP_FRAMES {
         engine.frame(first)?;

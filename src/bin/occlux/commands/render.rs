@@ -39,7 +39,7 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
     let frames = (0..cameras.len()).flat_map(|frame| extensions.iter().map(move |it| file(frame, it)));
     let stats_file = args.out.join("stats.jsonl");
     source.protect(frames.chain([stats_file.clone()]), options.inputs())?;
-    let canvas = options.canvas(&gpu)?;
+    let mut canvas = options.canvas(&gpu)?;
     let mut setup = Setup::new(&gpu, &mut source, options, bake)?;
     let mut view = setup.view(options.settings(args.cull));
     std::fs::create_dir_all(&args.out).map_err(|error| Failure::in_file(&args.out, error))?;
@@ -50,7 +50,7 @@ pub fn run(args: &RenderArgs) -> Result<ExitCode, Failure> {
         let target = if args.raw { canvas.target_with_ids() } else { canvas.target() };
         (setup.play(frame).and_then(|()| setup.renderer.render(&mut encoder, &mut view, camera, &target)))
             .map_err(|error| Failure::from(error).about(&source.name))?;
-        let picture = canvas.read(encoder)?;
+        let picture = if args.raw { canvas.read(encoder) } else { canvas.read_color(encoder) }?;
         stats += &stats_line(&super::measure::counters(&mut view)?);
 
         output::write_png(&file(frame, "png"), &picture)?;
