@@ -129,6 +129,27 @@ fn a_pixel_of_a_hidden_surface_at_a_depth_that_it_cannot_have_is_a_stray() {
 }
 
 #[test]
+fn a_nearer_triangle_in_the_pixel_explains_only_the_samples_that_it_covers() {
+    for mut yard in Yard::each().take(2) {
+        let picture = yard.picture(Mode::Off);
+        let each = picture.samples.len() / picture.color.len();
+        // The needle is from 0.15 to 0.3 of the way across the pixel to the right of and below the middle of the wall.
+        let (pixel, width) = (64 * 192 + 96, 8.0 * 0.5f32.tan() / 64.0);
+        let corners = [vec3(0.0, -1.0, 1.0), vec3(0.3 * width, -1.0, 1.0), vec3(0.3 * width, 1.0, 1.0)];
+        let needle = Mesh::new(corners.into(), vec![0, 1, 2]);
+        let is_stray = |sample: usize| {
+            let mut reference = picture.clone();
+            reference.samples[pixel * each + sample].depth = 0.1 / 8.0;
+            let geometry = |_| [(&needle, Affine3A::IDENTITY)];
+            let found = picture.compare(&reference);
+            found.excuse_strays([&picture, &reference], &yard.camera, yard.format, geometry).strays == 1
+        };
+        let expected = if each == 4 { &[false, true, false, true][..] } else { &[true] };
+        assert_eq!((0..each).map(is_stray).collect::<Vec<_>>(), expected);
+    }
+}
+
+#[test]
 fn a_line_is_a_stray_only_at_a_depth_that_it_cannot_have() {
     let mut yard = Yard::each().next().unwrap();
     let without = yard.picture(Mode::Off);

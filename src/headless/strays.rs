@@ -1,7 +1,7 @@
 //! Tells the rasteriser's faults from the culler's.
 //!
-//! A *stray* is a differing pixel where the reference's depth is nearer than any primitive of the
-//! instance that it names can be within that pixel. Only vertices are read, never bounds or proxies,
+//! A *stray* is a differing sample where the reference's depth is nearer than any primitive that covers it, of the
+//! instance that it names, can be within that pixel. Only vertices are read, never bounds or proxies,
 //! and every doubt is settled toward the pixel being wrong.
 
 use std::borrow::Borrow;
@@ -18,6 +18,10 @@ use crate::render::meshes::mesh::Mesh;
 const ROUNDING: f64 = 16.0 * f32::EPSILON as f64;
 /// The steps in a pixel to which rasterisers snap a corner: SwiftShader's, and everyone else's.
 const SNAPPING_GRIDS: [f64; 2] = [16.0, 256.0];
+/// How many pixels from a triangle a sample can be and still be covered: two steps of the coarser grid.
+const SNAPPING_REACH: f64 = 2.0 / SNAPPING_GRIDS[0];
+/// Where WebGPU puts a pixel's four samples, across and down.
+const FOUR_SAMPLES: [[f64; 2]; 4] = [[0.375, 0.125], [0.875, 0.375], [0.125, 0.625], [0.625, 0.875]];
 
 impl Difference {
     /// Moves the pixels that are the rasteriser's fault from `wrong` and `ties` to `strays`, in what [`Picture::compare`]
@@ -137,11 +141,14 @@ struct Primitive {
 }
 
 impl Judge<'_> {
-    /// Removes the samples whose depth some primitive of the mesh can have within their pixel.
+    /// Removes the samples that some primitive of the mesh can cover, and whose depth it can have within their pixel.
     fn explain(&self, mesh: &Mesh, transform: Affine3A, samples: &mut BTreeSet<usize>) {
         let mut explained = BTreeSet::new();
         self.visit(mesh, transform, samples, |primitive, sample| {
-            if !explained.contains(&sample) && self.can_reach(primitive, sample) {
+            if !explained.contains(&sample)
+                && self.can_cover(primitive, sample)
+                && self.can_reach(primitive, sample)
+            {
                 explained.insert(sample);
             }
         });
@@ -194,28 +201,34 @@ impl Judge<'_> {
         DVec2::new(self.reference.width.into(), self.reference.height.into())
     }
 
-    /// The corners of a sample's pixel, grown by `margin`, from -1 to 1 across and down.
-    fn pixel_of(&self, sample: usize, margin: f64) -> [DVec2; 2] {
+    /// The corners of a square in a sample's pixel, from -1 to 1 across and down. `middle` and `half` are in pixels.
+    fn square_in(&self, sample: usize, middle: DVec2, half: f64) -> [DVec2; 2] {
         let (pixel, width) = (sample / self.each, self.reference.width as usize);
-        let corner = DVec2::new((pixel % width) as f64, (pixel / width) as f64);
-        [corner - margin, corner + 1.0 + margin].map(|at| at / self.size() * 2.0 - 1.0)
+        let middle = DVec2::new((pixel % width) as f64, (pixel / width) as f64) + middle;
+        [middle - half, middle + half].map(|at| at / self.size() * 2.0 - 1.0)
+    }
+
+    /// The corners of a sample's pixel, grown by `margin`.
+    fn pixel_of(&self, sample: usize, margin: f64) -> [DVec2; 2] {
+        self.square_in(sample, DVec2::splat(0.5), 0.5 + margin)
     }
 
     /// The four planes round a sample's pixel, and the one before which a point is as near as the sample.
     fn planes(&self, sample: usize, margin: f64) -> [DVec4; 5] {
-        let ([low, high], depth) =
-            (self.pixel_of(sample, margin), f64::from(self.reference.samples[sample].depth));
+        let depth = f64::from(self.reference.samples[sample].depth);
         let (nearer, slack) = (
             if self.camera.depth_order() == DepthOrder::Reversed { 1.0 } else { -1.0 },
             2.0 * self.step + ROUNDING * depth,
         );
-        [
-            DVec4::new(1.0, 0.0, 0.0, -low.x),
-            DVec4::new(-1.0, 0.0, 0.0, high.x),
-            DVec4::new(0.0, -1.0, 0.0, -low.y),
-            DVec4::new(0.0, 1.0, 0.0, high.y),
-            DVec4::new(0.0, 0.0, nearer, slack - nearer * depth),
-        ]
+        let [left, right, top, bottom] = planes_round(self.pixel_of(sample, margin));
+        [left, right, top, bottom, DVec4::new(0.0, 0.0, nearer, slack - nearer * depth)]
+    }
+
+    fn can_cover(&self, primitive: Primitive, sample: usize) -> bool {
+        let place = if self.each == 4 { FOUR_SAMPLES[sample % 4] } else { [0.5; 2] };
+        // Rasterisers differ in where a line or a point lies.
+        primitive.margin > 0.0
+            || primitive.is_within(&planes_round(self.square_in(sample, place.into(), SNAPPING_REACH)))
     }
 
     /// Whether the primitive can be as near as the sample within its pixel.
@@ -255,6 +268,16 @@ impl Primitive {
         !self.corners.iter().all(|corner| corner.is_finite())
             || !planes.iter().fold(self.corners.into(), clip).is_empty()
     }
+}
+
+/// The planes in clip space round a rectangle, whose corners are from -1 to 1 across and down.
+fn planes_round([low, high]: [DVec2; 2]) -> [DVec4; 4] {
+    [
+        DVec4::new(1.0, 0.0, 0.0, -low.x),
+        DVec4::new(-1.0, 0.0, 0.0, high.x),
+        DVec4::new(0.0, -1.0, 0.0, -low.y),
+        DVec4::new(0.0, 1.0, 0.0, high.y),
+    ]
 }
 
 /// The corners of a rectangle of whole pixels that holds the primitive.

@@ -94,3 +94,24 @@ fn queues_longer_than_their_dispatch_are_worked_through() {
     let counters = scene.follow(&[Mode::Frustum], &[scene.front()])[0];
     assert_eq!((counters.drawn, counters.triangles), (side * side, u64::from(side * side) * 2));
 }
+
+#[test]
+fn what_has_moved_all_at_once_is_back_in_its_groups_within_64_frames() {
+    let scene = &mut Scene::new(&best_gpu());
+    scene.resize(48, 27);
+    scene.wall(Vec3::ZERO, WALL);
+    let (sheets, camera, mut view) = (crowd(scene), scene.front(), scene.view(Mode::Hybrid));
+    scene.render(&mut view, &camera);
+    for &id in &sheets[..40_000] {
+        let moved = Affine3A::from_translation(Vec3::X) * scene.renderer.culler().transform(id).unwrap();
+        scene.renderer.set_transform(id, moved).unwrap();
+    }
+    let mut uploads = || {
+        let before = scene.renderer.culler().memory().uploaded;
+        scene.render(&mut view, &camera);
+        scene.renderer.culler().memory().uploaded > before
+    };
+    let regrouping: Vec<_> = (1..=70).filter(|_| uploads()).collect();
+    assert!((33..=64).contains(regrouping.last().unwrap()), "{regrouping:?}");
+    assert_eq!(scene.step(&mut view, &camera).drawn, 1);
+}

@@ -61,6 +61,10 @@ fn render_writes_pictures_raw_buffers_and_each_frames_own_counters() {
     for file in ["0000.png", "0001.png", "0001.depth", "0001.ids"] {
         assert!(read(&format!("off/{file}")) == read(&format!("proxy/{file}")), "{file}");
     }
+    occlux(folder.path(), &format!("render scene.glb --out plain {VIEW}")).assert_ok();
+    assert!(
+        ["0000.png", "0001.png"].iter().all(|it| read(&format!("plain/{it}")) == read(&format!("off/{it}")))
+    );
     let (depth, ids, middle) = (read("proxy/0000.depth"), read("proxy/0000.ids"), 27 * 97 + 48);
     assert_eq!((depth.len(), ids.len()), (97 * 55 * 4, 97 * 55 * 4));
     assert!((f32::from_le_bytes(depth.as_chunks().0[middle]) - 0.1 / 9.75).abs() < 1e-7);
