@@ -93,7 +93,10 @@ fn it_goes_from_the_mesh_itself_to_a_handful_of_triangles() {
         };
         assert_eq!(sorted(&selection(&detail, Vec3::Z * 9.0, 0.0)), sorted(mesh.indices.as_chunks().0));
         assert!((1..=12).contains(&selection(&detail, Vec3::Z * 1e4, 1.0).len()));
-        assert!(detail.indices().count() < mesh.indices.len() * 5 / 2);
+        let camera = crate::core::camera::Camera::look_at(Vec3::Z * 50.0, Vec3::ZERO, 1.0, 1.0, 0.1).unwrap();
+        let [exact, all] = [0.0, 1e6]
+            .map(|pixels| detail.indices_within(pixels, (&camera, [64; 2]), Default::default()).len());
+        assert!(mesh.indices.len() <= exact && exact < all && all < mesh.indices.len() * 5 / 2);
 
         // A surface of loose triangles must not thin out.
         let middling = selection(&detail, Vec3::Z * 100.0, 0.002);

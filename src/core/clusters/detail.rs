@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::{ClusterPart, Clusters};
 use crate::core::bounds::Aabb;
+use crate::core::camera::Camera;
 use crate::core::topology::Topology;
 
 // The layout that `detail.wgsl` describes.
@@ -151,8 +152,23 @@ impl Detail {
         })
     }
 
-    /// The indices of the triangles of every level, the full mesh's included.
-    pub fn indices(&self) -> impl Iterator<Item = u32> + '_ {
-        (0..self.clusters.count()).flat_map(|cluster| self.clusters.indices(cluster))
+    /// The indices of the triangles of every level that is not too coarse for a view, the full mesh's included. The view
+    /// has this camera and viewport, and allows an error of `pixels`.
+    pub fn indices_within(
+        &self,
+        pixels: f32,
+        (camera, size): (&Camera, [u32; 2]),
+        world_from_mesh: Affine3A,
+    ) -> Vec<u32> {
+        let (axes, w) = (world_from_mesh.matrix3, camera.clip_from_eye().row(3));
+        let stretch = axes.x_axis.length().max(axes.y_axis.length()).max(axes.z_axis.length());
+        // The shader judges a patch at its nearest point, which allows less than its middle does.
+        let is_fine_enough = |Deviation { extent, error }| {
+            let distance = world_from_mesh.transform_point3(extent.center).distance(camera.eye());
+            error * stretch
+                <= pixels * camera.pixel_size(size) * (w.truncate().length() * distance + w.w.abs())
+        };
+        let patches = self.parts().flatten().filter(|patch| is_fine_enough(patch.own));
+        patches.flat_map(|patch| patch.triangles).flatten().collect()
     }
 }

@@ -9,7 +9,7 @@ use occlux::glam::Affine3A;
 use occlux::headless::Gpu;
 use occlux::import::escaped;
 use occlux::model::{Clip, Model, Proxies, Staged};
-use occlux::{Bake, Detail, Material, Mesh, RenderView, Renderer, Settings, bake, wgpu};
+use occlux::{Bake, Camera, Detail, Material, Mesh, RenderView, Renderer, Settings, bake, wgpu};
 
 use super::args::{DrawOptions, ShadingArg};
 use super::failure::Failure;
@@ -253,14 +253,21 @@ impl Setup {
         self.staged.play(&mut self.renderer, Some(clip), clip.looped(pose as f64 / f64::from(*fps)))
     }
 
-    /// A placement's mesh and transform as they now are, with the triangles of all its levels of detail.
-    pub fn geometry<'a>(&self, model: &'a Model, placement: usize) -> Option<(Cow<'a, Mesh>, Affine3A)> {
+    /// A placement's mesh and transform as they now are, with the triangles of all the levels of detail that a view may draw.
+    pub fn geometry<'a>(
+        &self,
+        model: &'a Model,
+        placement: usize,
+        pixels: f32,
+        view: (&Camera, [u32; 2]),
+    ) -> Option<(Cow<'a, Mesh>, Affine3A)> {
         let transform = self.renderer.culler().transform(*self.staged.instances.get(placement)?).ok()?;
         let mut mesh = self.staged.posed(model, placement).ok()?;
         if let Some(detail) =
             self.details.as_ref().and_then(|all| all[model.placements[placement].primitive].as_ref())
         {
-            mesh = Cow::Owned(Mesh::new(mesh.positions.clone(), detail.indices().collect()));
+            mesh =
+                Cow::Owned(Mesh::new(mesh.positions.clone(), detail.indices_within(pixels, view, transform)));
         }
         Some((mesh, transform))
     }

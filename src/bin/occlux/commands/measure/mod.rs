@@ -231,7 +231,9 @@ impl Bench<'_> {
             {
                 if view.settings().to_string() != reference_view.settings().to_string() {
                     let picture = self.picture(view, camera).await?;
-                    let geometry = |index| self.setup.geometry(model, self.setup.placement(index)?);
+                    let (pixels, seen_by) = (view.detail(), (camera, [picture.width, picture.height]));
+                    let geometry =
+                        |index| self.setup.geometry(model, self.setup.placement(index)?, pixels, seen_by);
                     let (both, format) = ([&picture, &reference], self.canvas.depth().format());
                     let difference =
                         picture.compare(&reference).excuse_strays(both, camera, format, geometry);

@@ -19,8 +19,8 @@ const DETAILED: [usize; 3] = [3, 10, 15];
 /// The kinds that are lines on the faces of the cube.
 pub const HOOPS: [usize; 2] = [16, 17];
 
-/// The meshes that an instance may be drawn with.
-pub type Levels = Rc<[Mesh]>;
+/// The meshes that an instance may be drawn with, each with its generated levels of detail.
+pub type Levels = Rc<[(Mesh, Option<Detail>)]>;
 
 /// What the judge of strays must know of a material, or of those of a mesh's levels.
 #[derive(Clone, Copy)]
@@ -101,18 +101,10 @@ fn material(random: &mut Rng) -> Material {
 }
 
 /// Gives a mesh generated levels of detail if it is to have them, and returns all that it may then draw.
-fn simplified(
-    renderer: &mut Renderer,
-    id: MeshId,
-    mut mesh: Mesh,
-    is_detailed: bool,
-) -> Result<Levels, Error> {
-    if is_detailed {
-        let detail = Detail::generate(&mesh, &mut |_| {})?;
-        renderer.add_detail(id, &detail)?;
-        mesh.indices = detail.indices().collect();
-    }
-    Ok([mesh].into())
+fn simplified(renderer: &mut Renderer, id: MeshId, mesh: Mesh, is_detailed: bool) -> Result<Levels, Error> {
+    let detail = is_detailed.then(|| Detail::generate(&mesh, &mut |_| {})).transpose()?;
+    detail.iter().try_for_each(|detail| renderer.add_detail(id, detail))?;
+    Ok([(mesh, detail)].into())
 }
 
 impl Kit {

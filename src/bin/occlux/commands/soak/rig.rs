@@ -50,7 +50,8 @@ pub struct Shot {
     reference: Capture,
     views: Vec<(Capture, Settings, u64)>,
     viewport: Viewport,
-    is_simplified: bool,
+    /// The error that generated levels of detail may have, in pixels.
+    detail: f32,
     lamps: u32,
     camera: Camera,
     geometry: Geometry,
@@ -245,11 +246,11 @@ impl Rig {
             let (settings, frame) = (*view.settings(), view.next_frame());
             views.push((shoot(view)?, settings, frame));
         }
-        let is_simplified = self.reference.detail() > 0.0;
+        let detail = self.reference.detail();
         let shot = Shot {
             reference: shoot(&mut self.reference)?,
             views,
-            is_simplified,
+            detail,
             lamps: world.lamps.count(),
             viewport: self.viewport,
             camera,
@@ -282,10 +283,17 @@ impl Rig {
         let runs = reference.samples.chunk_by(|a, b| a.instance() == b.instance());
         let shown: BTreeSet<_> =
             runs.filter_map(|run| culler.instance_then(run[0].instance()?, culler.revision())).collect();
+        let (pixels, seen_by) = (shot.detail, (&shot.camera, [reference.width, reference.height]));
         let geometry = |index| {
             let found = shot.geometry.get(&index).into_iter();
-            found.flat_map(|(levels, sway, transform)| {
-                levels.iter().map(|mesh| (sway.applied_to(mesh), *transform))
+            found.flat_map(move |(levels, sway, transform)| {
+                levels.iter().map(move |(mesh, detail)| {
+                    let mut mesh = sway.applied_to(mesh);
+                    if let Some(detail) = detail {
+                        mesh.to_mut().indices = detail.indices_within(pixels, seen_by, *transform);
+                    }
+                    (mesh, *transform)
+                })
             })
         };
         let differences = |picture: &Picture| {
@@ -332,7 +340,7 @@ impl Rig {
             let kept_lamps =
                 view.counters().filter(|_| has_answers).map_or(shot.lamps, |counters| counters.lights);
             tally.culled_lamps += u64::from(shot.lamps - kept_lamps);
-            tally.simplified += u64::from(shot.is_simplified);
+            tally.simplified += u64::from(shot.detail > 0.0);
             tally.deformed += u64::from(view.deformed_vertices());
             tally.wrong_pixels += wrong;
             tally.tie_pixels += ties;

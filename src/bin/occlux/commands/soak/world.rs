@@ -98,7 +98,7 @@ impl World {
             is_calm: renderer.lighting().shading == Shading::Lit && random.u32(..3) > 0,
             time: 0.0,
             building,
-            block: [model.primitives[0].mesh.clone()].into(),
+            block: [(model.primitives[0].mesh.clone(), None)].into(),
             things: Vec::new(),
             swarm: None,
         };
@@ -335,14 +335,15 @@ impl Thing {
 
     /// Now and then gives it a new pose, if it can have one, and says whether it did.
     fn pose(&mut self, renderer: &mut Renderer, random: &mut Rng) -> Result<bool, Error> {
-        let is_rigid = |mesh: &Mesh| mesh.joints.is_empty() && mesh.targets.is_empty();
+        let is_rigid = |(mesh, _): &(Mesh, _)| mesh.joints.is_empty() && mesh.targets.is_empty();
         if self.levels.iter().all(is_rigid) || random.bool() {
             return Ok(false);
         }
         let (joints, weights) = poses::pose(random);
         renderer.set_pose(self.id, &joints, &weights)?;
-        self.posed =
-            Some(self.levels.iter().map(|mesh| mesh.posed(&joints, &weights)).collect::<Result<_, _>>()?);
+        // What is posed is drawn in full.
+        let posed = self.levels.iter().map(|(mesh, _)| Ok((mesh.posed(&joints, &weights)?, None)));
+        self.posed = Some(posed.collect::<Result<_, Error>>()?);
         Ok(true)
     }
 
