@@ -145,6 +145,7 @@ pub(crate) fn without_scale(transform: Affine3A) -> Affine3A {
 }
 
 /// Refuses a transform that is not finite or has no inverse, and says whether it mirrors.
+#[inline(always)]
 pub(crate) fn mirrors(transform: Affine3A) -> Result<bool, Error> {
     if !transform.is_finite() {
         return Err(Error::NotFinite("the transform"));

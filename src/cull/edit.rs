@@ -83,7 +83,7 @@ impl Culler {
     /// # Errors
     /// As for [`Self::set_transform`].
     pub fn set_transforms(&mut self, moves: &[(InstanceId, Affine3A)]) -> Result<(), Error> {
-        self.scene.set_anchors(moves.iter().map(|&(id, to)| (id.0, to)))
+        self.scene.set_anchors(moves.iter().map(|(id, to)| (id.0, to)))
     }
 
     /// Has some instances take their transforms from a buffer that the host's own shaders write, at no

@@ -41,6 +41,7 @@ impl<T: Pod> Table<T> {
     }
 
     /// An element to change. The table grows to hold it, with zeros.
+    #[inline(always)]
     pub(crate) fn edit(&mut self, index: u32) -> &mut T {
         let at = index as usize;
         if at >= self.elements.len() {

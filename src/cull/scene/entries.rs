@@ -30,13 +30,26 @@ impl Role {
     /// The transform that an entry stores when its anchor has this one, and whether it mirrors.
     pub(super) fn transform(self, bounds: Aabb, anchor: Affine3A) -> Result<(Affine3A, bool), Error> {
         let mirrored = mirrors(anchor)?;
-        let (stored, mirrored) = match self {
+        self.check_reach(bounds, &anchor)?;
+        Ok(self.under(&anchor, mirrored))
+    }
+
+    /// As [`Self::transform`], for an anchor that has been checked. It is inlined, as are the others that each move calls,
+    /// since passing transforms through memory would take half of a move's time.
+    #[inline(always)]
+    pub(super) fn under(self, anchor: &Affine3A, mirrored: bool) -> (Affine3A, bool) {
+        match self {
             // The shader reads a box's rotation from its axes, so none may vanish.
             Self::Box(half) => {
-                (without_scale(anchor) * Affine3A::from_scale(half.max(Vec3::splat(1e-12))), false)
+                (without_scale(*anchor) * Affine3A::from_scale(half.max(Vec3::splat(1e-12))), false)
             }
-            _ => (anchor, mirrored),
-        };
+            _ => (*anchor, mirrored),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn check_reach(self, bounds: Aabb, anchor: &Affine3A) -> Result<(), Error> {
+        let (stored, _) = self.under(anchor, false);
         let reach = stored.matrix3.abs() * glam::Vec3A::from(bounds.half_extents());
         let farthest = stored.transform_point3a(bounds.center().into()).abs() + reach;
         if !farthest.cmplt(glam::Vec3A::splat(MAX_COORDINATE)).all() {
@@ -44,7 +57,7 @@ impl Role {
                 "the bounds reach beyond {MAX_COORDINATE:e} from the origin"
             )));
         }
-        Ok((stored, mirrored))
+        Ok(())
     }
 }
 
@@ -318,12 +331,14 @@ impl Scene {
         (shape, mirrored)
     }
 
+    #[inline(always)]
     pub(super) fn occluders_on(&self, slot: u32) -> Vec<u32> {
         let has_any = self.instances[slot].flags().contains(Flags::OCCLUDER);
         if has_any { self.anchored[&slot].clone() } else { Vec::new() }
     }
 
     /// Notes a change that could uncover what the bake hides.
+    #[inline]
     pub(crate) fn note_change(&mut self, slot: u32) {
         self.log_change(slot);
         self.revision += 1;

@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3};
 
 use super::Scene;
 use super::entries::MAX_COORDINATE;
-use super::rows::Flags;
+use crate::core::bounds::mirrors;
 use crate::core::error::Error;
 use crate::core::slots::Key;
 
@@ -20,48 +20,51 @@ const MOST_FRAMES_TO_REGROUP: usize = 30;
 impl Scene {
     /// Moves an entry and its occluders, all or none.
     pub(crate) fn set_anchor(&mut self, slot: u32, anchor: Affine3A) -> Result<(), Error> {
-        let own = self.transform_under(slot, anchor)?;
-        if self.instances[slot].flags().contains(Flags::OCCLUDER) {
-            let occluders = self.occluders_on(slot);
-            let theirs = occluders.iter().map(|&occluder| self.transform_under(occluder, anchor));
-            let theirs = theirs.collect::<Result<Vec<_>, _>>()?;
-            occluders.into_iter().zip(theirs).for_each(|(occluder, to)| self.move_to(occluder, to));
-        }
-        self.move_to(slot, own);
+        let mirrored = self.check_anchor(slot, &anchor)?;
+        self.move_with_occluders(slot, &anchor, mirrored);
         Ok(())
     }
 
     /// Moves instances and their occluders, all or none.
-    pub(crate) fn set_anchors(
+    pub(crate) fn set_anchors<'a>(
         &mut self,
-        moves: impl Iterator<Item = (Key, Affine3A)> + Clone,
+        moves: impl Iterator<Item = (Key, &'a Affine3A)> + Clone,
     ) -> Result<(), Error> {
         let mut windings = Vec::with_capacity(moves.size_hint().0);
         for (key, anchor) in moves.clone() {
-            let slot = self.entries.slot(key)?;
-            windings.push(self.transform_under(slot, anchor)?.1);
-            self.occluders_on(slot)
-                .into_iter()
-                .try_for_each(|occluder| self.transform_under(occluder, anchor).map(drop))?;
+            windings.push(self.check_anchor(self.entries.slot(key)?, anchor)?);
         }
-        for ((Key { slot, .. }, anchor), mirrored) in moves.zip(windings) {
-            if self.instances[slot].flags().contains(Flags::OCCLUDER) {
-                self.set_anchor(slot, anchor)?;
-            } else {
-                self.move_to(slot, (anchor, mirrored));
-            }
+        for ((key, anchor), mirrored) in moves.zip(windings) {
+            self.move_with_occluders(key.slot, anchor, mirrored);
         }
         Ok(())
     }
 
-    fn transform_under(&self, slot: u32, anchor: Affine3A) -> Result<(Affine3A, bool), Error> {
+    /// Refuses an anchor that the entry or one of its occluders cannot have, and says whether it mirrors.
+    #[inline(always)]
+    fn check_anchor(&self, slot: u32, anchor: &Affine3A) -> Result<bool, Error> {
         if self.entries[slot].driver.is_some() {
             return Err(Error::Invalid("the instance takes its transform from a buffer".into()));
         }
-        self.entries[slot].role.transform(self.local_bounds(slot), anchor)
+        let mirrored = mirrors(*anchor)?;
+        self.entries[slot].role.check_reach(self.local_bounds(slot), anchor)?;
+        for occluder in self.occluders_on(slot) {
+            self.entries[occluder].role.check_reach(self.local_bounds(occluder), anchor)?;
+        }
+        Ok(mirrored)
     }
 
-    fn move_to(&mut self, slot: u32, (transform, mirrored): (Affine3A, bool)) {
+    #[inline(always)]
+    fn move_with_occluders(&mut self, slot: u32, anchor: &Affine3A, mirrored: bool) {
+        for occluder in self.occluders_on(slot) {
+            self.move_to(occluder, anchor, mirrored);
+        }
+        self.move_to(slot, anchor, mirrored);
+    }
+
+    #[inline(always)]
+    fn move_to(&mut self, slot: u32, anchor: &Affine3A, mirrored: bool) {
+        let (transform, mirrored) = self.entries[slot].role.under(anchor, mirrored);
         if transform == self.instances[slot].transform() {
             return;
         }
