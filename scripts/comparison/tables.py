@@ -19,7 +19,7 @@ CULLING_PASSES = [
     "probe ties",
     "resolve ties",
 ]
-DRAWING_PASSES = ["first draw", "second draw"]
+DRAWING_PASSES = ["first draw", "second draw", "blending"]
 NONE = "-"
 
 

@@ -10,13 +10,14 @@ use crate::core::camera::Camera;
 use crate::core::error::Error;
 use crate::cull::draws::Phase;
 use crate::cull::settings::{Mode, Settings};
+use crate::cull::stream::inspect::DrawnBin;
 use crate::cull::view::results::Counters;
 use crate::render::{RenderView, Renderer, bins};
 
 /// The most frames that a view's lists take to grow to what it needs.
 const MOST_FRAMES: usize = 4;
 
-/// Renders a frame, and then rewrites its stream on the CPU to hold only the clusters that own a pixel, and the
+/// Renders a frame, and then rewrites its stream on the CPU to hold only the clusters that own a pixel or lie under a line, and the
 /// blended ones that depth does not hide. [`Renderer::redraw`] draws those at no cost of culling, with the shadows that this frame drew. Returns the whole
 /// picture, and the counters of what is left.
 ///
@@ -49,14 +50,29 @@ pub async fn keep_only_owners(
         view.counters().ok_or_else(|| Error::Lost("a frame's counters did not come back".into()))?;
 
     let draws = renderer.culler().draws(view, Phase::Second)?;
-    let buffers @ [calls, indices, ..] = draws.stream_buffers();
-    let (copies, owners, mut drawn) = (copies_of(gpu, buffers).await?, picture.owners(), BTreeSet::new());
+    let buffers = draws.stream_buffers();
+    let (copies, [calls, indices, ..]) = (copies_of(gpu, buffers).await?, buffers.map(Clone::clone));
+    let set_count = |bin: &DrawnBin<'_>, count: u32| {
+        gpu.queue.write_buffer(&calls, u64::from(bin.count_at) * 4, &count.to_le_bytes());
+    };
+    let (all_bins, mut owners, mut drawn) = (draws.drawn_bins(&copies), picture.owners(), BTreeSet::new());
+
+    // A line takes its depth from the faces under it, so those count though it covers them.
+    let lines: Vec<_> = all_bins.iter().filter(|bin| bins::LINES.contains(&bin.number)).collect();
+    if !lines.is_empty() {
+        lines.into_iter().for_each(|bin| set_count(bin, 0));
+        let mut encoder = gpu.encoder();
+        renderer.redraw(&mut encoder, view, camera, &canvas.target_with_ids())?;
+        owners.extend(canvas.picture(encoder).await?.owners());
+        owners.sort_unstable();
+    }
+
     (counters.triangles, counters.clusters) = (0, 0);
-    for bin in draws.drawn_bins(&copies) {
+    for bin in &all_bins {
         let mut kept: Vec<u32> = Vec::new();
-        for cluster in bin.clusters {
+        for cluster in &bin.clusters {
             if bins::BLENDED.contains(&bin.number)
-                || owns_a_pixel(&owners, cluster.instance, cluster.vertex_ids)
+                || owns_a_pixel(&owners, cluster.instance, cluster.vertex_ids.clone())
             {
                 kept.extend(cluster.indices);
                 drawn.insert(cluster.instance);
@@ -64,8 +80,8 @@ pub async fn keep_only_owners(
                 counters.clusters += 1;
             }
         }
-        gpu.queue.write_buffer(indices, u64::from(bin.first_index) * 4, bytemuck::cast_slice(&kept));
-        gpu.queue.write_buffer(calls, u64::from(bin.count_at) * 4, &(kept.len() as u32).to_le_bytes());
+        gpu.queue.write_buffer(&indices, u64::from(bin.first_index) * 4, bytemuck::cast_slice(&kept));
+        set_count(bin, kept.len() as u32);
     }
     gpu.queue.submit([]);
     gpu.idle().await?;

@@ -158,6 +158,18 @@ fn a_mesh_looks_the_same_by_either_emitter() {
     });
 }
 
+/// What the ideal draws from the front, having checked that it is the whole picture.
+#[cfg(feature = "program")]
+fn ideal(scene: &mut Scene) -> Counters {
+    let (mut view, camera) = (scene.view(Mode::Hybrid), scene.front());
+    let kept = headless::keep_only_owners(&scene.gpu, &mut scene.renderer, &mut view, &camera, &scene.canvas);
+    let (whole, counters) = pollster::block_on(kept).unwrap();
+    let mut encoder = scene.gpu.encoder();
+    scene.renderer.redraw(&mut encoder, &view, &camera, &scene.canvas.target_with_ids()).unwrap();
+    assert!(scene.canvas.read(encoder).unwrap() == whole);
+    counters
+}
+
 #[test]
 #[cfg(feature = "program")]
 fn the_ideal_draws_only_the_clusters_that_own_a_pixel() {
@@ -165,19 +177,23 @@ fn the_ideal_draws_only_the_clusters_that_own_a_pixel() {
         let mesh = scene.mesh(&level(), |_| {});
         scene.put(mesh, Affine3A::IDENTITY);
         scene.wall_and_props();
-        let (mut view, camera) = (scene.view(Mode::Hybrid), scene.front());
-        let (whole, counters) = pollster::block_on(headless::keep_only_owners(
-            &scene.gpu,
-            &mut scene.renderer,
-            &mut view,
-            &camera,
-            &scene.canvas,
-        ))
-        .unwrap();
-        let mut encoder = scene.gpu.encoder();
-        scene.renderer.redraw(&mut encoder, &view, &camera, &scene.canvas.target_with_ids()).unwrap();
-        assert!(scene.canvas.read(encoder).unwrap() == whole);
+        let counters = ideal(scene);
         assert!(counters.drawn == 2 && counters.clusters == 2, "{counters:?}");
+    });
+}
+
+#[test]
+#[cfg(feature = "program")]
+fn the_ideal_keeps_a_face_that_its_lines_wholly_cover() {
+    on_each_device(|scene| {
+        let ends = (-40..=40).flat_map(|row| [-2.0, 2.0].map(|x| vec3(x, row as f32 * 0.05, 0.0)));
+        let mut hatching = Mesh::new(ends.collect(), (0..162).collect());
+        hatching.topology = Topology::Lines;
+        let place = Affine3A::from_rotation_y(0.8) * Affine3A::from_scale(Vec3::splat(0.5));
+        let [face, _] = [scene.sheet, scene.mesh(&hatching, |_| {})].map(|mesh| scene.put(mesh, place));
+        scene.prop(Vec3::Z * -5.0, 0.1);
+        assert_eq!(owned(&scene.truth(&scene.front()), face), 0);
+        assert_eq!(ideal(scene).drawn, 2);
     });
 }
 

@@ -173,7 +173,12 @@ impl Bench<'_> {
         let (whole, kept) =
             keep_only_owners(self.gpu, &mut self.setup.renderer, view, camera, self.canvas).await?;
         run.counters.push(kept);
-        let (target, before) = (self.canvas.target().discarding_samples(), view.draw_records());
+        // Those frames have ids, and so leave this one's pipelines cold.
+        let (target, mut warm_up) = (self.canvas.target().discarding_samples(), self.gpu.encoder());
+        self.setup.renderer.redraw(&mut warm_up, view, camera, &target)?;
+        self.gpu.queue.submit([warm_up.finish()]);
+        self.gpu.idle().await?;
+        let before = view.draw_records();
         self.timed(run, |bench, encoder| bench.setup.renderer.redraw(encoder, view, camera, &target)).await?;
         run.draw_records = run.draw_records.max(view.draw_records() - before);
         let mut encoder = self.gpu.encoder();
