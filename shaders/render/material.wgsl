@@ -6,6 +6,8 @@
 override TEXTURES = 0u;
 // Whether the driver's samplers cannot filter anisotropically.
 override LACKS_ANISOTROPY = false;
+// Whether they take gradients from the next pixels, so that nothing may be sampled after a discard.
+override IGNORES_GRADIENTS = false;
 
 const BASE_COLOR = 0u;
 const EMISSIVE = 1u;

@@ -155,20 +155,22 @@ fn is_lit(in: Full) -> bool {
     return has_lit_material(in) && !(THIN && all(in.normal == vec3f()));
 }
 
-// As much of a surface as its alpha needs: its colour alone, unless a custom shader may read the rest.
+// As much of a surface as its alpha needs: its colour alone, unless a custom shader may read the rest, or the maps cannot wait.
 fn begun(in: Full, around: Slopes, front: bool, color: vec4f) -> Surface {
     var surface: Surface;
     surface.color = color;
     if CUSTOM_SURFACE {
         let facing = facing_of(in, around, front);
         surface = refinished(mapped(in, around, facing, color), in, facing);
+    } else if IGNORES_GRADIENTS {
+        surface = mapped(in, around, facing_of(in, around, front), color);
     }
     return surface;
 }
 
 // All of a surface that is begun.
 fn completed(so_far: Surface, in: Full, around: Slopes, facing: Facing) -> Surface {
-    if CUSTOM_SURFACE {
+    if CUSTOM_SURFACE || IGNORES_GRADIENTS {
         return so_far;
     }
     return mapped(in, around, facing, so_far.color);

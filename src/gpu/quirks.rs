@@ -30,6 +30,9 @@ pub(crate) struct Quirks {
     /// Before Mesa 25, an anisotropic sampler of llvmpipe blurs what it magnifies, and ignores a shader's level and bias.
     /// Cut-outs then lose most of their cover.
     pub(crate) lacks_anisotropy: bool,
+    /// From Mesa 25 such a sampler takes its gradients from the next pixels, even where the shader gives them. One that has been
+    /// discarded holds what other draws left, so no texture may be sampled after a discard.
+    pub(crate) ignores_gradients: bool,
 }
 
 impl Quirks {
@@ -41,8 +44,10 @@ impl Quirks {
             .driver_info
             .split_once("Mesa ")
             .and_then(|(_, version)| version.split('.').next()?.parse().ok());
+        let lacks_anisotropy = is_llvmpipe && mesa.is_some_and(|major: u32| major < 25);
         Self {
-            lacks_anisotropy: is_llvmpipe && mesa.is_some_and(|major: u32| major < 25),
+            lacks_anisotropy,
+            ignores_gradients: is_llvmpipe && !lacks_anisotropy,
             cannot_read_samples: is_gl,
             depth_rounding: if is_gl { 2.0 * f32::EPSILON } else { 0.0 },
             faces_depend_on_neighbours: is_llvmpipe,

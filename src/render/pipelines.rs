@@ -147,8 +147,10 @@ impl Pipelines {
         };
         let module = &self.module(file, program, output.motion && surface.is_some());
         let mut constants = constants(output, surface, program);
-        if surface.is_some() && crate::gpu::quirks::Quirks::of(&self.device).lacks_anisotropy {
-            constants.push(("LACKS_ANISOTROPY", 1.0));
+        if surface.is_some() {
+            let quirks = crate::gpu::quirks::Quirks::of(&self.device);
+            constants.extend(quirks.lacks_anisotropy.then_some(("LACKS_ANISOTROPY", 1.0)));
+            constants.extend(quirks.ignores_gradients.then_some(("IGNORES_GRADIENTS", 1.0)));
         }
         if file == BLENDING {
             constants.extend(blending::constants(listed_samples));

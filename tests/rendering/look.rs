@@ -127,3 +127,29 @@ fn colour_is_resolved_the_same_whether_or_not_its_samples_are_kept() {
         assert!(scene.canvas.read(encoder).unwrap() == scene.truth(&camera));
     }
 }
+
+#[test]
+fn the_holes_of_a_cut_out_do_not_change_how_its_maps_are_filtered() {
+    let scene = &mut Scene::new(&best_gpu());
+    scene.renderer.lighting_mut().shading = Shading::Lit;
+    let mut random = Rng::with_seed(1);
+    let [holes, glow] = [32, 64].map(|side| {
+        let texels = (0..side * side * 4).map(|_| random.u8(..)).collect();
+        Texture::new(Arc::new(Image::new(side, side, texels)))
+    });
+    let [whole, cut] = [Alpha::Opaque, Alpha::Mask(0.5)].map(|alpha| {
+        let leaf = scene.mesh(&sheet(), |material| {
+            (material.alpha, material.texture, material.base_color) = (alpha, Some(holes.clone()), Vec4::W);
+            (material.emissive, material.emissive_map) = (Vec3::ONE, Some(Map::new(glow.clone())));
+        });
+        let id = scene.put(leaf, Affine3A::from_rotation_y(1.0) * Affine3A::from_scale(Vec3::splat(3.0)));
+        let picture = scene.truth(&scene.front());
+        scene.renderer.remove_instance(id).unwrap();
+        picture
+    });
+
+    let kept: Vec<_> = (0..cut.color.len()).filter(|&at| cut.samples[at].instance().is_some()).collect();
+    assert!((500..1500).contains(&kept.len()), "{}", kept.len());
+    let differs = |&&at: &&usize| (0..3).any(|it| whole.color[at][it].abs_diff(cut.color[at][it]) > 1);
+    assert_eq!(kept.iter().filter(differs).count(), 0);
+}

@@ -19,14 +19,16 @@ struct Veil {
 }
 
 fn veil_of(in: Full, around: Slopes, front: bool) -> Veil {
+    var cover = 1.0;
+    if TRANSMITS && !is_lit(in) {
+        cover = cover_of_glass(in.image.x, in.finish, around.at);
+    }
     let surface = kept(in, around, front, 0.0);
-    var cover = select(1.0, saturate(surface.color.a), (in.image.x & BLENDS) != 0u);
+    cover *= select(1.0, saturate(surface.color.a), (in.image.x & BLENDS) != 0u);
     var through = vec3f();
     if TRANSMITS && is_lit(in) {
         let facing = facing_of(in, around, front);
         through = transmitted(completed(surface, in, around, facing), facing);
-    } else if TRANSMITS {
-        cover *= cover_of_glass(in.image.x, in.finish, around.at);
     }
     if !(cover > 0.0) {
         discard;
