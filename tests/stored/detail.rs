@@ -1,7 +1,7 @@
 //! Generated levels of detail that a game built ahead of time.
 
-use occlux::glam::vec3;
-use occlux::{Detail, Mesh};
+use occlux::glam::{Affine3A, Vec3, vec3};
+use occlux::{Camera, Detail, Mesh};
 
 /// From `Detail::generate` and `Detail::to_bytes`, for [`hills`].
 const VERSION_1: &[u8] = include_bytes!("hills.detail");
@@ -21,6 +21,8 @@ fn hills() -> Mesh {
 fn version_1_opens_with_every_level() {
     let (mesh, stored) = (hills(), VERSION_1);
     let detail = Detail::from_bytes(stored, &mesh.positions, &mesh.indices).unwrap();
-    assert!(detail.indices().count() > mesh.indices.len() * 3 / 2);
+    let camera = Camera::look_at(vec3(0.0, 0.0, 1000.0), Vec3::ZERO, 1.0, 1.0, 0.1).unwrap();
+    let every_level = detail.indices_within(f32::INFINITY, (&camera, [64, 64]), Affine3A::IDENTITY);
+    assert!(every_level.len() > mesh.indices.len() * 3 / 2);
     assert!(detail.to_bytes() == stored);
 }
