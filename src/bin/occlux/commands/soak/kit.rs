@@ -6,8 +6,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 use occlux::glam::{Vec3, vec3};
 use occlux::{
-    Alpha, Detail, Error, Image, Material, MaterialId, Mesh, MeshId, MeshOptions, PreparedMesh, Renderer,
-    Texture, Topology,
+    Alpha, Detail, Error, Image, Map, Material, MaterialId, Mesh, MeshId, MeshOptions, PreparedMesh,
+    Renderer, Texture, Topology,
 };
 
 use super::poses::rigged;
@@ -88,14 +88,17 @@ fn hoops() -> Mesh {
     mesh
 }
 
+fn noise(width: u32, height: u32, random: &mut Rng) -> Texture {
+    let bytes = (0..width * height * 4).map(|_| random.u8(..)).collect();
+    Texture::new(Arc::new(Image::new(width, height, bytes)))
+}
+
 fn material(random: &mut Rng) -> Material {
     let mut material = Material::new(within(random, Vec3::ONE).abs().extend(0.6));
     material.alpha = [Alpha::Opaque, Alpha::Opaque, Alpha::Mask(0.3), Alpha::Blend][random.u32(..4) as usize];
     (material.double_sided, material.depth_test) = (random.u32(..3) == 0, random.u32(..20) > 0);
     if random.bool() {
-        let (width, height) = (random.u32(1..9), random.u32(1..9));
-        let bytes = (0..width * height * 4).map(|_| random.u8(..)).collect();
-        material.texture = Some(Texture::new(Arc::new(Image::new(width, height, bytes))));
+        material.texture = Some(noise(random.u32(1..9), random.u32(1..9), random));
     }
     material
 }
@@ -126,6 +129,8 @@ impl Kit {
             mesh
         };
         let holes = Texture::new(Arc::new(Image::new(2, 2, [[255; 4], [0; 4], [0; 4], [255; 4]].concat())));
+        // Only the cut-out has maps, since each kind of material that has them is many more pipelines to compile.
+        let map = Map::new(noise(64, 64, &mut Rng::with_seed(1)));
         type Finish<'a> = &'a dyn Fn(&mut Material);
         let kinds: [(Mesh, Finish<'_>); 20] = [
             (cube.clone(), &|_| {}),
@@ -133,7 +138,9 @@ impl Kit {
             (terrain(3), &|material| material.double_sided = true),
             (terrain(8), &|material| material.double_sided = true),
             (cube.clone(), &|material| {
-                (material.alpha, material.texture) = (Alpha::Mask(0.5), Some(holes.clone()))
+                (material.alpha, material.texture) = (Alpha::Mask(0.5), Some(holes.clone()));
+                (material.emissive, material.emissive_map) = (Vec3::splat(0.3), Some(map.clone()));
+                material.normal_map = Some(map.clone());
             }),
             (cube.clone(), &|material| (material.alpha, material.base_color.w) = (Alpha::Blend, 0.4)),
             (terrain(1), &|material| material.depth_test = false),
