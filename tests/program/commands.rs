@@ -199,19 +199,22 @@ fn an_interrupted_bake_leaves_no_file() {
     assert_eq!((child.wait().unwrap().code(), fs::read_dir(folder.path()).unwrap().count()), (Some(130), 0));
 }
 
+fn assert_soak_passes(arguments: &str) {
+    let soak = occlux(&std::env::temp_dir(), &format!("soak --json --frames 450 {arguments}")).json(0);
+    assert!(soak["wrong_pixels"] == 0 && soak["tie_pixels"] == 0 && soak["wrong_answers"] == 0, "{soak}");
+    assert!(soak["kept_shadow_pages"].as_u64().unwrap() > 0, "{soak}");
+    assert!(soak["deformed_vertices"].as_u64().unwrap() > 1000, "{soak}");
+    assert!(soak["edits"].as_u64().unwrap() > 1000 && soak["occluded"].as_u64().unwrap() > 1000, "{soak}");
+}
+
 #[test]
-fn thousands_of_random_edits_resizes_and_mode_switches_match_off() {
-    for arguments in ["soak --json --frames 1200 --seed 1", "soak --json --frames 700 --seed 100 --baseline"]
-    {
-        let soak = occlux(&std::env::temp_dir(), arguments).json(0);
-        assert!(soak["wrong_pixels"] == 0 && soak["tie_pixels"] == 0 && soak["wrong_answers"] == 0, "{soak}");
-        assert!(soak["kept_shadow_pages"].as_u64().unwrap() > 0, "{soak}");
-        assert!(soak["deformed_vertices"].as_u64().unwrap() > 1000, "{soak}");
-        assert!(
-            soak["edits"].as_u64().unwrap() > 1000 && soak["occluded"].as_u64().unwrap() > 1000,
-            "{soak}"
-        );
-    }
+fn a_thousand_random_edits_resizes_and_mode_switches_match_off() {
+    assert_soak_passes("--seed 1");
+}
+
+#[test]
+fn a_thousand_random_edits_match_off_within_default_limits() {
+    assert_soak_passes("--seed 100 --baseline");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use fastrand::Rng;
 use occlux::glam::{Affine3A, Quat, Vec3};
 use occlux::{Error, Light, LightId, LightKind, Renderer, Shading};
 
+use super::style::LightStyle;
 use super::{REACH, below, between, within};
 
 pub struct Lamps {
@@ -14,20 +15,20 @@ pub struct Lamps {
 }
 
 impl Lamps {
-    /// Chooses the scene's shading too. A flat scene has no lamps.
+    /// Sets the scene's shading and shadows too.
     pub fn new(
         renderer: &mut Renderer,
+        style: LightStyle,
         world_from_scene: Affine3A,
         metre: f32,
         random: &mut Rng,
     ) -> Result<Self, Error> {
-        let is_lit = random.bool();
-        renderer.lighting_mut().shading = if is_lit { Shading::Lit } else { Shading::Flat };
+        renderer.lighting_mut().shading = if style.is_lit { Shading::Lit } else { Shading::Flat };
         renderer.lighting_mut().shadow_distance =
-            (random.u32(..3) > 0).then(|| between(random, 3.0, 60.0) * metre);
-        let count = if is_lit { [0, 3, 40, 200, 400][below(random, 5)] } else { 0 };
-        let casting = [0.0, 0.0, 2.0, 2.0, 6.0, 6.0, 20.0, 60.0][below(random, 8)] / count.max(1) as f32;
-        let mut lamps = Self { metre, casting, all: Vec::new() };
+            style.has_shadows.then(|| between(random, 3.0, 60.0) * metre);
+        let count = if style.has_lamps { [3, 40, 200, 400][below(random, 4)] } else { 0 };
+        let casting = if style.lamps_cast { [2.0, 2.0, 6.0, 6.0, 20.0, 60.0][below(random, 6)] } else { 0.0 };
+        let mut lamps = Self { metre, casting: casting / count.max(1) as f32, all: Vec::new() };
         (0..count).try_for_each(|_| lamps.add(renderer, world_from_scene, random))?;
         Ok(lamps)
     }

@@ -4,6 +4,7 @@ mod kit;
 mod lamps;
 mod poses;
 mod rig;
+mod style;
 mod sway;
 mod waste;
 mod world;
@@ -18,6 +19,7 @@ use occlux::{Renderer, Shading, ShadowCounters, wgpu};
 
 use self::kit::Kit;
 use self::rig::{Rig, Shot};
+use self::style::{NEXT_IN_STYLE, Style};
 use self::waste::Waste;
 use self::world::World;
 use crate::cli::failure::{FOUND_FAULTS, Failure};
@@ -30,13 +32,19 @@ const REACH: Vec3 = Vec3::new(14.0, 3.0, 14.0);
 const TICKS: u32 = 40;
 const TICKS_WITH_SUN: u32 = 16;
 const TICKS_WITH_MANY_CASTING: u32 = 5;
+/// A run has at most this many rounds, each of one [`Style`]. Compiling a style's pipelines takes longer than drawing a scene
+/// with them, so in a long run a round has many scenes.
+const ROUNDS: u64 = 40;
+/// A renderer keeps every pipeline that it has made, and on lavapipe each holds megabytes. One that has drawn this many frames
+/// is replaced when its round ends.
+const RENDERER_FRAMES: u64 = 300;
 
 #[derive(clap::Args)]
 pub struct SoakArgs {
     /// How many frames to compare, at least
     #[arg(long, default_value = "1000")]
     frames: u64,
-    /// The first scene's seed. Each later scene takes the next
+    /// The first scene's seed, from which the others follow
     #[arg(long, default_value = "1")]
     seed: u64,
     /// Use a device with WebGPU's default limits and no optional feature
@@ -92,13 +100,19 @@ impl ShadowTally {
 
 pub async fn run(args: &SoakArgs) -> Result<ExitCode, Failure> {
     let gpu = setup::request_gpu(args.baseline).await?;
-    let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
-    let kit = Kit::new(&mut renderer)?;
-    let (mut tally, mut progress, mut seed) = (Tally::default(), Progress::new("soaking"), args.seed);
+    let (mut tally, mut progress, mut first_seed) = (Tally::default(), Progress::new("soaking"), args.seed);
     while tally.frames < args.frames {
-        scene(&gpu, &mut renderer, &kit, seed, &mut tally).await?;
-        seed = seed.wrapping_add(1);
-        progress.set((tally.frames as f32 / args.frames as f32).min(1.0));
+        let mut renderer = Renderer::new(&gpu.device, &gpu.queue)?;
+        let (kit, renderer_end) = (Kit::new(&mut renderer)?, tally.frames + RENDERER_FRAMES);
+        while tally.frames < renderer_end.min(args.frames) {
+            let (mut seed, round_end) = (first_seed, tally.frames + args.frames.div_ceil(ROUNDS));
+            while tally.frames < round_end.min(args.frames) {
+                scene(&gpu, &mut renderer, &kit, seed, &mut tally).await?;
+                seed = seed.wrapping_add(NEXT_IN_STYLE);
+                progress.set((tally.frames as f32 / args.frames as f32).min(1.0));
+            }
+            first_seed = first_seed.wrapping_add(1);
+        }
     }
     drop(progress);
 
@@ -173,11 +187,11 @@ async fn scene(
     seed: u64,
     tally: &mut Tally,
 ) -> Result<(), Failure> {
-    let mut random = Rng::with_seed(seed);
+    let (style, mut random) = (Style::of(seed), Rng::with_seed(seed));
     let (mut world, watches_waste) =
-        (World::new(&gpu.device, renderer, kit, &mut random)?, random.u32(..4) == 0);
-    let mut rig = || Rig::new(gpu, renderer, &world, watches_waste, &mut random);
-    let mut rigs = [rig()?, rig()?];
+        (World::new(&gpu.device, renderer, kit, style.light, &mut random)?, random.u32(..4) == 0);
+    let mut rig = |style| Rig::new(gpu, renderer, &world, style, watches_waste, &mut random);
+    let mut rigs = [rig(style.rigs[0])?, rig(style.rigs[1])?];
 
     // Waste needs every frame's counters, and a view has only so many results in flight.
     let delay = if watches_waste { 1 } else { random.u32(1..=5) as usize };

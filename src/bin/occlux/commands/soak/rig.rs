@@ -6,9 +6,10 @@ use fastrand::Rng;
 use occlux::glam::camera::rh::{proj::directx as lens, view::look_to_mat4};
 use occlux::glam::{Mat4, Vec3, Vec4, vec3};
 use occlux::headless::{Canvas, Capture, Gpu, Picture};
-use occlux::wgpu::{CommandEncoder, TextureFormat};
+use occlux::wgpu::CommandEncoder;
 use occlux::{Camera, DepthOrder, Error, InstanceId, Mode, Reason, RenderView, Renderer, Settings, Viewport};
 
+use super::style::{RigStyle, TargetKind};
 use super::world::{Geometry, World};
 use super::{REACH, Tally, between, within};
 use crate::cli::args::most_samples;
@@ -16,16 +17,8 @@ use crate::cli::args::most_samples;
 /// A still camera draws what it will go on drawing by this frame.
 const SETTLING_FRAMES: u32 = 3;
 
-const TARGETS: [(TextureFormat, u32, DepthOrder); 5] = [
-    (TextureFormat::Depth32Float, 1, DepthOrder::Reversed),
-    (TextureFormat::Depth32Float, 1, DepthOrder::Reversed),
-    (TextureFormat::Depth32Float, 4, DepthOrder::Reversed),
-    (TextureFormat::Depth24PlusStencil8, 1, DepthOrder::Ordinary),
-    (TextureFormat::Depth16Unorm, 1, DepthOrder::Ordinary),
-];
-
 pub struct Rig {
-    target: (TextureFormat, u32, DepthOrder),
+    target: TargetKind,
     canvas: Canvas,
     viewport: Viewport,
     orthographic: bool,
@@ -72,7 +65,7 @@ fn crop(mut picture: Picture, Viewport { x, y, width, height }: Viewport) -> Pic
 
 fn canvas(
     gpu: &Gpu,
-    (format, samples, _): (TextureFormat, u32, DepthOrder),
+    (format, samples, _): TargetKind,
     random: &mut Rng,
 ) -> Result<(Canvas, Viewport), Error> {
     let longest = [4, 70, 70, 140, 140, 270][random.u32(..6) as usize];
@@ -101,10 +94,11 @@ impl Rig {
         gpu: &Gpu,
         renderer: &Renderer,
         world: &World,
+        style: RigStyle,
         watches_waste: bool,
         random: &mut Rng,
     ) -> Result<Self, Error> {
-        let (format, samples, order) = TARGETS[random.u32(..TARGETS.len() as u32) as usize];
+        let (format, samples, order) = style.target;
         let target = (format, samples.min(most_samples(gpu)), order);
         let (canvas, viewport) = canvas(gpu, target, random)?;
         let mut rig = Self {
@@ -114,7 +108,7 @@ impl Rig {
             orthographic: random.u32(..5) == 0,
             zoom: between(random, 0.2, 1.2),
             shift: if random.u32(..4) == 0 { between(random, -0.8, 0.8) } else { 0.0 },
-            mirrored: random.u32(..8) == 0,
+            mirrored: style.is_mirrored,
             eye: Vec3::ZERO,
             forward: Vec3::NEG_Z,
             reference: RenderView::new(renderer, Mode::Off),

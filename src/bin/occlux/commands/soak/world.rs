@@ -18,6 +18,7 @@ use occlux::{
 
 use super::kit::{HOOPS, Kit, Levels, Look};
 use super::lamps::Lamps;
+use super::style::LightStyle;
 use super::sway::{self, Sway};
 use super::{REACH, below, between, poses, within};
 use crate::cli::failure::Failure;
@@ -73,6 +74,7 @@ impl World {
         device: &wgpu::Device,
         renderer: &mut Renderer,
         kit: &Kit,
+        light: LightStyle,
         random: &mut Rng,
     ) -> Result<Self, Failure> {
         let (metre, origin) = match random.u32(..6) {
@@ -94,7 +96,7 @@ impl World {
             world_from_scene,
             metre,
             occluders_fit: random.u32(..5) > 0,
-            lamps: Lamps::new(renderer, world_from_scene, metre, random)?,
+            lamps: Lamps::new(renderer, light, world_from_scene, metre, random)?,
             is_calm: renderer.lighting().shading == Shading::Lit && random.u32(..3) > 0,
             time: 0.0,
             building,
