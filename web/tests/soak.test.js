@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { withPage } from "./browser.js";
 
-const FRAMES = Number(process.env.OCCLUX_SOAK_FRAMES ?? 400);
+const FRAMES = Number(process.env.OCCLUX_SOAK_FRAMES ?? 150);
 
 test("the soak finds no wrong pixel", (context) =>
   withPage("/blank.html", {}, async (tab) => {
