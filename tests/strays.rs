@@ -199,3 +199,23 @@ fn a_wrong_colour_is_excused_only_by_a_steep_blended_triangle_that_is_hidden() {
         "facing the camera"
     );
 }
+
+#[test]
+fn a_wrong_colour_is_excused_by_a_blended_line_only_if_it_is_hidden_and_has_no_length() {
+    let mut yard = Yard::each().next().unwrap();
+    let picture = yard.picture(Mode::Off);
+    let mut reference = picture.clone();
+    reference.color[64 * 192 + 96][0] ^= 8;
+    let strays = |from: Vec3, length: f32| {
+        let mut line = Mesh::new(vec![from, from + Vec3::X * length], vec![0, 1]);
+        line.topology = Topology::Lines;
+        let (found, blended) = (picture.compare(&reference), [(line, Affine3A::IDENTITY)]);
+        found.excuse_blended_strays([&picture, &reference], &yard.camera, yard.format, blended).strays
+    };
+
+    let behind = vec3(0.03, -0.03, -2.0);
+    assert_eq!(strays(behind, 0.001), 1);
+    assert_eq!(strays(behind, 0.05), 0, "long enough to have a depth");
+    assert_eq!(strays(behind + Vec3::X, 0.001), 0, "beside the pixel");
+    assert_eq!(strays(behind.with_z(2.0), 0.001), 0, "in front of the wall");
+}

@@ -83,7 +83,8 @@ impl Difference {
     /// each such mesh, posed, and its transform.
     ///
     /// A pixel that differs in colour alone is excused if one of their triangles touches it and is wholly hidden there, but
-    /// is so steep that its plane passes in front of the depth within that pixel.
+    /// is so steep that its plane passes in front of the depth within that pixel. So is one that a hidden line of theirs touches,
+    /// if that is too short for a rasteriser to tell its ends apart.
     #[must_use]
     pub fn excuse_blended_strays<M: Borrow<Mesh>>(
         self,
@@ -104,7 +105,12 @@ impl Difference {
         let judge = Judge { reference, camera, each, step: depth_step(depth_format) };
         for (mesh, transform) in blended {
             judge.visit(mesh.borrow(), transform, &suspects, |primitive, sample| {
-                if judge.can_stray(primitive, sample) {
+                let can_stray = match mesh.borrow().topology {
+                    Topology::Triangles => judge.triangle_can_stray(primitive, sample),
+                    Topology::Lines => judge.line_can_stray(primitive, sample),
+                    Topology::Points => false,
+                };
+                if can_stray {
                     strays.insert(sample / each);
                 }
             });
@@ -236,8 +242,17 @@ impl Judge<'_> {
         primitive.is_within(&self.planes(sample, primitive.margin))
     }
 
+    /// Whether a line is hidden where it touches the sample's pixel, and has ends that can snap to one point.
+    fn line_can_stray(&self, line: Primitive, sample: usize) -> bool {
+        let [from, to, _] = line.corners.map(|corner| corner.xy() / corner.w * self.size() / 2.0);
+        let planes = self.planes(sample, line.margin);
+        (to - from).abs().max_element() < 1.0 / SNAPPING_GRIDS[0]
+            && line.is_within(&planes[..4])
+            && !line.is_within(&planes)
+    }
+
     /// Whether a triangle is hidden within the sample's pixel, though its plane is not.
-    fn can_stray(&self, triangle: Primitive, sample: usize) -> bool {
+    fn triangle_can_stray(&self, triangle: Primitive, sample: usize) -> bool {
         let (planes, [low, high]) = (self.planes(sample, 0.0), self.pixel_of(sample, 0.0));
         // Snapping its corners to the rasteriser's grid can tilt a sliver far more.
         let is_plane_nearer = |steps_per_pixel: f64| {
@@ -252,8 +267,7 @@ impl Judge<'_> {
                 planes[4].dot(at.extend(depth).extend(1.0)) > 0.0
             })
         };
-        triangle.margin == 0.0
-            && triangle.is_within(&planes[..4])
+        triangle.is_within(&planes[..4])
             && !triangle.is_within(&planes)
             && SNAPPING_GRIDS.into_iter().any(is_plane_nearer)
     }
