@@ -176,18 +176,23 @@ fn a_line_is_a_stray_only_at_a_depth_that_it_cannot_have() {
     assert_eq!(judge(&with), (pixels - 1, 1));
 }
 
-#[test]
-fn a_wrong_colour_is_excused_only_by_a_steep_blended_triangle_that_is_hidden() {
+/// Spoils the colour of one pixel of the wall. The result counts the strays that a blended mesh excuses.
+fn judge_of_a_wrong_colour() -> impl Fn(Mesh) -> u64 {
     let mut yard = Yard::each().next().unwrap();
     let picture = yard.picture(Mode::Off);
     let mut reference = picture.clone();
     // The pixel to the right of and below the middle of the wall.
     reference.color[64 * 192 + 96][0] ^= 8;
-    let strays = |corners: [Vec3; 3]| {
-        let blended = [(Mesh::new(corners.into(), vec![0, 1, 2]), Affine3A::IDENTITY)];
-        let found = picture.compare(&reference);
+    move |mesh| {
+        let (found, blended) = (picture.compare(&reference), [(mesh, Affine3A::IDENTITY)]);
         found.excuse_blended_strays([&picture, &reference], &yard.camera, yard.format, blended).strays
-    };
+    }
+}
+
+#[test]
+fn a_wrong_colour_is_excused_only_by_a_steep_blended_triangle_that_is_hidden() {
+    let judge = judge_of_a_wrong_colour();
+    let strays = |corners: [Vec3; 3]| judge(Mesh::new(corners.into(), vec![0, 1, 2]));
 
     let edge_on = [vec3(0.03, -1.0, -1.0), vec3(0.03, 1.0, -1.0), vec3(0.03, 0.0, -9.0)];
     assert_eq!(strays(edge_on), 1);
@@ -202,15 +207,11 @@ fn a_wrong_colour_is_excused_only_by_a_steep_blended_triangle_that_is_hidden() {
 
 #[test]
 fn a_wrong_colour_is_excused_by_a_blended_line_only_if_it_is_hidden_and_has_no_length() {
-    let mut yard = Yard::each().next().unwrap();
-    let picture = yard.picture(Mode::Off);
-    let mut reference = picture.clone();
-    reference.color[64 * 192 + 96][0] ^= 8;
+    let judge = judge_of_a_wrong_colour();
     let strays = |from: Vec3, length: f32| {
         let mut line = Mesh::new(vec![from, from + Vec3::X * length], vec![0, 1]);
         line.topology = Topology::Lines;
-        let (found, blended) = (picture.compare(&reference), [(line, Affine3A::IDENTITY)]);
-        found.excuse_blended_strays([&picture, &reference], &yard.camera, yard.format, blended).strays
+        judge(line)
     };
 
     let behind = vec3(0.03, -0.03, -2.0);
