@@ -112,19 +112,29 @@ fn a_view_that_another_renderer_has_refused_still_gets_shadows_from_its_own() {
 
 #[test]
 fn near_shadows_are_the_same_whatever_their_distance_the_size_of_the_ground_and_the_place() {
-    let counts = [(0.0, 30.0, 25.0), (0.0, 30.0, 4000.0), (0.0, 10_000.0, 4000.0), (20_000.0, 30.0, 25.0)]
-        .map(|(x, half, distance)| {
-            let (scene, middle) = (&mut Scene::new(&best_gpu()), Vec3::X * x);
-            scene.resize(480, 270);
-            let (_, camera) = yard(scene, middle, half);
-            (0..10).for_each(|nth| {
-                _ = scene
-                    .block(placed(middle + vec3(0.3 * nth as f32 - 1.5, 0.6, 0.0), vec3(0.025, 0.6, 0.025)))
-            });
-            shaded(scene, &camera, distance)
-        });
-    assert!(counts[0] > 500 && counts[1] == counts[0], "{counts:?}");
-    assert!(counts.iter().all(|count| count.abs_diff(counts[0]) * 5 < counts[0]), "{counts:?}");
+    // How many pixels are in shadow, and the depth of the ground in a corner.
+    let draw = |x: f32, half: f32, distance: f32| {
+        let (scene, middle) = (&mut Scene::new(&best_gpu()), Vec3::X * x);
+        scene.resize(480, 270);
+        let (_, camera) = yard(scene, middle, half);
+        for nth in 0..10 {
+            scene.block(placed(middle + vec3(0.3 * nth as f32 - 1.5, 0.6, 0.0), vec3(0.025, 0.6, 0.025)));
+        }
+        (shaded(scene, &camera, distance), scene.truth(&camera).samples[0].depth)
+    };
+    let (count, depth) = draw(0.0, 30.0, 25.0);
+    let is_alike = |other: usize| other.abs_diff(count) * 5 < count;
+    assert!(count > 500, "{count}");
+    assert_eq!(draw(0.0, 30.0, 4000.0).0, count);
+    for (x, half, distance) in [(20_000.0, 30.0, 25.0), (0.0, 3000.0, 4000.0)] {
+        let other = draw(x, half, distance).0;
+        assert!(is_alike(other), "{other} for {count}, on a ground that reaches {half} from {x}");
+    }
+
+    // SwiftShader draws this ground a third of a metre too high, where no shadow could be right.
+    let (vast_count, vast_depth) = draw(0.0, 10_000.0, 4000.0);
+    let is_misplaced = (vast_depth / depth - 1.0).abs() > 0.05;
+    assert!(is_alike(vast_count) || is_misplaced, "{vast_count} for {count}");
 }
 
 #[test]

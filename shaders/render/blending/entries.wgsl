@@ -37,10 +37,17 @@ fn order_of(depth: f32) -> u32 {
 // How far an order may be from the fragment's and still tie with it.
 var<private> tie_slack = 1;
 
-// Surfaces in one plane must tie wherever rounding puts them. Where depth is coarser than orders are, that is several apart.
-fn allow_for_rounding(depth: f32) {
+// Surfaces in one plane must tie wherever rounding puts them, which can be many orders apart. Depth is rounded, and a
+// rasteriser also snaps corners to its grid, which moves a sloping surface. `steepness` is depth's change over a pixel.
+fn allow_for_rounding(depth: f32, steepness: f32) {
     const MOST_ROUNDING = 2.4e-7;
-    let nearer = depth + select(1.0, -1.0, globals.far_depth > 0.5) * min(globals.depth_step + depth * MOST_ROUNDING, MOST_ROUNDING);
+    // In pixels: the coarsest grid that Vulkan allows.
+    const SNAPPING = 1.0 / 16.0;
+    // As a share of its nearness, so that a surface seen edge on does not tie with all in front of it.
+    const MOST_MOVED = 1.0 / 2048.0;
+    let rounded = min(globals.depth_step + depth * MOST_ROUNDING, MOST_ROUNDING);
+    let moved = min(steepness * SNAPPING, abs(depth - globals.far_depth) * MOST_MOVED);
+    let nearer = depth + select(1.0, -1.0, globals.far_depth > 0.5) * (rounded + moved);
     tie_slack = 1 + abs(i32(order_of(nearer)) - i32(order_of(depth)));
 }
 

@@ -126,12 +126,13 @@ fn list_over_samples(in: Full, @builtin(front_facing) front: bool, @builtin(samp
 
 // The target gains the result's colour times its alpha.
 fn added(in: Full, around: Slopes, front: bool, samples: u32, depth: f32) -> vec4f {
+    let steepness = select(fwidth(depth), 0.0, THIN);
     let veil = veil_of(in, around, front);
     let spot = spot_of(in.position.xy);
     let list = list_at(spot, fragment_lists[spot.bucket + MOST], fragment_lists[spot.bucket + PLACE]);
     var weight = 0.0;
     if list.is_in_round {
-        allow_for_rounding(depth);
+        allow_for_rounding(depth, steepness);
         weight = veil.cover * share_shown(list, entry_of(order_of(depth), samples & every_sample(), veil.opacity));
     }
     if !(weight > 0.0) {
