@@ -63,6 +63,11 @@ fn nearness_of(depth: f32) -> f32 {
     return select(-depth, depth, globals.far_depth == 0.0);
 }
 
+// What a fragment's `position.w` should hold. On DX12 naga leaves that as Direct3D gives it, which is the reciprocal.
+fn inverse_w_at(from_eye: vec3f) -> f32 {
+    return 1.0 / (globals.clip_from_eye * vec4f(from_eye, 1.0)).w;
+}
+
 fn is_orthographic() -> bool {
     return any(globals.parallel != vec3f());
 }

@@ -47,11 +47,12 @@ fn lamps_for(pixel: vec2f) -> LightList {
 
 // The point that lamps shine on. With multisampling a pixel's centre may be off its triangle, and behind all that the
 // pixel shows, where a hidden lamp could reach it. So the point comes forward to the nearest that the triangle's plane
-// is in the pixel. `inverse_w` is the fragment's `position.w`.
-fn lit_point(from_eye: vec3f, inverse_w: f32) -> vec3f {
+// is in the pixel.
+fn lit_point(from_eye: vec3f) -> vec3f {
     if !LAMPS || !MULTISAMPLED {
         return from_eye;
     }
+    let inverse_w = inverse_w_at(from_eye);
     let forward = globals.parallel * 0.5 * fwidth(dot(from_eye, globals.parallel));
     return from_eye * (inverse_w / (inverse_w + 0.5 * fwidth(inverse_w))) - forward;
 }

@@ -30,15 +30,15 @@ fn slope_along(pixel: vec2f, axis: vec2f) -> f32 {
     return max(slope_toward(pixel, axis), slope_toward(pixel, -axis));
 }
 
-// `position` is the fragment's.
-fn lift_of(position: vec4f) -> Lift {
+// `position` and `from_eye` are the fragment's.
+fn lift_of(position: vec4f, from_eye: vec3f) -> Lift {
     // How many pixels may lie between a line and a sample that it covers.
     let pixels = select(0.75, 1.5, MULTISAMPLED);
     // What covers rounding on a face that has no slope, and the most that is left after rounding.
     const LEAST_SHARE = 1.0 / 128.0;
     const MOST_SHARE = 0.99;
     let slope = slope_along(position.xy, vec2f(1.0, 0.0)) + slope_along(position.xy, vec2f(0.0, 1.0));
-    let most = max(globals.line_lift * position.w, 1e-30);
+    let most = max(globals.line_lift * inverse_w_at(from_eye), 1e-30);
     let share = min((pixels * slope + globals.depth_step) / most + LEAST_SHARE, MOST_SHARE);
     return Lift(saturate(nearness_of(nearness_of(position.z) + share * most)), share);
 }

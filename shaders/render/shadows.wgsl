@@ -14,7 +14,7 @@ fn farthest_of(in: Full) -> f32 {
 // A shader that writes to a buffer runs before the depth test, so it makes its own. That one passes only what is
 // wholly in front, since what culling may leave out must request nothing in any mode.
 fn request_if(is_in_front: bool, in: Full) {
-    let point = lit_point(in.from_eye, in.position.w);
+    let point = lit_point(in.from_eye);
     if (is_in_front || IGNORES_DEPTH) && !is_clipped(in) && (in.image.x & UNLIT) == 0u && !(THIN && all(in.normal == vec3f())) {
         shadow_request(point, lamps_for(in.position.xy));
     }

@@ -59,7 +59,7 @@ struct Slopes {
 }
 
 fn slopes(in: Full) -> Slopes {
-    return Slopes(coordinates(in.uv, globals.mip_bias), dpdx(in.from_eye), dpdy(in.from_eye), lit_point(in.from_eye, in.position.w));
+    return Slopes(coordinates(in.uv, globals.mip_bias), dpdx(in.from_eye), dpdy(in.from_eye), lit_point(in.from_eye));
 }
 
 // Which way a surface lies, before any normal map.
@@ -261,7 +261,7 @@ fn slopes_of_line(in: Full, lift: Lift) -> Slopes {
 
 @fragment
 fn line(in: Full, @builtin(front_facing) front: bool) -> LinePixel {
-    let lift = lift_of(in.position);
+    let lift = lift_of(in.position, in.from_eye);
     let around = slopes_of_line(in, lift);
     let out = finished(kept(in, around, front, 0.0), in, around, front);
     return LinePixel(out.color, out.id, out.motion, out.normal, lift.depth);

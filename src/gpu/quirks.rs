@@ -14,6 +14,7 @@ pub(crate) struct Quirks {
     /// makes every lot need clipping.
     pub(crate) faces_depend_on_neighbours: bool,
     /// On GL a shader cannot read a view of one layer of an array. wgpu only logs that, and the reads give zeros.
+    /// On DX12 wgpu binds an array's view where the shader declares a plain texture, and vkd3d then reads the wrong texels.
     pub(crate) cannot_read_layers: bool,
     /// On GL wgpu puts a barrier only after a write, so a dispatch can change a buffer that an earlier draw has yet to read.
     /// An empty dispatch that may write to it brings one about.
@@ -51,7 +52,7 @@ impl Quirks {
             cannot_read_samples: is_gl,
             depth_rounding: if is_gl { 2.0 * f32::EPSILON } else { 0.0 },
             faces_depend_on_neighbours: is_llvmpipe,
-            cannot_read_layers: is_gl,
+            cannot_read_layers: is_gl || adapter.backend == wgpu::Backend::Dx12,
             lets_writes_pass_reads: is_gl,
             keeps_draw_count: is_llvmpipe,
             lacks_occlusion_queries: is_gl || cfg!(target_family = "wasm"),

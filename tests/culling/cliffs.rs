@@ -89,7 +89,8 @@ fn culling_is_back_within_eight_frames_of_sliding_from_blinds_to_a_wall() {
             .mesh(&merged((-60..60).map(|k| Vec3::Y * k as f32 * 0.05), vec3(4.0, 0.0185, 0.001)), |_| {});
         scene.put(slats, Affine3A::IDENTITY);
         scene.block(placed(Vec3::X * 14.0, vec3(10.0, 4.0, 0.1)));
-        let person = scene.mesh_by(Emitter::Records, &ball(10), |_| {});
+        let person =
+            scene.mesh_by(Emitter::Records, &ball(if scene.is_on_a_gpu() { 26 } else { 10 }), |_| {});
         (0..150).for_each(|i| {
             _ = scene.put(
                 person,

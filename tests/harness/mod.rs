@@ -181,6 +181,11 @@ impl Scene {
         self.block(placed(Vec3::Y * -3.0, vec3(20.0, 0.1, 20.0)));
     }
 
+    /// Whether `hybrid` is charged for its chain of dispatches here, and so backs off from all but heavy scenes.
+    pub fn is_on_a_gpu(&self) -> bool {
+        !matches!(self.gpu.adapter.get_info().device_type, wgpu::DeviceType::Cpu | wgpu::DeviceType::Other)
+    }
+
     pub fn is_gl(&self) -> bool {
         self.gpu.adapter.get_info().backend == wgpu::Backend::Gl
     }

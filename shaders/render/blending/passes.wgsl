@@ -62,12 +62,12 @@ fn dim(in: Full, @builtin(front_facing) front: bool) -> @location(0) vec4f {
 
 @fragment
 fn dim_line(in: Full, @builtin(front_facing) front: bool) -> LineColor {
-    return LineColor(dimmed(in, front), lift_of(in.position).depth);
+    return LineColor(dimmed(in, front), lift_of(in.position, in.from_eye).depth);
 }
 
 fn drawn_depth(in: Full) -> f32 {
     if LINES {
-        return lift_of(in.position).depth;
+        return lift_of(in.position, in.from_eye).depth;
     }
     return in.position.z;
 }
@@ -142,7 +142,7 @@ fn added(in: Full, around: Slopes, front: bool, samples: u32, depth: f32) -> vec
 }
 
 fn added_line(in: Full, front: bool, samples: u32) -> LineColor {
-    let lift = lift_of(in.position);
+    let lift = lift_of(in.position, in.from_eye);
     return LineColor(added(in, slopes_of_line(in, lift), front, samples, lift.depth), lift.depth);
 }
 

@@ -1,4 +1,4 @@
-//! Copies one layer of an array of depth to a plain texture, for the back end whose shaders cannot read a layer alone.
+//! Copies one layer of an array of depth to a plain texture, for the back ends whose shaders cannot read a layer alone.
 
 use std::collections::HashMap;
 
