@@ -5,6 +5,8 @@
 // The finished depth, with one sample or with several.
 @group(1) @binding(0) var finished_depth: texture_2d<f32>;
 @group(1) @binding(0) var finished_samples: texture_multisampled_2d<f32>;
+// On vkd3d a loop up to `textureNumSamples` hangs.
+override FINISHED_SAMPLES = 1u;
 
 // The least nearness that a surface has in its pixel. Larger is nearer.
 fn farthest_of(in: Full) -> f32 {
@@ -28,7 +30,7 @@ fn request(in: Full) {
 @fragment
 fn request_over_samples(in: Full) {
     var nearest = -1.0;
-    for (var sample = 0u; sample < textureNumSamples(finished_samples); sample++) {
+    for (var sample = 0u; sample < FINISHED_SAMPLES; sample++) {
         nearest = max(nearest, nearness_of(textureLoad(finished_samples, vec2u(in.position.xy), i32(sample)).x));
     }
     request_if(farthest_of(in) > nearest, in);

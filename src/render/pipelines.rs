@@ -262,6 +262,9 @@ fn constants(
             ("POSED", surface.is_posed),
         ]);
         numbers.push(("TEXTURES", surface.textures.0.into()));
+        if matches!(output.purpose, Purpose::Request { .. }) {
+            numbers.push(("FINISHED_SAMPLES", output.samples.into()));
+        }
     }
     if let Some(program) = program {
         switches.extend([

@@ -132,7 +132,7 @@ fn a_figure_out_of_sight_casts_the_shadow_of_its_pose() {
     let before = scene.render(&mut view, &camera);
     scene.renderer.set_pose(id, &moved(Vec3::X * -3.0), &[]).unwrap();
     let after = scene.render(&mut view, &camera);
-    assert!(owned(&after, id) == 0 && after.color != before.color);
+    assert!(owned(&after, id) == 0 && darkened(&after, &before) > 20 && darkened(&before, &after) > 20);
     assert_eq!(after.compare(&scene.truth(&camera)).wrong, 0);
 }
 
