@@ -94,6 +94,12 @@ pub fn placed(center: Vec3, half: Vec3) -> Affine3A {
     Affine3A::from_scale_rotation_translation(half, Quat::IDENTITY, center)
 }
 
+/// `count` seeded places in a box.
+pub fn scattered(count: usize, center: Vec3, half: Vec3) -> impl Iterator<Item = Vec3> {
+    let mut random = Rng::with_seed(count as u64);
+    (0..count).map(move |_| center + half * (vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0))
+}
+
 /// Settings that never back off, since test scenes are too small for culling to pay.
 pub fn always(settings: impl Into<Settings>) -> Settings {
     let mut settings = settings.into();
@@ -222,9 +228,7 @@ impl Scene {
 
     /// `count` small props at seeded places in a box.
     pub fn props(&mut self, count: usize, center: Vec3, half: Vec3) -> Vec<InstanceId> {
-        let mut random = Rng::with_seed(count as u64);
-        let mut place = || center + half * (vec3(random.f32(), random.f32(), random.f32()) * 2.0 - 1.0);
-        (0..count).map(|_| self.prop(place(), 0.12)).collect()
+        scattered(count, center, half).map(|place| self.prop(place, 0.12)).collect()
     }
 
     /// A block with a box occluder flush with it.
