@@ -23,6 +23,11 @@ pub fn ball(rings: u32) -> Mesh {
     Mesh::new((0..(rings + 1).pow(2)).map(point).collect(), (0..rings * rings).flat_map(quad).collect())
 }
 
+/// The cube, or on a GPU a [`ball`], since there culling pays only for a heavier scene.
+pub fn mesh_worth_culling(scene: &mut Scene, rings: u32) -> MeshId {
+    if scene.is_on_a_gpu() { scene.mesh_by(Emitter::Records, &ball(rings), |_| {}) } else { scene.cube }
+}
+
 /// One mesh of 12,000 triangles: 500 crates before z = 0 and off to the side, and 500 behind it.
 fn level() -> Mesh {
     let crates = |z: f32, x: f32| {

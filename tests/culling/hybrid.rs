@@ -1,6 +1,6 @@
 //! `hybrid` predicts, confirms and backs off, and old results never decide a draw.
 
-use crate::clusters::ball;
+use crate::clusters::mesh_worth_culling;
 use crate::harness::*;
 
 #[test]
@@ -80,12 +80,10 @@ fn removing_the_last_occluder_shows_everything_in_that_very_frame() {
 #[test]
 fn it_backs_off_while_nothing_is_hidden_and_returns_as_soon_as_something_is() {
     on_each_device(|scene| {
-        let prop =
-            if scene.is_on_a_gpu() { scene.mesh_by(Emitter::Records, &ball(16), |_| {}) } else { scene.cube };
+        let prop = mesh_worth_culling(scene, 16);
         for i in 0..400 {
             let center = vec3((i % 25) as f32 * 0.8 - 9.6, (i / 25) as f32 * 0.7 - 5.2, -1.0);
-            let instance = Instance::new(prop, placed(center, Vec3::splat(0.2))).without_proxies();
-            scene.renderer.add_instance(instance).unwrap();
+            scene.put_without_proxies(prop, placed(center, Vec3::splat(0.2)));
         }
         let (mut view, camera) = (RenderView::new(&scene.renderer, Mode::Hybrid), scene.front());
         let frames: Vec<_> = (0..12).map(|_| scene.step(&mut view, &camera)).collect();

@@ -1,17 +1,15 @@
 //! What a door or a near plane opens to view does not make a frame draw all that lies behind the next wall.
 
-use crate::clusters::ball;
+use crate::clusters::mesh_worth_culling;
 use crate::harness::*;
 
 /// A door that fills the view from [`Scene::front`], and beyond it a wall that hides 3,000 props.
 fn door_and_wall(scene: &mut Scene) -> InstanceId {
     scene.wall(Vec3::ZERO, vec3(30.0, 20.0, 0.1));
     // On a GPU, drawing a sliver's worth of cubes costs less than starting from proxies, and is no spike.
-    let prop =
-        if scene.is_on_a_gpu() { scene.mesh_by(Emitter::Records, &ball(22), |_| {}) } else { scene.cube };
+    let prop = mesh_worth_culling(scene, 22);
     for center in scattered(3000, Vec3::Z * -10.0, vec3(16.0, 6.0, 4.0)) {
-        let instance = Instance::new(prop, placed(center, Vec3::splat(0.12))).without_proxies();
-        scene.renderer.add_instance(instance).unwrap();
+        scene.put_without_proxies(prop, placed(center, Vec3::splat(0.12)));
     }
     scene.block(door_at(0.0))
 }

@@ -215,13 +215,17 @@ impl Scene {
         self.renderer.add_instance(Instance::new(mesh, transform)).unwrap()
     }
 
+    pub fn put_without_proxies(&mut self, mesh: MeshId, transform: Affine3A) -> InstanceId {
+        self.renderer.add_instance(Instance::new(mesh, transform).without_proxies()).unwrap()
+    }
+
     /// A cube with no proxy.
     pub fn prop(&mut self, center: Vec3, half: f32) -> InstanceId {
         self.block(placed(center, Vec3::splat(half)))
     }
 
     pub fn block(&mut self, transform: Affine3A) -> InstanceId {
-        let id = self.renderer.add_instance(Instance::new(self.cube, transform).without_proxies()).unwrap();
+        let id = self.put_without_proxies(self.cube, transform);
         self.placed.insert(id.index(), (Mesh::cuboid(Vec3::ONE), transform));
         id
     }
